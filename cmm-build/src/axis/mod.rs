@@ -1,0 +1,98 @@
+//! The exact medial axis of the walkable area, in grid steps.
+//!
+//! The axis at a point depends only on the walls within its clearance. So the plane is cut into
+//! windows, each window finds and verifies the nodes inside it, and the nodes are then joined by
+//! the sites that their cells lie between.
+
+mod stitch;
+mod verify;
+mod voronoi;
+mod wall_index;
+mod window;
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use cmm_map::internal::Site;
+use glam::DVec2;
+use rayon::prelude::*;
+
+pub use wall_index::WallIndex;
+use window::Window;
+
+/// A way out of a node, between two sites.
+#[derive(Clone, Copy, Debug)]
+pub struct Port {
+    pub node: u32,
+    pub right: Site,
+    pub left: Site,
+}
+
+/// Nodes with their ports. A node's ports lie together, in counter-clockwise order.
+#[derive(Default)]
+pub struct Nodes {
+    pub points: Vec<DVec2>,
+    pub ports: Vec<Port>,
+}
+
+impl Nodes {
+    /// Adds a node with a port for each `[right, left]`.
+    fn push(&mut self, point: DVec2, ports: impl IntoIterator<Item = [Site; 2]>) {
+        let node = self.points.len() as u32;
+        self.points.push(point);
+        self.ports.extend(ports.into_iter().map(|[right, left]| Port { node, right, left }));
+    }
+
+    fn append(&mut self, other: Self) {
+        let offset = self.points.len() as u32;
+        self.points.extend(other.points);
+        self.ports.extend(other.ports.into_iter().map(|port| Port { node: port.node + offset, ..port }));
+    }
+}
+
+/// Nodes, and the cells between them.
+pub struct MedialAxis {
+    pub nodes: Nodes,
+    /// Each cell joins two ports.
+    pub cells: Vec<[u32; 2]>,
+}
+
+impl MedialAxis {
+    pub fn new(walls: &WallIndex, attempt: u32, progress: &(impl Fn(f64) + Sync)) -> Result<Self, String> {
+        let windows = Window::tile(walls, attempt);
+        let done = AtomicUsize::new(0);
+        let solve = |window: &Window| {
+            let nodes = nodes_in(window, walls, attempt, MAX_HALVINGS);
+            progress((done.fetch_add(1, Ordering::Relaxed) + 1) as f64 / windows.len() as f64);
+            nodes
+        };
+        let mut nodes = Nodes::default();
+        for found in windows.par_iter().with_max_len(1).map(solve).collect::<Vec<_>>() {
+            nodes.append(found?);
+        }
+        stitch::stitch(nodes, walls)
+    }
+}
+
+const MAX_HALVINGS: u32 = 10;
+
+/// The Voronoi library is sometimes wrong without saying so, in a way that depends on the
+/// direction of its sweep and on which walls it sees. So turn the walls, and then see fewer.
+fn nodes_in(window: &Window, walls: &WallIndex, attempt: u32, halvings: u32) -> Result<Nodes, String> {
+    let segments = window.segments(walls);
+    let mut fault = String::new();
+    for symmetry in (0..voronoi::SYMMETRIES).map(|k| (k + attempt) % voronoi::SYMMETRIES) {
+        let found = voronoi::nodes(walls, &segments, window, symmetry);
+        match found.and_then(|nodes| verify::verify(&nodes, walls).map(|()| nodes)) {
+            Ok(mut nodes) => {
+                window.add_convex_corners(walls, &segments, &mut nodes);
+                return Ok(nodes);
+            }
+            Err(cause) => fault = cause,
+        }
+    }
+    let fewer = halvings.checked_sub(1).ok_or(fault)?;
+    let [one, other] = window.halves();
+    let mut nodes = nodes_in(&one, walls, attempt, fewer)?;
+    nodes.append(nodes_in(&other, walls, attempt, fewer)?);
+    Ok(nodes)
+}

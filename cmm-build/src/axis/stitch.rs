@@ -1,0 +1,74 @@
+//! Joins nodes into cells, and cuts each cell at its narrowest.
+
+use cmm_map::internal::Site;
+use glam::DVec2;
+use rayon::prelude::*;
+
+use super::{MedialAxis, Nodes, WallIndex};
+use crate::exact::real;
+
+/// In steps. A narrowest point this near to a node is as wide as the node, within the tolerance.
+const AT_NODE: f64 = 0.01;
+
+/// The line or parabola between two sites, travelled with the first on the right.
+struct Bisector {
+    /// A direction in which it only ever advances.
+    forward: DVec2,
+    narrowest: Option<DVec2>,
+}
+
+impl Bisector {
+    fn new([right, left]: [Site; 2], walls: &WallIndex) -> Self {
+        let corner = |site: Site| real(walls.corners[site.index()]);
+        let parabola = |wall: Site, focus: DVec2, sign: f64| {
+            let (start, along) = walls.wall_line(wall);
+            Self { forward: along * sign, narrowest: Some(focus - along.perp() * along.perp_dot(focus - start) / 2.0) }
+        };
+        match (right.is_corner(), left.is_corner()) {
+            (true, true) => Self {
+                forward: (corner(right) - corner(left)).perp().normalize(),
+                narrowest: Some(corner(right).midpoint(corner(left))),
+            },
+            (true, false) => parabola(left, corner(right), -1.0),
+            (false, true) => parabola(right, corner(left), 1.0),
+            (false, false) => Self { forward: walls.wall_line(right).1 - walls.wall_line(left).1, narrowest: None },
+        }
+    }
+}
+
+/// A cell leaves one node with two sites on its right and left, and is the only way into another
+/// between them. Where two sites share several cells, the ends pair up in order along the bisector.
+pub fn stitch(mut nodes: Nodes, walls: &WallIndex) -> Result<MedialAxis, String> {
+    let key = |(index, port): (usize, &super::Port)| {
+        ([port.right.min(port.left), port.right.max(port.left)], port.right > port.left, index as u32)
+    };
+    let mut ports: Vec<_> = nodes.ports.par_iter().enumerate().map(key).collect();
+    ports.par_sort_unstable();
+
+    let mut cells = Vec::with_capacity(ports.len() * 2 / 3);
+    for group in ports.chunk_by_mut(|a, b| a.0 == b.0) {
+        let [right, left] = group[0].0;
+        let point_of = |nodes: &Nodes, port: u32| nodes.points[nodes.ports[port as usize].node as usize];
+        let count = group.len() / 2;
+        if group.len() != 2 * count || group[count - 1].1 || !group[count].1 {
+            return Err(walls.fault_at(point_of(&nodes, group[0].2), "a cell has only one end"));
+        }
+        let Bisector { forward, narrowest } = Bisector::new([right, left], walls);
+        let (starts, ends) = group.split_at_mut(count);
+        for side in [&mut *starts, &mut *ends] {
+            side.sort_by(|a, b| point_of(&nodes, a.2).dot(forward).total_cmp(&point_of(&nodes, b.2).dot(forward)));
+        }
+        for (&(.., start), &(.., end)) in starts.iter().zip(&*ends) {
+            let (from, to) = (point_of(&nodes, start), point_of(&nodes, end));
+            match narrowest.filter(|&at| (at - from).dot(forward).min((to - at).dot(forward)) > AT_NODE) {
+                Some(at) => {
+                    let first = nodes.ports.len() as u32;
+                    nodes.push(at, [[left, right], [right, left]]);
+                    cells.extend([[start, first], [first + 1, end]]);
+                }
+                None => cells.push([start, end]),
+            }
+        }
+    }
+    Ok(MedialAxis { nodes, cells })
+}

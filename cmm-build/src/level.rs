@@ -1,0 +1,133 @@
+//! The builder's input.
+
+use geo::{Coord, Polygon};
+use glam::DVec2;
+
+/// What an area is to a character.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Role {
+    /// Characters may be there, unless an obstacle covers it.
+    Walkable,
+    /// They may not.
+    Obstacle,
+}
+
+/// Which points a set of rings encloses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FillRule {
+    /// Those that the rings wind round, on balance. A hole must run the other way.
+    NonZero,
+    /// Those inside an odd number of rings.
+    EvenOdd,
+}
+
+/// Walkable areas, obstacles and walls, as they come. They may overlap, cross themselves and run
+/// either way round, and a ring need not repeat its first point.
+///
+/// What can be walked on is the union of the walkable areas, less every obstacle, cut by the walls.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Level {
+    pub(crate) points: Vec<DVec2>,
+    pub(crate) strokes: Vec<Stroke>,
+    pub(crate) fills: Vec<Fill>,
+    /// A shape is its first fill, less its others.
+    pub(crate) shapes: Vec<Role>,
+    pub(crate) y_down: bool,
+}
+
+/// A run of `Level::points`.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Stroke {
+    pub points: std::ops::Range<usize>,
+    /// The fill that this ring bounds. An open wall has none.
+    pub fill: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Fill {
+    pub shape: usize,
+    pub rule: FillRule,
+    pub is_hole: bool,
+}
+
+impl Level {
+    /// The most points that a level may have.
+    pub const MAX_POINTS: usize = 20_000_000;
+    /// The greatest size of a coordinate.
+    pub const MAX_COORDINATE: f64 = 1e9;
+
+    /// An empty level.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds the area inside one ring.
+    pub fn add_ring(&mut self, role: Role, ring: impl IntoIterator<Item = impl Into<Coord>>) {
+        self.add_rings(role, FillRule::NonZero, [ring]);
+    }
+
+    /// Adds the area inside a polygon's exterior and outside all of its holes.
+    pub fn add_polygon(&mut self, role: Role, polygon: &Polygon) {
+        self.add_ring(role, polygon.exterior().coords().copied());
+        for hole in polygon.interiors() {
+            self.add_fill(FillRule::NonZero, true, [hole.coords().copied()]);
+        }
+    }
+
+    /// Adds the area that several rings enclose together.
+    pub fn add_rings(
+        &mut self,
+        role: Role,
+        rule: FillRule,
+        rings: impl IntoIterator<Item = impl IntoIterator<Item = impl Into<Coord>>>,
+    ) {
+        self.shapes.push(role);
+        self.add_fill(rule, false, rings);
+    }
+
+    /// Adds a wall of zero width along a line.
+    pub fn add_wall(&mut self, line: impl IntoIterator<Item = impl Into<Coord>>) {
+        self.add_stroke(None, line);
+    }
+
+    /// Says that the y axis points down, as on a grid or in an image. Only pictures care.
+    pub fn set_y_down(&mut self, y_down: bool) {
+        self.y_down = y_down;
+    }
+
+    /// Whether any area with this role has been added.
+    pub fn has(&self, role: Role) -> bool {
+        self.shapes.contains(&role)
+    }
+
+    /// The least and greatest corner of the box around every point, if there is a point.
+    pub fn bounds(&self) -> Option<[DVec2; 2]> {
+        let first = *self.points.first()?;
+        Some(self.points.iter().fold([first; 2], |[min, max], &point| [min.min(point), max.max(point)]))
+    }
+
+    /// The shape that a stroke bounds.
+    pub(crate) fn shape_of(&self, stroke: u32) -> Option<usize> {
+        self.strokes[stroke as usize].fill.map(|fill| self.fills[fill].shape)
+    }
+
+    fn add_fill(
+        &mut self,
+        rule: FillRule,
+        is_hole: bool,
+        rings: impl IntoIterator<Item = impl IntoIterator<Item = impl Into<Coord>>>,
+    ) {
+        self.fills.push(Fill { shape: self.shapes.len() - 1, rule, is_hole });
+        for ring in rings {
+            self.add_stroke(Some(self.fills.len() - 1), ring);
+        }
+    }
+
+    fn add_stroke(&mut self, fill: Option<usize>, points: impl IntoIterator<Item = impl Into<Coord>>) {
+        let start = self.points.len();
+        self.points.extend(points.into_iter().map(|point| DVec2::from(point.into().x_y())));
+        self.strokes.push(Stroke { points: start..self.points.len(), fill });
+    }
+}

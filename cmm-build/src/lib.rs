@@ -1,0 +1,30 @@
+//! Bakes a level's polygons into a [`CorridorMap`].
+//!
+//! ```
+//! use cmm_build::{Level, Role, bake};
+//!
+//! let mut level = Level::new();
+//! level.add_ring(Role::Walkable, [[0.0, 0.0], [20.0, 0.0], [20.0, 10.0], [0.0, 10.0]]);
+//! level.add_ring(Role::Obstacle, [[8.0, 4.0], [12.0, 4.0], [12.0, 6.0], [8.0, 6.0]]);
+//! let map = bake(&level)?;
+//! assert_eq!(map.summary().walkable_area, 192.0);
+//! assert_eq!(map.summary().cycles, 1);
+//! # Ok::<(), cmm_build::BuildError>(())
+//! ```
+//!
+//! A bake runs on the current `rayon` pool, and gives the same map on any number of threads.
+
+mod axis;
+mod bake;
+mod error;
+mod exact;
+mod layout;
+mod level;
+mod repair;
+mod walkable;
+
+pub use bake::{Baked, bake, bake_with_report};
+pub use cmm_map::CorridorMap;
+pub use error::BuildError;
+pub use level::{FillRule, Level, Role};
+pub use repair::{Repair, RepairKind};

@@ -1,0 +1,61 @@
+//! From a level as it comes to the clean boundary of its walkable area.
+//!
+//! `geo`'s booleans drop whatever has no width, and leave hairline cracks where polygons share a
+//! tilted edge. Both change where a character can go, so the overlay is done here, exactly, on
+//! the map's own grid.
+
+mod arrangement;
+mod coverage;
+mod noding;
+mod rings;
+mod snap;
+
+use cmm_map::internal::{Grid, GridPoint, Walls};
+
+use crate::error::BuildError;
+use crate::exact::real;
+use crate::level::Level;
+use crate::repair::{Repair, RepairKind};
+use arrangement::Arrangement;
+
+/// Walls that meet only at their ends, with no corner nearer than 0.7 steps to another wall.
+pub struct Walkable {
+    pub grid: Grid,
+    pub walls: Walls,
+    pub repairs: Vec<Repair>,
+}
+
+/// A piece of a stroke.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Segment {
+    /// The lesser point first, so that equal pieces sort together.
+    ends: [GridPoint; 2],
+    stroke: u32,
+    /// The stroke runs from the first end to the second.
+    forward: bool,
+}
+
+impl Segment {
+    fn new(from: GridPoint, to: GridPoint, stroke: u32) -> Option<Self> {
+        (from != to).then(|| Self { ends: [from.min(to), from.max(to)], stroke, forward: from < to })
+    }
+}
+
+type Findings = Vec<(RepairKind, GridPoint)>;
+
+impl Walkable {
+    pub fn new(level: &Level) -> Result<Self, BuildError> {
+        let mut findings = Findings::new();
+        let grid = snap::choose_grid(level)?;
+        let segments = snap::snap(level, grid, &mut findings);
+        let noded = noding::node(level, segments, &mut findings)?;
+        let arrangement = Arrangement::new(&noded);
+        let is_wall = coverage::find_walls(level, &noded, &arrangement, &mut findings)?;
+        let walls = rings::trace(&arrangement, is_wall, &mut findings);
+
+        findings.sort_unstable();
+        findings.dedup();
+        let repairs = findings.into_iter().map(|(kind, at)| Repair { kind, at: grid.to_level(real(at)) }).collect();
+        Ok(Self { grid, walls, repairs })
+    }
+}

@@ -1,0 +1,46 @@
+//! Joins the walls into rings.
+
+use cmm_map::internal::Walls;
+
+use super::Findings;
+use super::arrangement::Arrangement;
+use crate::exact::turn;
+use crate::repair::RepairKind;
+
+/// Follows the walls with the walkable side on the left. Where several meet at a point, a ring
+/// stays in its own wedge, which closes the gap of zero width between them.
+pub fn trace(arrangement: &Arrangement, is_wall: Vec<bool>, findings: &mut Findings) -> Walls {
+    let origin = |side: u32| arrangement.origins[side as usize];
+    let clockwise = |&side: &u32| Some(arrangement.clockwise[side as usize]);
+    let is_thin = |side: u32| is_wall[side as usize] && is_wall[side as usize ^ 1];
+    let mut walls = Walls::default();
+    let mut untraced = is_wall.clone();
+    for first in 0..is_wall.len() as u32 {
+        if !untraced[first as usize] {
+            continue;
+        }
+        let mut side = first;
+        while std::mem::take(&mut untraced[side as usize]) {
+            let mut next = arrangement.next(side);
+            while !is_wall[next as usize] {
+                next = arrangement.clockwise[next as usize];
+            }
+            let mut behind = std::iter::successors(clockwise(&next), clockwise).take_while(|&other| other != side ^ 1);
+            let third_wall = if next == side ^ 1 {
+                None
+            } else {
+                behind.find(|&other| is_wall[other as usize] || is_wall[other as usize ^ 1])
+            };
+            if third_wall.is_some_and(|third| ![side, next, third].into_iter().any(is_thin)) {
+                findings.push((RepairKind::PointContact, origin(next)));
+            }
+            // A straight corner stays only where another wall ends on it.
+            if third_wall.is_some() || next == side ^ 1 || turn(origin(side), origin(next), origin(next ^ 1)) != 0 {
+                walls.corners.push(origin(next));
+            }
+            side = next;
+        }
+        walls.ring_ends.push(walls.corners.len() as u32);
+    }
+    walls
+}

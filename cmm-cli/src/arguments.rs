@@ -1,0 +1,33 @@
+//! Values that several commands take.
+
+use glam::DVec2;
+
+/// `N` numbers with commas between them.
+pub fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
+    let number = |word: &str| word.trim().parse().map_err(|_| format!("`{}` is not a number", word.trim()));
+    let numbers: Vec<f64> = text.split(',').map(number).collect::<Result<_, _>>()?;
+    numbers.try_into().map_err(|_| format!("expected {N} numbers with commas between them"))
+}
+
+pub fn point(text: &str) -> Result<DVec2, String> {
+    numbers(text).map(DVec2::from)
+}
+
+pub fn share(text: &str) -> Result<f64, String> {
+    text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or_else(|| "expected a number from 0 to 1".into())
+}
+
+/// How many threads to use.
+#[derive(clap::Args, Default)]
+pub struct Threads {
+    /// Threads to use; the result is the same for any number [default: all cores]
+    #[arg(long, value_name = "T", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+impl Threads {
+    /// 0 stands for all cores.
+    pub fn count(&self) -> usize {
+        self.threads.map_or(0, usize::from)
+    }
+}

@@ -1,0 +1,84 @@
+//! `cmm draw`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use cmm_crowd::CrowdOptions;
+use cmm_map::CorridorMap;
+use cmm_query::{Planner, Variation};
+use glam::DVec2;
+
+use super::sim::{DEFAULT_DT, DEFAULT_RADIUS, count_steps, roaming_crowd, simulate};
+use crate::arguments::{numbers, point, share};
+use crate::output::refuse_to_overwrite;
+use crate::picture::{Encoding, Picture};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A map from `cmm build`
+    map: PathBuf,
+    /// The picture to write
+    #[arg(short, long, value_name = "OUT.svg|png")]
+    output: PathBuf,
+    /// The longer side of the picture
+    #[arg(long, value_name = "PIXELS", default_value_t = 1600, value_parser = clap::value_parser!(u32).range(16..=16_000))]
+    size: u32,
+    /// Show only this box [default: the whole map]
+    #[arg(long, value_name = "X0,Y0,X1,Y1", value_parser = numbers::<4>, allow_hyphen_values = true)]
+    view: Option<[f64; 4]>,
+    /// Draw the axis, coloured by clearance [default: unless there is a corridor or a crowd]
+    #[arg(long, value_name = "true|false", num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true)]
+    axis: Option<bool>,
+    /// Draw the corridor from here, with its backbone and its shortest and smooth paths
+    #[arg(long, value_name = "X,Y", value_parser = point, allow_hyphen_values = true, requires = "to")]
+    from: Option<DVec2>,
+    /// The corridor's goal
+    #[arg(long, value_name = "X,Y", value_parser = point, allow_hyphen_values = true, requires = "from")]
+    to: Option<DVec2>,
+    /// The radius of the character or the agents [default: 0 for a corridor, 0.25 for agents]
+    #[arg(long, value_name = "R", allow_negative_numbers = true)]
+    radius: Option<f64>,
+    /// Also draw this many varied paths
+    #[arg(long, value_name = "N", default_value_t = 0, requires = "from", value_parser = clap::value_parser!(u64).range(..=10_000))]
+    paths: u64,
+    /// How far they stray, from 0 to 1
+    #[arg(long, value_name = "V", default_value_t = 1.0, value_parser = share)]
+    variation: f64,
+    /// Draw a crowd of this many, coloured by heading
+    #[arg(long, value_name = "N")]
+    agents: Option<usize>,
+    /// How long the crowd walks first
+    #[arg(long, value_name = "S", default_value_t = 30.0, allow_negative_numbers = true)]
+    seconds: f64,
+    /// Picks the paths and the crowd
+    #[arg(long, value_name = "K", default_value_t = 0)]
+    seed: u64,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        refuse_to_overwrite(&self.map, &self.output)?;
+        let encoding = Encoding::of(&self.output)?;
+        let map = CorridorMap::load(&self.map)?;
+        let view = self.view.map_or(map.bounds(), |[x0, y0, x1, y1]| [DVec2::new(x0, y0), DVec2::new(x1, y1)]);
+        let mut picture = Picture::of_level(&map, view, self.size)?;
+        if self.axis.unwrap_or(self.from.is_none() && self.agents.is_none()) {
+            picture.add_axis(&map);
+        }
+        if let Some((from, to)) = self.from.zip(self.to) {
+            let corridor = Planner::new(&map).corridor(from, to, self.radius.unwrap_or(0.0))?;
+            picture.add_corridor(
+                &corridor,
+                (0..self.paths).map(|k| Variation::perlin(self.seed.wrapping_add(k)).amount(self.variation)),
+            );
+        }
+        if let Some(agents) = self.agents {
+            let mut options = CrowdOptions::default();
+            options.seed = self.seed;
+            let mut crowd = roaming_crowd(&map, options, agents, self.radius.unwrap_or(DEFAULT_RADIUS))?;
+            simulate(&mut crowd, count_steps(self.seconds, DEFAULT_DT)?, DEFAULT_DT, |_, _| Ok(()))?;
+            picture.add_crowd(&crowd);
+        }
+        picture.save(&self.output, encoding)
+    }
+}

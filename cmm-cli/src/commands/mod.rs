@@ -1,0 +1,10 @@
+//! One module for each command.
+
+pub mod build;
+pub mod demo;
+pub mod draw;
+pub mod export;
+pub mod generate;
+pub mod info;
+pub mod path;
+pub mod sim;

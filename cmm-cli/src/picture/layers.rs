@@ -1,0 +1,96 @@
+//! How a level, an axis, a corridor and a crowd look.
+
+use anyhow::Result;
+use cmm_crowd::Crowd;
+use cmm_map::CorridorMap;
+use cmm_query::{Corridor, Path, Variation};
+use glam::{DVec2, DVec3};
+
+use super::{Colour, Picture};
+
+const SOLID: Colour = [52, 58, 70, 255];
+const GROUND: Colour = [247, 245, 239, 255];
+const CORRIDOR: Colour = [205, 226, 244, 255];
+const BORDER: Colour = [96, 150, 200, 255];
+const BACKBONE: Colour = [110, 118, 132, 255];
+const SHORTEST: Colour = [214, 48, 49, 255];
+const SMOOTH: Colour = [13, 71, 161, 255];
+const VARIED: Colour = [0, 137, 108, 110];
+/// From no clearance to the most.
+const CLEARANCES: [[u8; 3]; 5] = [[222, 45, 60], [240, 150, 30], [70, 175, 90], [20, 140, 200], [80, 50, 170]];
+/// For heading along +x, +y, −x and −y.
+const HEADINGS: [[u8; 3]; 4] = [[225, 60, 50], [235, 160, 0], [20, 110, 210], [20, 160, 110]];
+
+fn blend(weighted: impl IntoIterator<Item = ([u8; 3], f64)>) -> Colour {
+    let mixed: DVec3 = weighted.into_iter().map(|(colour, weight)| DVec3::from(colour.map(f64::from)) * weight).sum();
+    [mixed.x as u8, mixed.y as u8, mixed.z as u8, 255]
+}
+
+impl Picture {
+    pub fn of_level(map: &CorridorMap, view: [DVec2; 2], longer_side: u32) -> Result<Self> {
+        let mut picture = Self::new(view, map.y_down(), longer_side, SOLID)?;
+        let outline = map.outline();
+        let rings =
+            || outline.polygons.iter().flat_map(|polygon| [&polygon.exterior].into_iter().chain(&polygon.holes));
+        picture.fill(rings().map(|ring| ring.iter().copied()), GROUND);
+        // The outline keeps a wall in sight when it is thinner than a pixel.
+        picture.stroke(rings().map(|ring| ring.iter().chain(ring.first()).copied()), 0.5, SOLID);
+        picture.stroke(outline.thin_walls.iter().copied(), 1.2, SOLID);
+        Ok(picture)
+    }
+
+    pub fn add_axis(&mut self, map: &CorridorMap) {
+        const SHADES: usize = 32;
+        let most = map.summary().max_clearance;
+        // The root spreads the narrow passages, which matter most, over more of the colours.
+        let shade_of = |clearance: f64| ((clearance / most).sqrt() * (SHADES - 1) as f64).round() as usize;
+        let mut by_shade = vec![Vec::new(); SHADES];
+        for line in map.axis_lines() {
+            for pair in line.windows(2) {
+                let [a, b] = [pair[0], pair[1]].map(|at| at.point.extend(at.clearance));
+                let pieces =
+                    (shade_of(a.z).abs_diff(shade_of(b.z)) + 1).min((a.distance(b) * self.scale.x / 3.0) as usize + 1);
+                let at = |piece: usize| a.lerp(b, piece as f64 / pieces as f64);
+                for (from, to) in (0..pieces).map(|piece| (at(piece), at(piece + 1))) {
+                    by_shade[shade_of(from.midpoint(to).z).min(SHADES - 1)].push([from.truncate(), to.truncate()]);
+                }
+            }
+        }
+        for (shade, lines) in by_shade.into_iter().enumerate() {
+            let place = shade as f64 / (SHADES - 1) as f64 * (CLEARANCES.len() - 1) as f64;
+            let weights = (0..).map(|stop| (1.0 - (place - f64::from(stop)).abs()).max(0.0));
+            self.stroke(lines, 1.3, blend(CLEARANCES.into_iter().zip(weights)));
+        }
+    }
+
+    pub fn add_corridor(&mut self, corridor: &Corridor, variations: impl Iterator<Item = Variation>) {
+        let backbone = corridor.backbone();
+        let (left, right) = (backbone.iter().map(|at| at.left), backbone.iter().map(|at| at.right));
+        backbone.iter().for_each(|at| self.disc(at.point, at.clearance, 0.0, CORRIDOR));
+        self.fill([left.clone().chain(right.clone().rev())], CORRIDOR);
+        self.stroke([left.collect::<Vec<_>>(), right.collect()], 1.2, BORDER);
+
+        let mut add_path = |path: Path, width, colour| self.stroke([path.points().iter().copied()], width, colour);
+        variations.for_each(|variation| add_path(corridor.smooth_path(&variation), 1.2, VARIED));
+        add_path(corridor.backbone_path(), 1.2, BACKBONE);
+        add_path(corridor.shortest_path(), 2.5, SHORTEST);
+        add_path(corridor.smooth_path(&Variation::NONE), 2.5, SMOOTH);
+        if let [start, .., goal] = *corridor.shortest_path().points() {
+            self.disc(start, corridor.radius(), 6.0, SMOOTH);
+            self.disc(goal, corridor.radius(), 6.0, SHORTEST);
+        }
+    }
+
+    pub fn add_crowd(&mut self, crowd: &Crowd) {
+        for agent in crowd.agents() {
+            let colour = agent.velocity.try_normalize().map_or(BACKBONE, |heading| {
+                blend(
+                    HEADINGS
+                        .into_iter()
+                        .zip([heading.x, heading.y, -heading.x, -heading.y].map(|part| part * part.max(0.0))),
+                )
+            });
+            self.disc(agent.position, agent.radius, 1.3, colour);
+        }
+    }
+}

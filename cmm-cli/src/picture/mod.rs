@@ -1,0 +1,116 @@
+//! Pictures: shapes in pixels, which are then written as SVG or PNG.
+
+mod layers;
+mod png;
+mod svg;
+
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
+use glam::{DVec2, UVec2, Vec2};
+
+use crate::output::{extension, write_file};
+
+/// Red, green, blue and opacity.
+type Colour = [u8; 4];
+
+#[derive(Clone, Copy)]
+pub enum Encoding {
+    Svg,
+    Png,
+}
+
+impl Encoding {
+    pub fn of(path: &Path) -> Result<Self> {
+        match extension(path).as_str() {
+            "svg" => Ok(Self::Svg),
+            "png" => Ok(Self::Png),
+            _ => bail!("{}: a picture is a .svg or .png file", path.display()),
+        }
+    }
+}
+
+enum Shape {
+    /// Rings, filled by the even-odd rule.
+    Area(Vec<Vec<Vec2>>),
+    Lines {
+        lines: Vec<Vec<Vec2>>,
+        width: f32,
+    },
+    Disc {
+        centre: Vec2,
+        radius: f32,
+    },
+}
+
+pub struct Picture {
+    size: UVec2,
+    /// The level's point at the centre of the picture.
+    centre: DVec2,
+    /// Pixels for each unit. The y part is negative if the level's y points up.
+    scale: DVec2,
+    background: Colour,
+    shapes: Vec<(Shape, Colour)>,
+}
+
+impl Picture {
+    fn new(view: [DVec2; 2], y_down: bool, longer_side: u32, background: Colour) -> Result<Self> {
+        const MARGIN: f64 = 0.01;
+        let extent = (view[1] - view[0]).abs();
+        ensure!(extent.is_finite() && extent.min_element() > 0.0, "the view must be a box with some width and height");
+        let extent = extent + 2.0 * MARGIN * extent.max_element();
+        let scale = f64::from(longer_side) / extent.max_element();
+        Ok(Self {
+            size: (extent * scale).round().as_uvec2().max(UVec2::ONE),
+            centre: view[0].midpoint(view[1]),
+            scale: DVec2::new(scale, if y_down { scale } else { -scale }),
+            background,
+            shapes: Vec::new(),
+        })
+    }
+
+    fn pixel(&self, point: DVec2) -> Vec2 {
+        ((point - self.centre) * self.scale + self.size.as_dvec2() / 2.0).as_vec2()
+    }
+
+    /// The lines that come near the picture, in pixels.
+    fn visible<L: IntoIterator<Item = DVec2>>(&self, lines: impl IntoIterator<Item = L>) -> Vec<Vec<Vec2>> {
+        let in_pixels =
+            lines.into_iter().map(|line| line.into_iter().map(|point| self.pixel(point)).collect::<Vec<_>>());
+        in_pixels.filter(|line| self.shows(line, 8.0)).collect()
+    }
+
+    fn shows(&self, points: &[Vec2], margin: f32) -> bool {
+        let [min, max] = points.iter().fold([Vec2::MAX, Vec2::MIN], |[min, max], &at| [min.min(at), max.max(at)]);
+        max.cmpge(Vec2::splat(-margin)).all() && min.cmple(self.size.as_vec2() + margin).all()
+    }
+
+    fn fill<L: IntoIterator<Item = DVec2>>(&mut self, rings: impl IntoIterator<Item = L>, colour: Colour) {
+        self.shapes.push((Shape::Area(self.visible(rings)), colour));
+    }
+
+    /// `width` is in pixels.
+    fn stroke<L: IntoIterator<Item = DVec2>>(
+        &mut self,
+        lines: impl IntoIterator<Item = L>,
+        width: f32,
+        colour: Colour,
+    ) {
+        self.shapes.push((Shape::Lines { lines: self.visible(lines), width }, colour));
+    }
+
+    /// `radius` is in the level's units, and is raised to `least` pixels.
+    fn disc(&mut self, centre: DVec2, radius: f64, least: f32, colour: Colour) {
+        let (centre, radius) = (self.pixel(centre), ((radius * self.scale.x) as f32).max(least));
+        if self.shows(&[centre], radius) {
+            self.shapes.push((Shape::Disc { centre, radius }, colour));
+        }
+    }
+
+    pub fn save(&self, path: &Path, encoding: Encoding) -> Result<()> {
+        match encoding {
+            Encoding::Svg => write_file(path, svg::Svg(self).to_string().as_bytes()),
+            Encoding::Png => write_file(path, &png::encode(self)?),
+        }
+    }
+}

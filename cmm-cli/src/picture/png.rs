@@ -1,0 +1,41 @@
+//! A picture as PNG.
+
+use anyhow::{Context, Result};
+use glam::Vec2;
+use tiny_skia::{Color, FillRule, LineCap, LineJoin, Paint, Path, PathBuilder, Pixmap, Stroke, Transform};
+
+use super::{Colour, Picture, Shape};
+
+fn colour_of([red, green, blue, opacity]: Colour) -> Color {
+    Color::from_rgba8(red, green, blue, opacity)
+}
+
+fn path_of(lines: &[Vec<Vec2>]) -> Option<Path> {
+    let mut builder = PathBuilder::new();
+    for (first, rest) in lines.iter().filter_map(|line| line.split_first()) {
+        builder.move_to(first.x, first.y);
+        rest.iter().for_each(|at| builder.line_to(at.x, at.y));
+    }
+    builder.finish()
+}
+
+pub fn encode(picture: &Picture) -> Result<Vec<u8>> {
+    let mut pixmap = Pixmap::new(picture.size.x, picture.size.y).context("the picture is too large")?;
+    pixmap.fill(colour_of(picture.background));
+    for (shape, colour) in &picture.shapes {
+        let mut paint = Paint::default();
+        paint.set_color(colour_of(*colour));
+        let path = match shape {
+            Shape::Area(lines) | Shape::Lines { lines, .. } => path_of(lines),
+            Shape::Disc { centre, radius } => PathBuilder::from_circle(centre.x, centre.y, *radius),
+        };
+        let Some(path) = path else { continue };
+        if let Shape::Lines { width, .. } = *shape {
+            let stroke = Stroke { width, line_cap: LineCap::Round, line_join: LineJoin::Round, ..Stroke::default() };
+            pixmap.stroke_path(&path, &paint, &stroke, Transform::identity(), None);
+        } else {
+            pixmap.fill_path(&path, &paint, FillRule::EvenOdd, Transform::identity(), None);
+        }
+    }
+    Ok(pixmap.encode_png()?)
+}

@@ -1,0 +1,142 @@
+//! Files of queries: plain columns, or a Moving AI scenario.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use cmm_levels::internal::{decode, quote, read_limited};
+use glam::DVec2;
+
+#[derive(Debug, PartialEq)]
+pub struct Query {
+    pub start: DVec2,
+    pub goal: DVec2,
+    pub radius: Option<f64>,
+}
+
+const COLUMNS: [&str; 5] = ["x0", "y0", "x1", "y1", "radius"];
+
+pub fn read(path: &Path) -> Result<Vec<Query>> {
+    let read = || parse(&decode(&read_limited(path)?));
+    read().with_context(|| path.display().to_string())
+}
+
+/// A line without its comment.
+fn content(line: &str) -> &str {
+    line.split('#').next().unwrap_or_default()
+}
+
+fn parse(text: &str) -> Result<Vec<Query>> {
+    let mut lines = text.lines().zip(1..).filter(|(line, _)| !fields(content(line)).is_empty()).peekable();
+    let is_scenario =
+        lines.next_if(|(line, _)| line.trim_start().to_ascii_lowercase().starts_with("version")).is_some();
+    let is_header = |line: &str| {
+        fields(line)
+            .iter()
+            .map(|name| name.to_ascii_lowercase())
+            .eq(COLUMNS.into_iter().take(fields(line).len().max(4)))
+    };
+    lines.next_if(|(line, _)| is_header(content(line)));
+
+    let parse_line = |(line, number): (&str, u32)| {
+        if is_scenario { scenario_query(line) } else { plain_query(content(line)) }
+            .with_context(|| format!("line {number}"))
+    };
+    let mut queries: Vec<Query> = lines.map(parse_line).collect::<Result<_>>()?;
+    if is_scenario
+        && queries.iter().all(|query| query.start.fract() == DVec2::ZERO && query.goal.fract() == DVec2::ZERO)
+    {
+        for query in &mut queries {
+            (query.start, query.goal) = (query.start + 0.5, query.goal + 0.5);
+        }
+    }
+    Ok(queries)
+}
+
+/// Commas separate the fields unless something else already does. Then they are decimal commas.
+fn fields(line: &str) -> Vec<&str> {
+    let split = |at_commas: bool| -> Vec<&str> {
+        let fields = line.split(|c: char| c.is_whitespace() || c == ';' || (at_commas && c == ','));
+        fields.map(|field| field.trim_matches([',', '"'])).filter(|field| !field.is_empty()).collect()
+    };
+    Some(split(false)).filter(|fields| fields.len() >= 4).unwrap_or_else(|| split(true))
+}
+
+fn number(field: &str) -> Result<f64> {
+    let number = field.replace(',', ".").replace('−', "-").parse().ok().filter(|number: &f64| number.is_finite());
+    number.with_context(|| {
+        format!("expected a finite number, found {}; the columns are {}", quote(field), COLUMNS.join(" "))
+    })
+}
+
+fn query(fields: &[&str]) -> Result<Query> {
+    let numbers: Vec<f64> = fields.iter().map(|field| number(field)).collect::<Result<_>>()?;
+    let radius = numbers.get(4).copied();
+    ensure!(radius.is_none_or(|radius| radius >= 0.0), "the radius is negative");
+    Ok(Query { start: DVec2::from_slice(&numbers), goal: DVec2::from_slice(&numbers[2..]), radius })
+}
+
+fn plain_query(line: &str) -> Result<Query> {
+    // Skipping an empty field would shift the later ones into the wrong columns.
+    let gap = |separator: char| {
+        line.trim_end_matches([',', ';', '\t', ' ']).split(separator).any(|field| field.trim().is_empty())
+    };
+    ensure!(!gap(',') && !gap(';'), "a field is empty");
+    match fields(line) {
+        fields if matches!(fields.len(), 4 | 5) => query(&fields),
+        fields => bail!("expected x0 y0 x1 y1 and perhaps a radius, found {} fields", fields.len()),
+    }
+}
+
+/// The fields are counted from the end, because a map's name may have spaces in it.
+fn scenario_query(line: &str) -> Result<Query> {
+    let fields = fields(line);
+    ensure!(fields.len() >= 9, "a scenario line has 9 fields, and this has {}", fields.len());
+    query(&fields[fields.len() - 5..fields.len() - 1])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn one(start: [f64; 2], goal: [f64; 2], radius: Option<f64>) -> Vec<Query> {
+        vec![Query { start: start.into(), goal: goal.into(), radius }]
+    }
+
+    #[test]
+    fn separators_headers_and_comments_make_no_difference() {
+        for text in [
+            "1.5 -2 3 4 0.25",
+            "1.5,-2,3,4,0.25\n\n,,,,\n",
+            " 1.5,  -2, 3, 4, 0.25 # across",
+            "# note\n1.5\t-2\t3\t4\t.25\t",
+            "X0,Y0,X1,Y1,Radius\n\"1.5\",\"-2\",3,4,0.25,",
+            "1,5;-2;3;4;0,25",
+            "1.5,-2 3,4 0.25",
+        ] {
+            assert_eq!(parse(text).unwrap(), one([1.5, -2.0], [3.0, 4.0], Some(0.25)), "{text}");
+        }
+    }
+
+    #[test]
+    fn whole_numbers_in_a_scenario_are_cell_centres() {
+        assert_eq!(
+            parse("version 1\n0\tmy maps/a.map\t9\t9\t3\t5\t1\t2\t7.4").unwrap(),
+            one([3.5, 5.5], [1.5, 2.5], None)
+        );
+        assert_eq!(parse("version 1\n0 a.mesh 9 9 3 5 1 2.25 7.4").unwrap(), one([3.0, 5.0], [1.0, 2.25], None));
+    }
+
+    #[test]
+    fn a_bad_line_is_named() {
+        for (line, cause) in [
+            ("1 2 3", "3 fields"),
+            ("1 2 nan 4", "`nan`"),
+            ("1,2,,4,5", "empty"),
+            ("1 2 3 4 -1", "negative"),
+            ("y0 x0 y1 x1", "`y0`"),
+        ] {
+            let message = format!("{:#}", parse(&format!("0 0 1 1\n\n{line}")).unwrap_err());
+            assert!(message.starts_with("line 3: ") && message.contains(cause), "{message}");
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! Why a call on a crowd was refused.
+
+use std::ops::RangeInclusive;
+
+use cmm_query::QueryError;
+
+use crate::agent::AgentId;
+
+/// Why a call on a crowd was refused. The crowd's agents are as they were before it.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum CrowdError {
+    /// A number is out of its range, or not a number.
+    #[error("the {name} must be from {} to {}, not {value}", range.start(), range.end())]
+    #[non_exhaustive]
+    OutOfRange {
+        /// What the number stands for.
+        name: &'static str,
+        /// What was given.
+        value: f64,
+        /// What is allowed.
+        range: RangeInclusive<f64>,
+    },
+    /// The agent does not fit at its place or its goal, or cannot get from one to the other.
+    #[error(transparent)]
+    Query(#[from] QueryError),
+    /// The agent was removed.
+    #[error("agent {} is not in this crowd", .0.index())]
+    NoSuchAgent(AgentId),
+    /// The map cannot hold that many agents apart from each other.
+    #[error("there is no room for {wanted} agents of radius {radius}: at most about {room} fit when placed at random")]
+    #[non_exhaustive]
+    NoRoom {
+        /// How many were asked for.
+        wanted: usize,
+        /// Their radius.
+        radius: f64,
+        /// An estimate of how many would fit.
+        room: usize,
+    },
+    /// The system refused to start the threads.
+    #[error("could not start the threads: {0}")]
+    Threads(String),
+}
+
+pub(crate) fn in_range(name: &'static str, value: f64, range: RangeInclusive<f64>) -> Result<f64, CrowdError> {
+    if range.contains(&value) { Ok(value) } else { Err(CrowdError::OutOfRange { name, value, range }) }
+}

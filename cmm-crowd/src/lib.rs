@@ -1,0 +1,47 @@
+//! Crowds of goal-oriented agents on a [`CorridorMap`].
+//!
+//! ```
+//! use cmm_crowd::{Agent, Crowd, CrowdOptions, Event};
+//!
+//! # let map = cmm_build::bake(&cmm_levels::generate::village(100.0, 1)?.level())?;
+//! let mut crowd = Crowd::new(&map, CrowdOptions::default())?;
+//! let guard = crowd.add(Agent::at([1.0, 1.0]).radius(0.4).go_to([99.0, 1.0]))?;
+//! for place in crowd.free_places(200, 0.25)? {
+//!     crowd.add(Agent::at(place).roam())?;
+//! }
+//! while !crowd.events().contains(&Event::Arrived(guard)) {
+//!     crowd.step(0.1)?;
+//! }
+//! assert!(crowd.agent(guard)?.position.x > 98.0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Lengths are metres and times are seconds. The same calls with the same seed give the same
+//! bytes, on any number of threads and with any vector instructions.
+
+mod agent;
+mod columns;
+mod crowd;
+mod error;
+mod guide;
+mod neighbours;
+mod options;
+mod placement;
+mod planning;
+mod roster;
+mod social;
+mod step;
+mod walls;
+mod workers;
+
+pub use agent::{Agent, AgentId, AgentState, Event};
+pub use cmm_map::{CorridorMap, DVec2, Position};
+pub use crowd::Crowd;
+pub use error::CrowdError;
+pub use options::{CrowdOptions, Kernel};
+
+/// What the benchmarks use. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::social::KernelBench;
+}

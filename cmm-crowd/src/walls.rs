@@ -1,0 +1,90 @@
+//! Keeps agents off the walls: a force at a distance, and a constraint that no force can beat.
+
+use cmm_map::internal::HalfId;
+use cmm_map::{CorridorMap, Location};
+use glam::{DVec2, Vec2};
+
+use crate::social::decay;
+
+/// The push of a wall that the body touches, in m/s². Helbing and Molnár's would be 14 for a
+/// radius of 0.25 m, which bars a door of ordinary width.
+const STRENGTH: f32 = 4.0;
+/// The push falls by a factor of e over this many metres.
+const FALL_OFF: f32 = 0.2;
+/// Further than this from the body, a wall is ignored.
+const RANGE: f32 = 0.8;
+
+/// What an agent knows of the walls.
+#[derive(Clone, Copy, Default)]
+pub struct WallSense {
+    /// Where it was when it last looked.
+    pub half: HalfId,
+    /// No wall is nearer than this to its centre.
+    clearance: f32,
+    /// The force of the walls on both sides.
+    pub push: Vec2,
+}
+
+impl WallSense {
+    #[inline]
+    pub fn at(map: &CorridorMap, location: &Location, radius: f32) -> Self {
+        let push_of = |distance: f64, normal: DVec2| {
+            let gap = (distance as f32 - radius).max(0.0);
+            normal.as_vec2() * if gap < RANGE { STRENGTH * decay(gap * (1.0 / FALL_OFF)) } else { 0.0 }
+        };
+        // With the nearest wall alone, the force would flip on the axis and shake the agent.
+        let (distance, normal) = map.axis().half(location.half().twin()).distance_and_normal(location.point());
+        let push = push_of(location.clearance(), location.wall_normal()) + push_of(distance, normal);
+        Self { half: location.half(), clearance: location.clearance() as f32, push }
+    }
+
+    /// Moves an agent by `step`, sliding along any wall in the way. Returns the move that it made.
+    #[inline]
+    pub fn travel(&mut self, map: &CorridorMap, position: &mut DVec2, radius: f32, step: Vec2) -> Vec2 {
+        let length = step.length();
+        if self.clearance - length > radius + RANGE {
+            self.clearance -= length;
+            *position += step.as_dvec2();
+            return step;
+        }
+        let start = *position;
+        self.travel_near_walls(map, position, radius, step, length);
+        (*position - start).as_vec2()
+    }
+
+    fn travel_near_walls(&mut self, map: &CorridorMap, position: &mut DVec2, radius: f32, step: Vec2, length: f32) {
+        const MOST_PIECES: u32 = 32;
+        let (mut left, mut longest) = (length, length);
+        for _ in 0..MOST_PIECES {
+            // A piece that ends within the free disc cannot have crossed a wall.
+            let piece = left.min(longest).min(0.9 * self.clearance);
+            if piece <= length * 0.01 {
+                break;
+            }
+            match self.settle(map, *position, *position + (step * (piece / length)).as_dvec2(), radius) {
+                Some(location) => {
+                    (*position, *self) = (location.point(), Self::at(map, &location, radius));
+                    left -= piece;
+                }
+                None => longest = piece / 4.0,
+            }
+        }
+    }
+
+    /// A place near `to` where the disc fits, and to which it can go straight from `from`.
+    #[inline]
+    fn settle(&self, map: &CorridorMap, from: DVec2, mut to: DVec2, radius: f32) -> Option<Location> {
+        /// In a corner, each push off one wall moves the disc a little into the other.
+        const PUSHES: u32 = 4;
+        let (radius, mut half) = (f64::from(radius), self.half);
+        for _ in 0..PUSHES {
+            let location = map.locate_near(half, to)?;
+            if location.clearance() >= map.clearance_needed(radius) {
+                let discs_overlap = f64::from(self.clearance) + location.clearance();
+                return (from.distance_squared(location.point()) < discs_overlap * discs_overlap).then_some(location);
+            }
+            (half, to) = (location.half(), location.point() + location.wall_normal() * (radius - location.clearance()));
+        }
+        None
+    }
+}

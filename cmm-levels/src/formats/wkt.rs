@@ -1,0 +1,133 @@
+//! Well-known text. Polygons are walkable, and lines are walls.
+//!
+//! The `wkt` crate reads one geometry, says nothing of where a fault is, and recurses without a
+//! bound. So the text is first cut into geometries here, and checked for what it would not place.
+
+use std::str::FromStr;
+
+use cmm_build::{Level, Role};
+use geo::{Coord, LineString, Polygon};
+use wkt::Wkt;
+
+use crate::error::LevelError;
+use crate::text::quote;
+
+const MAX_NESTING: usize = 64;
+const KEYWORDS: [&str; 7] =
+    ["POINT", "MULTIPOINT", "LINESTRING", "MULTILINESTRING", "POLYGON", "MULTIPOLYGON", "GEOMETRYCOLLECTION"];
+
+pub fn parse(text: &str) -> Result<Level, LevelError> {
+    let mut level = Level::new();
+    for (offset, source) in geometries(text)? {
+        add(
+            &mut level,
+            &Wkt::from_str(&source).map_err(|cause| {
+                LevelError::in_text(text, offset, format!("in the geometry that starts here: {cause}"))
+            })?,
+        );
+    }
+    Ok(level)
+}
+
+/// Brackets, separators and the words between them, each with its offset.
+fn tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        rest = rest.trim_start();
+        while rest.starts_with('#') || rest.starts_with("--") {
+            rest = rest.split_once('\n')?.1.trim_start();
+        }
+        let offset = text.len() - rest.len();
+        let end = rest.find(|c: char| c.is_whitespace() || "(),;\"".contains(c)).unwrap_or(rest.len());
+        let token;
+        (token, rest) = rest.split_at_checked(end.max(1))?;
+        Some((offset, token))
+    })
+}
+
+/// Each top-level geometry with its offset, respelt as the crate expects it.
+fn geometries(text: &str) -> Result<Vec<(usize, String)>, LevelError> {
+    let (mut found, mut source, mut start) = (Vec::new(), String::new(), 0);
+    let (mut depth, mut numbers) = (0, 0);
+    // Of the list being read. A missing comma must not pass for a height and a measure.
+    let mut dimension = None;
+    for (offset, token) in tokens(text) {
+        let fail = |cause: String| Err(LevelError::in_text(text, offset, cause));
+        if source.is_empty() {
+            if [",", ";", "\""].contains(&token) || token.to_ascii_uppercase().starts_with("SRID=") {
+                continue;
+            }
+            start = offset;
+        }
+        let mut ends = false;
+        match token {
+            "(" | ")" | "," if numbers == 1 => {
+                return fail("a point needs two coordinates; decimals take a point, not a comma".into());
+            }
+            ")" | "," if numbers > 0 && *dimension.get_or_insert(numbers) != numbers => {
+                return fail(
+                    "this point and the one before it differ in how many numbers they have; is a comma missing?".into(),
+                );
+            }
+            "(" if depth == MAX_NESTING => {
+                return fail(format!("brackets nest deeper than the limit of {MAX_NESTING}"));
+            }
+            ")" if depth == 0 => return fail("this bracket closes nothing".into()),
+            "(" | ")" | "," => {
+                depth = depth + usize::from(token == "(") - usize::from(token == ")");
+                (ends, numbers, dimension) = (depth == 0, 0, dimension.filter(|_| token == ","));
+                source.push_str(token);
+            }
+            _ if is_keyword(token) => {
+                ends = depth == 0 && token.eq_ignore_ascii_case("EMPTY");
+                // Heights and measures are dropped, so their tags go too.
+                source.push_str(token.to_ascii_uppercase().trim_end_matches(['Z', 'M']));
+                source.push(' ');
+            }
+            _ if depth == 0 => return fail(format!("expected a geometry such as POLYGON, found {}", quote(token))),
+            _ if numbers == 4 => return fail("a point has more than four numbers; is a comma missing?".into()),
+            _ if token.parse().is_ok_and(f64::is_finite) => {
+                numbers += 1;
+                if numbers <= 2 {
+                    source.push_str(token.trim_start_matches('+'));
+                    source.push(' ');
+                }
+            }
+            _ => return fail(format!("expected a finite number, found {}", quote(token))),
+        }
+        if ends {
+            found.push((start, std::mem::take(&mut source)));
+        }
+    }
+    match source.is_empty() {
+        true => Ok(found),
+        false => Err(LevelError::in_text(text, text.trim_end().len(), "the file ends inside a geometry")),
+    }
+}
+
+fn is_keyword(token: &str) -> bool {
+    token.starts_with(char::is_alphabetic) && {
+        let upper = token.to_ascii_uppercase();
+        let stem = upper.trim_end_matches(['Z', 'M']);
+        stem.is_empty() || stem == "EMPTY" || KEYWORDS.contains(&stem)
+    }
+}
+
+fn add(level: &mut Level, geometry: &Wkt<f64>) {
+    let line = |line: &wkt::types::LineString<f64>| -> LineString {
+        line.coords().iter().map(|at| Coord { x: at.x, y: at.y }).collect()
+    };
+    let mut add_polygon = |polygon: &wkt::types::Polygon<f64>| {
+        if let [exterior, holes @ ..] = polygon.rings() {
+            level.add_polygon(Role::Walkable, &Polygon::new(line(exterior), holes.iter().map(line).collect()));
+        }
+    };
+    match geometry {
+        Wkt::Point(_) | Wkt::MultiPoint(_) => {}
+        Wkt::Polygon(polygon) => add_polygon(polygon),
+        Wkt::MultiPolygon(parts) => parts.polygons().iter().for_each(add_polygon),
+        Wkt::LineString(wall) => level.add_wall(line(wall)),
+        Wkt::MultiLineString(parts) => parts.line_strings().iter().for_each(|wall| level.add_wall(line(wall))),
+        Wkt::GeometryCollection(parts) => parts.geometries().iter().for_each(|part| add(level, part)),
+    }
+}

@@ -1,0 +1,56 @@
+//! The corridor map: the exact medial axis of a level's walkable area, with the nearest wall on
+//! both sides of every point of it.
+//!
+//! `cmm-build` bakes a map; `cmm-query` and `cmm-crowd` use it. A game links this crate and never
+//! the builder.
+//!
+//! ```no_run
+//! use cmm_map::CorridorMap;
+//!
+//! let map = CorridorMap::load("city.cmm")?;
+//! if let Some(here) = map.locate([12.0, 40.5]) {
+//!     println!("the nearest wall is {} away", here.clearance());
+//! }
+//! # Ok::<(), cmm_map::MapError>(())
+//! ```
+
+// Their public items are reachable only through `internal`.
+#[allow(missing_docs)]
+mod atomic_file;
+#[allow(missing_docs)]
+mod axis;
+mod buckets;
+#[allow(missing_docs)]
+mod cell;
+mod error;
+mod file;
+#[allow(missing_docs)]
+mod grid;
+mod invariants;
+mod location;
+mod map;
+mod outline;
+#[allow(missing_docs)]
+mod parts;
+#[allow(missing_docs)]
+mod regions;
+#[allow(missing_docs)]
+mod skeleton;
+
+pub use error::{MapError, MapErrorKind};
+pub use glam::DVec2;
+pub use location::{Location, Position};
+pub use map::{AxisPoint, CorridorMap, Summary};
+pub use outline::{Outline, WalkablePolygon};
+
+/// What the other cmm crates build on. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::atomic_file::AtomicFile;
+    pub use crate::axis::{Axis, HalfCell, HalfId, Node};
+    pub use crate::cell::Cell;
+    pub use crate::grid::{Grid, GridPoint};
+    pub use crate::parts::{HalfRecord, MapParts, Site, Walls};
+    pub use crate::regions::Regions;
+    pub use crate::skeleton::{Branch, CoreCell, Link, NodeRole, Skeleton};
+}

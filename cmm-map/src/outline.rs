@@ -1,0 +1,84 @@
+//! The walkable area as ordinary polygons.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use glam::{DVec2, IVec2};
+
+use crate::grid::GridPoint;
+use crate::map::CorridorMap;
+use crate::parts::double_area;
+
+/// One component of the walkable area. Its rings are simple, and do not repeat their first point.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct WalkablePolygon {
+    /// Counter-clockwise.
+    pub exterior: Vec<DVec2>,
+    /// Clockwise. A hole may touch the exterior or another hole at a point.
+    pub holes: Vec<Vec<DVec2>>,
+}
+
+/// The walls of a map, after the builder has cleaned and snapped them.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Outline {
+    /// The walkable area.
+    pub polygons: Vec<WalkablePolygon>,
+    /// Walls of zero width, with walkable area on both sides.
+    pub thin_walls: Vec<[DVec2; 2]>,
+}
+
+impl CorridorMap {
+    /// The walkable area that the map was baked from.
+    pub fn outline(&self) -> Outline {
+        let walls = &self.parts().walls;
+        let to_level = |at: GridPoint| self.parts().grid.to_level(IVec2::from(at).into());
+        let mut node_near = vec![0; walls.corners.len()];
+        for half in &self.axis().halves {
+            node_near[half.site.index()] = half.origin;
+        }
+
+        let mut polygons: BTreeMap<u32, WalkablePolygon> = BTreeMap::new();
+        for ring in walls.rings() {
+            let polygon = polygons.entry(self.regions().region(node_near[ring.start], 0.0)).or_default();
+            for simple in split_at_repeats(&walls.corners[ring]) {
+                let area = double_area(&simple);
+                let points = simple.into_iter().map(to_level).collect();
+                if area > 0 {
+                    polygon.exterior = points;
+                } else if area < 0 {
+                    polygon.holes.push(points);
+                }
+            }
+        }
+
+        let mut seen = HashSet::new();
+        let mut thin_walls = Vec::new();
+        for (&a, successor) in walls.corners.iter().zip(walls.successors()) {
+            let b = walls.corners[successor as usize];
+            if !seen.insert([a.min(b), a.max(b)]) {
+                thin_walls.push([a, b].map(to_level));
+            }
+        }
+        Outline { polygons: polygons.into_values().collect(), thin_walls }
+    }
+}
+
+/// Cuts a ring that touches itself into loops that do not.
+fn split_at_repeats(ring: &[GridPoint]) -> Vec<Vec<GridPoint>> {
+    let (mut loops, mut open) = (Vec::new(), Vec::new());
+    let mut place_in_open = HashMap::new();
+    for &corner in ring {
+        if let Some(&place) = place_in_open.get(&corner) {
+            let closed = open.split_off(place);
+            for passed in &closed {
+                place_in_open.remove(passed);
+            }
+            loops.push(closed);
+        }
+        place_in_open.insert(corner, open.len());
+        open.push(corner);
+    }
+    loops.push(open);
+    loops
+}

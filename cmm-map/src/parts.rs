@@ -1,0 +1,94 @@
+//! What a map stores. Everything else is derived from it when the map is opened.
+
+use std::ops::Range;
+
+use glam::DVec2;
+
+use crate::grid::{Grid, GridPoint};
+
+/// A corner, or the wall that starts at it: something that can be nearest to a point.
+/// Sites are numbered in the order in which a walk along the walls meets them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Site(pub u32);
+
+impl Site {
+    pub fn corner(index: usize) -> Self {
+        Self(2 * index as u32)
+    }
+
+    pub fn wall(index: usize) -> Self {
+        Self(2 * index as u32 + 1)
+    }
+
+    #[inline]
+    pub fn is_corner(self) -> bool {
+        self.0 & 1 == 0
+    }
+
+    /// The corner itself, or the corner at which the wall starts.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize / 2
+    }
+}
+
+/// The boundary of the walkable area, as closed rings with the walkable side on their left.
+/// A wall of zero width is walked twice, once on each side.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Walls {
+    pub corners: Vec<GridPoint>,
+    /// One past the last corner of each ring.
+    pub ring_ends: Vec<u32>,
+}
+
+impl Walls {
+    pub fn rings(&self) -> impl Iterator<Item = Range<usize>> + '_ {
+        consecutive_ranges(&self.ring_ends)
+    }
+
+    /// For each corner, the corner at which its wall ends.
+    pub fn successors(&self) -> Vec<u32> {
+        self.rings().flat_map(|ring| (ring.start + 1..ring.end).chain([ring.start])).map(|i| i as u32).collect()
+    }
+
+    /// Twice the walkable area, in square steps.
+    pub fn double_area(&self) -> i128 {
+        self.rings().map(|ring| double_area(&self.corners[ring])).sum()
+    }
+}
+
+/// Twice the area of a ring; negative if it runs clockwise.
+pub(crate) fn double_area(ring: &[GridPoint]) -> i128 {
+    let ends = ring.iter().cycle().skip(1);
+    ring.iter().zip(ends).map(|(a, b)| i128::from(a[0]) * i128::from(b[1]) - i128::from(a[1]) * i128::from(b[0])).sum()
+}
+
+pub(crate) fn consecutive_ranges(ends: &[u32]) -> impl Iterator<Item = Range<usize>> + '_ {
+    [0].iter().chain(ends).zip(ends).map(|(&start, &end)| start as usize..end as usize)
+}
+
+/// One half of a cell, as stored. See [`HalfId`](crate::axis::HalfId).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct HalfRecord {
+    pub site: Site,
+    /// The node at which it starts.
+    pub origin: u32,
+    /// The half that follows it along the walls.
+    pub next: u32,
+}
+
+/// A map before validation.
+#[derive(Clone, Debug, PartialEq)]
+pub struct MapParts {
+    pub grid: Grid,
+    /// The level's y axis points down, as in an image.
+    pub y_down: bool,
+    pub walls: Walls,
+    /// The event points of the axis, in the level's coordinates.
+    pub nodes: Vec<DVec2>,
+    /// Two to a cell. The cells of the core come first, link by link. Each later cell is on a
+    /// twig, points towards the core, and comes after the cell that it leads into.
+    pub halves: Vec<HalfRecord>,
+    /// One past the last cell of each link.
+    pub link_ends: Vec<u32>,
+}

@@ -1,0 +1,40 @@
+//! Corridors and paths on a [`CorridorMap`], for a character of any radius.
+//!
+//! ```
+//! use cmm_query::{Planner, Variation};
+//!
+//! # let map = cmm_build::bake(&cmm_levels::generate::village(100.0, 1)?.level())?;
+//! let mut planner = Planner::new(&map);
+//! let corridor = planner.corridor([1.0, 1.0], [99.0, 99.0], 0.4)?;
+//! let shortest = corridor.shortest_path();
+//! let stroll = corridor.smooth_path(&Variation::perlin(7));
+//! assert!(shortest.length() < stroll.length());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod corridor;
+mod error;
+mod paths;
+mod planner;
+// Their public items are reachable only through `internal`.
+#[allow(missing_docs)]
+mod route;
+#[allow(missing_docs)]
+mod sampler;
+mod variation;
+
+pub use cmm_map::{AxisPoint, CorridorMap, DVec2, Position};
+pub use corridor::Corridor;
+pub use error::{Endpoint, QueryError};
+pub use paths::{Path, PathStep};
+pub use planner::Planner;
+pub use variation::Variation;
+
+/// What the other cmm crates build on. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::planner::locate_disc;
+    pub use crate::route::{Route, Router, Run, check_way};
+    pub use crate::sampler::PointSampler;
+    pub use crate::variation::{bias, scramble};
+}

@@ -1,0 +1,167 @@
+//! The way along the axis from one point to another: up a twig, across the core, down a twig.
+
+mod search;
+mod seat;
+
+use cmm_map::internal::{Axis, HalfId, NodeRole};
+use cmm_map::{CorridorMap, Location};
+
+use crate::error::QueryError;
+use search::Search;
+use seat::Seat;
+
+/// Halves of consecutive cells, in rising or falling order.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Run {
+    pub first: HalfId,
+    pub last: HalfId,
+}
+
+impl Run {
+    /// The half that follows `half` in this run.
+    #[inline]
+    pub fn after(self, half: HalfId) -> Option<HalfId> {
+        (half != self.last).then(|| HalfId(if half.0 < self.last.0 { half.0 + 2 } else { half.0 - 2 }))
+    }
+
+    fn reversed(self) -> Self {
+        Self { first: self.last.twin(), last: self.first.twin() }
+    }
+}
+
+/// The halves to travel, in order.
+#[derive(Clone, Debug, Default)]
+pub struct Route {
+    pub runs: Vec<Run>,
+    /// Where the route enters its first half.
+    pub start_t: f64,
+    /// Where it leaves its last.
+    pub end_t: f64,
+}
+
+impl Route {
+    pub fn halves(&self) -> impl Iterator<Item = HalfId> + '_ {
+        self.runs.iter().flat_map(|&run| std::iter::successors(Some(run.first), move |&half| run.after(half)))
+    }
+}
+
+/// A route never visits a cell twice, so a half next to a run's last can only prolong it.
+fn append(runs: &mut Vec<Run>, half: HalfId) {
+    match runs.last_mut() {
+        Some(run) if run.last.0.abs_diff(half.0) == 2 => run.last = half,
+        _ => runs.push(Run { first: half, last: half }),
+    }
+}
+
+/// A point's image on the axis: a cell, and how far along its stored direction.
+#[derive(Clone, Copy)]
+struct Anchor {
+    cell: u32,
+    t: f64,
+}
+
+impl Anchor {
+    fn of(axis: &Axis, location: &Location) -> Self {
+        let half = location.half();
+        let t = axis.cell(half).retract(location.point());
+        Self { cell: half.cell(), t: if half.is_along() { t } else { 1.0 - t } }
+    }
+
+    fn t_on(self, half: HalfId) -> f64 {
+        if half.is_along() { self.t } else { 1.0 - self.t }
+    }
+}
+
+/// A climb from an anchor towards the core.
+struct Climb {
+    /// The twig cell to travel next, until the core is reached.
+    next: Option<u32>,
+    /// The last node reached.
+    node: Option<u32>,
+}
+
+impl Climb {
+    fn from(map: &CorridorMap, anchor: Anchor) -> Self {
+        Self { next: Some(anchor.cell).filter(|&cell| cell as usize >= map.skeleton().core.len()), node: None }
+    }
+
+    fn travel(&mut self, map: &CorridorMap, cell: u32, runs: &mut Vec<Run>) {
+        append(runs, HalfId::along(cell));
+        let node = map.axis().half(HalfId::along(cell).twin()).origin;
+        self.node = Some(node);
+        self.next = match map.skeleton().roles[node as usize] {
+            NodeRole::Twig { cell } => Some(cell),
+            _ => None,
+        };
+    }
+
+    fn seat(&self, map: &CorridorMap, anchor: Anchor) -> Seat {
+        self.node.map_or_else(|| Seat::in_cell(map, anchor), |node| Seat::at_node(map, node))
+    }
+}
+
+/// Says, without a search, whether a disc that fits at both ends can get from one to the other.
+pub fn check_way(map: &CorridorMap, start: &Location, goal: &Location, radius: f64) -> Result<(), QueryError> {
+    let [from, to] = [start, goal].map(|end| map.axis().cell(end.half()).wider_node());
+    let widest = map.regions().widest_between(from, to).ok_or(QueryError::Unreachable)?;
+    if widest < map.clearance_needed(radius) { Err(QueryError::TooWide { widest, radius }) } else { Ok(()) }
+}
+
+/// Finds routes on one map, reusing its memory.
+pub struct Router {
+    map: CorridorMap,
+    search: Search,
+    from_goal: Vec<Run>,
+}
+
+impl Router {
+    pub fn new(map: &CorridorMap) -> Self {
+        Self { map: map.clone(), search: Search::new(map.skeleton()), from_goal: Vec::new() }
+    }
+
+    /// Fills `route` for a disc that fits at both ends. Returns the junctions that were searched,
+    /// as a measure of work that does not depend on the machine.
+    pub fn route(
+        &mut self,
+        start: &Location,
+        goal: &Location,
+        radius: f64,
+        route: &mut Route,
+    ) -> Result<u32, QueryError> {
+        let map = &self.map;
+        let needed = map.clearance_needed(radius);
+        check_way(map, start, goal, radius)?;
+
+        // There is a way, and a twig offers no choice, so only the core needs clearance checks.
+        let (start, goal) = (Anchor::of(map.axis(), start), Anchor::of(map.axis(), goal));
+        let (mut up, mut down) = (Climb::from(map, start), Climb::from(map, goal));
+        route.runs.clear();
+        self.from_goal.clear();
+        // A twig's cells come after those they lead into, so the later one is never the meeting place.
+        while up.next != down.next {
+            let (climb, runs) =
+                if up.next > down.next { (&mut up, &mut route.runs) } else { (&mut down, &mut self.from_goal) };
+            if let Some(cell) = climb.next {
+                climb.travel(map, cell, runs);
+            }
+        }
+
+        let mut work = 0;
+        let along = HalfId::along;
+        match (up.next, up.node, down.node) {
+            _ if start.cell == goal.cell => {
+                append(&mut route.runs, if start.t <= goal.t { along(start.cell) } else { along(start.cell).twin() })
+            }
+            (Some(own), None, _) => append(&mut route.runs, along(own).twin()),
+            (Some(goals), _, None) => append(&mut route.runs, along(goals)),
+            (_, Some(a), Some(b)) if a == b => {}
+            _ => {
+                work = self.search.connect(map, &up.seat(map, start), &down.seat(map, goal), needed, &mut route.runs)?
+            }
+        }
+        route.runs.extend(self.from_goal.iter().rev().map(|run| run.reversed()));
+        route.start_t = start.t_on(route.runs[0].first);
+        route.end_t = goal.t_on(route.runs[route.runs.len() - 1].last);
+        Ok(work)
+    }
+}

@@ -1,0 +1,101 @@
+//! A* over the junctions of the core.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use cmm_map::CorridorMap;
+use cmm_map::internal::Skeleton;
+
+use super::Run;
+use super::seat::Seat;
+use crate::error::QueryError;
+
+#[derive(Clone, Copy, Default)]
+struct Visit {
+    /// The search that this belongs to. Counting searches saves clearing the table for each.
+    search: u64,
+    length: f64,
+    /// None where the start's own exit leads here.
+    previous: Option<u32>,
+    run: Option<Run>,
+    settled: bool,
+}
+
+pub struct Search {
+    visits: Vec<Visit>,
+    count: u64,
+    /// An estimate's bits above a junction's index, so one comparison also breaks ties.
+    open: BinaryHeap<Reverse<u64>>,
+}
+
+impl Search {
+    pub fn new(skeleton: &Skeleton) -> Self {
+        Self { visits: vec![Visit::default(); skeleton.junctions.len()], count: 0, open: BinaryHeap::new() }
+    }
+
+    /// Appends the shortest way between two seats, and returns how many junctions it searched.
+    pub fn connect(
+        &mut self,
+        map: &CorridorMap,
+        start: &Seat,
+        goal: &Seat,
+        needed: f64,
+        runs: &mut Vec<Run>,
+    ) -> Result<u32, QueryError> {
+        let skeleton = map.skeleton();
+        self.count += 1;
+        self.open.clear();
+        let reach = |this: &mut Self, junction: u32, length: f64, previous, run| {
+            let visit = &mut this.visits[junction as usize];
+            if visit.search != this.count || (length < visit.length && !visit.settled) {
+                *visit = Visit { search: this.count, length, previous, run, settled: false };
+                let estimate = (length + skeleton.junctions[junction as usize].distance(goal.point)) as f32;
+                this.open.push(Reverse(u64::from(estimate.to_bits()) << 32 | u64::from(junction)));
+            }
+        };
+        for exit in start.exits.iter().filter(|exit| exit.narrowest >= needed) {
+            reach(self, exit.junction, exit.length, None, exit.run);
+        }
+
+        // The best way so far: its length, its last junction, and the run from there to the goal.
+        let mut best = start.direct_to(goal, map, needed).map(|(run, length)| (length, None, Some(run)));
+        let mut searched = 0;
+        while let Some(Reverse(entry)) = self.open.pop() {
+            let (estimate, junction) = (f64::from(f32::from_bits((entry >> 32) as u32)), entry as u32);
+            if best.is_some_and(|(length, ..)| length <= estimate) {
+                break;
+            }
+            if std::mem::replace(&mut self.visits[junction as usize].settled, true) {
+                continue;
+            }
+            searched += 1;
+            let so_far = self.visits[junction as usize].length;
+            for exit in goal.exits.iter().filter(|exit| exit.junction == junction && exit.narrowest >= needed) {
+                if best.is_none_or(|(length, ..)| so_far + exit.length < length) {
+                    best = Some((so_far + exit.length, Some(junction), exit.run.map(Run::reversed)));
+                }
+            }
+            for branch in
+                skeleton.branches[skeleton.branches_of(junction)].iter().filter(|branch| branch.narrowest >= needed)
+            {
+                reach(
+                    self,
+                    branch.to,
+                    so_far + branch.length,
+                    Some(junction),
+                    Some(Run { first: branch.first, last: branch.last }),
+                );
+            }
+        }
+
+        let (_, mut previous, last_run) = best.ok_or(QueryError::Unreachable)?;
+        let first = runs.len();
+        runs.extend(last_run);
+        while let Some(visit) = previous.map(|junction| self.visits[junction as usize]) {
+            runs.extend(visit.run);
+            previous = visit.previous;
+        }
+        runs[first..].reverse();
+        Ok(searched)
+    }
+}
