@@ -15,6 +15,9 @@ use crate::workers::Team;
 const RELAXATION_TIME: f32 = 0.5;
 /// The most that it can be hurried, as a multiple of its preferred speed.
 const TOP_SPEED: f32 = 1.3;
+/// An agent that others hold back steps to its right, by this share of their push. The social force
+/// alone has no side to prefer when two meet head-on.
+const SIDESTEP: f32 = 0.4;
 /// In m/s. An agent that wants to stand and is slower than this stops dead.
 const REST_SPEED: f32 = 1e-3;
 
@@ -74,7 +77,9 @@ fn advance_chunk(chunk: Chunk, steering: &Steering, around: Surroundings, kernel
         let (heading, old) = (headings.get(index), velocities[index]);
         // A wall steers a walker, but never holds one back from a door, or moves one who stands.
         let wall = (walls[index].push - heading * heading.dot(walls[index].push).min(0.0)) * heading.length_squared();
-        let new = old + ((heading * speeds[index] - old) * (1.0 / RELAXATION_TIME) + forces.get(index) + wall) * dt;
+        let sidestep = heading.perp() * (SIDESTEP * heading.dot(forces.get(index)).min(0.0));
+        let new = old
+            + ((heading * speeds[index] - old) * (1.0 / RELAXATION_TIME) + forces.get(index) + sidestep + wall) * dt;
         let (speed, top_speed) = (new.length(), TOP_SPEED * bodies[index].speed);
         let at_rest = speed + speeds[index] < REST_SPEED;
         velocities[index] = new * if at_rest { 0.0 } else { top_speed / speed.max(top_speed) };

@@ -80,11 +80,24 @@ impl WallSense {
         for _ in 0..PUSHES {
             let location = map.locate_near(half, to)?;
             if location.clearance() >= map.clearance_needed(radius) {
-                let discs_overlap = f64::from(self.clearance) + location.clearance();
-                return (from.distance_squared(location.point()) < discs_overlap * discs_overlap).then_some(location);
+                return self.can_reach(map, from, &location, radius).then_some(location);
             }
             (half, to) = (location.half(), location.point() + location.wall_normal() * (radius - location.clearance()));
         }
         None
+    }
+
+    /// Whether a straight move between two places where the disc fits stays on this side of every
+    /// wall, and of every gap that is a little too narrow.
+    #[inline]
+    fn can_reach(&self, map: &CorridorMap, from: DVec2, to: &Location, radius: f64) -> bool {
+        let (clearances, length_squared) =
+            ([f64::from(self.clearance), to.clearance()], from.distance_squared(to.point()));
+        let (sum, least) = (clearances[0] + clearances[1], clearances[0].min(clearances[1]));
+        let may_squeeze =
+            least * least - length_squared / 4.0 < radius * radius && self.half.cell() != to.half().cell();
+        let region =
+            |half: HalfId| map.regions().region(map.axis().cell(half).wider_node(), map.clearance_needed(radius));
+        length_squared < sum * sum && (!may_squeeze || region(self.half) == region(to.half()))
     }
 }

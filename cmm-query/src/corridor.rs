@@ -56,7 +56,9 @@ impl Corridor {
     /// The path with the most clearance: from the start to the axis, along it, and off to the goal.
     pub fn backbone_path(&self) -> Path {
         let mut path = Path::starting_at(self.start.point());
-        self.backbone().iter().for_each(|sample| path.push(sample.point));
+        if self.start.point() != self.goal.point() {
+            self.backbone().iter().for_each(|sample| path.push(sample.point));
+        }
         path.ending_at(self.goal.point())
     }
 

@@ -51,11 +51,12 @@ impl Walkable {
         let noded = noding::node(level, segments, &mut findings)?;
         let arrangement = Arrangement::new(&noded);
         let is_wall = coverage::find_walls(level, &noded, &arrangement, &mut findings)?;
-        let walls = rings::trace(&arrangement, is_wall, &mut findings);
+        let rings = rings::trace(&arrangement, is_wall, &mut findings);
 
         findings.sort_unstable();
         findings.dedup();
         let repairs = findings.into_iter().map(|(kind, at)| Repair { kind, at: grid.to_level(real(at)) }).collect();
+        let (walls, grid) = rings::normalise(rings, grid);
         Ok(Self { grid, walls, repairs })
     }
 }

@@ -1,6 +1,7 @@
 //! Joins the walls into rings.
 
-use cmm_map::internal::Walls;
+use cmm_map::internal::{Grid, GridPoint, Walls};
+use glam::IVec2;
 
 use super::Findings;
 use super::arrangement::Arrangement;
@@ -9,17 +10,17 @@ use crate::repair::RepairKind;
 
 /// Follows the walls with the walkable side on the left. Where several meet at a point, a ring
 /// stays in its own wedge, which closes the gap of zero width between them.
-pub fn trace(arrangement: &Arrangement, is_wall: Vec<bool>, findings: &mut Findings) -> Walls {
+pub fn trace(arrangement: &Arrangement, is_wall: Vec<bool>, findings: &mut Findings) -> Vec<Vec<GridPoint>> {
     let origin = |side: u32| arrangement.origins[side as usize];
     let clockwise = |&side: &u32| Some(arrangement.clockwise[side as usize]);
     let is_thin = |side: u32| is_wall[side as usize] && is_wall[side as usize ^ 1];
-    let mut walls = Walls::default();
+    let mut rings = Vec::new();
     let mut untraced = is_wall.clone();
     for first in 0..is_wall.len() as u32 {
         if !untraced[first as usize] {
             continue;
         }
-        let mut side = first;
+        let (mut side, mut ring) = (first, Vec::new());
         while std::mem::take(&mut untraced[side as usize]) {
             let mut next = arrangement.next(side);
             while !is_wall[next as usize] {
@@ -36,11 +37,28 @@ pub fn trace(arrangement: &Arrangement, is_wall: Vec<bool>, findings: &mut Findi
             }
             // A straight corner stays only where another wall ends on it.
             if third_wall.is_some() || next == side ^ 1 || turn(origin(side), origin(next), origin(next ^ 1)) != 0 {
-                walls.corners.push(origin(next));
+                ring.push(origin(next));
             }
             side = next;
         }
+        rings.push(ring);
+    }
+    rings
+}
+
+/// Orders the rings and moves the grid's origin to their box, so that the same walls give the same
+/// bytes however the level drew them.
+pub fn normalise(mut rings: Vec<Vec<GridPoint>>, grid: Grid) -> (Walls, Grid) {
+    for ring in &mut rings {
+        let least = (0..ring.len()).min_by_key(|&k| [ring[k], ring[(k + 1) % ring.len()]]);
+        ring.rotate_left(least.unwrap_or(0));
+    }
+    rings.sort_unstable();
+    let min = rings.iter().flatten().fold(IVec2::MAX, |min, &corner| min.min(corner.into()));
+    let mut walls = Walls::default();
+    for ring in rings {
+        walls.corners.extend(ring.into_iter().map(|corner| (IVec2::from(corner) - min).to_array()));
         walls.ring_ends.push(walls.corners.len() as u32);
     }
-    walls
+    (walls, Grid { origin: [0, 1].map(|k| grid.origin[k] + i64::from(min[k])), ..grid })
 }

@@ -8,24 +8,24 @@ use crate::error::BuildError;
 use crate::level::{Level, Role};
 use crate::repair::RepairKind;
 
-/// A ten-thousandth of a unit; finer for a level under 10 units across, and coarser for one that
+/// A ten-thousandth of a unit; finer for a level under one unit across, and coarser for one that
 /// would not fit the grid.
 pub fn choose_grid(level: &Level) -> Result<Grid, BuildError> {
     const USUAL_EXPONENT: i32 = -4;
-    const FEWEST_STEPS: f64 = 1e5;
+    const FEWEST_STEPS: f64 = 1e4;
 
     check_points(level)?;
     let [min, max] = level.bounds().filter(|_| level.has(Role::Walkable)).ok_or(BuildError::NoWalkableArea)?;
     let (extent, offset) = ((max - min).max_element(), min.abs().max(max.abs()).max_element());
     let per_unit = |exponent| Grid { origin: [0; 2], exponent }.steps_per_unit();
-    let suits = |&exponent: &i32| {
-        let fits = extent * per_unit(exponent) + 2.0 < f64::from(Grid::MAX_STEPS)
-            && offset * per_unit(exponent) + 2.0 < Grid::MAX_OFFSET as f64;
-        fits && (exponent >= USUAL_EXPONENT || extent * per_unit(exponent + 1) < FEWEST_STEPS)
+    let wanted =
+        (*Grid::EXPONENTS.start()..=USUAL_EXPONENT).rfind(|&exponent| extent * per_unit(exponent) >= FEWEST_STEPS);
+    let fits = |&exponent: &i32| {
+        extent * per_unit(exponent) + 2.0 < f64::from(Grid::MAX_STEPS)
+            && offset * per_unit(exponent) + 2.0 < Grid::MAX_OFFSET as f64
     };
-    let (fine, coarse): (Vec<i32>, Vec<i32>) =
-        Grid::EXPONENTS.filter(suits).partition(|&exponent| exponent < USUAL_EXPONENT);
-    let exponent = *fine.last().or(coarse.first()).ok_or_else(|| BuildError::TooComplex("no grid fits it".into()))?;
+    let exponent = Grid::EXPONENTS.filter(|&exponent| wanted.is_none_or(|wanted| exponent >= wanted)).find(fits);
+    let exponent = exponent.ok_or_else(|| BuildError::TooComplex("no grid fits it".into()))?;
     let origin = (min * per_unit(exponent)).round().as_i64vec2().to_array();
     Ok(Grid { origin, exponent })
 }

@@ -45,16 +45,19 @@ pub struct Gates {
     pub beyond_goal: Option<Gate>,
     /// A hair under the character's, so that a gate of exactly its width is still open.
     pub radius: f64,
+    /// Points this close are at one place.
+    pub tolerance: f64,
 }
 
 impl Gates {
     pub fn of(corridor: &Corridor) -> Self {
         let tolerance = corridor.map.tolerance();
         let radius = (corridor.radius - 2.0 * tolerance).max(0.0);
-        // Where a wall ends in a corner both offer the same post, and the corner must win.
-        let post = |half: &HalfCell, foot: DVec2, spokes: [DVec2; 2]| {
-            let offset = if half.site.is_corner() { radius } else { radius - tolerance };
-            Post { point: foot + spokes[1] * offset, site: half.site, foot, spokes }
+        let post = |half: &HalfCell, foot: DVec2, spokes: [DVec2; 2]| Post {
+            point: foot + spokes[1] * radius,
+            site: half.site,
+            foot,
+            spokes,
         };
 
         let legs = corridor.legs();
@@ -89,6 +92,6 @@ impl Gates {
         let beyond_goal = gates.get(reached).copied().filter(|_| passed <= reached);
         gates.truncate(reached);
         gates.drain(..passed.min(reached));
-        Self { between: gates, beyond_goal, radius }
+        Self { between: gates, beyond_goal, radius, tolerance }
     }
 }

@@ -14,7 +14,7 @@ pub fn shortest(corridor: &Corridor) -> Path {
     let mut path = Path::starting_at(start);
     let mut arrival = None;
     for pair in pulleys(&gates, start, goal).windows(2) {
-        let Some((heading, _)) = pair[0].tangent_to(pair[1]) else { continue };
+        let Some((heading, _)) = pair[0].tangent_to(pair[1], gates.tolerance) else { continue };
         if let Some(arrival) = arrival {
             cutter.append(pair[0], arrival, heading, &mut path);
         }

@@ -1,0 +1,13 @@
+//! Tests of the library crates together. The random ones are seeded; `CMM_SEEDS=N` runs each of
+//! them on N seeds in place of its usual few.
+#![cfg(test)]
+
+mod axis;
+mod cleaning;
+mod crowd;
+mod formats;
+mod map_file;
+mod oracle;
+mod paths;
+mod queries;
+mod scenes;
