@@ -2,7 +2,7 @@
 
 use glam::{DVec2, Vec2};
 
-use crate::guide::Guide;
+use crate::guide::{Aim, Guide};
 use crate::walls::WallSense;
 use crate::workers::Team;
 
@@ -22,6 +22,7 @@ pub struct Columns {
     pub bodies: Vec<Body>,
     pub positions: Vec<DVec2>,
     pub velocities: Vec<Vec2>,
+    pub aims: Vec<Aim>,
     pub guides: Vec<Guide>,
     pub walls: Vec<WallSense>,
 }
@@ -33,6 +34,7 @@ pub struct Chunk<'a> {
     pub bodies: &'a [Body],
     pub positions: &'a mut [DVec2],
     pub velocities: &'a mut [Vec2],
+    pub aims: &'a mut [Aim],
     pub guides: &'a mut [Guide],
     pub walls: &'a mut [WallSense],
 }
@@ -46,6 +48,7 @@ impl Columns {
         self.bodies.push(body);
         self.positions.push(position);
         self.velocities.push(Vec2::ZERO);
+        self.aims.push(Aim::STAND);
         self.guides.push(Guide::default());
         self.walls.push(wall);
     }
@@ -54,6 +57,7 @@ impl Columns {
         self.bodies.swap_remove(index);
         self.positions.swap_remove(index);
         self.velocities.swap_remove(index);
+        self.aims.swap_remove(index);
         self.guides.swap_remove(index);
         self.walls.swap_remove(index);
     }
@@ -69,6 +73,7 @@ impl Columns {
                 gather(&mut self.bodies, &source.bodies, order);
                 gather(&mut self.positions, &source.positions, order);
                 gather(&mut self.velocities, &source.velocities, order);
+                gather(&mut self.aims, &source.aims, order);
             },
             || {
                 gather(&mut self.guides, &source.guides, order);
@@ -78,17 +83,20 @@ impl Columns {
     }
 
     pub fn chunks(&mut self, size: usize) -> impl Iterator<Item = Chunk<'_>> + Send {
-        let moving = self.positions.chunks_mut(size).zip(self.velocities.chunks_mut(size));
-        let sensing = self.guides.chunks_mut(size).zip(self.walls.chunks_mut(size));
-        self.bodies.chunks(size).zip(moving).zip(sensing).enumerate().map(
-            move |(index, ((bodies, (positions, velocities)), (guides, walls)))| Chunk {
+        let (mut positions, mut velocities) = (self.positions.chunks_mut(size), self.velocities.chunks_mut(size));
+        let (mut aims, mut guides, mut walls) =
+            (self.aims.chunks_mut(size), self.guides.chunks_mut(size), self.walls.chunks_mut(size));
+        self.bodies.chunks(size).enumerate().map_while(move |(index, bodies)| {
+            let (positions, velocities) = (positions.next()?, velocities.next()?);
+            Some(Chunk {
                 first: index * size,
                 bodies,
                 positions,
                 velocities,
-                guides,
-                walls,
-            },
-        )
+                aims: aims.next()?,
+                guides: guides.next()?,
+                walls: walls.next()?,
+            })
+        })
     }
 }

@@ -8,9 +8,10 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use crate::agent::{Agent, AgentId, AgentState, Event};
+use crate::backbone::Backbone;
 use crate::columns::{Body, Columns};
 use crate::error::{CrowdError, in_range};
-use crate::guide::{Stage, Steering};
+use crate::guide::{Aim, RouteEnd, Steering};
 use crate::options::CrowdOptions;
 use crate::placement;
 use crate::planning::Planning;
@@ -25,7 +26,8 @@ const LONGEST_SUBSTEP: f64 = 0.125;
 /// Agents that walk to their goals on one map, and avoid each other and the walls.
 pub struct Crowd {
     map: CorridorMap,
-    pub(crate) options: CrowdOptions,
+    backbone: Backbone,
+    options: CrowdOptions,
     random: Pcg64Mcg,
     roster: Roster,
     columns: Columns,
@@ -46,6 +48,7 @@ impl Crowd {
         in_range("number of threads", options.threads as f64, 0.0..=1024.0)?;
         Ok(Self {
             map: map.clone(),
+            backbone: Backbone::new(map),
             random: Pcg64Mcg::seed_from_u64(options.seed),
             roster: Roster::default(),
             columns: Columns::default(),
@@ -166,26 +169,17 @@ impl Crowd {
     }
 
     fn substep(&mut self, dt: f64, team: Team) {
-        let Self { map, options, roster, columns, planning, stepper, events, .. } = self;
+        let Self { map, backbone, options, roster, columns, planning, stepper, events, .. } = self;
         planning.serve(roster, columns, dt, team);
         stepper.sort(map, options, columns, roster, team);
-        stepper.advance(
-            &Steering { map, slots: &roster.slots, variation: options.variation, dt: dt as f32 },
-            options,
-            columns,
-            team,
-        );
-        for (guide, body) in columns
-            .guides
-            .iter_mut()
-            .zip(&columns.bodies)
-            .filter(|(guide, _)| matches!(guide.stage, Stage::Arrived | Stage::Lost))
-        {
-            if std::mem::take(&mut guide.stage) == Stage::Arrived {
-                roster.slots[body.slot as usize].goal = None;
-                events.push(Event::Arrived(roster.id(body.slot)));
+        let steering =
+            Steering { map, backbone, slots: &roster.slots, variation: options.variation as f32, dt: dt as f32 };
+        for (slot, end) in stepper.advance(&steering, options, columns, team) {
+            if end == RouteEnd::Arrived {
+                roster.slots[slot as usize].goal = None;
+                events.push(Event::Arrived(roster.id(slot)));
             }
-            planning.request(roster, body.slot);
+            planning.request(roster, slot);
         }
     }
 
@@ -201,7 +195,7 @@ impl Crowd {
     fn set_orders(&mut self, slot: u32, index: usize, goal: Option<Location>, roams: bool) {
         let state = &mut self.roster.slots[slot as usize];
         (state.goal, state.roams) = (goal, roams);
-        self.columns.guides[index].stage = Stage::Standing;
+        self.columns.aims[index] = Aim::STAND;
         self.planning.request(&mut self.roster, slot);
     }
 

@@ -20,9 +20,11 @@
 //! bytes, on any number of threads and with any vector instructions.
 
 mod agent;
+mod backbone;
 mod columns;
 mod crowd;
 mod error;
+mod float;
 mod guide;
 mod neighbours;
 mod options;

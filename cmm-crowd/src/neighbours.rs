@@ -6,19 +6,22 @@
 
 use std::ops::Range;
 
-use glam::{DVec2, Vec2};
+use glam::{DVec2, UVec2, Vec2};
 
 use crate::columns::Body;
 
 /// A cell is as high as the neighbour range, and this many fit in that width.
 const CELLS_PER_RANGE: u32 = 4;
 
+/// A scan compares this many cells at once, which is quicker than a branch for each.
+const LEAP: usize = 32;
+
 #[derive(Default)]
 pub struct NeighbourGrid {
     /// Of the map. Offsets from it are small enough for an `f32`.
     centre: DVec2,
     cells_per_row: u32,
-    /// The cell of each agent, rising.
+    /// The cell of each agent, rising, and then one `LEAP` of padding.
     cells: Vec<u32>,
     /// Where each agent was before the sort.
     pub order: Vec<u32>,
@@ -51,12 +54,14 @@ impl NeighbourGrid {
         let [mut entries, mut spare] = std::mem::take(&mut self.sorting);
         entries.clear();
         entries.extend(positions.iter().zip(bodies).enumerate().map(|(index, (&position, body))| {
-            let at = (self.apparent(position, body).as_dvec2() * per_unit + first_cell).as_uvec2();
+            let at = self.apparent(position, body).as_dvec2() * per_unit + first_cell;
+            let at = UVec2::new(nearest_whole(at.x), nearest_whole(at.y));
             u64::from(at.y * counts.x + at.x) << 32 | index as u64
         }));
         radix_sort(&mut entries, &mut spare, (counts.x * counts.y).ilog2() + 1);
         self.cells.clear();
         self.cells.extend(entries.iter().map(|&entry| (entry >> 32) as u32));
+        self.cells.extend([i32::MAX as u32; LEAP]);
         self.order.clear();
         self.order.extend(entries.iter().map(|&entry| entry as u32));
         self.sorting = [entries, spare];
@@ -86,17 +91,34 @@ pub struct Scan<'a> {
 
 impl Scan<'_> {
     /// Three rising, separate stretches that hold every neighbour of `agents`, and `agents` too.
-    #[inline]
+    #[inline(always)]
     pub fn candidates(&mut self, agents: Range<usize>) -> [Range<usize>; 3] {
         let cells = &self.grid.cells;
         for (mark, limit) in self.marks.as_flattened_mut().iter_mut().zip(self.grid.limits(&agents).as_flattened()) {
-            while cells.get(*mark).is_some_and(|cell| cell < limit) {
-                *mark += 1;
+            if agents.len() == 1 {
+                *mark += cells[*mark..].iter().take_while(|&cell| cell < limit).count();
+                continue;
+            }
+            loop {
+                // Cell numbers fit 31 bits, and a signed comparison is one instruction everywhere.
+                let passed =
+                    cells[*mark..][..LEAP].iter().map(|&cell| u32::from((cell as i32) < *limit as i32)).sum::<u32>()
+                        as usize;
+                *mark += passed;
+                if passed < LEAP {
+                    break;
+                }
             }
         }
         let [below, own, above] = self.marks;
         [below[0]..below[1], own[0].max(below[1])..own[1], above[0].max(own[1])..above[1]]
     }
+}
+
+/// Adding 2⁵² leaves the rounded number in the low bits. A cast would saturate, which is slow.
+#[inline]
+fn nearest_whole(positive: f64) -> u32 {
+    (positive + (1_u64 << 52) as f64).to_bits() as u32
 }
 
 /// Sorts by the `bits` bits above the low 32, keeping the order of equals.

@@ -8,8 +8,8 @@ pub struct CrowdOptions {
     pub seed: u64,
     /// How far agents stray from the backbone, from 0 to 1. The default is 1.
     pub variation: f64,
-    /// Agents whose centres are further apart than this ignore each other, unless the gap between
-    /// their bodies is under 1 m. In metres, from 0.1 to 1,000. The default is 3.
+    /// Agents whose centres are further apart than this ignore each other. For a large agent the
+    /// range is at least its diameter plus 1 m. In metres, from 0.1 to 1,000. The default is 3.
     pub neighbour_range: f64,
     /// 0, the default, uses the `rayon` pool that `step` is called in, so a host can supply its
     /// own. 1 stays on the calling thread. More, up to 1,024, starts a pool of that size.

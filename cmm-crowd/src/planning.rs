@@ -8,6 +8,7 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use crate::columns::Columns;
+use crate::guide::Aim;
 use crate::roster::Roster;
 use crate::workers::Team;
 
@@ -18,6 +19,10 @@ const WORK_PER_ROUTE: u64 = 20;
 /// The budget for a simulated second: so much, and so much more for each agent.
 const BASE_WORK: f64 = 100_000.0;
 const WORK_PER_AGENT: f64 = 80.0;
+
+/// In metres of detour. Without it, everyone takes each short cut that they can squeeze through,
+/// and jams it.
+const SHYNESS: f64 = 40.0;
 
 struct Job {
     slot: u32,
@@ -67,11 +72,13 @@ impl Planning {
             self.plan_batch(team);
             for job in self.jobs.drain(..) {
                 budget = budget.saturating_sub(WORK_PER_ROUTE + u64::from(job.work.unwrap_or(0)));
-                if job.work.is_some() {
-                    columns.guides[job.index].start(&job.route);
+                let goal = job.work.and(job.goal);
+                if let Some(goal) = goal {
+                    columns.guides[job.index].start(&job.route, goal.point(), &columns.bodies[job.index]);
+                    columns.aims[job.index] = Aim::STALE;
                 }
                 let slot = &mut roster.slots[job.slot as usize];
-                (slot.goal, slot.route) = (job.work.and(job.goal), job.route);
+                (slot.goal, slot.route) = (goal, job.route);
             }
             if budget == 0 {
                 break;
@@ -103,7 +110,7 @@ impl Planning {
         let share = self.jobs.len().div_ceil(team.size).max(LEAST_SHARE);
         let team = Team { size: self.jobs.len().div_ceil(share) };
         while self.routers.len() < team.size {
-            self.routers.push(Router::new(&self.map));
+            self.routers.push(Router::new(&self.map, SHYNESS));
         }
         let sampler = &self.sampler;
         team.for_each(self.jobs.chunks_mut(share).zip(&mut self.routers), |(jobs, router)| {

@@ -12,7 +12,7 @@ const STRENGTH: f32 = 4.0;
 /// The push falls by a factor of e over this many metres.
 const FALL_OFF: f32 = 0.2;
 /// Further than this from the body, a wall is ignored.
-const RANGE: f32 = 0.8;
+const RANGE: f32 = 0.6;
 
 /// What an agent knows of the walls.
 #[derive(Clone, Copy, Default)]
@@ -26,11 +26,11 @@ pub struct WallSense {
 }
 
 impl WallSense {
-    #[inline]
+    #[inline(always)]
     pub fn at(map: &CorridorMap, location: &Location, radius: f32) -> Self {
         let push_of = |distance: f64, normal: DVec2| {
             let gap = (distance as f32 - radius).max(0.0);
-            normal.as_vec2() * if gap < RANGE { STRENGTH * decay(gap * (1.0 / FALL_OFF)) } else { 0.0 }
+            normal.as_vec2() * if gap < RANGE { STRENGTH * decay(gap, FALL_OFF) } else { 0.0 }
         };
         // With the nearest wall alone, the force would flip on the axis and shake the agent.
         let (distance, normal) = map.axis().half(location.half().twin()).distance_and_normal(location.point());
@@ -38,21 +38,33 @@ impl WallSense {
         Self { half: location.half(), clearance: location.clearance() as f32, push }
     }
 
+    /// Whether a move of this length keeps the agent out of range of every wall. If so, the move
+    /// is taken as made.
+    #[inline]
+    pub fn stays_in_the_open(&mut self, radius: f32, length: f32) -> bool {
+        let in_the_open = self.clearance - length > radius + RANGE;
+        self.clearance -= length * f32::from(in_the_open);
+        in_the_open
+    }
+
     /// Moves an agent by `step`, sliding along any wall in the way. Returns the move that it made.
     #[inline]
     pub fn travel(&mut self, map: &CorridorMap, position: &mut DVec2, radius: f32, step: Vec2) -> Vec2 {
-        let length = step.length();
-        if self.clearance - length > radius + RANGE {
-            self.clearance -= length;
-            *position += step.as_dvec2();
+        let (length, to) = (step.length(), *position + step.as_dvec2());
+        // Mostly the whole way is clear, even if there is a wall nearby.
+        if self.clearance - length >= radius
+            && let Some(location) = map.locate_near(self.half, to)
+        {
+            (*position, *self) = (to, Self::at(map, &location, radius));
             return step;
         }
         let start = *position;
-        self.travel_near_walls(map, position, radius, step, length);
+        self.slide(map, position, radius, step, length);
         (*position - start).as_vec2()
     }
 
-    fn travel_near_walls(&mut self, map: &CorridorMap, position: &mut DVec2, radius: f32, step: Vec2, length: f32) {
+    #[inline(never)]
+    fn slide(&mut self, map: &CorridorMap, position: &mut DVec2, radius: f32, step: Vec2, length: f32) {
         const MOST_PIECES: u32 = 32;
         let (mut left, mut longest) = (length, length);
         for _ in 0..MOST_PIECES {

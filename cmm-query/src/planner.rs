@@ -16,7 +16,7 @@ pub struct Planner {
 impl Planner {
     /// A planner for `map`.
     pub fn new(map: &CorridorMap) -> Self {
-        Self { map: map.clone(), router: Router::new(map) }
+        Self { map: map.clone(), router: Router::new(map, 0.0) }
     }
 
     /// The corridor that takes a disc of `radius` from `start` to `goal` by the shortest way along

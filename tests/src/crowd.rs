@@ -92,7 +92,8 @@ fn a_lone_agent_reaches_any_goal_that_has_a_corridor() {
         let corridor = Planner::new(&map).corridor(start, goal, radius);
         assert_eq!(added.is_ok(), corridor.is_ok());
         if let Ok((id, corridor)) = added.and_then(|id| Ok((id, corridor?))) {
-            let limit = 5.0 + 1.5 * corridor.backbone_path().length() / 1.3;
+            // An agent may go a long way round to avoid a tight gap.
+            let limit = 60.0 + corridor.backbone_path().length();
             assert!(time_to_arrive(&mut crowd, id, limit).is_some(), "{start} {goal} {radius}: {:?}", crowd.agent(id));
             assert!(crowd.agent(id).unwrap().position.distance(goal) < radius.max(0.3) + 0.2);
         }

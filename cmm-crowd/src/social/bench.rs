@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::{CHUNK, Field, Surroundings};
+use super::{CHUNK, Field};
 use crate::crowd::Crowd;
 use crate::options::Kernel;
 
@@ -12,7 +12,7 @@ pub struct KernelBench<'a>(pub &'a Crowd);
 impl KernelBench<'_> {
     /// Replaces `out` with the force on each agent. All of them look all round.
     pub fn run(&self, kernel: Kernel, out: &mut Vec<Vec2>) {
-        let around: Surroundings = self.0.stepper.surroundings(&self.0.options);
+        let around = self.0.stepper.surroundings();
         let (count, mut forces) = (around.grid.order.len(), Field::ZERO);
         out.clear();
         for first in (0..count).step_by(CHUNK) {

@@ -12,6 +12,7 @@ use fearless_simd::Level;
 use glam::Vec2;
 
 use crate::columns::Columns;
+use crate::float::{larger, smaller};
 use crate::neighbours::NeighbourGrid;
 use crate::options::Kernel;
 pub use bench::KernelBench;
@@ -29,19 +30,23 @@ const VIEW_COSINE: f32 = -0.173_648_18;
 /// The weight of what is outside it.
 const UNSEEN_WEIGHT: f32 = 0.5;
 /// In m/s² for each metre of overlap. Stiffer would oscillate at the longest substep.
-const STIFFNESS: f32 = 25.0;
-/// Bodies this near are neighbours whatever the range.
-pub const PERSONAL_GAP: f32 = 1.0;
+const STIFFNESS: f32 = 60.0;
 /// Added under each root, to keep the divisions finite.
 const TINY: f32 = 1e-8;
 /// The most lanes of any vector.
 pub const LANES: usize = 16;
 
-/// e to the −x for x ≥ 0: within 1% up to x = 5, and under 0.007 beyond. Plain arithmetic gives
-/// the same bits on every machine, which `f32::exp` does not.
+/// How far an agent sees and is seen: the crowd's range, or more for a large body.
 #[inline]
-pub fn decay(x: f32) -> f32 {
-    let y = (x * (1.0 / 16.0)).min(1.0);
+pub fn reach(range: f32, radius: f32) -> f32 {
+    larger(range, 2.0 * radius + 1.0)
+}
+
+/// e to the −x, where x = distance / fall_off ≥ 0: within 1% up to x = 5, and under 0.007 beyond.
+/// Plain arithmetic gives the same bits on every machine, which `f32::exp` does not.
+#[inline]
+pub fn decay(distance: f32, fall_off: f32) -> f32 {
+    let y = smaller(distance * (1.0 / (16.0 * fall_off)), 1.0);
     let root = 1.0 - y * (1.0 - y * (0.5 - y * (1.0 / 6.0)));
     let square = root * root;
     let fourth = square * square;
@@ -49,7 +54,7 @@ pub fn decay(x: f32) -> f32 {
     eighth * eighth
 }
 
-/// Every agent as the others see it, before any of them moves. Padded by one vector.
+/// Every agent as the others see it, before any of them moves. Padded by two vectors.
 #[derive(Default)]
 pub struct Snapshot {
     x: Vec<f32>,
@@ -57,22 +62,29 @@ pub struct Snapshot {
     step_x: Vec<f32>,
     step_y: Vec<f32>,
     radius: Vec<f32>,
+    reach_squared: Vec<f32>,
 }
 
 impl Snapshot {
-    pub fn take(&mut self, columns: &Columns, grid: &NeighbourGrid) {
+    pub fn take(&mut self, columns: &Columns, grid: &NeighbourGrid, range: f32) {
         let count = columns.len();
-        let [x, y, step_x, step_y, radius] =
-            [&mut self.x, &mut self.y, &mut self.step_x, &mut self.step_y, &mut self.radius].map(|field| {
-                field.resize(count + LANES, 0.0);
-                &mut field[..count]
-            });
+        let fields =
+            [&mut self.x, &mut self.y, &mut self.step_x, &mut self.step_y, &mut self.radius, &mut self.reach_squared];
+        let [x, y, step_x, step_y, radius, reach_squared] = fields.map(|field| {
+            field.resize(count + 2 * LANES, 0.0);
+            &mut field[..count]
+        });
         let (bodies, positions, velocities) =
             (&columns.bodies[..count], &columns.positions[..count], &columns.velocities[..count]);
         for index in 0..count {
             (x[index], y[index]) = grid.apparent(positions[index], &bodies[index]).into();
-            (step_x[index], step_y[index]) = (velocities[index] * STEP_TIME).into();
             radius[index] = bodies[index].radius;
+        }
+        for index in 0..count {
+            (step_x[index], step_y[index]) = (velocities[index] * STEP_TIME).into();
+        }
+        for index in 0..count {
+            reach_squared[index] = reach(range, radius[index]) * reach(range, radius[index]);
         }
     }
 }
@@ -106,7 +118,6 @@ impl Field {
 pub struct Surroundings<'a> {
     pub snapshot: &'a Snapshot,
     pub grid: &'a NeighbourGrid,
-    pub range: f32,
 }
 
 impl Surroundings<'_> {

@@ -5,9 +5,9 @@ use std::ops::Range;
 use glam::Vec2;
 
 use super::{
-    FALL_OFF, Field, PERSONAL_GAP, STIFFNESS, STRENGTH, Snapshot, Surroundings, TINY, UNSEEN_WEIGHT, USUAL_RADII,
-    VIEW_COSINE, decay,
+    FALL_OFF, Field, STIFFNESS, STRENGTH, Snapshot, Surroundings, TINY, UNSEEN_WEIGHT, USUAL_RADII, VIEW_COSINE, decay,
 };
+use crate::float::larger;
 
 pub fn forces(around: Surroundings, agents: Range<usize>, headings: &Field, forces: &mut Field) {
     let mut scan = around.grid.scan_from(agents.start);
@@ -15,7 +15,7 @@ pub fn forces(around: Surroundings, agents: Range<usize>, headings: &Field, forc
         let mut total = Vec2::ZERO;
         for stretch in scan.candidates(agent..agent + 1) {
             for other in stretch {
-                if let Some(force) = pair_force(around.snapshot, around.range, agent, headings.get(lane), other) {
+                if let Some(force) = pair_force(around.snapshot, agent, headings.get(lane), other) {
                     total += force;
                 }
             }
@@ -26,27 +26,27 @@ pub fn forces(around: Surroundings, agents: Range<usize>, headings: &Field, forc
 
 /// The force of `other` on `agent`, if they are neighbours.
 #[inline]
-pub fn pair_force(all: &Snapshot, range: f32, agent: usize, heading: Vec2, other: usize) -> Option<Vec2> {
+pub fn pair_force(all: &Snapshot, agent: usize, heading: Vec2, other: usize) -> Option<Vec2> {
     let from_other = Vec2::new(all.x[agent] - all.x[other], all.y[agent] - all.y[other]);
-    let radii = all.radius[agent] + all.radius[other];
-    let reach = range.max(radii + PERSONAL_GAP);
-    if from_other.length_squared() == 0.0 || from_other.length_squared() >= reach * reach {
+    if from_other.length_squared() == 0.0
+        || from_other.length_squared() >= larger(all.reach_squared[agent], all.reach_squared[other])
+    {
         return None;
     }
 
     // The ellipse passes through the agent. Its foci are the other, now and a step from now.
-    let step = Vec2::new(all.step_x[other], all.step_y[other]);
+    let (step, radii) = (Vec2::new(all.step_x[other], all.step_y[other]), all.radius[agent] + all.radius[other]);
     let from_next = from_other - step;
     let (to_other, to_next) = ((from_other.length_squared() + TINY).sqrt(), (from_next.length_squared() + TINY).sqrt());
     let major = to_other + to_next;
-    let minor = (major * major - step.length_squared()).max(TINY).sqrt();
-    let slope = (STRENGTH / FALL_OFF) * decay((minor * 0.5 - radii + USUAL_RADII).max(0.0) * (1.0 / FALL_OFF));
+    let minor = larger(major * major - step.length_squared(), TINY).sqrt();
+    let potential = decay(larger(minor - (radii - USUAL_RADII) * 2.0, 0.0), 2.0 * FALL_OFF);
     let in_view = heading.dot(from_other) <= to_other * -VIEW_COSINE;
-    let weight = if in_view { 0.5 } else { 0.5 * UNSEEN_WEIGHT };
+    let weight = if in_view { 0.5 * STRENGTH / FALL_OFF } else { 0.5 * STRENGTH / FALL_OFF * UNSEEN_WEIGHT };
 
     // The semi-minor axis has the gradient major / (2 minor) times the sum of the two unit vectors.
     let divisor = 1.0 / (minor * to_other * to_next);
-    let social = slope * weight * major * divisor;
-    let contact = (radii - to_other).max(0.0) * STIFFNESS * minor * divisor;
+    let social = potential * weight * major * divisor;
+    let contact = larger(radii - to_other, 0.0) * STIFFNESS * minor * divisor;
     Some(from_other * ((social + contact) * to_next) + from_next * (social * to_other))
 }

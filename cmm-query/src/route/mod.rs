@@ -115,8 +115,10 @@ pub struct Router {
 }
 
 impl Router {
-    pub fn new(map: &CorridorMap) -> Self {
-        Self { map: map.clone(), search: Search::new(map.skeleton()), from_goal: Vec::new() }
+    /// `shyness` is the detour worth taking to avoid a link with one unit of clearance to spare.
+    /// It falls with the square of what is to spare. 0 gives the shortest way along the axis.
+    pub fn new(map: &CorridorMap, shyness: f64) -> Self {
+        Self { map: map.clone(), search: Search::new(map.skeleton(), shyness), from_goal: Vec::new() }
     }
 
     /// Fills `route` for a disc that fits at both ends. Returns the junctions that were searched,

@@ -10,6 +10,9 @@ use super::Run;
 use super::seat::Seat;
 use crate::error::QueryError;
 
+/// Bounds the cost of a gap that only just fits.
+const LEAST_SPARE: f64 = 0.1;
+
 #[derive(Clone, Copy, Default)]
 struct Visit {
     /// The search that this belongs to. Counting searches saves clearing the table for each.
@@ -22,6 +25,7 @@ struct Visit {
 }
 
 pub struct Search {
+    shyness: f64,
     visits: Vec<Visit>,
     count: u64,
     /// An estimate's bits above a junction's index, so one comparison also breaks ties.
@@ -29,8 +33,8 @@ pub struct Search {
 }
 
 impl Search {
-    pub fn new(skeleton: &Skeleton) -> Self {
-        Self { visits: vec![Visit::default(); skeleton.junctions.len()], count: 0, open: BinaryHeap::new() }
+    pub fn new(skeleton: &Skeleton, shyness: f64) -> Self {
+        Self { shyness, visits: vec![Visit::default(); skeleton.junctions.len()], count: 0, open: BinaryHeap::new() }
     }
 
     /// Appends the shortest way between two seats, and returns how many junctions it searched.
@@ -45,6 +49,11 @@ impl Search {
         let skeleton = map.skeleton();
         self.count += 1;
         self.open.clear();
+        let shyness = self.shyness;
+        let cost = |length: f64, narrowest: f64| {
+            let spare = (narrowest - needed).max(LEAST_SPARE);
+            length + shyness / (spare * spare)
+        };
         let reach = |this: &mut Self, junction: u32, length: f64, previous, run| {
             let visit = &mut this.visits[junction as usize];
             if visit.search != this.count || (length < visit.length && !visit.settled) {
@@ -54,7 +63,7 @@ impl Search {
             }
         };
         for exit in start.exits.iter().filter(|exit| exit.narrowest >= needed) {
-            reach(self, exit.junction, exit.length, None, exit.run);
+            reach(self, exit.junction, cost(exit.length, exit.narrowest), None, exit.run);
         }
 
         // The best way so far: its length, its last junction, and the run from there to the goal.
@@ -71,8 +80,9 @@ impl Search {
             searched += 1;
             let so_far = self.visits[junction as usize].length;
             for exit in goal.exits.iter().filter(|exit| exit.junction == junction && exit.narrowest >= needed) {
-                if best.is_none_or(|(length, ..)| so_far + exit.length < length) {
-                    best = Some((so_far + exit.length, Some(junction), exit.run.map(Run::reversed)));
+                let total = so_far + cost(exit.length, exit.narrowest);
+                if best.is_none_or(|(length, ..)| total < length) {
+                    best = Some((total, Some(junction), exit.run.map(Run::reversed)));
                 }
             }
             for branch in
@@ -81,7 +91,7 @@ impl Search {
                 reach(
                     self,
                     branch.to,
-                    so_far + branch.length,
+                    so_far + cost(branch.length, branch.narrowest),
                     Some(junction),
                     Some(Run { first: branch.first, last: branch.last }),
                 );
