@@ -13,7 +13,7 @@ use crate::columns::Body;
 /// A cell is as high as the neighbour range, and this many fit in that width.
 const CELLS_PER_RANGE: u32 = 4;
 
-/// A scan compares this many cells at once, which is quicker than a branch for each.
+/// A block's stretches seldom move further than this, and bisecting it takes no branch.
 const LEAP: usize = 32;
 
 #[derive(Default)]
@@ -61,7 +61,7 @@ impl NeighbourGrid {
         radix_sort(&mut entries, &mut spare, (counts.x * counts.y).ilog2() + 1);
         self.cells.clear();
         self.cells.extend(entries.iter().map(|&entry| (entry >> 32) as u32));
-        self.cells.extend([i32::MAX as u32; LEAP]);
+        self.cells.extend([u32::MAX; LEAP]);
         self.order.clear();
         self.order.extend(entries.iter().map(|&entry| entry as u32));
         self.sorting = [entries, spare];
@@ -99,16 +99,14 @@ impl Scan<'_> {
                 *mark += cells[*mark..].iter().take_while(|&cell| cell < limit).count();
                 continue;
             }
-            loop {
-                // Cell numbers fit 31 bits, and a signed comparison is one instruction everywhere.
-                let passed =
-                    cells[*mark..][..LEAP].iter().map(|&cell| u32::from((cell as i32) < *limit as i32)).sum::<u32>()
-                        as usize;
-                *mark += passed;
-                if passed < LEAP {
-                    break;
-                }
+            while cells[*mark + LEAP - 1] < *limit {
+                *mark += LEAP;
             }
+            let leap = &cells[*mark..*mark + LEAP];
+            let halvings = (0..LEAP.ilog2()).rev().map(|power| 1 << power);
+            *mark += halvings.fold(0, |passed, half| {
+                std::hint::select_unpredictable(leap[(passed + half - 1) % LEAP] < *limit, passed + half, passed)
+            });
         }
         let [below, own, above] = self.marks;
         [below[0]..below[1], own[0].max(below[1])..own[1], above[0].max(own[1])..above[1]]

@@ -101,6 +101,7 @@ impl Picked {
     }
 }
 
+// The stages are kept out of line, so that a profile tells them apart.
 #[inline(never)]
 fn refresh_aims(chunk: &mut Chunk, steering: &Steering, ends: &mut Vec<(u32, RouteEnd)>) {
     let stale = Picked::those(chunk.aims.iter_mut().map(|aim| {

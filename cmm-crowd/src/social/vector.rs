@@ -10,7 +10,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
 use super::{
-    FALL_OFF, Field, LANES, STIFFNESS, STRENGTH, Snapshot, Surroundings, TINY, UNSEEN_WEIGHT, USUAL_RADII, VIEW_COSINE,
+    FALL_OFF, Field, STIFFNESS, STRENGTH, Snapshot, Surroundings, TINY, UNSEEN_WEIGHT, USUAL_RADII, VIEW_COSINE,
 };
 
 pub fn forces(level: Level, around: Surroundings, agents: Range<usize>, headings: &Field, forces: &mut Field) {
@@ -35,7 +35,7 @@ fn load<S: Simd>(simd: S, field: &[f32], first: usize) -> S::f32s {
 
 /// Pairs go through each stage in batches. One takes over a hundred cycles from start to end, and
 /// the processor overlaps short loops far better than one long one.
-const BATCH: usize = 4 * LANES;
+const BATCH: usize = 16;
 
 /// The agents of one vector.
 struct Block<S: Simd> {
@@ -95,11 +95,7 @@ fn forces_with<S: Simd>(simd: S, around: Surroundings, agents: Range<usize>, hea
             while !stretch.is_empty() {
                 let window = stretch.start..stretch.end.min(stretch.start + 2 * width);
                 stretch.start = window.end;
-                if count + window.len() > BATCH {
-                    block.add_forces(&mut batch[..count]);
-                    count = 0;
-                }
-                count += block.pair_up(all, window, &mut batch[count..]);
+                count = block.pair_up(all, window, &mut batch, count);
             }
         }
         block.add_forces(&mut batch[..count]);
@@ -116,9 +112,15 @@ fn load_table<S: Simd>(simd: S, field: &[f32], first: usize) -> [S::f32s; 2] {
 
 impl<S: Simd> Block<S> {
     /// Pairs each agent with its first neighbour in `window`, then with its second, and so on.
-    /// Returns the most neighbours that any has.
+    /// `count` pairs of the batch are in use, and it returns how many are afterwards.
     #[inline(always)]
-    fn pair_up(&self, all: &Snapshot, window: Range<usize>, batch: &mut [Pairs<S::f32s>]) -> usize {
+    fn pair_up(
+        &mut self,
+        all: &Snapshot,
+        window: Range<usize>,
+        batch: &mut [Pairs<S::f32s>; BATCH],
+        mut count: usize,
+    ) -> usize {
         let (simd, first) = (self.simd, window.start);
         let (zero, one, none) = (S::f32s::splat(simd, 0.0), S::f32s::splat(simd, 1.0), S::i32s::splat(simd, 0));
         // A bit for each candidate that is a neighbour of the lane's agent.
@@ -137,8 +139,11 @@ impl<S: Simd> Block<S> {
         let (x, y, radius) =
             (load_table(simd, &all.x, first), load_table(simd, &all.y, first), load_table(simd, &all.radius, first));
         let (step_x, step_y) = (load_table(simd, &all.step_x, first), load_table(simd, &all.step_y, first));
-        let mut count = 0;
         while neighbours.simd_eq(none).any_false() {
+            if count >= BATCH {
+                self.add_forces(batch);
+                count = 0;
+            }
             let lowest = neighbours & (none - neighbours);
             // As a float, a power of two has its bit's index, plus 127, for its exponent.
             let index = ((lowest.to_float::<S::f32s>().to_bits() >> 23) + 1) & (2 * S::f32s::LEN as u32 - 1);

@@ -16,7 +16,8 @@ const STEPS_PER_ROUND: u32 = 150;
 const SETTLING_STEPS: u32 = 20;
 const NEIGHBOURS: usize = 10;
 const SPEED: f32 = 1.34;
-const OPTIONS: AvoidanceOptions = AvoidanceOptions { obstacle_margin: 0.0, time_horizon: 1.0, obstacle_time_horizon: 1.0 };
+const OPTIONS: AvoidanceOptions =
+    AvoidanceOptions { obstacle_margin: 0.0, time_horizon: 1.0, obstacle_time_horizon: 1.0 };
 
 struct Peer {
     /// Each agent with its goal. They are sorted by cell at every step, which is kind to the cache.
@@ -34,7 +35,10 @@ impl Peer {
     fn like(crowd: &Crowd) -> Self {
         let agents = crowd.agents().map(|agent| {
             let (position, velocity) = (narrow(agent.position), narrow(agent.velocity));
-            (Agent { position, velocity, radius: RADIUS as f32, avoidance_responsibility: 1.0 }, agent.goal.map_or(position, narrow))
+            (
+                Agent { position, velocity, radius: RADIUS as f32, avoidance_responsibility: 1.0 },
+                agent.goal.map_or(position, narrow),
+            )
         });
         let range = CrowdOptions::default().neighbour_range as f32;
         Self { agents: agents.collect(), range, cell_starts: Vec::new(), velocities: Vec::new() }
@@ -76,9 +80,18 @@ impl Peer {
                 near.select_nth_unstable(NEIGHBOURS);
             }
             neighbours.clear();
-            neighbours.extend(near.iter().take(NEIGHBOURS).map(|&entry| Cow::Borrowed(&self.agents[entry as u32 as usize].0)));
+            neighbours.extend(
+                near.iter().take(NEIGHBOURS).map(|&entry| Cow::Borrowed(&self.agents[entry as u32 as usize].0)),
+            );
             let wanted = (*goal - agent.position).clamp_length_max(SPEED);
-            self.velocities.push(agent.compute_avoiding_velocity(&neighbours, &[], wanted, 1.3 * SPEED, DT as f32, &OPTIONS));
+            self.velocities.push(agent.compute_avoiding_velocity(
+                &neighbours,
+                &[],
+                wanted,
+                1.3 * SPEED,
+                DT as f32,
+                &OPTIONS,
+            ));
         }
         for ((agent, _), &velocity) in self.agents.iter_mut().zip(&self.velocities) {
             agent.velocity = velocity;
@@ -125,7 +138,9 @@ impl Tally {
 }
 
 fn main() {
-    println!("| level | engine | ms a step | mean speed, m/s | agents that overlap | time over cmm's |\n|---|---|---|---|---|---|");
+    println!(
+        "| level | engine | ms a step | mean speed, m/s | agents that overlap | time over cmm's |\n|---|---|---|---|---|---|"
+    );
     for (name, map) in maps(&["city", "iron-harvest"]) {
         let mut crowd = mixed_crowd(&map, 1);
         let (mut ours, mut theirs) = (Tally::default(), Tally::default());
@@ -139,7 +154,11 @@ fn main() {
         }
         for (engine, tally) in [("cmm", &ours), ("dodgy_2d", &theirs)] {
             let (time, ratio) = (tally.step_ms(), tally.step_ms() / ours.step_ms());
-            println!("| {name} | {engine} | {time:.2} | {:.2} | {:.2}% | {ratio:.1} |", tally.speed, tally.overlapping * 100.0);
+            println!(
+                "| {name} | {engine} | {time:.2} | {:.2} | {:.2}% | {ratio:.1} |",
+                tally.speed,
+                tally.overlapping * 100.0
+            );
             assert!(tally.speed > 0.5, "{engine} wins nothing by standing still");
         }
     }

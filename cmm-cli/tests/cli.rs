@@ -1,0 +1,210 @@
+//! The `cmm` binary, run as a script would run it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+/// A scratch folder that holds the sample levels, and two-rooms.wkt baked as rooms.cmm.
+struct Folder(TempDir);
+
+struct Outcome {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        for sample in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../data")).unwrap().map(Result::unwrap) {
+            fs::copy(sample.path(), folder.0.path().join(sample.file_name())).unwrap();
+        }
+        folder.ok("build two-rooms.wkt -o rooms.cmm");
+        folder
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).unwrap()
+    }
+
+    fn run(&self, words: &str) -> Outcome {
+        let output =
+            Command::new(env!("CARGO_BIN_EXE_cmm")).args(words.split(' ')).current_dir(&self.0).output().unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Outcome { status: output.status.code().unwrap(), out, err }
+    }
+
+    fn ok(&self, words: &str) -> String {
+        let outcome = self.run(words);
+        assert_eq!(outcome.status, 0, "{words}: {}", outcome.err);
+        outcome.out
+    }
+
+    fn json(&self, words: &str) -> Value {
+        serde_json::from_str(&self.ok(&format!("{words} --json"))).unwrap()
+    }
+
+    fn fails(&self, words: &str, status: i32, message: &str) {
+        let outcome = self.run(words);
+        assert!(
+            outcome.status == status && outcome.err.contains(message),
+            "{words}: {} {}",
+            outcome.status,
+            outcome.err
+        );
+    }
+}
+
+#[test]
+fn the_demo_runs_in_an_empty_folder() {
+    let folder = Folder(tempfile::tempdir().unwrap());
+    assert!(folder.ok("demo").contains("10000 agents"));
+    for picture in ["axis", "corridor", "crowd"] {
+        let picture = tiny_skia::Pixmap::load_png(folder.path(&format!("cmm-demo/{picture}.png"))).unwrap();
+        let colourful = picture.pixels().iter().filter(|pixel| pixel.red().abs_diff(pixel.blue()) > 80).count();
+        assert!(colourful > 2000, "{colourful}");
+    }
+    assert_eq!(folder.json("info cmm-demo/city.cmm")["bounds"], json!([0.0, 0.0, 500.0, 500.0]));
+}
+
+#[test]
+fn build_and_info_describe_the_map() {
+    let folder = Folder::new();
+    let (built, info) = (folder.json("build courtyard.wkt -o a.cmm --threads 2"), folder.json("info a.cmm"));
+    for (field, expected) in
+        [("walkable_area", json!(512.0)), ("components", json!(1)), ("holes", json!(3)), ("cycles", json!(3))]
+    {
+        assert_eq!([&built[field], &info[field]], [&expected; 2]);
+    }
+    assert!(built["build_ms"].as_f64().unwrap() > 0.0);
+
+    folder.write("no-extension", folder.read("cellar.map"));
+    assert_eq!(folder.json("build no-extension -o b.cmm")["walkable_area"], 35.0);
+}
+
+#[test]
+fn an_export_bakes_back_to_the_same_map() {
+    let folder = Folder::new();
+    folder.ok("generate village -o village.geojson --size 60 --seed 4");
+    for level in ["courtyard.wkt", "village.geojson"] {
+        folder.ok(&format!("build {level} -o a.cmm"));
+        folder.ok("export a.cmm -o a.geojson");
+        folder.ok("build a.geojson -o b.cmm");
+        assert!(folder.read("a.cmm") == folder.read("b.cmm"), "{level}");
+    }
+}
+
+#[test]
+fn a_query_says_what_it_found_or_why_not() {
+    let folder = Folder::new();
+    let found = folder.json("path rooms.cmm --from 2,5 --to 18,5 --radius 0.5");
+    assert_eq!((&found["status"], &found["length"]), (&json!("found"), &json!(16.0)));
+    for (flags, status, reason) in [
+        ("--from -2,-5 --to 18,5", "outside", "start -2,-5 is inside a wall"),
+        ("--from 2,5 --to 19.9,5 --radius 0.3", "outside", "goal is only 0.1000 from a wall"),
+        ("--from 2,5 --to 18,5 --radius 0.6", "unreachable", "too wide: the widest way to the goal takes 0.5000"),
+    ] {
+        let outcome = folder.run(&format!("path rooms.cmm {flags} --json"));
+        let answer: Value = serde_json::from_str(&outcome.out).unwrap();
+        assert!(
+            outcome.status == 3 && answer["status"] == status && answer["reason"].as_str().unwrap().contains(reason),
+            "{answer}"
+        );
+    }
+    let varied = |seed| {
+        folder.json(&format!("path rooms.cmm --from 2,2 --to 18,2 --style smooth --variation 1 --seed {seed}"))["points"].clone()
+    };
+    assert!(varied(1) == varied(1) && varied(1) != varied(2));
+}
+
+#[test]
+fn a_batch_answers_each_line_in_order() {
+    let folder = Folder::new();
+    folder.write("q.txt", "2 5 18 5\r\n2,5,18,5,0.6\r\n10\t1\t2\t2\r\n");
+    let out = folder.ok("path rooms.cmm --queries q.txt --radius 0.2");
+    let statuses: Vec<Value> =
+        out.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["status"].clone()).collect();
+    assert_eq!(statuses, ["found", "unreachable", "outside"]);
+}
+
+#[test]
+fn a_simulation_repeats_and_writes_its_trajectories() {
+    let folder = Folder::new();
+    let run = |flags: &str| folder.json(&format!("sim rooms.cmm --agents 40 --seconds 20 {flags}"));
+    let first = run("--threads 1 --trajectories t.csv --every 50");
+    assert!(first["steps"] == 200 && first["arrivals"].as_u64().unwrap() > 10, "{first}");
+    for flags in ["--threads 2", "--threads 7", "--no-simd"] {
+        assert_eq!(run(flags)["state_hash"], first["state_hash"]);
+    }
+    assert_ne!(run("--seed 1")["state_hash"], first["state_hash"]);
+    let table = folder.text("t.csv");
+    assert!(table.starts_with("id,frame,x,y\n0,0,") && table.lines().count() == 1 + 5 * 40);
+    assert!(table.lines().last().unwrap().starts_with("39,200,"));
+}
+
+#[test]
+fn a_picture_shows_the_level_the_right_way_up() {
+    let folder = Folder::new();
+    folder.write("wedge.wkt", "POLYGON ((0 0, 10 0, 0 10))");
+    folder.write("wedge.map", "type octile\nheight 2\nwidth 2\nmap\n..\n.@\n");
+    for (level, solid_at) in [("wedge.wkt", [85, 15]), ("wedge.map", [85, 85])] {
+        folder.ok(&format!("build {level} -o a.cmm"));
+        folder.ok("draw a.cmm -o a.PNG --size 100 --axis=false");
+        let picture = tiny_skia::Pixmap::load_png(folder.path("a.PNG")).unwrap();
+        let is_dark = |[x, y]: [u32; 2]| picture.pixel(x, y).unwrap().red() < 100;
+        assert!(is_dark(solid_at) && !is_dark([15, 15]) && !is_dark([15, 85]), "{level}");
+    }
+    folder.ok("draw rooms.cmm -o a.svg --agents 7 --seconds 1");
+    assert_eq!(folder.text("a.svg").matches("<circle").count(), 7);
+}
+
+#[test]
+fn bad_input_gets_a_message_and_leaves_the_old_output() {
+    let folder = Folder::new();
+    let (old, files_before) = (folder.read("rooms.cmm"), fs::read_dir(&folder.0).unwrap().count());
+    folder.write("empty.wkt", "");
+    folder.write("nan.wkt", "POLYGON ((0 0, 1 nan, 1 1))");
+    folder.write("flat.wkt", "POLYGON ((0 0, 1 1, 2 2))");
+    folder.write("cut.cmm", &old[..200]);
+    folder.write("q.txt", "1 1 2 2\n1 1 2\n");
+    for (words, status, message) in [
+        ("build empty.wkt -o rooms.cmm", 1, "empty.wkt: the file is empty"),
+        ("build nan.wkt -o rooms.cmm", 1, "nan.wkt: line 1, column 18"),
+        ("build flat.wkt -o rooms.cmm", 1, "flat.wkt: the level has no walkable area"),
+        ("build missing.wkt -o rooms.cmm", 1, "missing.wkt: "),
+        ("build cut.cmm -o rooms.cmm", 1, "cut.cmm: not a level"),
+        ("build two-rooms.wkt -o two-rooms.wkt", 1, "would replace the input"),
+        ("build two-rooms.wkt -o nowhere/a.cmm", 1, "nowhere/a.cmm: "),
+        ("info cut.cmm", 1, "cut.cmm: the map is damaged at byte"),
+        ("info nan.wkt", 1, "nan.wkt: not a corridor map"),
+        ("path rooms.cmm --from nan,1 --to 2,2", 1, "not a finite number"),
+        ("path rooms.cmm --from 1,1 --to 2,2 --radius -1", 1, "the radius must be"),
+        ("path rooms.cmm --queries q.txt", 1, "q.txt: line 2: "),
+        ("path rooms.cmm --from 1 --to 2,2", 2, "expected 2 numbers"),
+        ("sim rooms.cmm --agents 100000 --seconds 1", 1, "no room for 100000 agents"),
+        ("sim rooms.cmm --agents 5 --seconds nan", 1, "--seconds"),
+        ("sim rooms.cmm --agents 5 --seconds 1 --dt 0", 1, "--dt"),
+        ("draw rooms.cmm -o a.gif", 1, ".svg or .png"),
+        ("draw rooms.cmm -o a.png --view 1,1,1,nan", 1, "the view"),
+        ("generate city -o a.geojson --size 1e9", 1, "from 50 to 20000"),
+    ] {
+        folder.fails(words, status, message);
+    }
+    assert!(folder.read("rooms.cmm") == old);
+    assert_eq!(fs::read_dir(&folder.0).unwrap().count(), files_before + 5);
+}
