@@ -2,7 +2,7 @@
 
 use cmm_map::CorridorMap;
 
-use crate::axis::{MedialAxis, WallIndex};
+use crate::axis::{MedialAxis, Method, WallIndex};
 use crate::error::BuildError;
 use crate::layout::lay_out;
 use crate::level::Level;
@@ -27,14 +27,21 @@ pub fn bake(level: &Level) -> Result<CorridorMap, BuildError> {
 /// Like [`bake`], and also lists the repairs. `progress` is called from any thread with the
 /// share of the work that is done, from 0 to 1.
 pub fn bake_with_report(level: &Level, progress: impl Fn(f64) + Sync) -> Result<Baked, BuildError> {
-    /// Each attempt cuts the level into other windows and turns them differently.
-    const ATTEMPTS: u32 = 4;
+    bake_by(&[Method::Trace, Method::Voronoi, Method::Trace, Method::Voronoi, Method::Voronoi], level, progress)
+}
 
+/// The same map as [`bake`] gives, by the slow twin of its tracer.
+pub fn bake_by_voronoi(level: &Level) -> Result<CorridorMap, BuildError> {
+    bake_by(&[Method::Voronoi; 4], level, |_| {}).map(|baked| baked.map)
+}
+
+fn bake_by(attempts: &[Method], level: &Level, progress: impl Fn(f64) + Sync) -> Result<Baked, BuildError> {
     let Walkable { grid, walls, repairs } = Walkable::new(level)?;
-    progress(0.1);
+    progress(0.2);
     let mut fault = String::new();
-    for attempt in 0..ATTEMPTS {
-        let axis = MedialAxis::new(&WallIndex::new(&walls, grid), attempt, &|share| progress(0.1 + 0.8 * share));
+    for (&method, attempt) in attempts.iter().zip(0..) {
+        let axis =
+            MedialAxis::new(&WallIndex::new(&walls, grid), method, attempt, &|share| progress(0.2 + 0.6 * share));
         let parts = axis.map(|axis| lay_out(axis, grid, walls.clone(), level.y_down));
         match parts.and_then(|parts| CorridorMap::from_parts(parts).map_err(|error| error.to_string())) {
             Ok(map) => {

@@ -16,6 +16,7 @@
 
 mod axis;
 mod bake;
+mod box_tree;
 mod error;
 mod exact;
 mod layout;
@@ -28,3 +29,9 @@ pub use cmm_map::CorridorMap;
 pub use error::BuildError;
 pub use level::{FillRule, Level, Role};
 pub use repair::{Repair, RepairKind};
+
+/// What the tests and benchmarks use. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::bake::bake_by_voronoi;
+}

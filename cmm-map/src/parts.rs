@@ -8,7 +8,7 @@ use crate::grid::{Grid, GridPoint};
 
 /// A corner, or the wall that starts at it: something that can be nearest to a point.
 /// Sites are numbered in the order in which a walk along the walls meets them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Site(pub u32);
 
 impl Site {

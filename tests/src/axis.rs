@@ -114,3 +114,18 @@ fn generated_levels_are_all_one_piece_and_differ_by_seed() {
     assert_ne!(generate::city(200.0, 1).unwrap(), generate::city(200.0, 2).unwrap());
     assert!(generate::city(f64::NAN, 1).is_err() && generate::village(1e9, 1).is_err());
 }
+
+#[test]
+fn the_tracer_and_the_voronoi_diagram_agree() {
+    for_seeds(300, |random| {
+        let level = Clutter::new(random).level();
+        let maps = [bake(&level).unwrap(), cmm_build::internal::bake_by_voronoi(&level).unwrap()];
+        assert_eq!(maps[0].outline(), maps[1].outline());
+        for [one, other] in [[0, 1], [1, 0]] {
+            for node in &maps[one].axis().nodes {
+                let twins = maps[other].axis().nodes.iter().filter(|twin| twin.point.distance(node.point) < 1e-5);
+                assert!(twins.count() > 0, "{node:?} is only in map {one}");
+            }
+        }
+    });
+}

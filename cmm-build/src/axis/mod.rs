@@ -5,6 +5,7 @@
 //! the sites that their cells lie between.
 
 mod stitch;
+mod trace;
 mod verify;
 mod voronoi;
 mod wall_index;
@@ -56,12 +57,27 @@ pub struct MedialAxis {
     pub cells: Vec<[u32; 2]>,
 }
 
+/// How a window's nodes are found.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Method {
+    /// By the tracer, and from a Voronoi diagram wherever the tracer gives up.
+    Trace,
+    /// From a Voronoi diagram alone.
+    Voronoi,
+}
+
 impl MedialAxis {
-    pub fn new(walls: &WallIndex, attempt: u32, progress: &(impl Fn(f64) + Sync)) -> Result<Self, String> {
+    /// Each `attempt` cuts the level into other windows, and turns them differently.
+    pub fn new(
+        walls: &WallIndex,
+        method: Method,
+        attempt: u32,
+        progress: &(impl Fn(f64) + Sync),
+    ) -> Result<Self, String> {
         let windows = Window::tile(walls, attempt);
         let done = AtomicUsize::new(0);
         let solve = |window: &Window| {
-            let nodes = nodes_in(window, walls, attempt, MAX_HALVINGS);
+            let nodes = Solver { walls, method, attempt }.nodes_in(window, MAX_HALVINGS);
             progress((done.fetch_add(1, Ordering::Relaxed) + 1) as f64 / windows.len() as f64);
             nodes
         };
@@ -75,24 +91,35 @@ impl MedialAxis {
 
 const MAX_HALVINGS: u32 = 10;
 
-/// The Voronoi library is sometimes wrong without saying so, in a way that depends on the
-/// direction of its sweep and on which walls it sees. So turn the walls, and then see fewer.
-fn nodes_in(window: &Window, walls: &WallIndex, attempt: u32, halvings: u32) -> Result<Nodes, String> {
-    let segments = window.segments(walls);
-    let mut fault = String::new();
-    for symmetry in (0..voronoi::SYMMETRIES).map(|k| (k + attempt) % voronoi::SYMMETRIES) {
-        let found = voronoi::nodes(walls, &segments, window, symmetry);
-        match found.and_then(|nodes| verify::verify(&nodes, walls).map(|()| nodes)) {
-            Ok(mut nodes) => {
-                window.add_convex_corners(walls, &segments, &mut nodes);
-                return Ok(nodes);
+struct Solver<'a> {
+    walls: &'a WallIndex<'a>,
+    method: Method,
+    attempt: u32,
+}
+
+impl Solver<'_> {
+    /// The Voronoi library is sometimes wrong without saying so, in a way that depends on the
+    /// direction of its sweep and on which walls it sees. So turn the walls, and then see fewer.
+    fn nodes_in(&self, window: &Window, halvings: u32) -> Result<Nodes, String> {
+        let (walls, near) = (self.walls, window.walls(self.walls));
+        let tolerances = trace::TOLERANCES.into_iter().filter(|_| self.method == Method::Trace);
+        let traced = tolerances.filter_map(|merge| trace::nodes(walls, &near, window, merge)).map(Ok);
+        let symmetries = (0..voronoi::SYMMETRIES).map(|k| (k + self.attempt) % voronoi::SYMMETRIES);
+        let swept = symmetries.map(|symmetry| voronoi::nodes(walls, &near, window, symmetry));
+        let mut fault = String::new();
+        for found in traced.chain(swept) {
+            match found.and_then(|nodes| verify::verify(&nodes, walls).map(|()| nodes)) {
+                Ok(mut nodes) => {
+                    window.add_convex_corners(walls, &near, &mut nodes);
+                    return Ok(nodes);
+                }
+                Err(cause) => fault = cause,
             }
-            Err(cause) => fault = cause,
         }
+        let fewer = halvings.checked_sub(1).ok_or(fault)?;
+        let [one, other] = window.halves();
+        let mut nodes = self.nodes_in(&one, fewer)?;
+        nodes.append(self.nodes_in(&other, fewer)?);
+        Ok(nodes)
     }
-    let fewer = halvings.checked_sub(1).ok_or(fault)?;
-    let [one, other] = window.halves();
-    let mut nodes = nodes_in(&one, walls, attempt, fewer)?;
-    nodes.append(nodes_in(&other, walls, attempt, fewer)?);
-    Ok(nodes)
 }

@@ -4,6 +4,7 @@ use cmm_map::internal::Site;
 use glam::DVec2;
 use rayon::prelude::*;
 
+use super::wall_index::Line;
 use super::{MedialAxis, Nodes, WallIndex};
 use crate::exact::real;
 
@@ -21,7 +22,7 @@ impl Bisector {
     fn new([right, left]: [Site; 2], walls: &WallIndex) -> Self {
         let corner = |site: Site| real(walls.corners[site.index()]);
         let parabola = |wall: Site, focus: DVec2, sign: f64| {
-            let (start, along) = walls.wall_line(wall);
+            let Line { start, along, .. } = *walls.line(wall);
             Self { forward: along * sign, narrowest: Some(focus - along.perp() * along.perp_dot(focus - start) / 2.0) }
         };
         match (right.is_corner(), left.is_corner()) {
@@ -31,7 +32,7 @@ impl Bisector {
             },
             (true, false) => parabola(left, corner(right), -1.0),
             (false, true) => parabola(right, corner(left), 1.0),
-            (false, false) => Self { forward: walls.wall_line(right).1 - walls.wall_line(left).1, narrowest: None },
+            (false, false) => Self { forward: walls.line(right).along - walls.line(left).along, narrowest: None },
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Nodes, WallIndex};
 
-/// In steps. The library places a vertex within a few hundred ulps, which is far less.
+/// In steps. Both methods place a node far better than this.
 const SLACK: f64 = 0.005;
 
 /// Each node is equally far from all of its sites, and no wall is nearer. Whether any node is
@@ -20,8 +20,9 @@ pub fn verify(nodes: &Nodes, walls: &WallIndex) -> Result<(), String> {
         {
             return Err(walls.fault_at(point, "a node is not equally far from its walls"));
         }
-        let free = clearance - 2.0 * SLACK;
-        if walls.tree.locate_within_distance(point.into(), free * free).next().is_some() {
+        let mut is_free = true;
+        walls.within(point, clearance - 2.0 * SLACK, |_| is_free = false);
+        if !is_free {
             return Err(walls.fault_at(point, "a wall is inside a node's disc"));
         }
         checked += 1;

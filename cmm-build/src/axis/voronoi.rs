@@ -1,11 +1,13 @@
-//! Reads the nodes of one window off a Voronoi diagram of its walls.
+//! Reads the nodes of one window off a Voronoi diagram of its walls. It is the tracer's slow twin.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use boostvoronoi::prelude::{Builder, BvError, Diagram, EdgeIndex, SourceCategory};
 use cmm_map::internal::{GridPoint, Site};
 use glam::{DVec2, IVec2};
+use rustc_hash::FxHashMap;
 
+use super::wall_index::Bend;
 use super::window::Window;
 use super::{Nodes, WallIndex};
 use crate::exact::real;
@@ -48,9 +50,39 @@ fn gcd(mut a: i32, mut b: i32) -> i32 {
     a
 }
 
+/// A wall, or the two sides of a wall of zero width.
+struct Segment {
+    ends: [GridPoint; 2],
+    /// The wall that runs along it, and the wall that runs back.
+    walls: [Option<Site>; 2],
+    /// At each end, the corner that is not convex. There is at most one.
+    corners: [Option<Site>; 2],
+}
+
+fn segments(walls: &WallIndex, near: &[u32]) -> Vec<Segment> {
+    let corners = near.iter().flat_map(|&wall| [wall, walls.lines[wall as usize].next]).map(|corner| corner as usize);
+    let open_corners: FxHashMap<GridPoint, Site> = corners
+        .filter(|&corner| walls.lines[corner].bend != Bend::Convex)
+        .map(|corner| (walls.corners[corner], Site::corner(corner)))
+        .collect();
+    let undirected = |&wall: &u32| {
+        let [a, b] = walls.wall_ends(wall as usize);
+        ([a.min(b), a.max(b)], a > b, Site::wall(wall as usize))
+    };
+    let mut sides: Vec<_> = near.iter().map(undirected).collect();
+    sides.sort_unstable();
+    let segment = |sides: &[([GridPoint; 2], bool, Site)]| Segment {
+        ends: sides[0].0,
+        walls: [false, true].map(|back| sides.iter().find(|side| side.1 == back).map(|side| side.2)),
+        corners: sides[0].0.map(|end| open_corners.get(&end).copied()),
+    };
+    sides.chunk_by(|a, b| a.0 == b.0).map(segment).collect()
+}
+
 /// The nodes of the axis inside `window` that are off the walls. They are not yet verified.
-pub fn nodes(walls: &WallIndex, segments: &[u32], window: &Window, symmetry: u32) -> Result<Nodes, String> {
-    let ends = || segments.iter().map(|&segment| walls.segments[segment as usize].ends);
+pub fn nodes(walls: &WallIndex, near: &[u32], window: &Window, symmetry: u32) -> Result<Nodes, String> {
+    let segments = &segments(walls, near);
+    let ends = || segments.iter().map(|segment| segment.ends);
     let view = View::new(ends().flatten(), symmetry);
     let lines = ends().map(|ends| ends.map(|end| view.of(end))).map(|[a, b]| [a.x, a.y, b.x, b.y]);
     let read = || {
@@ -66,7 +98,7 @@ pub fn nodes(walls: &WallIndex, segments: &[u32], window: &Window, symmetry: u32
 struct Reader<'a> {
     diagram: &'a Diagram,
     walls: &'a WallIndex<'a>,
-    segments: &'a [u32],
+    segments: &'a [Segment],
 }
 
 impl Reader<'_> {
@@ -94,7 +126,7 @@ impl Reader<'_> {
         let mut edge = first;
         while sites.len() < self.diagram.num_cells() {
             let (source, category) = self.diagram.cell(self.diagram.edge_get_cell(edge)?)?.source_index_2();
-            let segment = &self.walls.segments[self.segments[source.usize()] as usize];
+            let segment = &self.segments[source.usize()];
             let [a, b] = segment.ends.map(real);
             let site = match category {
                 SourceCategory::SegmentStart | SourceCategory::SinglePoint => segment.corners[0],

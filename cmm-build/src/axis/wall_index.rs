@@ -1,86 +1,77 @@
-//! The walls as the Voronoi library sees them, and the way back from its cells to sites.
+//! The walls in grid steps, with their directions, their corners' shapes and a spatial index.
 
 use cmm_map::internal::{Grid, GridPoint, Site, Walls};
 use glam::DVec2;
 use rayon::prelude::*;
-use rstar::RTree;
-use rstar::primitives::{GeomWithData, Line};
 
+use crate::box_tree::{Bounds, BoxTree, Search};
 use crate::exact::{real, turn, vector};
 
-/// A wall, or the two sides of a wall of zero width.
-pub struct Segment {
-    pub ends: [GridPoint; 2],
-    /// The wall that runs along it, and the wall that runs back.
-    pub walls: [Option<Site>; 2],
-    /// At each end, the corner that juts into the walkable area.
-    pub corners: [Option<Site>; 2],
+/// The angle that the walkable area has at a corner.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Bend {
+    /// Under 180°. The axis ends in it.
+    Convex,
+    Straight,
+    /// Over 180°. It is a site.
+    Jutting,
+}
+
+/// A wall, and the corner at which it starts.
+#[derive(Clone, Copy)]
+pub struct Line {
+    pub start: DVec2,
+    /// A unit vector. The walkable side is on its left.
+    pub along: DVec2,
+    pub length: f64,
+    pub bend: Bend,
+    pub previous: u32,
+    pub next: u32,
+}
+
+impl Line {
+    #[inline]
+    pub fn nearest(&self, point: DVec2) -> DVec2 {
+        self.start + self.along * (point - self.start).dot(self.along).clamp(0.0, self.length)
+    }
 }
 
 pub struct WallIndex<'a> {
     pub grid: Grid,
     pub corners: &'a [GridPoint],
-    successors: Vec<u32>,
-    predecessors: Vec<u32>,
-    pub segments: Vec<Segment>,
-    pub tree: RTree<GeomWithData<Line<[f64; 2]>, u32>>,
+    pub lines: Vec<Line>,
+    pub tree: BoxTree,
 }
 
 impl<'a> WallIndex<'a> {
     pub fn new(walls: &'a Walls, grid: Grid) -> Self {
-        let successors = walls.successors();
+        let (corners, successors) = (&walls.corners, walls.successors());
         let mut predecessors = vec![0; successors.len()];
         for (corner, &successor) in successors.iter().enumerate() {
             predecessors[successor as usize] = corner as u32;
         }
-        let mut index =
-            Self { grid, corners: &walls.corners, successors, predecessors, segments: Vec::new(), tree: RTree::new() };
-        index.segments = index.list_segments();
-        let entry = |(segment, id): (&Segment, u32)| {
-            let [a, b] = segment.ends.map(|end| real(end).to_array());
-            GeomWithData::new(Line::new(a, b), id)
+        let line = |((&at, &previous), &next): ((&GridPoint, &u32), &u32)| {
+            let [before, after] = [previous, next].map(|corner| corners[corner as usize]);
+            let bend = match turn(before, at, after) {
+                1.. => Bend::Convex,
+                0 if vector(before, at).dot(vector(at, after)) > 0 => Bend::Straight,
+                _ => Bend::Jutting,
+            };
+            let length = vector(at, after).as_dvec2().length();
+            Line { start: real(at), along: vector(at, after).as_dvec2() / length, length, bend, previous, next }
         };
-        index.tree = RTree::bulk_load(index.segments.iter().zip(0..).map(entry).collect());
-        index
+        let lines: Vec<Line> = corners.par_iter().zip(&predecessors).zip(&successors).map(line).collect();
+        let ends = |wall: u32| [wall, successors[wall as usize]].map(|corner| real(corners[corner as usize]));
+        Self { grid, corners, tree: BoxTree::new(lines.len(), ends), lines }
     }
 
-    fn list_segments(&self) -> Vec<Segment> {
-        let all = || (0..self.corners.len()).into_par_iter();
-        // At most one wedge round a point is 180° or more.
-        let mut jutting: Vec<_> = all()
-            .filter(|&corner| !self.is_convex(corner))
-            .map(|corner| (self.corners[corner], Site::corner(corner)))
-            .collect();
-        jutting.par_sort_unstable();
-        let corner_at =
-            |point| jutting.binary_search_by_key(&point, |entry| entry.0).ok().map(|found| jutting[found].1);
-
-        let undirected = |wall: usize| {
-            let [a, b] = self.wall_ends(wall);
-            ([a.min(b), a.max(b)], a > b, Site::wall(wall))
-        };
-        let mut walls: Vec<_> = all().map(undirected).collect();
-        walls.par_sort_unstable();
-        let segment = |sides: &[([GridPoint; 2], bool, Site)]| Segment {
-            ends: sides[0].0,
-            walls: [false, true].map(|back| sides.iter().find(|side| side.1 == back).map(|side| side.2)),
-            corners: sides[0].0.map(corner_at),
-        };
-        walls.par_chunk_by(|a, b| a.0 == b.0).map(segment).collect()
+    #[inline]
+    pub fn line(&self, site: Site) -> &Line {
+        &self.lines[site.index()]
     }
 
     pub fn wall_ends(&self, wall: usize) -> [GridPoint; 2] {
-        [self.corners[wall], self.corners[self.successors[wall] as usize]]
-    }
-
-    pub fn predecessor(&self, corner: usize) -> usize {
-        self.predecessors[corner] as usize
-    }
-
-    /// Whether the walkable area has less than 180° at this corner.
-    pub fn is_convex(&self, corner: usize) -> bool {
-        let [at, after] = self.wall_ends(corner);
-        turn(self.corners[self.predecessor(corner)], at, after) > 0
+        [self.corners[wall], self.corners[self.lines[wall].next as usize]]
     }
 
     /// Whether two sites meet where the walls do not close in. A spoke then parts their regions,
@@ -88,25 +79,48 @@ impl<'a> WallIndex<'a> {
     pub fn meet_at_spoke(&self, a: Site, b: Site) -> bool {
         let leads_to = |a: Site, b: Site| match a.is_corner() {
             true => b == Site::wall(a.index()),
-            false => b.index() == self.successors[a.index()] as usize && !self.is_convex(b.index()),
+            false => b.index() == self.line(a).next as usize && self.line(b).bend != Bend::Convex,
         };
         leads_to(a, b) || leads_to(b, a)
     }
 
-    /// The start of a wall and its unit direction.
-    pub fn wall_line(&self, wall: Site) -> (DVec2, DVec2) {
-        let [a, b] = self.wall_ends(wall.index());
-        (real(a), vector(a, b).as_dvec2().normalize())
+    /// The point of a site that is nearest to `point`.
+    #[inline]
+    pub fn nearest(&self, site: Site, point: DVec2) -> DVec2 {
+        if site.is_corner() { self.line(site).start } else { self.line(site).nearest(point) }
     }
 
-    /// The point of a site that is nearest to `point`.
-    pub fn nearest(&self, site: Site, point: DVec2) -> DVec2 {
-        let [a, b] = self.wall_ends(site.index()).map(real);
-        if site.is_corner() {
-            a
-        } else {
-            a + (b - a) * ((point - a).dot(b - a) / a.distance_squared(b)).clamp(0.0, 1.0)
+    /// Calls `visit` with each wall that is nearer to `point` than `reach`.
+    #[inline]
+    pub fn within(&self, point: DVec2, reach: f64, mut visit: impl FnMut(u32)) {
+        let is_near = |wall: u32| self.lines[wall as usize].nearest(point).distance_squared(point) < reach * reach;
+        self.tree.for_each(
+            |bounds| bounds.distance_squared(point) < reach * reach,
+            |wall| {
+                if is_near(wall) {
+                    visit(wall);
+                }
+            },
+        );
+    }
+
+    /// The distance to the nearest wall.
+    pub fn clearance(&self, point: DVec2) -> f64 {
+        struct Nearest<'a>(&'a [Line], DVec2, f64);
+        impl Search for Nearest<'_> {
+            fn wants(&self, bounds: &Bounds) -> bool {
+                self.rank(bounds) < self.2
+            }
+            fn visit(&mut self, wall: u32) {
+                self.2 = self.2.min(self.0[wall as usize].nearest(self.1).distance_squared(self.1));
+            }
+            fn rank(&self, bounds: &Bounds) -> f64 {
+                bounds.distance_squared(self.1)
+            }
         }
+        let mut nearest = Nearest(&self.lines, point, f64::INFINITY);
+        self.tree.search(&mut nearest);
+        nearest.2.sqrt()
     }
 
     /// A message about a point given in steps.

@@ -5,9 +5,9 @@ use std::cmp::Ordering;
 use cmm_map::internal::GridPoint;
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
-use rstar::AABB;
 
 use super::noding::Noded;
+use crate::box_tree::Bounds;
 use crate::exact::{turn, vector};
 
 /// The sides of the edges. Side `2e` runs along edge `e` and side `2e + 1` back; each has its
@@ -73,10 +73,12 @@ fn side_to_the_left(noded: &Noded, from: GridPoint) -> Option<u32> {
     let [x, y] = from.map(f64::from);
     let mut reach = 4096.0;
     loop {
-        let near = noded.tree.locate_in_envelope_intersecting(AABB::from_corners([x - reach, y], [x, y]));
-        let hit = near.filter_map(|entry| Hit::new(noded, entry.data, from)).max_by(Hit::left_to_right);
+        let (ray, mut hit) = (Bounds { min: [x - reach, y].into(), max: [x, y].into() }, None);
+        let keep_nearest =
+            |edge| hit = hit.take().into_iter().chain(Hit::new(noded, edge, from)).max_by(Hit::left_to_right);
+        noded.tree.for_each(|bounds| bounds.meets(&ray), keep_nearest);
         // A slanted edge can be listed although it is met beyond the reach, behind an unlisted one.
-        if reach > x || hit.as_ref().is_some_and(|hit| hit.x as f64 > (x - reach + 1.0) * hit.rise as f64) {
+        if reach > x || hit.as_ref().is_some_and(|hit: &Hit| hit.x as f64 > (x - reach + 1.0) * hit.rise as f64) {
             return hit.map(|hit| hit.side);
         }
         reach *= 4.0;

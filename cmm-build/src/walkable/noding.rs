@@ -6,10 +6,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use cmm_map::internal::GridPoint;
 use glam::DVec2;
 use rayon::prelude::*;
-use rstar::primitives::{GeomWithData, Line};
-use rstar::{AABB, RTree, SelectionFunction};
 
 use super::{Findings, Segment};
+use crate::box_tree::{Bounds, BoxTree};
 use crate::error::BuildError;
 use crate::exact::{crossing, real, turn, vector};
 use crate::level::Level;
@@ -23,17 +22,15 @@ const TOUCH: f64 = 0.707;
 const MAX_ROUNDS: usize = 256;
 const MAX_SPLITS: usize = 8_000_000;
 /// Pairs of edges that may be compared, beyond an allowance for each edge.
-const MAX_COMPARISONS: usize = 200_000_000;
+const MAX_COMPARISONS: usize = 100_000_000;
 const COMPARISONS_PER_EDGE: usize = 100;
-
-type Entry = GeomWithData<Line<[f64; 2]>, u32>;
 
 /// Sorted segments, grouped into distinct edges.
 pub struct Noded {
     segments: Vec<Segment>,
     /// Where each edge's segments start, and where the last one's end.
     starts: Vec<u32>,
-    pub tree: RTree<Entry>,
+    pub tree: BoxTree,
 }
 
 impl Noded {
@@ -42,11 +39,7 @@ impl Noded {
         let is_start =
             |&index: &usize| index == 0 || index == segments.len() || segments[index - 1].ends != segments[index].ends;
         let starts: Vec<u32> = (0..=segments.len()).filter(is_start).map(|index| index as u32).collect();
-        let entry = |(edge, &start): (usize, &u32)| {
-            let [a, b] = segments[start as usize].ends.map(|end| real(end).to_array());
-            Entry::new(Line::new(a, b), edge as u32)
-        };
-        let tree = RTree::bulk_load(starts[..starts.len() - 1].iter().enumerate().map(entry).collect());
+        let tree = BoxTree::new(starts.len() - 1, |edge| segments[starts[edge as usize] as usize].ends.map(real));
         Self { segments, starts, tree }
     }
 
@@ -122,16 +115,12 @@ struct NearSegment {
     half: DVec2,
 }
 
-impl SelectionFunction<Entry> for NearSegment {
-    fn should_unpack_parent(&self, envelope: &AABB<[f64; 2]>) -> bool {
-        let (lower, upper) = (DVec2::from(envelope.lower()), DVec2::from(envelope.upper()));
-        let (offset, extent) = (lower.midpoint(upper) - self.middle, (upper - lower) / 2.0 + CRACK);
+impl NearSegment {
+    #[inline]
+    fn meets(&self, bounds: &Bounds) -> bool {
+        let (offset, extent) = (bounds.min.midpoint(bounds.max) - self.middle, (bounds.max - bounds.min) / 2.0 + CRACK);
         offset.abs().cmple(extent + self.half.abs()).all()
             && self.half.perp_dot(offset).abs() <= extent.dot(self.half.perp().abs())
-    }
-
-    fn should_unpack_leaf(&self, leaf: &Entry) -> bool {
-        self.should_unpack_parent(&rstar::RTreeObject::envelope(leaf))
     }
 }
 
@@ -148,14 +137,16 @@ fn find_splits(
         let (mut splits, mut comparisons) = (Vec::new(), 0);
         for &edge in edges {
             let [a, b] = noded.ends(edge).map(real);
-            for other in
-                noded.tree.locate_with_selection_function(NearSegment { middle: a.midpoint(b), half: (b - a) / 2.0 })
-            {
-                comparisons += 1;
-                if other.data > edge || !is_changed[other.data as usize] {
-                    split_pair(level, noded, [edge, other.data], reach, &mut splits);
+            let near = NearSegment { middle: a.midpoint(b), half: (b - a) / 2.0 };
+            let compare = |other: u32| {
+                if (other > edge || !is_changed[other as usize])
+                    && near.meets(&Bounds::around(noded.ends(other).map(real)))
+                {
+                    comparisons += 1;
+                    split_pair(level, noded, [edge, other], reach, &mut splits);
                 }
-            }
+            };
+            noded.tree.for_each(|bounds| near.meets(bounds), compare);
         }
         budget.spend(comparisons, splits.len()).map(|()| splits)
     };
