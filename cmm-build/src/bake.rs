@@ -42,7 +42,7 @@ fn bake_by(attempts: &[Method], level: &Level, progress: impl Fn(f64) + Sync) ->
     for (&method, attempt) in attempts.iter().zip(0..) {
         let axis =
             MedialAxis::new(&WallIndex::new(&walls, grid), method, attempt, &|share| progress(0.2 + 0.6 * share));
-        let parts = axis.map(|axis| lay_out(axis, grid, walls.clone(), level.y_down));
+        let parts = axis.map(|axis| lay_out(axis, grid, walls.clone(), level.annotations.clone()));
         match parts.and_then(|parts| CorridorMap::from_parts(parts).map_err(|error| error.to_string())) {
             Ok(map) => {
                 progress(1.0);

@@ -1,6 +1,6 @@
 //! Orders the cells of an axis so that a route is a few runs of consecutive cells.
 
-use cmm_map::internal::{Grid, HalfRecord, MapParts, Walls};
+use cmm_map::internal::{Annotations, Grid, HalfRecord, MapParts, Walls};
 use petgraph::graph::{EdgeIndex, NodeIndex, UnGraph};
 use petgraph::visit::EdgeRef;
 
@@ -12,7 +12,7 @@ type Graph = UnGraph<(), ()>;
 /// A cell, and the node from which it is to be stored.
 type Directed = (EdgeIndex, NodeIndex);
 
-pub fn lay_out(axis: MedialAxis, grid: Grid, walls: Walls, y_down: bool) -> MapParts {
+pub fn lay_out(axis: MedialAxis, grid: Grid, walls: Walls, annotations: Annotations) -> MapParts {
     let MedialAxis { nodes, cells } = axis;
     let node_of = |port: u32| nodes.ports[port as usize].node;
     let graph = Graph::from_edges(cells.iter().map(|&[a, b]| (node_of(a), node_of(b))));
@@ -43,7 +43,7 @@ pub fn lay_out(axis: MedialAxis, grid: Grid, walls: Walls, y_down: bool) -> MapP
     let halves = ports_in_order.iter().enumerate().map(record).collect();
     MapParts {
         grid,
-        y_down,
+        annotations,
         walls,
         nodes: nodes.points.iter().map(|&point| grid.to_level(point)).collect(),
         halves,

@@ -1,6 +1,8 @@
 //! The builder's input.
 
-use geo::{Coord, Polygon};
+use cmm_map::Projection;
+use cmm_map::internal::Annotations;
+use geo::{Coord, Geometry, Polygon};
 use glam::DVec2;
 
 /// What an area is to a character.
@@ -34,7 +36,7 @@ pub struct Level {
     pub(crate) fills: Vec<Fill>,
     /// A shape is its first fill, less its others.
     pub(crate) shapes: Vec<Role>,
-    pub(crate) y_down: bool,
+    pub(crate) annotations: Annotations,
 }
 
 /// A run of `Level::points`.
@@ -87,6 +89,32 @@ impl Level {
         self.add_fill(rule, false, rings);
     }
 
+    /// Cuts what the rings enclose out of the last area that was added.
+    #[doc(hidden)]
+    pub fn cut_from_last(
+        &mut self,
+        rule: FillRule,
+        rings: impl IntoIterator<Item = impl IntoIterator<Item = impl Into<Coord>>>,
+    ) {
+        self.add_fill(rule, true, rings);
+    }
+
+    /// Adds any `geo` geometry. Its areas get the role, its lines are walls, and its points are
+    /// left out.
+    pub fn add_geometry(&mut self, role: Role, geometry: &Geometry) {
+        match geometry {
+            Geometry::Point(_) | Geometry::MultiPoint(_) => {}
+            Geometry::Line(line) => self.add_wall([line.start, line.end]),
+            Geometry::LineString(line) => self.add_wall(line.coords().copied()),
+            Geometry::MultiLineString(lines) => lines.iter().for_each(|line| self.add_wall(line.coords().copied())),
+            Geometry::Polygon(polygon) => self.add_polygon(role, polygon),
+            Geometry::MultiPolygon(polygons) => polygons.iter().for_each(|polygon| self.add_polygon(role, polygon)),
+            Geometry::Rect(rectangle) => self.add_polygon(role, &rectangle.to_polygon()),
+            Geometry::Triangle(triangle) => self.add_ring(role, triangle.to_array()),
+            Geometry::GeometryCollection(parts) => parts.iter().for_each(|part| self.add_geometry(role, part)),
+        }
+    }
+
     /// Adds a wall of zero width along a line.
     pub fn add_wall(&mut self, line: impl IntoIterator<Item = impl Into<Coord>>) {
         self.add_stroke(None, line);
@@ -94,7 +122,12 @@ impl Level {
 
     /// Says that the y axis points down, as on a grid or in an image. Only pictures care.
     pub fn set_y_down(&mut self, y_down: bool) {
-        self.y_down = y_down;
+        self.annotations.y_down = y_down;
+    }
+
+    /// Records the projection that gave the level's coordinates, for the map to keep.
+    pub fn set_projection(&mut self, projection: Projection) {
+        self.annotations.projection = Some(projection);
     }
 
     /// Whether any area with this role has been added.

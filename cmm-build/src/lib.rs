@@ -21,6 +21,7 @@ mod error;
 mod exact;
 mod layout;
 mod level;
+mod nav_mesh;
 mod repair;
 mod walkable;
 
@@ -28,6 +29,7 @@ pub use bake::{Baked, bake, bake_with_report};
 pub use cmm_map::CorridorMap;
 pub use error::BuildError;
 pub use level::{FillRule, Level, Role};
+pub use nav_mesh::{NavMesh, nav_mesh};
 pub use repair::{Repair, RepairKind};
 
 /// What the tests and benchmarks use. It may change in any release.

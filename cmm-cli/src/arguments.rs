@@ -13,6 +13,13 @@ pub fn point(text: &str) -> Result<DVec2, String> {
     numbers(text).map(DVec2::from)
 }
 
+pub fn distance(text: &str) -> Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|value: &f64| value.is_finite() && *value >= 0.0)
+        .ok_or_else(|| "expected a number, 0 or more".into())
+}
+
 pub fn share(text: &str) -> Result<f64, String> {
     text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or_else(|| "expected a number from 0 to 1".into())
 }

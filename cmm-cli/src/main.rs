@@ -2,9 +2,12 @@
 
 mod arguments;
 mod commands;
+mod coordinates;
 mod output;
 mod picture;
+mod places;
 mod queries;
+mod reading;
 
 use std::process::ExitCode;
 
@@ -24,11 +27,13 @@ enum Command {
     Demo(commands::demo::Args),
     /// Make a level from a seed
     Generate(commands::generate::Args),
-    /// Bake a level into a map
+    /// Bake levels into maps
     Build(commands::build::Args),
+    /// Fail unless points are connected for a radius; list islands and narrow passages
+    Check(commands::check::Args),
     /// Describe a map
     Info(commands::info::Args),
-    /// Write a map's walkable area and axis as GeoJSON
+    /// Write a map's walkable area and axis as GeoJSON, or a navigation mesh as OBJ
     Export(commands::export::Args),
     /// Plan one path, or a file of them
     Path(commands::path::Args),
@@ -38,14 +43,22 @@ enum Command {
     Draw(commands::draw::Args),
 }
 
-/// The exit status of a single query that found no path.
+/// The exit status of a single query that found no path, and of a check that failed.
 const NO_PATH: u8 = 3;
 
 fn main() -> ExitCode {
+    // A format's own crate may panic on a malformed file. The importer turns that into a message.
+    let usual_hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !cmm_levels::internal::is_parsing() {
+            usual_hook(panic);
+        }
+    }));
     let outcome = match Cli::parse().command {
         Command::Demo(args) => args.run(),
         Command::Generate(args) => args.run(),
         Command::Build(args) => args.run(),
+        Command::Check(args) => args.run(),
         Command::Info(args) => args.run(),
         Command::Export(args) => args.run(),
         Command::Path(args) => args.run(),
@@ -58,8 +71,6 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     output::note(format_args!("cmm: {error:#}"));
-    match error.downcast_ref().and_then(commands::path::status_of) {
-        Some(_) => ExitCode::from(NO_PATH),
-        None => ExitCode::FAILURE,
-    }
+    let no_path = error.downcast_ref().and_then(commands::path::status_of).is_some();
+    if no_path || error.is::<commands::check::NotConnected>() { ExitCode::from(NO_PATH) } else { ExitCode::FAILURE }
 }

@@ -59,3 +59,16 @@ pub fn around_cells(
     }
     Ok(chain(edges))
 }
+
+/// The rings round cells that may lie far apart.
+#[cfg(feature = "tiled")]
+pub fn around_set(cells: &std::collections::BTreeSet<[i32; 2]>) -> Vec<Vec<[i32; 2]>> {
+    let sides = cells.iter().flat_map(|&[x, y]| {
+        let corners = [[x, y], [x + 1, y], [x + 1, y + 1], [x, y + 1]];
+        let beyond = [[x, y - 1], [x + 1, y], [x, y + 1], [x - 1, y]];
+        (0..4)
+            .filter(move |&side| !cells.contains(&beyond[side]))
+            .map(move |side| [corners[side], corners[(side + 1) % 4]])
+    });
+    chain(sides.collect())
+}

@@ -22,10 +22,15 @@ impl LevelError {
 
     /// An error at a byte offset of `text`.
     pub(crate) fn in_text(text: &str, offset: usize, cause: impl fmt::Display) -> Self {
-        let before = &text[..offset];
+        let before = &text[..(0..=offset.min(text.len())).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0)];
         let line = before.matches('\n').count() + 1;
         let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
         Self::at(format!("line {line}, column {column}"), cause)
+    }
+
+    /// Puts a wider place before the one that the error has.
+    pub(crate) fn within(self, outer: impl fmt::Display) -> Self {
+        Self { place: Some(self.place.map_or(outer.to_string(), |inner| format!("{outer}: {inner}"))), ..self }
     }
 
     pub(crate) fn in_file(self, path: &Path) -> Self {

@@ -10,17 +10,33 @@
 //! ```
 
 mod boundary;
+#[cfg(any(feature = "dxf", feature = "image", feature = "tiled"))]
+#[cfg_attr(not(any(feature = "dxf", feature = "tiled")), allow(dead_code))]
+mod curves;
+mod drawing;
 mod error;
 mod formats;
 pub mod generate;
+mod geographic;
+mod layers;
+mod options;
+mod read;
+mod roles;
+mod smoothing;
 mod text;
+#[cfg(any(feature = "osm", feature = "svg", feature = "tiled"))]
+#[cfg_attr(not(any(feature = "osm", feature = "tiled")), allow(dead_code))]
+mod xml;
 
-pub use cmm_build::Level;
+pub use cmm_build::{Level, Role};
 pub use error::LevelError;
-pub use formats::{Format, parse_level, read_level};
+pub use formats::Format;
+pub use options::{Condition, ReadOptions};
+pub use read::{Imported, parse_level, parse_level_with, read_level, read_level_with};
 
 /// What the `cmm` command shares with this crate. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::text::{decode, quote, read_limited};
+    pub use crate::read::is_parsing;
+    pub use crate::text::{counted, decode, quote, read_limited};
 }

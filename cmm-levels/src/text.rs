@@ -8,6 +8,8 @@ use std::path::Path;
 use crate::error::LevelError;
 
 const MAX_FILE_BYTES: u64 = 1 << 30;
+/// Of brackets, elements and blocks.
+pub(crate) const MAX_NESTING: usize = 64;
 
 /// The contents of a file of at most 1 GiB.
 pub fn read_limited(path: &Path) -> io::Result<Vec<u8>> {
@@ -47,6 +49,11 @@ pub fn quote(word: &str) -> String {
     const LONGEST: usize = 40;
     let shown: String = word.chars().take(LONGEST).flat_map(char::escape_debug).collect();
     format!("`{shown}{}`", if word.chars().nth(LONGEST).is_some() { "…" } else { "" })
+}
+
+/// A number with its noun.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Reads a text word by word, and knows where it is.

@@ -86,6 +86,16 @@ impl<'a> Cell<'a> {
         fraction_along(other.last_foot(), other.foot, on_axis)
     }
 
+    /// The t at which the axis has a clearance, or the end that comes nearest to it.
+    pub fn where_clearance_is(&self, clearance: f64) -> f64 {
+        let (mut narrow, mut wide) = if self.from.clearance < self.to.clearance { (0.0, 1.0) } else { (1.0, 0.0) };
+        for _ in 0..f64::MANTISSA_DIGITS {
+            let middle = f64::midpoint(narrow, wide);
+            *if self.disc(middle).clearance < clearance { &mut narrow } else { &mut wide } = middle;
+        }
+        wide
+    }
+
     #[inline]
     pub fn narrowest(&self) -> f64 {
         self.from.clearance.min(self.to.clearance)

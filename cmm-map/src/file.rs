@@ -6,11 +6,13 @@ use std::path::Path;
 
 use glam::DVec2;
 
+use crate::annotations::Annotations;
 use crate::atomic_file::AtomicFile;
 use crate::error::{MapError, MapErrorKind};
 use crate::grid::Grid;
 use crate::map::CorridorMap;
 use crate::parts::{HalfRecord, MapParts, Site, Walls};
+use crate::projection::Projection;
 
 const MAGIC: &[u8; 8] = b"\x89CMM\r\n\x1a\n";
 const VERSION: u32 = 1;
@@ -27,7 +29,8 @@ const RINGS: Tag = *b"RING";
 const NODES: Tag = *b"NODE";
 const HALVES: Tag = *b"HALF";
 const LINKS: Tag = *b"LINK";
-const REQUIRED: [Tag; 6] = [GRID, CORNERS, RINGS, NODES, HALVES, LINKS];
+const PROJECTION: Tag = *b"proj";
+const KNOWN: [Tag; 7] = [GRID, CORNERS, RINGS, NODES, HALVES, LINKS, PROJECTION];
 
 impl CorridorMap {
     /// Opens a `.cmm` file. The file is not trusted: any damage is an error.
@@ -67,31 +70,49 @@ fn read_if_map(path: &Path) -> std::io::Result<Vec<u8>> {
 }
 
 fn encode(parts: &MapParts) -> Vec<u8> {
-    let mut out = [&MAGIC[..], &VERSION.to_le_bytes(), &(REQUIRED.len() as u32).to_le_bytes()].concat();
-    append_checksum(&mut out, 0);
-    let flags = if parts.y_down { Y_DOWN } else { 0 };
+    let mut out = Writer::default();
+    let flags = if parts.annotations.y_down { Y_DOWN } else { 0 };
     let [x, y] = parts.grid.origin.map(i64::to_le_bytes);
-    append_section(&mut out, GRID, [&x[..], &y, &parts.grid.exponent.to_le_bytes(), &flags.to_le_bytes()]);
-    append_section(&mut out, CORNERS, parts.walls.corners.as_flattened().iter().map(|at| at.to_le_bytes()));
-    append_section(&mut out, RINGS, parts.walls.ring_ends.iter().map(|end| end.to_le_bytes()));
-    append_section(&mut out, NODES, parts.nodes.iter().flat_map(DVec2::to_array).map(f64::to_le_bytes));
-    append_section(
-        &mut out,
+    out.section(GRID, [&x[..], &y, &parts.grid.exponent.to_le_bytes(), &flags.to_le_bytes()]);
+    out.section(CORNERS, parts.walls.corners.as_flattened().iter().map(|at| at.to_le_bytes()));
+    out.section(RINGS, parts.walls.ring_ends.iter().map(|end| end.to_le_bytes()));
+    out.section(NODES, parts.nodes.iter().flat_map(DVec2::to_array).map(f64::to_le_bytes));
+    out.section(
         HALVES,
         parts.halves.iter().flat_map(|half| [half.site.0, half.origin, half.next]).map(u32::to_le_bytes),
     );
-    append_section(&mut out, LINKS, parts.link_ends.iter().map(|end| end.to_le_bytes()));
-    out
+    out.section(LINKS, parts.link_ends.iter().map(|end| end.to_le_bytes()));
+    if let Some(projection) = &parts.annotations.projection {
+        out.section(PROJECTION, projection.centre().to_array().map(f64::to_le_bytes));
+    }
+    out.finish()
 }
 
-fn append_section(out: &mut Vec<u8>, tag: Tag, fields: impl IntoIterator<Item = impl AsRef<[u8]>>) {
-    let start = out.len();
-    out.extend(tag);
-    out.extend(0_u64.to_le_bytes());
-    fields.into_iter().for_each(|field| out.extend_from_slice(field.as_ref()));
-    let length = (out.len() - start - SECTION_HEAD_BYTES) as u64;
-    out[start + tag.len()..start + SECTION_HEAD_BYTES].copy_from_slice(&length.to_le_bytes());
-    append_checksum(out, start);
+#[derive(Default)]
+struct Writer {
+    sections: Vec<u8>,
+    count: u32,
+}
+
+impl Writer {
+    fn section(&mut self, tag: Tag, fields: impl IntoIterator<Item = impl AsRef<[u8]>>) {
+        let out = &mut self.sections;
+        let start = out.len();
+        out.extend(tag);
+        out.extend(0_u64.to_le_bytes());
+        fields.into_iter().for_each(|field| out.extend_from_slice(field.as_ref()));
+        let length = (out.len() - start - SECTION_HEAD_BYTES) as u64;
+        out[start + tag.len()..start + SECTION_HEAD_BYTES].copy_from_slice(&length.to_le_bytes());
+        append_checksum(out, start);
+        self.count += 1;
+    }
+
+    fn finish(mut self) -> Vec<u8> {
+        let mut header = [&MAGIC[..], &VERSION.to_le_bytes(), &self.count.to_le_bytes()].concat();
+        append_checksum(&mut header, 0);
+        self.sections.splice(..0, header);
+        self.sections
+    }
 }
 
 fn append_checksum(out: &mut Vec<u8>, start: usize) {
@@ -141,8 +162,8 @@ impl Section<'_> {
     }
 }
 
-/// The required sections, in the order of `REQUIRED`.
-fn sections(bytes: &[u8]) -> Result<[Section<'_>; 6], MapErrorKind> {
+/// The sections that the file has, in the order of `KNOWN`.
+fn sections(bytes: &[u8]) -> Result<[Option<Section<'_>>; KNOWN.len()], MapErrorKind> {
     if bytes.is_empty() {
         return Err(MapErrorKind::Empty);
     }
@@ -156,7 +177,7 @@ fn sections(bytes: &[u8]) -> Result<[Section<'_>; 6], MapErrorKind> {
         return Err(MapErrorKind::TooNew(format!("it has format version {version}, and this release reads {VERSION}")));
     }
 
-    let mut found = [None; REQUIRED.len()];
+    let mut found = [None; KNOWN.len()];
     for _ in 0..count {
         let start = offset;
         let head =
@@ -165,7 +186,7 @@ fn sections(bytes: &[u8]) -> Result<[Section<'_>; 6], MapErrorKind> {
         let name = format!("section {}", tag.escape_ascii());
         let length = u64::from_le_bytes(field(head, tag.len())).saturating_add(SECTION_HEAD_BYTES as u64);
         let payload = &checked_block(bytes, &mut offset, length, &name)?[SECTION_HEAD_BYTES..];
-        match REQUIRED.iter().position(|&known| known == tag) {
+        match KNOWN.iter().position(|&known| known == tag) {
             Some(slot) if found[slot].is_some() => return Err(damaged(start, format!("{name} comes twice"))),
             Some(slot) => found[slot] = Some(Section { offset: start, payload }),
             None if tag[0].is_ascii_lowercase() => {}
@@ -175,16 +196,25 @@ fn sections(bytes: &[u8]) -> Result<[Section<'_>; 6], MapErrorKind> {
     if offset != bytes.len() {
         return Err(damaged(offset, "bytes follow the last section"));
     }
-    let mut required = [Section { offset, payload: &[] }; REQUIRED.len()];
-    for (slot, tag) in REQUIRED.iter().enumerate() {
-        required[slot] =
-            found[slot].ok_or_else(|| damaged(offset, format!("section {} is missing", tag.escape_ascii())))?;
-    }
-    Ok(required)
+    Ok(found)
+}
+
+fn point(record: &[u8; 16]) -> DVec2 {
+    [0, 8].map(|at| f64::from_le_bytes(field(record, at))).into()
 }
 
 fn decode(bytes: &[u8]) -> Result<MapParts, MapErrorKind> {
-    let [grid, corners, rings, nodes, halves, links] = sections(bytes)?;
+    let found = sections(bytes)?;
+    let optional = |tag: Tag| KNOWN.iter().zip(found).find(|entry| *entry.0 == tag)?.1;
+    let required = |tag: Tag| {
+        optional(tag).ok_or_else(|| damaged(bytes.len(), format!("section {} is missing", tag.escape_ascii())))
+    };
+    let [grid, corners, rings, nodes, halves, links] = [GRID, CORNERS, RINGS, NODES, HALVES, LINKS].map(required);
+    let (grid, corners, rings, nodes, halves, links) = (grid?, corners?, rings?, nodes?, halves?, links?);
+    let projection = optional(PROJECTION).map(|section| {
+        let projection = section.payload.try_into().ok().map(point).and_then(Projection::centred_on);
+        projection.ok_or_else(|| damaged(section.offset, "section proj is not a longitude and a latitude"))
+    });
     let settings: &[u8; 24] =
         grid.payload.try_into().map_err(|_| damaged(grid.offset, "section GRID has the wrong size"))?;
     let index = |record: &[u8; 4]| u32::from_le_bytes(*record);
@@ -193,12 +223,12 @@ fn decode(bytes: &[u8]) -> Result<MapParts, MapErrorKind> {
             origin: [0, 8].map(|at| i64::from_le_bytes(field(settings, at))),
             exponent: i32::from_le_bytes(field(settings, 16)),
         },
-        y_down: u32_at(settings, 20) & Y_DOWN != 0,
+        annotations: Annotations { y_down: u32_at(settings, 20) & Y_DOWN != 0, projection: projection.transpose()? },
         walls: Walls {
             corners: corners.records(|record: &[u8; 8]| [0, 4].map(|at| i32::from_le_bytes(field(record, at))))?,
             ring_ends: rings.records(index)?,
         },
-        nodes: nodes.records(|record: &[u8; 16]| [0, 8].map(|at| f64::from_le_bytes(field(record, at))).into())?,
+        nodes: nodes.records(point)?,
         halves: halves.records(|record: &[u8; 12]| HalfRecord {
             site: Site(u32_at(record, 0)),
             origin: u32_at(record, 4),

@@ -16,6 +16,8 @@
 
 // Their public items are reachable only through `internal`.
 #[allow(missing_docs)]
+mod annotations;
+#[allow(missing_docs)]
 mod atomic_file;
 #[allow(missing_docs)]
 mod axis;
@@ -32,6 +34,8 @@ mod map;
 mod outline;
 #[allow(missing_docs)]
 mod parts;
+mod passages;
+mod projection;
 #[allow(missing_docs)]
 mod regions;
 #[allow(missing_docs)]
@@ -42,10 +46,13 @@ pub use glam::DVec2;
 pub use location::{Location, Position};
 pub use map::{AxisPoint, CorridorMap, Summary};
 pub use outline::{Outline, WalkablePolygon};
+pub use passages::{ChokePoint, Island};
+pub use projection::Projection;
 
 /// What the other cmm crates build on. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::annotations::Annotations;
     pub use crate::atomic_file::AtomicFile;
     pub use crate::axis::{Axis, HalfCell, HalfId, Node};
     pub use crate::cell::Cell;

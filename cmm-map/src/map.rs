@@ -10,6 +10,7 @@ use crate::buckets::Buckets;
 use crate::error::{MapError, MapErrorKind};
 use crate::invariants;
 use crate::parts::MapParts;
+use crate::projection::Projection;
 use crate::regions::Regions;
 use crate::skeleton::Skeleton;
 
@@ -75,7 +76,12 @@ impl CorridorMap {
 
     /// Whether the level's y axis points down, as on a grid or in an image. Only pictures care.
     pub fn y_down(&self) -> bool {
-        self.0.parts.y_down
+        self.0.parts.annotations.y_down
+    }
+
+    /// How longitude and latitude became the map's metres, if the level was geographic.
+    pub fn projection(&self) -> Option<&Projection> {
+        self.0.parts.annotations.projection.as_ref()
     }
 
     /// Counts and measures the map, in time linear in its size.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use glam::DVec2;
 
+use crate::annotations::Annotations;
 use crate::grid::{Grid, GridPoint};
 
 /// A corner, or the wall that starts at it: something that can be nearest to a point.
@@ -81,8 +82,7 @@ pub struct HalfRecord {
 #[derive(Clone, Debug, PartialEq)]
 pub struct MapParts {
     pub grid: Grid,
-    /// The level's y axis points down, as in an image.
-    pub y_down: bool,
+    pub annotations: Annotations,
     pub walls: Walls,
     /// The event points of the axis, in the level's coordinates.
     pub nodes: Vec<DVec2>,

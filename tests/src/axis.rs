@@ -121,10 +121,14 @@ fn the_tracer_and_the_voronoi_diagram_agree() {
         let level = Clutter::new(random).level();
         let maps = [bake(&level).unwrap(), cmm_build::internal::bake_by_voronoi(&level).unwrap()];
         assert_eq!(maps[0].outline(), maps[1].outline());
+        assert_eq!(maps[0].summary().cycles, maps[1].summary().cycles);
+        // Between walls that are nearly in line, a node may slide along the axis. It stays on it.
         for [one, other] in [[0, 1], [1, 0]] {
-            for node in &maps[one].axis().nodes {
-                let twins = maps[other].axis().nodes.iter().filter(|twin| twin.point.distance(node.point) < 1e-5);
-                assert!(twins.count() > 0, "{node:?} is only in map {one}");
+            for node in maps[one].axis().nodes.iter().filter(|node| node.clearance > 1e-3) {
+                let here = maps[other].locate(node.point).unwrap();
+                let across = maps[other].axis().half(here.half().twin()).distance(node.point);
+                assert!((here.clearance() - node.clearance).abs() < 1e-5, "{node:?} of map {one}");
+                assert!((across - node.clearance).abs() < 1e-4, "{node:?} of map {one} is off the other axis");
             }
         }
     });

@@ -1,50 +1,146 @@
 //! `cmm build`
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 use cmm_build::{Baked, BuildError, Level, bake_with_report};
+use cmm_levels::internal::counted;
 use serde::Serialize;
+use serde_json::json;
 
 use super::info::Info;
 use crate::arguments::Threads;
-use crate::output::{milliseconds, print, print_json, progress, refuse_to_overwrite, timed};
+use crate::coordinates::Coordinates;
+use crate::output::{extension, milliseconds, note, print, print_json, progress, refuse_to_overwrite, timed};
+use crate::reading::Reading;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// GeoJSON, WKT, a Moving AI .map or a .mesh
-    level: PathBuf,
-    /// The map to write
-    #[arg(short, long, value_name = "MAP.cmm")]
-    output: PathBuf,
+    /// GeoJSON, WKT, OpenStreetMap, Tiled, LDtk, SVG, DXF, an image, a ROS map, a .map or a .mesh
+    #[arg(required = true, value_name = "LEVEL")]
+    levels: Vec<PathBuf>,
+    /// The map to write, or a folder for the maps [default: beside each level]
+    #[arg(short, long, value_name = "MAP.cmm|DIR")]
+    output: Option<PathBuf>,
     #[command(flatten)]
     threads: Threads,
-    /// Print one JSON object
+    /// Print one JSON object, with every repair
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 #[derive(Serialize)]
 struct Report {
+    level: String,
+    map: String,
+    format: String,
     #[serde(flatten)]
     info: Info,
     build_ms: f64,
+    notes: Vec<String>,
+    repairs: Vec<Repairs>,
+}
+
+#[derive(Serialize)]
+struct Repairs {
+    kind: String,
+    at: Vec<[f64; 2]>,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        refuse_to_overwrite(&self.level, &self.output)?;
+        let maps = self.destinations()?;
         rayon::ThreadPoolBuilder::new().num_threads(self.threads.count()).build_global()?;
-        let level = cmm_levels::read_level(&self.level)?;
-        let (baked, time) = timed(|| bake_with_bar(&level));
-        let map = baked.with_context(|| self.level.display().to_string())?.map;
-        map.save(&self.output)?;
-        let report = Report { info: Info::of(&map), build_ms: milliseconds(time) };
-        if self.json {
-            print_json(&report)
-        } else {
-            print(format_args!("{}\nbaked in       {:.1} ms", report.info, report.build_ms))
+        if let [map] = &maps[..] {
+            let report = self.build(&self.levels[0], map)?;
+            let in_words = || print(format_args!("{}\nbaked in       {:.1} ms", report.info, report.build_ms));
+            return if self.json { print_json(&report) } else { in_words() };
         }
+
+        // One bad level must not hide the next one's faults, or hold back the good ones.
+        let (mut entries, mut failures) = (Vec::new(), 0);
+        for (level, map) in self.levels.iter().zip(&maps) {
+            match self.build(level, map) {
+                Ok(report) if self.json => entries.push(serde_json::to_value(report)?),
+                Ok(report) => print(format_args!("{} baked in {:.1} ms", report.map, report.build_ms))?,
+                Err(error) => {
+                    note(format_args!("cmm: {error:#}"));
+                    entries.push(json!({"level": level.display().to_string(), "error": format!("{error:#}")}));
+                    failures += 1;
+                }
+            }
+        }
+        if self.json {
+            print_json(&json!({"levels": entries, "failures": failures}))?;
+        }
+        ensure!(failures == 0, "{failures} of {} failed", counted(maps.len(), "level"));
+        Ok(())
+    }
+
+    /// Each level's map.
+    fn destinations(&self) -> Result<Vec<PathBuf>> {
+        let names_folder = |path: &Path| path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
+        let destination = |level: &PathBuf| match &self.output {
+            None => Ok(level.with_extension("cmm")),
+            Some(map) if self.levels.len() == 1 && !names_folder(map) => Ok(map.clone()),
+            Some(map) if extension(map) == "cmm" && !names_folder(map) => {
+                bail!("{}: several levels need a folder for their maps", map.display())
+            }
+            Some(folder) => {
+                std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
+                Ok(folder.join(level.file_name().unwrap_or_default()).with_extension("cmm"))
+            }
+        };
+        let maps: Vec<PathBuf> = self.levels.iter().map(destination).collect::<Result<_>>()?;
+        let mut sources = BTreeMap::new();
+        for (level, map) in self.levels.iter().zip(&maps) {
+            refuse_to_overwrite(level, map)?;
+            // Some file systems ignore case.
+            if let Some(other) = sources.insert(map.to_string_lossy().to_lowercase(), level) {
+                bail!("{} and {} would both be written to {}", other.display(), level.display(), map.display());
+            }
+        }
+        Ok(maps)
+    }
+
+    fn build(&self, level: &Path, destination: &Path) -> Result<Report> {
+        const PLACES_SHOWN: usize = 3;
+        let name = level.display().to_string();
+        let options = self.reading.options();
+        let imported = cmm_levels::read_level_with(level, &options)?;
+        imported.files.iter().try_for_each(|file| refuse_to_overwrite(file, destination))?;
+        imported.notes.iter().for_each(|choice| note(format_args!("{name}: {choice}")));
+        let (baked, time) = timed(|| bake_with_bar(&imported.level));
+        let Baked { map, repairs, .. } = baked.with_context(|| name.clone())?;
+        map.save(destination)?;
+
+        // A repair is of use where its author can find it.
+        let in_source = Coordinates(map.projection().copied());
+        let mut by_kind = Vec::new();
+        for group in repairs.chunk_by(|a, b| a.kind == b.kind) {
+            let places = group.iter().map(|repair| repair.at / options.scale.unwrap_or(1.0));
+            let shown: Vec<String> = places.clone().take(PLACES_SHOWN).map(|at| in_source.show(at)).collect();
+            let more = if group.len() > PLACES_SHOWN {
+                format!(" and {} more", group.len() - PLACES_SHOWN)
+            } else {
+                String::new()
+            };
+            note(format_args!("{name}: {} at {}{more}", group[0].kind, shown.join(" ")));
+            by_kind
+                .push(Repairs { kind: group[0].kind.to_string(), at: places.map(|at| in_source.write(at)).collect() });
+        }
+        Ok(Report {
+            level: name,
+            map: destination.display().to_string(),
+            format: imported.format.to_string(),
+            info: Info::of(&map, if options.lonlat == Some(true) { in_source } else { Coordinates::default() }),
+            build_ms: milliseconds(time),
+            notes: imported.notes,
+            repairs: by_kind,
+        })
     }
 }
 

@@ -10,6 +10,7 @@ use glam::DVec2;
 
 use super::sim::{DEFAULT_DT, DEFAULT_RADIUS, count_steps, roaming_crowd, simulate};
 use crate::arguments::{numbers, point, share};
+use crate::coordinates::Lonlat;
 use crate::output::refuse_to_overwrite;
 use crate::picture::{Encoding, Picture};
 
@@ -53,6 +54,8 @@ pub struct Args {
     /// Picks the paths and the crowd
     #[arg(long, value_name = "K", default_value_t = 0)]
     seed: u64,
+    #[command(flatten)]
+    lonlat: Lonlat,
 }
 
 impl Args {
@@ -60,13 +63,21 @@ impl Args {
         refuse_to_overwrite(&self.map, &self.output)?;
         let encoding = Encoding::of(&self.output)?;
         let map = CorridorMap::load(&self.map)?;
-        let view = self.view.map_or(map.bounds(), |[x0, y0, x1, y1]| [DVec2::new(x0, y0), DVec2::new(x1, y1)]);
+        let coordinates = self.lonlat.of(&map)?;
+        let view = match self.view {
+            Some([x0, y0, x1, y1]) => [coordinates.read(DVec2::new(x0, y0))?, coordinates.read(DVec2::new(x1, y1))?],
+            None => map.bounds(),
+        };
         let mut picture = Picture::of_level(&map, view, self.size)?;
         if self.axis.unwrap_or(self.from.is_none() && self.agents.is_none()) {
             picture.add_axis(&map);
         }
         if let Some((from, to)) = self.from.zip(self.to) {
-            let corridor = Planner::new(&map).corridor(from, to, self.radius.unwrap_or(0.0))?;
+            let corridor = Planner::new(&map).corridor(
+                coordinates.read(from)?,
+                coordinates.read(to)?,
+                self.radius.unwrap_or(0.0),
+            )?;
             picture.add_corridor(
                 &corridor,
                 (0..self.paths).map(|k| Variation::perlin(self.seed.wrapping_add(k)).amount(self.variation)),

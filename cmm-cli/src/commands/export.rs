@@ -1,14 +1,17 @@
 //! `cmm export`
 
-use std::io::Write;
-use std::path::PathBuf;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use cmm_build::{NavMesh, nav_mesh};
 use cmm_map::CorridorMap;
 use cmm_map::internal::AtomicFile;
 use glam::DVec2;
 use serde_json::{Value, json};
 
+use crate::arguments::distance;
+use crate::coordinates::{Coordinates, Lonlat};
 use crate::output::{extension, refuse_to_overwrite};
 
 #[derive(clap::Args)]
@@ -16,36 +19,62 @@ pub struct Args {
     /// A map from `cmm build`
     map: PathBuf,
     /// The file to write
-    #[arg(short, long, value_name = "OUT.geojson")]
+    #[arg(short, long, value_name = "OUT.geojson|obj")]
     output: PathBuf,
+    /// The radius that an OBJ navigation mesh is for [default: 0]
+    #[arg(long, value_name = "R", value_parser = distance, allow_negative_numbers = true)]
+    radius: Option<f64>,
+    #[command(flatten)]
+    lonlat: Lonlat,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
         refuse_to_overwrite(&self.map, &self.output)?;
         let name = self.output.display();
-        ensure!(
-            ["geojson", "json", ""].contains(&extension(&self.output).as_str()),
-            "{name}: an export is a .geojson file"
-        );
         let map = CorridorMap::load(&self.map)?;
-        let write = || {
-            let mut file = AtomicFile::create(&self.output)?;
-            write!(file, r#"{{"type":"FeatureCollection","features":["#)?;
-            for (index, feature) in features(&map).enumerate() {
-                write!(file, "{}\n{feature}", if index == 0 { "" } else { "," })?;
+        let coordinates = self.lonlat.of(&map)?;
+        let written = match extension(&self.output).as_str() {
+            "geojson" | "json" | "" => {
+                ensure!(self.radius.is_none(), "{name}: --radius is for an .obj file");
+                write_geojson(&self.output, features(&map, coordinates))
             }
-            writeln!(file, "\n]}}")?;
-            file.commit()
+            "obj" => {
+                ensure!(coordinates.0.is_none(), "{name}: a mesh is in metres, so --lonlat does not apply");
+                let radius = self.radius.unwrap_or(0.0);
+                let mesh = nav_mesh(&map, radius);
+                ensure!(!mesh.triangles.is_empty(), "{}: a radius of {radius} fits nowhere", self.map.display());
+                write_obj(&self.output, &mesh)
+            }
+            _ => bail!("{name}: an export is a .geojson or .obj file"),
         };
-        write().with_context(|| name.to_string())
+        written.with_context(|| name.to_string())
     }
 }
 
-fn features(map: &CorridorMap) -> impl Iterator<Item = Value> {
+/// The level's x and y are the mesh's x and z, and its faces look up the y axis.
+fn write_obj(path: &Path, mesh: &NavMesh) -> io::Result<()> {
+    let mut file = AtomicFile::create(path)?;
+    mesh.vertices.iter().try_for_each(|at| writeln!(file, "v {} 0 {}", at.x, at.y))?;
+    mesh.triangles.iter().try_for_each(|[a, b, c]| writeln!(file, "f {} {} {}", a + 1, c + 1, b + 1))?;
+    file.commit()
+}
+
+fn write_geojson(path: &Path, features: impl Iterator<Item = Value>) -> io::Result<()> {
+    let mut file = AtomicFile::create(path)?;
+    write!(file, r#"{{"type":"FeatureCollection","features":["#)?;
+    for (index, feature) in features.enumerate() {
+        write!(file, "{}\n{feature}", if index == 0 { "" } else { "," })?;
+    }
+    writeln!(file, "\n]}}")?;
+    file.commit()
+}
+
+fn features(map: &CorridorMap, coordinates: Coordinates) -> impl Iterator<Item = Value> {
     let feature = |kind: &str, coordinates: Value, properties: Value| json!({"type": "Feature", "properties": properties, "geometry": {"type": kind, "coordinates": coordinates}});
-    let closed =
-        |ring: &Vec<DVec2>| -> Vec<[f64; 2]> { ring.iter().chain(ring.first()).map(DVec2::to_array).collect() };
+    let closed = move |ring: &Vec<DVec2>| -> Vec<[f64; 2]> {
+        ring.iter().chain(ring.first()).map(|&at| coordinates.write(at)).collect()
+    };
     let outline = map.outline();
     let areas = outline.polygons.into_iter().map(move |polygon| {
         let rings: Vec<_> = [&polygon.exterior].into_iter().chain(&polygon.holes).map(closed).collect();
@@ -54,9 +83,10 @@ fn features(map: &CorridorMap) -> impl Iterator<Item = Value> {
     let walls = outline
         .thin_walls
         .into_iter()
-        .map(move |ends| feature("LineString", json!(ends.map(<[f64; 2]>::from)), json!({"kind": "wall"})));
+        .map(move |ends| feature("LineString", json!(ends.map(|at| coordinates.write(at))), json!({"kind": "wall"})));
     let axis = map.axis_lines().into_iter().map(move |line| {
-        let (points, clearance): (Vec<_>, Vec<_>) = line.iter().map(|at| (at.point.to_array(), at.clearance)).unzip();
+        let (points, clearance): (Vec<_>, Vec<_>) =
+            line.iter().map(|at| (coordinates.write(at.point), at.clearance)).unzip();
         feature("LineString", json!(points), json!({"kind": "axis", "clearance": clearance}))
     });
     areas.chain(walls).chain(axis)

@@ -7,12 +7,15 @@ use anyhow::Result;
 use cmm_map::{CorridorMap, Summary};
 use serde::Serialize;
 
+use crate::coordinates::{Coordinates, Lonlat};
 use crate::output::{print, print_json};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// A map from `cmm build`
     map: PathBuf,
+    #[command(flatten)]
+    lonlat: Lonlat,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -20,7 +23,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let info = Info::of(&CorridorMap::load(&self.map)?);
+        let map = CorridorMap::load(&self.map)?;
+        let info = Info::of(&map, self.lonlat.of(&map)?);
         if self.json { print_json(&info) } else { print(info) }
     }
 }
@@ -37,25 +41,28 @@ pub struct Info {
     cells: usize,
     junctions: usize,
     grid_step: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    projection_centre: Option<[f64; 2]>,
 }
 
 impl Info {
-    pub fn of(map: &CorridorMap) -> Self {
+    pub fn of(map: &CorridorMap, coordinates: Coordinates) -> Self {
         let Summary {
             walkable_area, components, holes, cycles, max_clearance, walls, cells, junctions, grid_step, ..
         } = map.summary();
-        let [min, max] = map.bounds();
+        let [min, max] = map.bounds().map(|corner| coordinates.write(corner));
         Self {
             walkable_area,
             components,
             holes,
             cycles,
-            bounds: [min.x, min.y, max.x, max.y],
+            bounds: [min[0], min[1], max[0], max[1]],
             max_clearance,
             walls,
             cells,
             junctions,
             grid_step,
+            projection_centre: map.projection().map(|projection| projection.centre().into()),
         }
     }
 }
@@ -65,6 +72,9 @@ impl fmt::Display for Info {
         let [x0, y0, x1, y1] = self.bounds;
         writeln!(f, "walkable area  {:.2}", self.walkable_area)?;
         writeln!(f, "bounds         {x0},{y0} to {x1},{y1}")?;
+        if let Some([lon, lat]) = self.projection_centre {
+            writeln!(f, "projection     metres east and north of {lon},{lat}")?;
+        }
         writeln!(f, "components     {}", self.components)?;
         writeln!(f, "holes          {}", self.holes)?;
         writeln!(f, "max clearance  {:.3}", self.max_clearance)?;

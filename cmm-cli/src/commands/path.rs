@@ -9,6 +9,7 @@ use glam::DVec2;
 use serde::Serialize;
 
 use crate::arguments::{point, share};
+use crate::coordinates::{Coordinates, Lonlat};
 use crate::output::{print, print_json, progress, timed};
 use crate::queries::{self, Query};
 
@@ -47,6 +48,8 @@ pub struct Args {
     /// Picks the variation
     #[arg(long, value_name = "K", default_value_t = 0)]
     seed: u64,
+    #[command(flatten)]
+    lonlat: Lonlat,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -73,12 +76,13 @@ pub fn status_of(error: &QueryError) -> Option<&'static str> {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let mut planner = Planner::new(&CorridorMap::load(&self.map)?);
+        let map = CorridorMap::load(&self.map)?;
+        let (mut planner, coordinates) = (Planner::new(&map), self.lonlat.of(&map)?);
         if let Some(file) = &self.queries {
             let queries = queries::read(file)?;
             let bar = progress("planning", queries.len() as u64);
             for query in bar.wrap_iter(queries.iter()) {
-                let (answer, _) = self.answer(&mut planner, query)?;
+                let (answer, _) = self.answer(&mut planner, query, coordinates)?;
                 if std::io::IsTerminal::is_terminal(&std::io::stdout()) {
                     bar.suspend(|| print_json(&answer))
                 } else {
@@ -89,11 +93,11 @@ impl Args {
         }
 
         let query = Query { start: self.from.unwrap_or_default(), goal: self.to.unwrap_or_default(), radius: None };
-        let (answer, path) = self.answer(&mut planner, &query)?;
+        let (answer, path) = self.answer(&mut planner, &query, coordinates)?;
         match &path {
             _ if self.json => print_json(&answer)?,
             Ok(path) => {
-                let points = path.points().iter().map(|at| format!("\n{:.4},{:.4}", at.x, at.y));
+                let points = path.points().iter().map(|&at| format!("\n{}", coordinates.show(at)));
                 print(format_args!("found, length {:.4}{}", path.length(), points.collect::<String>()))?;
             }
             Err(_) => print(answer.status)?,
@@ -101,7 +105,13 @@ impl Args {
         Ok(path.map(drop)?)
     }
 
-    fn answer(&self, planner: &mut Planner, query: &Query) -> Result<(Answer, Result<Path, QueryError>)> {
+    fn answer(
+        &self,
+        planner: &mut Planner,
+        query: &Query,
+        coordinates: Coordinates,
+    ) -> Result<(Answer, Result<Path, QueryError>)> {
+        let query = &Query { start: coordinates.read(query.start)?, goal: coordinates.read(query.goal)?, ..*query };
         let (path, time) = timed(|| self.plan(planner, query));
         let micros = time.as_nanos() as f64 / 1000.0;
         let answer = match &path {
@@ -109,7 +119,7 @@ impl Args {
                 status: "found",
                 reason: None,
                 length: Some(path.length()),
-                points: path.points().iter().map(DVec2::to_array).collect(),
+                points: path.points().iter().map(|&at| coordinates.write(at)).collect(),
                 micros,
             },
             Err(error) => Answer {

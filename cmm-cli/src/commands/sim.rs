@@ -11,6 +11,7 @@ use cmm_map::internal::AtomicFile;
 use serde::Serialize;
 
 use crate::arguments::Threads;
+use crate::coordinates::{Coordinates, Lonlat};
 use crate::output::{print, print_json, progress, refuse_to_overwrite, timed};
 
 pub const DEFAULT_RADIUS: f64 = 0.25;
@@ -46,6 +47,8 @@ pub struct Args {
     /// Write only every Nth frame
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
     every: u64,
+    #[command(flatten)]
+    lonlat: Lonlat,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -67,10 +70,12 @@ impl Args {
         let mut options = CrowdOptions::default();
         (options.seed, options.threads) = (self.seed, self.threads.count());
         options.kernel = if self.no_simd { Kernel::Plain } else { Kernel::Vector };
-        let mut crowd = roaming_crowd(&CorridorMap::load(&self.map)?, options, self.agents, self.radius)?;
+        let map = CorridorMap::load(&self.map)?;
+        let coordinates = self.lonlat.of(&map)?;
+        let mut crowd = roaming_crowd(&map, options, self.agents, self.radius)?;
 
         let report = match &self.trajectories {
-            Some(path) => self.record(path, &mut crowd, steps)?,
+            Some(path) => self.record(path, &mut crowd, steps, coordinates)?,
             None => simulate(&mut crowd, steps, self.dt, |_, _| Ok(()))?,
         };
         if self.json {
@@ -82,14 +87,14 @@ impl Args {
         ))
     }
 
-    fn record(&self, path: &Path, crowd: &mut Crowd, steps: u64) -> Result<Report> {
+    fn record(&self, path: &Path, crowd: &mut Crowd, steps: u64, coordinates: Coordinates) -> Result<Report> {
         refuse_to_overwrite(&self.map, path)?;
         let mut record = || -> Result<Report> {
             let mut file = AtomicFile::create(path)?;
             writeln!(file, "id,frame,x,y")?;
             let report = simulate(crowd, steps, self.dt, |crowd, frame| {
                 for agent in crowd.agents().take_while(|_| frame % self.every == 0) {
-                    writeln!(file, "{},{frame},{:.4},{:.4}", agent.id.index(), agent.position.x, agent.position.y)?;
+                    writeln!(file, "{},{frame},{}", agent.id.index(), coordinates.show(agent.position))?;
                 }
                 Ok(())
             })?;

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use cmm_crowd::Crowd;
-use cmm_map::CorridorMap;
+use cmm_map::{ChokePoint, CorridorMap, Island};
 use cmm_query::{Corridor, Path, Variation};
 use glam::{DVec2, DVec3};
 
@@ -79,6 +79,29 @@ impl Picture {
             self.disc(start, corridor.radius(), 6.0, SMOOTH);
             self.disc(goal, corridor.radius(), 6.0, SHORTEST);
         }
+    }
+
+    /// Tints where the disc can be, and marks the smaller islands, the gaps, and the points by
+    /// whether they are connected.
+    pub fn add_check(
+        &mut self,
+        map: &CorridorMap,
+        radius: f64,
+        islands: &[Island],
+        gaps: &[ChokePoint],
+        points: impl Iterator<Item = (DVec2, bool)>,
+    ) {
+        const ISLAND: Colour = [150, 70, 190, 255];
+        const GAP: Colour = [240, 150, 30, 255];
+        const HALO: Colour = [240, 150, 30, 90];
+        const CONNECTED: Colour = [20, 160, 110, 255];
+        let mesh = cmm_build::nav_mesh(map, radius);
+        self.fill(mesh.triangles.iter().map(|corners| corners.map(|index| mesh.vertices[index as usize])), CORRIDOR);
+        islands.iter().skip(1).for_each(|island| self.disc(island.point, 0.0, 4.0, ISLAND));
+        gaps.iter().for_each(|gap| self.disc(gap.point, gap.clearance, 14.0, HALO));
+        self.stroke(gaps.iter().map(|gap| gap.sides), 3.0, GAP);
+        points
+            .for_each(|(at, is_connected)| self.disc(at, radius, 8.0, if is_connected { CONNECTED } else { SHORTEST }));
     }
 
     pub fn add_crowd(&mut self, crowd: &Crowd) {

@@ -1,58 +1,115 @@
-//! GeoJSON in planar coordinates.
+//! GeoJSON: one document, or one on each line.
 
-use cmm_build::{Level, Role};
-use geo::{Coord, LineString, Polygon};
-use geojson::{GeoJson, GeometryValue, Position};
+use std::borrow::Cow;
 
+use cmm_build::Role;
+use geojson::{Feature, GeoJson, GeometryValue, Position};
+use glam::DVec2;
+use serde_json::Value;
+
+use super::Source;
+use crate::drawing::{Drawing, Ring};
 use crate::error::LevelError;
+use crate::layers::usual_role;
+use crate::options::is_yes;
+use crate::text::counted;
 
-pub fn parse(text: &str) -> Result<Level, LevelError> {
-    let features = match serde_json::from_str(text).map_err(LevelError::new)? {
-        GeoJson::FeatureCollection(collection) => collection.features,
-        GeoJson::Feature(feature) => vec![feature],
-        GeoJson::Geometry(geometry) => vec![geometry.into()],
-    };
-    let mut level = Level::new();
-    for (index, feature) in features.iter().enumerate() {
-        let role = match feature.property("kind").and_then(|kind| kind.as_str()) {
-            Some("axis") => continue,
-            Some("obstacle") => Role::Obstacle,
-            _ => Role::Walkable,
-        };
-        if let Some(geometry) = &feature.geometry {
-            add(&mut level, role, &geometry.value)
-                .map_err(|cause| LevelError::at(format!("feature {}", index + 1), cause))?;
-        }
+/// Features of a street map that neither block nor bound anything.
+const SCENERY_KEYS: [&str; 12] = [
+    "highway", "railway", "waterway", "landuse", "natural", "leisure", "amenity", "boundary", "route", "place",
+    "power", "barrier",
+];
+
+fn property<'a>(feature: &'a Feature, key: &str) -> Option<Cow<'a, str>> {
+    let properties = feature.properties.as_ref()?;
+    let in_any_case = || properties.iter().find(|entry| entry.0.eq_ignore_ascii_case(key)).map(|entry| entry.1);
+    match properties.get(key).or_else(in_any_case).or_else(|| properties.get("tags")?.get(key))? {
+        Value::Null => None,
+        Value::String(text) => Some(text.trim().into()),
+        other => Some(other.to_string().into()),
     }
-    Ok(level)
 }
 
-fn add(level: &mut Level, role: Role, geometry: &GeometryValue) -> Result<(), &'static str> {
+fn has(feature: &Feature, key: &str) -> bool {
+    property(feature, key).is_some_and(|value| is_yes(&value))
+}
+
+pub fn parse(source: Source) -> Result<Drawing, LevelError> {
+    let (options, mut drawing) = (source.options, Drawing::default());
+    let mut features = Vec::new();
+    for document in serde_json::Deserializer::from_str(&source.text()).into_iter() {
+        match document.map_err(LevelError::new)? {
+            GeoJson::FeatureCollection(collection) => {
+                let system = collection.foreign_members.as_ref().and_then(|members| members.get("crs"));
+                if system.is_some_and(|system| is_projected(&system.to_string())) {
+                    drawing.lonlat = Some(false);
+                }
+                features.extend(collection.features);
+            }
+            GeoJson::Feature(feature) => features.push(feature),
+            GeoJson::Geometry(geometry) => features.push(geometry.into()),
+        }
+    }
+
+    let kept = |feature: &Feature| options.keeps(|key| property(feature, key));
+    if !options.filter.is_empty() && !features.iter().any(kept) {
+        return Err(LevelError::new(format!("the filter keeps none of the {}", counted(features.len(), "feature"))));
+    }
+    let is_street_map =
+        options.polygons.is_none() && features.iter().any(|feature| has(feature, "building") && kept(feature));
+    let (mut buildings, mut scenery) = (0, 0);
+    for (feature, number) in features.iter().zip(1..).filter(|entry| kept(entry.0)) {
+        let kind = property(feature, "kind").unwrap_or_default();
+        let mut role = usual_role(&kind);
+        let Some(geometry) = feature.geometry.as_ref().filter(|_| kind != "axis") else { continue };
+        if role.is_none() && is_street_map {
+            if has(feature, "building") {
+                (role, buildings) = (Some(Role::Obstacle), buildings + 1);
+            } else if !options.picks_features() && SCENERY_KEYS.iter().any(|key| has(feature, key)) {
+                scenery += 1;
+                continue;
+            }
+        }
+        add(&mut drawing, role, &geometry.value).map_err(|error| error.within(format!("feature {number}")))?;
+    }
+    if buildings > 0 {
+        drawing.notes.push(format!("{} taken as obstacles (--polygons)", counted(buildings, "building")));
+    }
+    if scenery > 0 {
+        drawing.notes.push(format!("{} such as roads and parks left out (--where)", counted(scenery, "feature")));
+    }
+    Ok(drawing)
+}
+
+fn is_projected(system: &str) -> bool {
+    system != "null" && !["CRS84", "4326", "4258", "4269"].iter().any(|name| system.contains(name))
+}
+
+fn add(drawing: &mut Drawing, role: Option<Role>, geometry: &GeometryValue) -> Result<(), LevelError> {
     match geometry {
         GeometryValue::Point { .. } | GeometryValue::MultiPoint { .. } => Ok(()),
-        GeometryValue::LineString { coordinates } => line(coordinates).map(|wall| level.add_wall(wall)),
+        GeometryValue::LineString { coordinates } => drawing.add_wall(line(coordinates)?),
         GeometryValue::MultiLineString { coordinates } => {
-            coordinates.iter().try_for_each(|part| line(part).map(|wall| level.add_wall(wall)))
+            coordinates.iter().try_for_each(|part| drawing.add_wall(line(part)?))
         }
-        GeometryValue::Polygon { coordinates } => polygon(coordinates).map(|area| level.add_polygon(role, &area)),
+        GeometryValue::Polygon { coordinates } => drawing.add_polygon(role, rings(coordinates)?),
         GeometryValue::MultiPolygon { coordinates } => {
-            coordinates.iter().try_for_each(|part| polygon(part).map(|area| level.add_polygon(role, &area)))
+            coordinates.iter().try_for_each(|part| drawing.add_polygon(role, rings(part)?))
         }
         GeometryValue::GeometryCollection { geometries } => {
-            geometries.iter().try_for_each(|part| add(level, role, &part.value))
+            geometries.iter().try_for_each(|part| add(drawing, role, &part.value))
         }
     }
 }
 
-fn line(positions: &[Position]) -> Result<LineString, &'static str> {
-    let coord = |position: &Position| match *position.as_slice() {
-        [x, y, ..] => Ok(Coord { x, y }),
-        _ => Err("a position has fewer than two numbers"),
+fn line(positions: &[Position]) -> Result<Ring, LevelError> {
+    let point = |position: &Position| match *position.as_slice() {
+        [x, y, ..] => Ok(DVec2::new(x, y)),
+        _ => Err(LevelError::new("a position has fewer than two numbers")),
     };
-    positions.iter().map(coord).collect()
+    positions.iter().map(point).collect()
 }
 
-fn polygon(rings: &[Vec<Position>]) -> Result<Polygon, &'static str> {
-    let mut rings = rings.iter().map(|ring| line(ring));
-    Ok(Polygon::new(rings.next().transpose()?.unwrap_or_else(LineString::empty), rings.collect::<Result<_, _>>()?))
+fn rings(rings: &[Vec<Position>]) -> Result<Vec<Ring>, LevelError> {
+    rings.iter().map(|ring| line(ring)).collect()
 }

@@ -1,15 +1,19 @@
 //! Moving AI grids. A cell is one unit, x is the column, and y the row from the top.
 
-use cmm_build::{FillRule, Level, Role};
+use cmm_build::Role;
+use glam::DAffine2;
 
+use super::Source;
 use crate::boundary::around_cells;
+use crate::drawing::Drawing;
 use crate::error::LevelError;
 use crate::text::{Words, quote};
 
 const MAX_SIDE: i32 = 32_768;
 
-pub fn parse(text: &str) -> Result<Level, LevelError> {
-    let mut words = Words::new(text);
+pub fn parse(source: Source) -> Result<Drawing, LevelError> {
+    let text = source.text();
+    let mut words = Words::new(&text);
     let (width, height) = header(&mut words)?;
     let mut free = Vec::new();
     for y in 1..=height {
@@ -30,14 +34,12 @@ pub fn parse(text: &str) -> Result<Level, LevelError> {
     }
 
     let rings = around_cells(width, height, |x, y| free[(y * width + x) as usize])?;
-    let mut level = Level::new();
-    level.add_rings(
-        Role::Walkable,
-        FillRule::NonZero,
-        rings.iter().map(|ring| ring.iter().map(|at| at.map(f64::from))),
-    );
-    level.set_y_down(true);
-    Ok(level)
+    if rings.is_empty() {
+        return Err(LevelError::new("every cell is blocked, so the level has no walkable area"));
+    }
+    let mut drawing = Drawing::planar(true);
+    drawing.add_cells(Role::Walkable, rings, DAffine2::IDENTITY, source.options)?;
+    Ok(drawing)
 }
 
 fn header(words: &mut Words) -> Result<(i32, i32), LevelError> {

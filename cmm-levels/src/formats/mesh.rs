@@ -1,9 +1,11 @@
 //! Polyanya's navigation meshes, versions 2 and 3.
 
-use cmm_build::{FillRule, Level, Role};
+use cmm_build::{FillRule, Role};
 use glam::DVec2;
 
+use super::Source;
 use crate::boundary::chain;
+use crate::drawing::{Drawing, Fill};
 use crate::error::LevelError;
 use crate::text::Words;
 
@@ -14,8 +16,9 @@ struct Edge {
     crossable: bool,
 }
 
-pub fn parse(text: &str) -> Result<Level, LevelError> {
-    let mut words = Words::new(text);
+pub fn parse(source: Source) -> Result<Drawing, LevelError> {
+    let text = source.text();
+    let mut words = Words::new(&text);
     words.value("`mesh`", |word: &String| word.eq_ignore_ascii_case("mesh"))?;
     let version: u8 = words.value("the version, 2 or 3", |version| matches!(version, 2 | 3))?;
     let vertex_count: u32 = words.value("the number of vertices", |_| true)?;
@@ -40,13 +43,10 @@ pub fn parse(text: &str) -> Result<Level, LevelError> {
     }
 
     let rings = chain(walls(edges));
-    let mut level = Level::new();
-    level.add_rings(
-        Role::Walkable,
-        FillRule::NonZero,
-        rings.iter().map(|ring| ring.iter().map(|&index| vertices[index].to_array())),
-    );
-    Ok(level)
+    let rings = rings.iter().map(|ring| ring.iter().map(|&index| vertices[index]).collect()).collect();
+    let mut drawing = Drawing::planar(false);
+    drawing.add_area(Some(Role::Walkable), Fill { rule: FillRule::NonZero, rings })?;
+    Ok(drawing)
 }
 
 fn read_face(

@@ -1,16 +1,29 @@
 //! One importer for each format, and the choice between them.
 
+#[cfg(feature = "dxf")]
+mod dxf;
 mod geojson;
 mod grid;
+#[cfg(feature = "image")]
+mod image;
+mod ldtk;
 mod mesh;
+#[cfg(feature = "osm")]
+mod osm;
+#[cfg(feature = "svg")]
+mod svg;
+#[cfg(feature = "tiled")]
+mod tiled;
 mod wkt;
 
-use std::path::Path;
+use std::borrow::Cow;
+use std::fmt;
+use std::path::{Path, PathBuf};
 
-use cmm_build::Level;
-
+use crate::drawing::Drawing;
 use crate::error::LevelError;
-use crate::text;
+use crate::options::ReadOptions;
+use crate::text::{self, quote};
 
 /// A kind of level file. docs/levels.md says how each is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,54 +37,151 @@ pub enum Format {
     Grid,
     /// A Polyanya navigation mesh of version 2 or 3: `.mesh`.
     Mesh,
+    /// An LDtk project: `.ldtk`.
+    Ldtk,
+    /// A Tiled map: `.tmx` or `.tmj`. It needs the cargo feature `tiled`.
+    Tiled,
+    /// An OpenStreetMap extract: `.osm` or `.pbf`. It needs the cargo feature `osm`.
+    Osm,
+    /// A floor plan: `.svg`. It needs the cargo feature `svg`.
+    Svg,
+    /// A CAD drawing: `.dxf`. It needs the cargo feature `dxf`.
+    Dxf,
+    /// An occupancy image: `.png`, `.pgm`, `.pbm` or `.ppm`. It needs the cargo feature `image`.
+    Image,
+    /// A ROS map: a `.yaml` file that names an image. It needs the cargo feature `image`.
+    RosMap,
+}
+
+const FORMATS: [(Format, &str, &[&str]); 11] = [
+    (Format::GeoJson, "GeoJSON", &["geojson", "json", "geojsonl", "ndjson"]),
+    (Format::Wkt, "WKT", &["wkt"]),
+    (Format::Grid, "Moving AI grid", &["map"]),
+    (Format::Mesh, "Polyanya mesh", &["mesh"]),
+    (Format::Ldtk, "LDtk", &["ldtk"]),
+    (Format::Tiled, "Tiled", &["tmx", "tmj"]),
+    (Format::Osm, "OpenStreetMap", &["osm", "pbf"]),
+    (Format::Svg, "SVG", &["svg"]),
+    (Format::Dxf, "DXF", &["dxf"]),
+    (Format::Image, "occupancy image", &["png", "pgm", "pbm", "ppm", "pnm"]),
+    (Format::RosMap, "ROS map", &["yaml", "yml"]),
+];
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(FORMATS[*self as usize].1)
+    }
 }
 
 impl Format {
-    fn from_extension(path: &Path) -> Option<Self> {
-        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
-            "geojson" | "json" => Some(Self::GeoJson),
-            "wkt" => Some(Self::Wkt),
-            "map" => Some(Self::Grid),
-            "mesh" => Some(Self::Mesh),
-            _ => None,
-        }
+    /// The format that an extension such as `tmx` stands for, in any case.
+    pub fn from_extension(extension: &str) -> Option<Self> {
+        let extension = extension.trim_start_matches('.').to_ascii_lowercase();
+        FORMATS.iter().find(|entry| entry.2.contains(&extension.as_str())).map(|entry| entry.0)
     }
 
     fn from_content(bytes: &[u8]) -> Option<Self> {
-        let start = text::decode(&bytes[..bytes.len().min(4096)]).trim_start().to_ascii_lowercase();
+        match bytes {
+            [0x89, b'P', b'N', b'G', ..] | [b'P', b'1'..=b'6', b' ' | b'\n' | b'\r', ..] => return Some(Self::Image),
+            [0, 0, 0, _, 10, 9, b'O', b'S', b'M', ..] => return Some(Self::Osm),
+            _ => {}
+        }
+        // Tiled sorts its keys, so those that give it away come last.
+        const GLANCE: usize = 4096;
+        let start = text::decode(&bytes[..bytes.len().min(GLANCE)]).trim_start().to_ascii_lowercase();
+        let end = text::decode(&bytes[bytes.len().saturating_sub(GLANCE) & !1..]);
         let starts_with = |words: &[&str]| words.iter().any(|word| start.starts_with(word));
+        let (is_json, is_xml) = (starts_with(&["{"]), starts_with(&["<"]));
         [
-            (Self::GeoJson, &["{"][..]),
-            (Self::Wkt, &["polygon", "multipolygon", "geometrycollection", "srid"]),
-            (Self::Grid, &["type"]),
-            (Self::Mesh, &["mesh"]),
+            (Self::Ldtk, is_json && (start.contains("ldtk project") || start.contains("\"jsonversion\""))),
+            (Self::Tiled, is_json && (start.contains("\"tilewidth\"") || end.contains("\"tilewidth\""))),
+            (Self::GeoJson, is_json && start.contains("\"coordinates\"")),
+            (Self::Svg, is_xml && start.contains("<svg")),
+            (Self::Osm, is_xml && start.contains("<osm")),
+            (Self::Tiled, is_xml && start.contains("<map")),
+            (Self::Wkt, starts_with(&["polygon", "multipolygon", "geometrycollection", "srid"])),
+            (Self::Grid, starts_with(&["type "])),
+            (Self::Mesh, starts_with(&["mesh"])),
+            (Self::Dxf, start.split_whitespace().take(2).eq(["0", "section"]) || starts_with(&["autocad binary"])),
+            (Self::RosMap, starts_with(&["image:"])),
         ]
         .into_iter()
-        .find_map(|(format, words)| starts_with(words).then_some(format))
+        .find_map(|(format, fits)| fits.then_some(format))
+    }
+
+    pub(crate) fn parse(self, source: Source) -> Result<Drawing, LevelError> {
+        let parse = match self {
+            Self::GeoJson => geojson::parse,
+            Self::Wkt => wkt::parse,
+            Self::Grid => grid::parse,
+            Self::Mesh => mesh::parse,
+            Self::Ldtk => ldtk::parse,
+            #[cfg(feature = "tiled")]
+            Self::Tiled => tiled::parse,
+            #[cfg(feature = "osm")]
+            Self::Osm => osm::parse,
+            #[cfg(feature = "svg")]
+            Self::Svg => svg::parse,
+            #[cfg(feature = "dxf")]
+            Self::Dxf => dxf::parse,
+            #[cfg(feature = "image")]
+            Self::Image => image::parse,
+            #[cfg(feature = "image")]
+            Self::RosMap => image::parse_ros,
+            #[allow(unreachable_patterns)]
+            _ => return Err(LevelError::new(format!("cmm-levels was built without the cargo feature for {self}"))),
+        };
+        parse(source)
+    }
+
+    /// The flags that were given and that this format has no use for.
+    pub(crate) fn idle_flags(self, options: &ReadOptions) -> impl Iterator<Item = &'static str> {
+        use Format::*;
+        let flags: [(_, _, &[Self]); 6] = [
+            ("polygons", options.polygons.is_some(), &[GeoJson, Wkt, Osm, Svg, Dxf]),
+            ("layer", options.names_layers(), &[Ldtk, Tiled, Svg, Dxf]),
+            ("where", !options.filter.is_empty(), &[GeoJson, Osm]),
+            ("smooth", options.smooth.is_some(), &[Grid, Ldtk, Tiled, Image, RosMap]),
+            ("threshold", options.threshold.is_some(), &[Image, RosMap]),
+            ("level", options.level.is_some(), &[Ldtk]),
+        ];
+        flags.into_iter().filter(move |(_, given, users)| *given && !users.contains(&self)).map(|flag| flag.0)
     }
 }
 
-/// Reads a level file. The format comes from the content or, failing that, the extension.
-pub fn read_level(path: impl AsRef<Path>) -> Result<Level, LevelError> {
-    let path = path.as_ref();
-    let read = || {
-        let bytes = text::read_limited(path).map_err(LevelError::new)?;
-        let unknown = || LevelError::new("not a level in a known format (GeoJSON, WKT, .map or .mesh)");
-        parse_level(&bytes, Format::from_content(&bytes).or_else(|| Format::from_extension(path)).ok_or_else(unknown)?)
-    };
-    read().map_err(|error| error.in_file(path))
+/// What an importer reads.
+#[derive(Clone, Copy)]
+pub(crate) struct Source<'a> {
+    pub bytes: &'a [u8],
+    pub path: Option<&'a Path>,
+    pub options: &'a ReadOptions,
 }
 
-/// Reads the contents of a level file.
-pub fn parse_level(bytes: &[u8], format: Format) -> Result<Level, LevelError> {
-    let text = text::decode(bytes);
-    if text.trim().is_empty() {
-        return Err(LevelError::new("the file is empty"));
+impl<'a> Source<'a> {
+    pub fn text(self) -> Cow<'a, str> {
+        text::decode(self.bytes)
     }
-    match format {
-        Format::GeoJson => geojson::parse(&text),
-        Format::Wkt => wkt::parse(&text),
-        Format::Grid => grid::parse(&text),
-        Format::Mesh => mesh::parse(&text),
+
+    pub fn format(self) -> Result<Format, LevelError> {
+        let by_extension = || Format::from_extension(self.path?.extension()?.to_str()?);
+        self.options.format.or_else(|| Format::from_content(self.bytes)).or_else(by_extension).ok_or_else(|| {
+            let extensions: Vec<&str> = FORMATS.iter().flat_map(|entry| entry.2.iter().take(2)).copied().collect();
+            LevelError::new(format!("not a level in a known format ({})", extensions.join(", ")))
+        })
+    }
+
+    /// Reads a file that this one names.
+    pub fn neighbour(self, name: &str) -> Result<(PathBuf, Vec<u8>), LevelError> {
+        let folder = self.path.and_then(Path::parent);
+        let folder = folder
+            .ok_or_else(|| LevelError::new(format!("it needs the file {}, so read it by its path", quote(name))))?;
+        let path = folder.join(name.replace('\\', "/"));
+        // A pipe or a device might never end.
+        let bytes = match path.metadata() {
+            Ok(metadata) if !metadata.is_file() => Err(std::io::Error::other("not a plain file")),
+            _ => text::read_limited(&path),
+        };
+        let bytes = bytes.map_err(|error| LevelError::at(path.display(), error))?;
+        Ok((path, bytes))
     }
 }

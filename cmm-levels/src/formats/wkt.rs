@@ -5,28 +5,28 @@
 
 use std::str::FromStr;
 
-use cmm_build::{Level, Role};
-use geo::{Coord, LineString, Polygon};
+use cmm_build::Role;
+use glam::DVec2;
 use wkt::Wkt;
 
+use super::Source;
+use crate::drawing::{Drawing, Ring};
 use crate::error::LevelError;
-use crate::text::quote;
+use crate::text::{MAX_NESTING, quote};
 
-const MAX_NESTING: usize = 64;
 const KEYWORDS: [&str; 7] =
     ["POINT", "MULTIPOINT", "LINESTRING", "MULTILINESTRING", "POLYGON", "MULTIPOLYGON", "GEOMETRYCOLLECTION"];
 
-pub fn parse(text: &str) -> Result<Level, LevelError> {
-    let mut level = Level::new();
-    for (offset, source) in geometries(text)? {
-        add(
-            &mut level,
-            &Wkt::from_str(&source).map_err(|cause| {
-                LevelError::in_text(text, offset, format!("in the geometry that starts here: {cause}"))
-            })?,
-        );
+pub fn parse(source: Source) -> Result<Drawing, LevelError> {
+    let text = source.text();
+    let mut drawing = Drawing::planar(false);
+    drawing.usual_role = Some((Role::Walkable, "as is usual in WKT"));
+    drawing.lonlat = Some(tokens(&text).take(2).any(|token| token.1.eq_ignore_ascii_case("SRID=4326")));
+    for (offset, geometry) in geometries(&text)? {
+        let fail = |cause| LevelError::in_text(&text, offset, format!("in the geometry that starts here: {cause}"));
+        add(&mut drawing, &Wkt::from_str(&geometry).map_err(fail)?)?;
     }
-    Ok(level)
+    Ok(drawing)
 }
 
 /// Brackets, separators and the words between them, each with its offset.
@@ -113,21 +113,18 @@ fn is_keyword(token: &str) -> bool {
     }
 }
 
-fn add(level: &mut Level, geometry: &Wkt<f64>) {
-    let line = |line: &wkt::types::LineString<f64>| -> LineString {
-        line.coords().iter().map(|at| Coord { x: at.x, y: at.y }).collect()
+fn add(drawing: &mut Drawing, geometry: &Wkt<f64>) -> Result<(), LevelError> {
+    let line = |line: &wkt::types::LineString<f64>| -> Ring {
+        line.coords().iter().map(|at| DVec2::new(at.x, at.y)).collect()
     };
-    let mut add_polygon = |polygon: &wkt::types::Polygon<f64>| {
-        if let [exterior, holes @ ..] = polygon.rings() {
-            level.add_polygon(Role::Walkable, &Polygon::new(line(exterior), holes.iter().map(line).collect()));
-        }
-    };
+    let mut add_polygon =
+        |polygon: &wkt::types::Polygon<f64>| drawing.add_polygon(None, polygon.rings().iter().map(line).collect());
     match geometry {
-        Wkt::Point(_) | Wkt::MultiPoint(_) => {}
+        Wkt::Point(_) | Wkt::MultiPoint(_) => Ok(()),
         Wkt::Polygon(polygon) => add_polygon(polygon),
-        Wkt::MultiPolygon(parts) => parts.polygons().iter().for_each(add_polygon),
-        Wkt::LineString(wall) => level.add_wall(line(wall)),
-        Wkt::MultiLineString(parts) => parts.line_strings().iter().for_each(|wall| level.add_wall(line(wall))),
-        Wkt::GeometryCollection(parts) => parts.geometries().iter().for_each(|part| add(level, part)),
+        Wkt::MultiPolygon(parts) => parts.polygons().iter().try_for_each(add_polygon),
+        Wkt::LineString(wall) => drawing.add_wall(line(wall)),
+        Wkt::MultiLineString(parts) => parts.line_strings().iter().try_for_each(|wall| drawing.add_wall(line(wall))),
+        Wkt::GeometryCollection(parts) => parts.geometries().iter().try_for_each(|part| add(drawing, part)),
     }
 }

@@ -1,0 +1,67 @@
+//! The flags that say how to read a level.
+
+use cmm_levels::{Condition, Format, ReadOptions, Role};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Polygons {
+    Walkable,
+    Obstacles,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading (none is needed)")]
+pub struct Reading {
+    /// The format, as an extension such as wkt [default: from the content or the name]
+    #[arg(long, value_name = "EXT", value_parser = |text: &str| Format::from_extension(text).ok_or("not a level's extension"))]
+    format: Option<Format>,
+    /// What polygons are when the file does not say
+    #[arg(long)]
+    polygons: Option<Polygons>,
+    /// A layer that holds walls; may be repeated
+    #[arg(long, value_name = "NAME")]
+    layer: Vec<String>,
+    /// A layer that holds walkable ground; may be repeated
+    #[arg(long, value_name = "NAME")]
+    walkable_layer: Vec<String>,
+    /// Keep features with KEY or KEY=VALUE, or drop those with !KEY or KEY!=VALUE; may be repeated
+    #[arg(long = "where", value_name = "CONDITION")]
+    filter: Vec<Condition>,
+    /// The size of one of the file's units: 0.01 turns centimetres into metres
+    #[arg(long, value_name = "FACTOR", allow_negative_numbers = true)]
+    scale: Option<f64>,
+    /// The ground round obstacles that have no boundary [default: 5% of their extent]
+    #[arg(long, value_name = "WIDTH", allow_negative_numbers = true)]
+    margin: Option<f64>,
+    /// The coordinates are longitude and latitude
+    #[arg(long, conflicts_with = "planar")]
+    lonlat: bool,
+    /// The coordinates are not longitude and latitude
+    #[arg(long)]
+    planar: bool,
+    /// Straighten the staircases of a grid or image, moving no wall further than this
+    #[arg(long, value_name = "DISTANCE", allow_negative_numbers = true)]
+    smooth: Option<f64>,
+    /// A pixel is free if its darkness, from 0 to 1, is below this [default: 0.196]
+    #[arg(long, value_name = "DARKNESS")]
+    threshold: Option<f64>,
+    /// The one level to read from an LDtk project
+    #[arg(long, value_name = "NAME")]
+    level: Option<String>,
+}
+
+impl Reading {
+    pub fn options(&self) -> ReadOptions {
+        let mut options = ReadOptions::default();
+        options.format = self.format;
+        options.polygons = self.polygons.map(|polygons| match polygons {
+            Polygons::Walkable => Role::Walkable,
+            Polygons::Obstacles => Role::Obstacle,
+        });
+        (options.wall_layers, options.walkable_layers) = (self.layer.clone(), self.walkable_layer.clone());
+        (options.filter, options.level) = (self.filter.clone(), self.level.clone());
+        (options.scale, options.margin) = (self.scale, self.margin);
+        (options.smooth, options.threshold) = (self.smooth, self.threshold);
+        options.lonlat = (self.lonlat || self.planar).then_some(self.lonlat);
+        options
+    }
+}

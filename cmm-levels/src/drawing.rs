@@ -1,0 +1,170 @@
+//! What every importer makes: figures in the file's own coordinates, which then become a level.
+
+use std::path::PathBuf;
+
+use cmm_build::{FillRule, Level, Role};
+use glam::{DAffine2, DVec2};
+
+use crate::error::LevelError;
+use crate::options::ReadOptions;
+use crate::{geographic, roles, smoothing};
+
+pub type Ring = Vec<DVec2>;
+
+#[derive(Clone)]
+pub struct Fill {
+    pub rule: FillRule,
+    pub rings: Vec<Ring>,
+}
+
+impl From<Ring> for Fill {
+    fn from(ring: Ring) -> Self {
+        Self { rule: FillRule::NonZero, rings: vec![ring] }
+    }
+}
+
+pub struct Area {
+    pub fill: Fill,
+    pub holes: Vec<Fill>,
+    /// What the file says it is.
+    pub role: Option<Role>,
+}
+
+impl Area {
+    pub fn points(&self) -> impl Iterator<Item = DVec2> {
+        self.fill.rings.iter().flatten().copied()
+    }
+}
+
+#[derive(Default)]
+pub struct Drawing {
+    pub areas: Vec<Area>,
+    pub walls: Vec<Ring>,
+    /// The ground, if no area is walkable.
+    pub page: Option<[DVec2; 2]>,
+    /// What the format takes an area to be, and why.
+    pub usual_role: Option<(Role, &'static str)>,
+    /// Whether the coordinates are longitude and latitude. `None` leaves that to their values.
+    pub lonlat: Option<bool>,
+    pub y_down: bool,
+    pub notes: Vec<String>,
+    /// The other files that were read.
+    pub files: Vec<PathBuf>,
+    point_count: usize,
+}
+
+pub fn bounds(points: impl IntoIterator<Item = DVec2>) -> Option<[DVec2; 2]> {
+    points.into_iter().map(|point| [point; 2]).reduce(|[min, max], [point, _]| [min.min(point), max.max(point)])
+}
+
+pub fn rectangle([min, max]: [DVec2; 2]) -> Ring {
+    vec![min, min.with_x(max.x), max, min.with_y(max.y)]
+}
+
+impl Drawing {
+    pub fn planar(y_down: bool) -> Self {
+        Self { lonlat: Some(false), y_down, ..Self::default() }
+    }
+
+    /// Counts points as they come, because a small file can repeat a figure without end.
+    pub fn admit<'a>(&mut self, lines: impl IntoIterator<Item = &'a Ring>) -> Result<(), LevelError> {
+        for line in lines {
+            self.point_count += line.len().max(1);
+            if let Some(bad) = line.iter().find(|point| !point.is_finite()) {
+                return Err(LevelError::new(format!("the point {bad} is not finite")));
+            }
+        }
+        if self.point_count > Level::MAX_POINTS {
+            return Err(LevelError::new(format!("there are more than the limit of {} points", Level::MAX_POINTS)));
+        }
+        Ok(())
+    }
+
+    pub fn add_area(&mut self, role: Option<Role>, fill: impl Into<Fill>) -> Result<(), LevelError> {
+        let fill = fill.into();
+        self.admit(&fill.rings)?;
+        self.areas.push(Area { fill, holes: Vec::new(), role });
+        Ok(())
+    }
+
+    /// The first ring, less the others.
+    pub fn add_polygon(&mut self, role: Option<Role>, rings: Vec<Ring>) -> Result<(), LevelError> {
+        self.admit(&rings)?;
+        let mut fills = rings.into_iter().filter(|ring| !ring.is_empty()).map(Fill::from);
+        self.areas.extend(fills.next().map(|fill| Area { fill, holes: fills.collect(), role }));
+        Ok(())
+    }
+
+    pub fn add_wall(&mut self, line: Ring) -> Result<(), LevelError> {
+        self.admit([&line])?;
+        self.walls.push(line);
+        Ok(())
+    }
+
+    /// Adds the area inside rings that follow the lines of a grid, which `place` puts in the level.
+    pub fn add_cells(
+        &mut self,
+        role: Role,
+        mut rings: Vec<Vec<[i32; 2]>>,
+        place: DAffine2,
+        options: &ReadOptions,
+    ) -> Result<(), LevelError> {
+        if let Some(tolerance) = options.smooth {
+            let cell = place.x_axis.length().max(place.y_axis.length()) * options.scale.unwrap_or(1.0);
+            rings = smoothing::straighten(&rings, tolerance / cell);
+        }
+        let placed =
+            |ring: Vec<[i32; 2]>| ring.iter().map(|at| place.transform_point2(at.map(f64::from).into())).collect();
+        self.add_area(Some(role), Fill { rule: FillRule::NonZero, rings: rings.into_iter().map(placed).collect() })
+    }
+
+    pub fn lines(&self) -> impl Iterator<Item = &Ring> + Clone {
+        let fills = self.areas.iter().flat_map(|area| [&area.fill].into_iter().chain(&area.holes));
+        fills.flat_map(|fill| &fill.rings).chain(&self.walls)
+    }
+
+    pub fn points_mut(&mut self) -> impl Iterator<Item = &mut DVec2> {
+        let fills = self.areas.iter_mut().flat_map(|area| [&mut area.fill].into_iter().chain(&mut area.holes));
+        let lines = fills.flat_map(|fill| &mut fill.rings).chain(&mut self.walls);
+        lines.flatten().chain(self.page.iter_mut().flatten())
+    }
+
+    pub fn finish(&mut self, options: &ReadOptions) -> Result<Level, LevelError> {
+        let mut level = Level::new();
+        level.set_y_down(self.y_down);
+        if let Some(projection) = geographic::project(self, options)? {
+            level.set_projection(projection);
+        }
+        if let Some(scale) = options.scale {
+            self.points_mut().for_each(|point| *point *= scale);
+        }
+        roles::assign(self, options);
+        if !self.areas.iter().any(|area| area.role == Some(Role::Walkable)) {
+            let ground = self.ground(options)?;
+            level.add_ring(Role::Walkable, coordinates(rectangle(ground)));
+        }
+        for Area { fill, holes, role } in self.areas.drain(..) {
+            level.add_rings(role.unwrap_or(Role::Obstacle), fill.rule, fill.rings.into_iter().map(coordinates));
+            holes.into_iter().for_each(|hole| level.cut_from_last(hole.rule, hole.rings.into_iter().map(coordinates)));
+        }
+        self.walls.drain(..).for_each(|wall| level.add_wall(coordinates(wall)));
+        Ok(level)
+    }
+
+    fn ground(&mut self, options: &ReadOptions) -> Result<[DVec2; 2], LevelError> {
+        const USUAL_MARGIN: f64 = 0.05;
+        if let Some([min, max]) = self.page {
+            let margin = options.margin.unwrap_or(0.0);
+            return Ok([min - margin, max + margin]);
+        }
+        let nothing = || LevelError::new("there is no polygon or line, so the level has no walkable area");
+        let [min, max] = bounds(self.lines().flatten().copied()).ok_or_else(nothing)?;
+        let margin = options.margin.unwrap_or((max - min).max_element() * USUAL_MARGIN);
+        self.notes.push(format!("the ground is a box round the obstacles, with a margin of {margin:.2} (--margin)"));
+        Ok([min - margin, max + margin])
+    }
+}
+
+fn coordinates(line: Ring) -> impl Iterator<Item = [f64; 2]> {
+    line.into_iter().map(Into::into)
+}

@@ -1,0 +1,108 @@
+//! Occupancy images, alone or named by a ROS map. Light pixels are free.
+
+use std::io::Cursor;
+
+use cmm_build::Role;
+use glam::{DAffine2, DVec2};
+use image::{GrayAlphaImage, ImageDecoder, ImageReader};
+use serde::Deserialize;
+
+use super::Source;
+use crate::boundary::around_cells;
+use crate::curves::pose;
+use crate::drawing::Drawing;
+use crate::error::LevelError;
+use crate::text::quote;
+
+const MAX_PIXELS: u64 = 1 << 28;
+/// ROS's usual value. The grey in which robots record unknown space is just too dark for it.
+const USUAL_THRESHOLD: f64 = 0.196;
+
+/// Each pixel's opacity, and its mean over the colours, which is how ROS takes it.
+fn decode(bytes: &[u8]) -> Result<GrayAlphaImage, LevelError> {
+    let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(LevelError::new)?;
+    reader.no_limits();
+    let decoder = reader.into_decoder().map_err(LevelError::new)?;
+    let (width, height) = decoder.dimensions();
+    if u64::from(width) * u64::from(height) > MAX_PIXELS {
+        return Err(LevelError::new(format!("{width} by {height} is more than the limit of {MAX_PIXELS} pixels")));
+    }
+    let image = image::DynamicImage::from_decoder(decoder).map_err(LevelError::new)?;
+    if !image.color().has_color() {
+        return Ok(image.into_luma_alpha8());
+    }
+    let colours = image.into_rgba8();
+    Ok(GrayAlphaImage::from_fn(width, height, |x, y| {
+        let [red, green, blue, opacity] = colours[(x, y)].0;
+        [((u16::from(red) + u16::from(green) + u16::from(blue)) / 3) as u8, opacity].into()
+    }))
+}
+
+fn add_free_pixels(
+    drawing: &mut Drawing,
+    image: &GrayAlphaImage,
+    place: DAffine2,
+    source: Source,
+    threshold: f64,
+    darkness: impl Fn([f64; 2]) -> f64,
+) -> Result<(), LevelError> {
+    let threshold = source.options.threshold.unwrap_or(threshold);
+    let is_free = |x, y| darkness(image[(x as u32, y as u32)].0.map(|value| f64::from(value) / 255.0)) < threshold;
+    let rings = around_cells(image.width() as i32, image.height() as i32, is_free)?;
+    if rings.is_empty() {
+        return Err(LevelError::new(format!("no pixel has a darkness below {threshold}, so nothing is walkable")));
+    }
+    drawing.notes.push(format!("pixels with a darkness below {threshold} are walkable (--threshold)"));
+    drawing.add_cells(Role::Walkable, rings, place, source.options)
+}
+
+/// A pixel is one unit, from the top left. What is transparent shows white paper.
+pub fn parse(source: Source) -> Result<Drawing, LevelError> {
+    let mut drawing = Drawing::planar(true);
+    let darkness = |[light, opacity]: [f64; 2]| (1.0 - light) * opacity;
+    add_free_pixels(&mut drawing, &decode(source.bytes)?, DAffine2::IDENTITY, source, USUAL_THRESHOLD, darkness)?;
+    Ok(drawing)
+}
+
+#[derive(Deserialize)]
+struct RosMap {
+    image: String,
+    resolution: f64,
+    #[serde(default)]
+    origin: [f64; 3],
+    #[serde(default)]
+    negate: serde_json::Value,
+    free_thresh: Option<f64>,
+    mode: Option<String>,
+}
+
+pub fn parse_ros(source: Source) -> Result<Drawing, LevelError> {
+    let first_line = |error: serde_saphyr::Error| LevelError::new(error.to_string().lines().next().unwrap_or_default());
+    let map: RosMap = serde_saphyr::from_str(&source.text()).map_err(first_line)?;
+    if !(map.resolution > 0.0 && map.resolution.is_finite()) {
+        return Err(LevelError::new(format!("the resolution is {}, but must be above 0", map.resolution)));
+    }
+    let is_raw = match map.mode.as_deref().map(str::to_ascii_lowercase).as_deref() {
+        None | Some("trinary" | "scale") => false,
+        Some("raw") => true,
+        Some(other) => return Err(LevelError::new(format!("the mode {} is not trinary, scale or raw", quote(other)))),
+    };
+    let negated = map.negate == true || map.negate.as_f64().is_some_and(|value| value != 0.0);
+    let darkness = |[light, opacity]: [f64; 2]| match () {
+        () if opacity < 1.0 => 1.0,
+        () if is_raw => light * 2.55,
+        () if negated => light,
+        () => 1.0 - light,
+    };
+
+    let (path, bytes) = source.neighbour(&map.image)?;
+    let image = decode(&bytes).map_err(|error| error.within(path.display()))?;
+    let [x, y, yaw] = map.origin;
+    let place = pose(DVec2::new(x, y), yaw)
+        * DAffine2::from_scale(DVec2::new(map.resolution, -map.resolution))
+        * DAffine2::from_translation(DVec2::NEG_Y * f64::from(image.height()));
+    let mut drawing = Drawing::planar(false);
+    drawing.files.push(path);
+    add_free_pixels(&mut drawing, &image, place, source, map.free_thresh.unwrap_or(USUAL_THRESHOLD), darkness)?;
+    Ok(drawing)
+}

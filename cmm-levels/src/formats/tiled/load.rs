@@ -1,0 +1,61 @@
+//! Feeds the `tiled` crate its files, each as checked XML.
+
+use std::cell::RefCell;
+use std::io::{self, Cursor};
+use std::path::{Path, PathBuf};
+
+use crate::error::LevelError;
+use crate::formats::Source;
+use crate::text::decode;
+use crate::xml;
+
+const MAX_TILES: u64 = 1 << 26;
+const MAP_NAME: &str = "this map";
+
+/// Loads the map, and lists the tilesets and templates that it needs in `files`.
+pub fn load(source: Source, files: &mut Vec<PathBuf>) -> Result<tiled::Map, LevelError> {
+    let (files, failure) = (RefCell::new(files), RefCell::new(None));
+    let fetch = |name: &Path| {
+        if name == Path::new(MAP_NAME) {
+            return as_xml(source.bytes);
+        }
+        let (path, bytes) = source.neighbour(&name.to_string_lossy())?;
+        let text = as_xml(&bytes).map_err(|error| error.within(path.display()));
+        files.borrow_mut().push(path);
+        text
+    };
+    let read = |name: &Path| {
+        fetch(name).map(Cursor::new).map_err(|error| {
+            failure.replace(Some(error));
+            io::Error::from(io::ErrorKind::InvalidData)
+        })
+    };
+    let map = tiled::Loader::with_reader(read).load_tmx_map(MAP_NAME);
+    map.map_err(|error| failure.take().unwrap_or_else(|| LevelError::new(error)))
+}
+
+fn as_xml(bytes: &[u8]) -> Result<String, LevelError> {
+    let text = decode(bytes);
+    let text = match text.trim_start() {
+        json if json.starts_with('{') => super::json::to_xml(&serde_json::from_str(json).map_err(LevelError::new)?),
+        _ => text.into_owned(),
+    };
+    let (mut is_map, mut tiles) = (false, 0_u64);
+    xml::scan(&text, |element, depth| {
+        let name = element.name();
+        let number =
+            |name| Ok::<u64, String>(xml::attribute(element, name)?.and_then(|text| text.parse().ok()).unwrap_or(0));
+        match name.as_ref() {
+            root if depth == 0 => is_map = root == "map",
+            "layer" | "chunk" => tiles = tiles.saturating_add(number("width")?.saturating_mul(number("height")?)),
+            "tileset" => tiles = tiles.saturating_add(number("tilecount")?),
+            // The crate would follow a ring of these for ever.
+            "object" if !is_map && xml::attribute(element, "template")?.is_some() => {
+                return Err("only an object of the map itself can use a template".into());
+            }
+            _ => {}
+        }
+        if tiles > MAX_TILES { Err(format!("there are more than the limit of {MAX_TILES} tiles")) } else { Ok(()) }
+    })?;
+    Ok(text)
+}

@@ -1,0 +1,98 @@
+//! What a caller may say about a level file. None of it is needed.
+
+use std::str::FromStr;
+
+use cmm_build::Role;
+
+use crate::error::LevelError;
+use crate::formats::Format;
+
+/// Overrides for the rules by which a file is read. docs/levels.md states the rules.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// The format, where neither the content nor the extension shows it.
+    pub format: Option<Format>,
+    /// What a polygon is when the file does not say.
+    pub polygons: Option<Role>,
+    /// The layers that hold the walls.
+    pub wall_layers: Vec<String>,
+    /// The layers that hold the walkable ground.
+    pub walkable_layers: Vec<String>,
+    /// Keeps the features that meet any wanted condition and no unwanted one.
+    pub filter: Vec<Condition>,
+    /// The size of one of the file's units, in the map's.
+    pub scale: Option<f64>,
+    /// The ground round obstacles that have no boundary, in the map's units.
+    pub margin: Option<f64>,
+    /// Whether the coordinates are longitude and latitude.
+    pub lonlat: Option<bool>,
+    /// Straightens the staircases of a grid or image, moving no wall further than this many of the
+    /// map's units.
+    pub smooth: Option<f64>,
+    /// A pixel is free if its darkness, from 0 to 1, is below this.
+    pub threshold: Option<f64>,
+    /// The one level to read from a project that has several.
+    pub level: Option<String>,
+}
+
+impl ReadOptions {
+    pub(crate) fn check(&self) -> Result<(), LevelError> {
+        let require = |name: &str, value: Option<f64>, valid: fn(f64) -> bool, expected: &str| match value {
+            Some(value) if !(value.is_finite() && valid(value)) => {
+                Err(LevelError::new(format!("the {name} is {value}, but must be {expected}")))
+            }
+            _ => Ok(()),
+        };
+        require("scale", self.scale, |scale| scale > 0.0, "above 0")?;
+        require("margin", self.margin, |margin| margin >= 0.0, "0 or more")?;
+        require("smoothing", self.smooth, |smooth| smooth >= 0.0, "0 or more")?;
+        require("threshold", self.threshold, |threshold| (0.0..=1.0).contains(&threshold), "from 0 to 1")
+    }
+
+    pub(crate) fn names_layers(&self) -> bool {
+        !(self.wall_layers.is_empty() && self.walkable_layers.is_empty())
+    }
+
+    /// Whether the filter keeps a feature, whose properties `value_of` looks up.
+    pub(crate) fn keeps<V: AsRef<str>>(&self, value_of: impl Fn(&str) -> Option<V>) -> bool {
+        let holds = |condition: &Condition| match (value_of(&condition.key), &condition.value) {
+            (Some(found), Some(value)) => found.as_ref().eq_ignore_ascii_case(value),
+            (Some(found), None) => is_yes(found.as_ref()),
+            (None, _) => false,
+        };
+        let those = |wanted: bool| self.filter.iter().filter(move |condition| condition.wanted == wanted);
+        (!self.picks_features() || those(true).any(holds)) && !those(false).any(holds)
+    }
+
+    /// Whether the filter says what to keep, and not only what to leave out.
+    pub(crate) fn picks_features(&self) -> bool {
+        self.filter.iter().any(|condition| condition.wanted)
+    }
+}
+
+/// `building=no` is no building.
+pub(crate) fn is_yes(value: &str) -> bool {
+    !["", "no", "false"].iter().any(|no| value.eq_ignore_ascii_case(no))
+}
+
+/// A test of a feature's properties, parsed from `KEY`, `KEY=VALUE`, `KEY!=VALUE` or `!KEY`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Condition {
+    key: String,
+    value: Option<String>,
+    wanted: bool,
+}
+
+impl FromStr for Condition {
+    type Err = LevelError;
+
+    fn from_str(text: &str) -> Result<Self, LevelError> {
+        let (key, value) = text.split_once('=').map_or((text, None), |(key, value)| (key, Some(value.trim().into())));
+        let bare = key.trim().trim_matches('!').trim();
+        if bare.is_empty() {
+            return Err(LevelError::new("a condition is KEY, KEY=VALUE, KEY!=VALUE or !KEY"));
+        }
+        Ok(Self { key: bare.into(), value, wanted: bare == key.trim() })
+    }
+}
