@@ -51,7 +51,17 @@ pub(crate) struct Stroke {
 pub(crate) struct Fill {
     pub shape: usize,
     pub rule: FillRule,
-    pub is_hole: bool,
+    pub effect: Effect,
+}
+
+/// What a fill does to its shape.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Effect {
+    Body,
+    /// Where it touches the body's edge or another hole, a wall of zero width is left.
+    Hole,
+    /// Leaves nothing behind.
+    Erasure,
 }
 
 impl Level {
@@ -74,7 +84,7 @@ impl Level {
     pub fn add_polygon(&mut self, role: Role, polygon: &Polygon) {
         self.add_ring(role, polygon.exterior().coords().copied());
         for hole in polygon.interiors() {
-            self.add_fill(FillRule::NonZero, true, [hole.coords().copied()]);
+            self.add_fill(FillRule::NonZero, Effect::Hole, [hole.coords().copied()]);
         }
     }
 
@@ -86,17 +96,17 @@ impl Level {
         rings: impl IntoIterator<Item = impl IntoIterator<Item = impl Into<Coord>>>,
     ) {
         self.shapes.push(role);
-        self.add_fill(rule, false, rings);
+        self.add_fill(rule, Effect::Body, rings);
     }
 
-    /// Cuts what the rings enclose out of the last area that was added.
+    /// Erases what the rings enclose from the last area that was added.
     #[doc(hidden)]
-    pub fn cut_from_last(
+    pub fn erase_from_last(
         &mut self,
         rule: FillRule,
         rings: impl IntoIterator<Item = impl IntoIterator<Item = impl Into<Coord>>>,
     ) {
-        self.add_fill(rule, true, rings);
+        self.add_fill(rule, Effect::Erasure, rings);
     }
 
     /// Adds any `geo` geometry. Its areas get the role, its lines are walls, and its points are
@@ -149,10 +159,10 @@ impl Level {
     fn add_fill(
         &mut self,
         rule: FillRule,
-        is_hole: bool,
+        effect: Effect,
         rings: impl IntoIterator<Item = impl IntoIterator<Item = impl Into<Coord>>>,
     ) {
-        self.fills.push(Fill { shape: self.shapes.len() - 1, rule, is_hole });
+        self.fills.push(Fill { shape: self.shapes.len() - 1, rule, effect });
         for ring in rings {
             self.add_stroke(Some(self.fills.len() - 1), ring);
         }

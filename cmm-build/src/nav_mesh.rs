@@ -66,8 +66,7 @@ fn contours(map: &CorridorMap, radius: f64) -> Vec<Vec<DVec2>> {
             trace(&cell, [end(cell.from.clearance, 0.0), end(cell.to.clearance, 1.0)], radius, &mut ring);
             id = if fits(cell.to.clearance) { cell.right.next } else { id.twin() };
         }
-        let mut corners = without_straight_points(&ring, map.tolerance());
-        corners.reverse();
+        let corners = without_straight_points(&ring, map.tolerance());
         rings.extend((corners.len() > 2).then_some(corners));
     }
     rings

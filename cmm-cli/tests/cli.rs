@@ -208,3 +208,66 @@ fn bad_input_gets_a_message_and_leaves_the_old_output() {
     assert!(folder.read("rooms.cmm") == old);
     assert_eq!(fs::read_dir(&folder.0).unwrap().count(), files_before + 5);
 }
+
+#[test]
+fn many_levels_build_at_once_and_one_failure_stops_no_other() {
+    let folder = Folder::new();
+    folder.write("bad.WKT", "POLYGON ((0 0");
+    let outcome = folder.run("build flat.svg bad.WKT store.yaml -o maps --json");
+    let report: Value = serde_json::from_str(&outcome.out).unwrap();
+    assert_eq!(
+        (outcome.status, &report["failures"], &report["levels"][2]["format"]),
+        (1, &json!(1), &json!("ROS map"))
+    );
+    assert!(folder.path("maps/flat.cmm").exists() && folder.path("maps/store.cmm").exists());
+    assert!(folder.run("build yard.tmx yard.tmj").err.contains("would both be written to yard.cmm"));
+    assert!(folder.run("build store.yaml -o store.pgm").err.contains("would replace the input"));
+}
+
+#[test]
+fn a_build_says_what_it_chose_and_repaired() {
+    let folder = Folder::new();
+    folder.write("bow.wkt", "POLYGON ((0 0, 400 400, 400 0, 0 400))");
+    let messages = folder.run("build bow.wkt --scale 0.01 --smooth 1").err;
+    for expected in ["taken as walkable", "self-intersection resolved at 200.0000,200.0000", "--smooth does not apply"]
+    {
+        assert!(messages.contains(expected), "{messages}");
+    }
+    assert_eq!(folder.json("info bow.cmm")["walkable_area"], 8.0);
+}
+
+#[test]
+fn a_check_fails_when_the_door_is_too_narrow() {
+    let folder = Folder::new();
+    folder.write("points.csv", "name,x,y\nspawn,2,2\nfar exit,18,8\n");
+    assert_eq!(folder.json("check rooms.cmm --points points.csv --radius 0.5")["connected"], true);
+    let outcome =
+        folder.run("check rooms.cmm --points points.csv --point lost=-5,0 --radius 0.6 --picture check.svg --json");
+    let report: Value = serde_json::from_str(&outcome.out).unwrap();
+    assert_eq!(
+        (outcome.status, &report["island_count"], &report["passages"][0]["fits"]),
+        (3, &json!(2), &json!(false))
+    );
+    assert!(outcome.err.contains("not connected: lost, far exit") && folder.text("check.svg").contains("<circle"));
+}
+
+#[test]
+fn a_geographic_map_speaks_longitude_and_latitude() {
+    let folder = Folder::new();
+    folder.ok("build block.osm");
+    let answer = folder.json("path block.cmm --lonlat --from 25.0007,60 --to 25.0007,60.0003");
+    assert!((answer["length"].as_f64().unwrap() - 33.42).abs() < 0.01);
+    assert!((answer["points"][1][1].as_f64().unwrap() - 60.0003).abs() < 1e-9);
+    assert!(folder.run("info rooms.cmm --lonlat").err.contains("geographic"));
+}
+
+#[test]
+fn a_mesh_is_exported_for_a_radius() {
+    let folder = Folder::new();
+    folder.write("box.wkt", "POLYGON ((0 0, 8 0, 8 4, 0 4))");
+    folder.ok("build box.wkt");
+    folder.ok("export box.cmm -o box.obj --radius 1");
+    let text = folder.text("box.obj");
+    assert_eq!(["v ", "f "].map(|start| text.lines().filter(|line| line.starts_with(start)).count()), [4, 2]);
+    assert!(folder.run("export box.cmm -o box.obj --radius 3").err.contains("fits nowhere"));
+}

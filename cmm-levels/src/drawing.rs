@@ -25,7 +25,9 @@ impl From<Ring> for Fill {
 
 pub struct Area {
     pub fill: Fill,
-    pub holes: Vec<Fill>,
+    pub holes: Vec<Ring>,
+    /// What was painted over it.
+    pub erasures: Vec<Fill>,
     /// What the file says it is.
     pub role: Option<Role>,
 }
@@ -83,15 +85,20 @@ impl Drawing {
     pub fn add_area(&mut self, role: Option<Role>, fill: impl Into<Fill>) -> Result<(), LevelError> {
         let fill = fill.into();
         self.admit(&fill.rings)?;
-        self.areas.push(Area { fill, holes: Vec::new(), role });
+        self.areas.push(Area { fill, holes: Vec::new(), erasures: Vec::new(), role });
         Ok(())
     }
 
     /// The first ring, less the others.
     pub fn add_polygon(&mut self, role: Option<Role>, rings: Vec<Ring>) -> Result<(), LevelError> {
         self.admit(&rings)?;
-        let mut fills = rings.into_iter().filter(|ring| !ring.is_empty()).map(Fill::from);
-        self.areas.extend(fills.next().map(|fill| Area { fill, holes: fills.collect(), role }));
+        let mut rings = rings.into_iter().filter(|ring| !ring.is_empty());
+        self.areas.extend(rings.next().map(|ring| Area {
+            fill: ring.into(),
+            holes: rings.collect(),
+            erasures: Vec::new(),
+            role,
+        }));
         Ok(())
     }
 
@@ -119,14 +126,15 @@ impl Drawing {
     }
 
     pub fn lines(&self) -> impl Iterator<Item = &Ring> + Clone {
-        let fills = self.areas.iter().flat_map(|area| [&area.fill].into_iter().chain(&area.holes));
-        fills.flat_map(|fill| &fill.rings).chain(&self.walls)
+        let rings = self.areas.iter().flat_map(|area| area.fill.rings.iter().chain(&area.holes));
+        rings.chain(&self.walls)
     }
 
     pub fn points_mut(&mut self) -> impl Iterator<Item = &mut DVec2> {
-        let fills = self.areas.iter_mut().flat_map(|area| [&mut area.fill].into_iter().chain(&mut area.holes));
-        let lines = fills.flat_map(|fill| &mut fill.rings).chain(&mut self.walls);
-        lines.flatten().chain(self.page.iter_mut().flatten())
+        let rings = self.areas.iter_mut().flat_map(|Area { fill, holes, erasures, .. }| {
+            fill.rings.iter_mut().chain(holes).chain(erasures.iter_mut().flat_map(|erasure| &mut erasure.rings))
+        });
+        rings.chain(&mut self.walls).flatten().chain(self.page.iter_mut().flatten())
     }
 
     pub fn finish(&mut self, options: &ReadOptions) -> Result<Level, LevelError> {
@@ -143,9 +151,17 @@ impl Drawing {
             let ground = self.ground(options)?;
             level.add_ring(Role::Walkable, coordinates(rectangle(ground)));
         }
-        for Area { fill, holes, role } in self.areas.drain(..) {
-            level.add_rings(role.unwrap_or(Role::Obstacle), fill.rule, fill.rings.into_iter().map(coordinates));
-            holes.into_iter().for_each(|hole| level.cut_from_last(hole.rule, hole.rings.into_iter().map(coordinates)));
+        for Area { fill, holes, erasures, role } in self.areas.drain(..) {
+            let (role, rings) = (role.unwrap_or(Role::Obstacle), fill.rings.into_iter().map(coordinates));
+            if holes.is_empty() {
+                level.add_rings(role, fill.rule, rings);
+            } else {
+                let holes = holes.into_iter().map(|hole| coordinates(hole).collect()).collect();
+                level.add_polygon(role, &geo::Polygon::new(rings.flatten().collect(), holes));
+            }
+            for erasure in erasures {
+                level.erase_from_last(erasure.rule, erasure.rings.into_iter().map(coordinates));
+            }
         }
         self.walls.drain(..).for_each(|wall| level.add_wall(coordinates(wall)));
         Ok(level)

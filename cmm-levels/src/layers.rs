@@ -20,7 +20,7 @@ const WALL_WORDS: [&str; 12] = [
     "building",
     "hole",
 ];
-const GROUND_WORDS: [&str; 4] = ["walkable", "walkablearea", "navmesh", "navigation"];
+const GROUND_WORDS: [&str; 5] = ["nav", "walkable", "walkablearea", "navmesh", "navigation"];
 
 /// The role that a name such as `A-WALL`, `CollisionLayer` or `jupedsim_walkablearea` stands for.
 pub fn usual_role(name: &str) -> Option<Role> {

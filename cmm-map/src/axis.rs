@@ -1,9 +1,10 @@
 //! The medial axis as a half-edge structure, and the walk from cell to cell.
 
 use glam::DVec2;
+use rayon::prelude::*;
 
 use crate::cell::Cell;
-use crate::parts::{MapParts, Site};
+use crate::parts::{HalfRecord, MapParts, Site};
 
 /// One half of a cell: the area between a piece of the axis and the site on one side of it.
 /// It also stands for that piece travelled with the site on the right.
@@ -125,8 +126,7 @@ impl Axis {
     /// Derives the geometry. The indices in `parts` must have been checked.
     pub(crate) fn new(parts: &MapParts, corners: &[DVec2], successors: &[u32]) -> Self {
         let mut nodes: Vec<Node> = parts.nodes.iter().map(|&point| Node { point, clearance: f64::INFINITY }).collect();
-        let mut halves = Vec::with_capacity(parts.halves.len());
-        for (index, record) in parts.halves.iter().enumerate() {
+        let derive = |(index, record): (usize, &HalfRecord)| {
             let from = parts.nodes[record.origin as usize];
             let to = parts.nodes[parts.halves[index ^ 1].origin as usize];
             let a = corners[record.site.index()];
@@ -137,12 +137,13 @@ impl Axis {
                 let foot_of = |point| a + (b - a) * fraction_along(a, b, point);
                 (foot_of(from), (b - a).perp().normalize_or_zero(), foot_of(to))
             };
-            let clearance = &mut nodes[record.origin as usize].clearance;
-            *clearance = clearance.min(from.distance(foot));
             let (site, origin, next) = (record.site, record.origin, HalfId(record.next));
-            halves.push(HalfCell { foot, spoke, end, site, origin, next, previous: next });
-        }
+            HalfCell { foot, spoke, end, site, origin, next, previous: next }
+        };
+        let mut halves: Vec<HalfCell> = parts.halves.par_iter().with_min_len(4096).enumerate().map(derive).collect();
         for (index, record) in parts.halves.iter().enumerate() {
+            let node = &mut nodes[record.origin as usize];
+            node.clearance = node.clearance.min(node.point.distance(halves[index].foot));
             halves[record.next as usize].previous = HalfId(index as u32);
         }
         let magnitude = corners.iter().fold(0.0, |most: f64, corner| most.max(corner.abs().max_element()));

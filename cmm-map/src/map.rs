@@ -140,10 +140,14 @@ impl CorridorMap {
         let bounds = corners.iter().fold([corners[0]; 2], |[min, max], &at| [min.min(at), max.max(at)]);
         let successors = parts.walls.successors();
         let axis = Axis::new(&parts, &corners, &successors);
-        let skeleton = Skeleton::new(&axis, &parts.link_ends)?;
-        invariants::check_geometry(&parts, &axis, &successors, bounds)?;
-        let regions = Regions::new(&axis);
-        let buckets = Buckets::new(&axis, bounds, parts.grid.snap_distance());
+        // The buckets of cells that have not been checked could take any amount of memory.
+        let checked_buckets = || {
+            invariants::check_geometry(&parts, &axis, &successors, bounds)
+                .map(|()| Buckets::new(&axis, bounds, parts.grid.snap_distance()))
+        };
+        let graphs = || (Skeleton::new(&axis, &parts.link_ends), Regions::new(&axis));
+        let (buckets, (skeleton, regions)) = rayon::join(checked_buckets, graphs);
+        let (skeleton, buckets) = (skeleton?, buckets?);
         let tolerance = parts.grid.tolerance();
         Ok(Self(Arc::new(MapData { parts, bounds, tolerance, axis, skeleton, regions, buckets })))
     }

@@ -1,6 +1,6 @@
 //! The walkable area as ordinary polygons.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use glam::{DVec2, IVec2};
 
@@ -38,9 +38,12 @@ impl CorridorMap {
             node_near[half.site.index()] = half.origin;
         }
 
-        let mut polygons: BTreeMap<u32, WalkablePolygon> = BTreeMap::new();
+        // In the order of the walls, which does not depend on how the axis was found.
+        let (mut polygons, mut index_of) = (Vec::new(), HashMap::new());
         for ring in walls.rings() {
-            let polygon = polygons.entry(self.regions().region(node_near[ring.start], 0.0)).or_default();
+            let index = *index_of.entry(self.regions().region(node_near[ring.start], 0.0)).or_insert(polygons.len());
+            polygons.resize_with(index_of.len(), WalkablePolygon::default);
+            let polygon = &mut polygons[index];
             for simple in split_at_repeats(&walls.corners[ring]) {
                 let area = double_area(&simple);
                 let points = simple.into_iter().map(to_level).collect();
@@ -60,7 +63,7 @@ impl CorridorMap {
                 thin_walls.push([a, b].map(to_level));
             }
         }
-        Outline { polygons: polygons.into_values().collect(), thin_walls }
+        Outline { polygons, thin_walls }
     }
 }
 

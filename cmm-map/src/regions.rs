@@ -1,5 +1,7 @@
 //! Which nodes a disc of any radius can move between, without a search.
 
+use rayon::prelude::*;
+
 use crate::axis::Axis;
 
 /// A union-find forest, built from the widest cell down and never compressed. Each node records
@@ -20,11 +22,13 @@ impl Regions {
     pub(crate) fn new(axis: &Axis) -> Self {
         let joins = (0..axis.nodes.len() as u32).map(|parent| Join { parent, clearance: f64::NEG_INFINITY }).collect();
         let mut regions = Self { joins };
-        let mut cells: Vec<(f64, u32, u32)> =
-            axis.cells().map(|cell| (cell.narrowest(), cell.right.origin, cell.left.origin)).collect();
-        cells.sort_by(|a, b| b.0.total_cmp(&a.0));
+        // A clearance is never negative, so its bits sort as it does.
+        let mut cells: Vec<(u64, u32, u32)> =
+            axis.cells().map(|cell| (!cell.narrowest().to_bits(), cell.right.origin, cell.left.origin)).collect();
+        cells.par_sort_unstable_by_key(|&(key, a, b)| u128::from(key) << 64 | u128::from(a) << 32 | u128::from(b));
         let mut sizes = vec![1_u32; axis.nodes.len()];
-        for (clearance, a, b) in cells {
+        for (key, a, b) in cells {
+            let clearance = f64::from_bits(!key);
             let (a, b) = (regions.region(a, 0.0), regions.region(b, 0.0));
             if a != b {
                 let (child, parent) = if sizes[a as usize] < sizes[b as usize] { (a, b) } else { (b, a) };

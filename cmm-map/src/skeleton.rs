@@ -148,8 +148,8 @@ fn list_branches(axis: &Axis, links: &[Link], core: &[CoreCell], junction_count:
         by_junction.push((b, Branch { to: a, first: last.twin(), last: first.twin(), length, narrowest }));
     }
     by_junction.sort_by_key(|&(junction, _)| junction);
-    let starts = (0..=junction_count as u32)
-        .map(|junction| by_junction.partition_point(|entry| entry.0 < junction) as u32)
-        .collect();
+    let mut starts = vec![0; junction_count + 1];
+    by_junction.iter().for_each(|entry| starts[entry.0 as usize + 1] += 1);
+    (0..junction_count).for_each(|junction| starts[junction + 1] += starts[junction]);
     (by_junction.into_iter().map(|(_, branch)| branch).collect(), starts)
 }

@@ -5,9 +5,12 @@
 mod axis;
 mod cleaning;
 mod crowd;
+mod dirty;
 mod formats;
+mod importers;
 mod map_file;
 mod oracle;
 mod paths;
 mod queries;
 mod scenes;
+mod survey;

@@ -107,7 +107,8 @@ fn a_start_at_its_goal_gives_a_path_of_no_length() {
 fn the_borders_are_on_their_own_sides() {
     let map = map_of("POLYGON ((0 0, 30 0, 30 4, 0 4))");
     let backbone = Planner::new(&map).corridor([5.0, 1.0], [25.0, 3.0], 0.5).unwrap().backbone();
-    let row = |at: &cmm_map::AxisPoint| (((at.point * 1e9).round() / 1e9).to_array(), at.clearance, at.left.y, at.right.y);
+    let row =
+        |at: &cmm_map::AxisPoint| (((at.point * 1e9).round() / 1e9).to_array(), at.clearance, at.left.y, at.right.y);
     assert_eq!(
         backbone.iter().map(row).collect::<Vec<_>>(),
         [([5.0, 2.0], 2.0, 4.0, 0.0), ([25.0, 2.0], 2.0, 4.0, 0.0)]

@@ -15,7 +15,11 @@ pub fn for_seeds(usual: u64, property: impl Fn(&mut Random) + Sync) {
     let fails = |&seed: &u64| {
         std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| property(&mut Random::seed_from_u64(seed)))).is_err()
     };
-    assert_eq!((0..count).into_par_iter().find_first(fails), None, "the first seed that fails");
+    if let Some(seed) = (0..count).into_par_iter().find_first(fails) {
+        // Again on this thread, so that the message is shown with this test.
+        fails(&seed);
+        panic!("seed {seed} is the first that fails");
+    }
 }
 
 pub fn map_of(wkt: &str) -> CorridorMap {

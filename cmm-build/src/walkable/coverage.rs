@@ -4,7 +4,7 @@ use super::arrangement::Arrangement;
 use super::noding::Noded;
 use super::{Findings, Segment};
 use crate::error::BuildError;
-use crate::level::{FillRule, Level, Role};
+use crate::level::{Effect, FillRule, Level, Role};
 use crate::repair::RepairKind;
 
 /// What covers the face that a tour of the arrangement has reached.
@@ -14,6 +14,8 @@ struct Coverage<'a> {
     windings: Vec<i32>,
     /// For each shape: 1 inside its first fill, less 1 for each hole.
     depths: Vec<i32>,
+    /// For each shape, how many of its erasures.
+    erasures: Vec<i32>,
     walkables: i32,
     obstacles: i32,
 }
@@ -33,7 +35,8 @@ impl Coverage<'_> {
             let entered = inside(self.windings[index]) - inside(before);
 
             let covered_before = self.covers(fill.shape);
-            self.depths[fill.shape] += if fill.is_hole { -entered } else { entered };
+            self.depths[fill.shape] += if fill.effect == Effect::Body { entered } else { -entered };
+            self.erasures[fill.shape] += if fill.effect == Effect::Erasure { entered } else { 0 };
             let change = i32::from(self.covers(fill.shape)) - i32::from(covered_before);
             match self.level.shapes[fill.shape] {
                 Role::Walkable => self.walkables += change,
@@ -56,8 +59,10 @@ impl Coverage<'_> {
                 && shape_of(&pair[0]) == shape_of(&pair[1])
                 && shape_of(&pair[0]).is_some_and(|shape| self.covers(shape))
         };
-        uses.iter().any(|segment| shape_of(segment).is_none_or(|shape| self.level.shapes[shape] == Role::Obstacle))
-            || uses.windows(2).any(folded)
+        uses.iter().any(|segment| {
+            shape_of(segment)
+                .is_none_or(|shape| self.level.shapes[shape] == Role::Obstacle && self.erasures[shape] == 0)
+        }) || uses.windows(2).any(folded)
     }
 }
 
@@ -83,7 +88,7 @@ pub fn find_walls(
     findings: &mut Findings,
 ) -> Result<Vec<bool>, BuildError> {
     let (windings, depths) = (vec![0; level.fills.len()], vec![0; level.shapes.len()]);
-    let mut coverage = Coverage { level, windings, depths, walkables: 0, obstacles: 0 };
+    let mut coverage = Coverage { level, windings, erasures: depths.clone(), depths, walkables: 0, obstacles: 0 };
     let mut facing = vec![Facing::Unvisited; arrangement.origins.len()];
     let mut is_host = vec![false; facing.len()];
     arrangement.islands.iter().filter_map(|island| island.0).for_each(|side| is_host[side as usize] = true);

@@ -12,7 +12,7 @@ use crate::boundary::around_cells;
 use crate::curves::pose;
 use crate::drawing::Drawing;
 use crate::error::LevelError;
-use crate::text::quote;
+use crate::text::{self, quote};
 
 const MAX_PIXELS: u64 = 1 << 28;
 /// ROS's usual value. The grey in which robots record unknown space is just too dark for it.
@@ -20,6 +20,10 @@ const USUAL_THRESHOLD: f64 = 0.196;
 
 /// Each pixel's opacity, and its mean over the colours, which is how ROS takes it.
 fn decode(bytes: &[u8]) -> Result<GrayAlphaImage, LevelError> {
+    // The plain kinds of PNM are text, and may have been saved as such.
+    let is_plain = |text: &str| ["P1", "P2", "P3"].iter().any(|magic| text.trim_start().starts_with(magic));
+    let text = is_plain(&text::decode(&bytes[..bytes.len().min(64)])).then(|| text::decode(bytes));
+    let bytes = text.as_ref().map_or(bytes, |text| text.trim_start().as_bytes());
     let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(LevelError::new)?;
     reader.no_limits();
     let decoder = reader.into_decoder().map_err(LevelError::new)?;

@@ -103,6 +103,7 @@ impl Format {
             (Self::Grid, starts_with(&["type "])),
             (Self::Mesh, starts_with(&["mesh"])),
             (Self::Dxf, start.split_whitespace().take(2).eq(["0", "section"]) || starts_with(&["autocad binary"])),
+            (Self::Image, start.split_whitespace().next().is_some_and(|word| ["p1", "p2", "p3"].contains(&word))),
             (Self::RosMap, starts_with(&["image:"])),
         ]
         .into_iter()

@@ -164,7 +164,7 @@ impl Painter {
             for under in index.locate_in_envelope_intersecting(reach).map(|entry| entry.data) {
                 if under < count_under && drawing.areas[under].role != Some(Role::Walkable) {
                     drawing.admit(&eraser.rings)?;
-                    drawing.areas[under].holes.push(eraser.clone());
+                    drawing.areas[under].erasures.push(eraser.clone());
                 }
             }
         }

@@ -79,7 +79,9 @@ fn load(source: Source) -> Result<dxf::Drawing, LevelError> {
     }
     // A blank line can be a value, but never a group code.
     let text = source.text();
-    let (mut lines, mut tidy) = (text.lines().map(str::trim), String::new());
+    let is_double_spaced = text.trim_start().lines().skip(1).step_by(2).all(|line| line.trim().is_empty());
+    let mut lines = text.trim_start().lines().step_by(1 + usize::from(is_double_spaced)).map(str::trim);
+    let mut tidy = String::new();
     let mut last_value = "";
     while let Some(code) = lines.find(|line| !line.is_empty()) {
         last_value = lines.next().unwrap_or_default();

@@ -38,7 +38,7 @@ fn as_xml(bytes: &[u8]) -> Result<String, LevelError> {
     let text = decode(bytes);
     let text = match text.trim_start() {
         json if json.starts_with('{') => super::json::to_xml(&serde_json::from_str(json).map_err(LevelError::new)?),
-        _ => text.into_owned(),
+        xml => xml.to_owned(),
     };
     let (mut is_map, mut tiles) = (false, 0_u64);
     xml::scan(&text, |element, depth| {
