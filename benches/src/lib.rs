@@ -26,6 +26,7 @@ pub fn levels<'a>(names: &[&'a str]) -> Vec<(&'a str, Level)> {
     let level = |name: &str| match name {
         "village" => Some(generate::village(generate::VILLAGE_SIZE, 0).expect("the usual size is allowed").level()),
         "city" => Some(generate::city(generate::CITY_SIZE, 0).expect("the usual size is allowed").level()),
+        "large-city" => Some(generate::city(10.0 * generate::CITY_SIZE, 0).expect("the size is allowed").level()),
         _ => {
             let (_, file) = CORPUS.iter().find(|entry| entry.0 == name).expect("the level has an entry");
             let Some(corpus) = std::env::var_os("CMM_CORPUS") else {

@@ -36,6 +36,7 @@ pub fn bake_by_voronoi(level: &Level) -> Result<CorridorMap, BuildError> {
 }
 
 fn bake_by(attempts: &[Method], level: &Level, progress: impl Fn(f64) + Sync) -> Result<Baked, BuildError> {
+    level.annotations.check().map_err(BuildError::BadFeature)?;
     let Walkable { grid, walls, repairs } = Walkable::new(level)?;
     progress(0.2);
     let mut fault = String::new();

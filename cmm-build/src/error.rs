@@ -28,6 +28,9 @@ pub enum BuildError {
         /// The point.
         at: DVec2,
     },
+    /// An area, a link or a door has a bad coordinate or cost.
+    #[error("{0}")]
+    BadFeature(String),
     /// The level is past a stated limit.
     #[error("the level is too complex: {0}")]
     TooComplex(String),

@@ -1,7 +1,7 @@
 //! The builder's input.
 
-use cmm_map::Projection;
 use cmm_map::internal::Annotations;
+use cmm_map::{Door, OffMapLink, Projection, TaggedArea};
 use geo::{Coord, Geometry, Polygon};
 use glam::DVec2;
 
@@ -128,6 +128,21 @@ impl Level {
     /// Adds a wall of zero width along a line.
     pub fn add_wall(&mut self, line: impl IntoIterator<Item = impl Into<Coord>>) {
         self.add_stroke(None, line);
+    }
+
+    /// Adds ground of one kind, whose cost each query can set. It changes no wall.
+    pub fn add_area(&mut self, area: TaggedArea) {
+        self.annotations.areas.push(area);
+    }
+
+    /// Adds a jump, a ladder or a teleport.
+    pub fn add_link(&mut self, link: OffMapLink) {
+        self.annotations.links.push(link);
+    }
+
+    /// Adds a door that each query can open or close.
+    pub fn add_door(&mut self, door: Door) {
+        self.annotations.doors.push(door);
     }
 
     /// Says that the y axis points down, as on a grid or in an image. Only pictures care.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use cmm_build::{FillRule, Level, Role};
+use cmm_build::{Door, FillRule, Level, OffMapLink, Role, TaggedArea};
 use glam::{DAffine2, DVec2};
 
 use crate::error::LevelError;
@@ -42,6 +42,10 @@ impl Area {
 pub struct Drawing {
     pub areas: Vec<Area>,
     pub walls: Vec<Ring>,
+    pub tagged_areas: Vec<TaggedArea>,
+    /// Each with its cost, if the file states one.
+    pub links: Vec<(OffMapLink, Option<f64>)>,
+    pub doors: Vec<Door>,
     /// The ground, if no area is walkable.
     pub page: Option<[DVec2; 2]>,
     /// What the format takes an area to be, and why.
@@ -134,7 +138,10 @@ impl Drawing {
         let rings = self.areas.iter_mut().flat_map(|Area { fill, holes, erasures, .. }| {
             fill.rings.iter_mut().chain(holes).chain(erasures.iter_mut().flat_map(|erasure| &mut erasure.rings))
         });
-        rings.chain(&mut self.walls).flatten().chain(self.page.iter_mut().flatten())
+        let rings = rings.chain(&mut self.walls).chain(self.tagged_areas.iter_mut().flat_map(|area| &mut area.rings));
+        let ends =
+            self.links.iter_mut().map(|link| &mut link.0.ends).chain(self.doors.iter_mut().map(|door| &mut door.ends));
+        rings.flatten().chain(ends.chain(&mut self.page).flatten())
     }
 
     pub fn finish(&mut self, options: &ReadOptions) -> Result<Level, LevelError> {
@@ -164,6 +171,12 @@ impl Drawing {
             }
         }
         self.walls.drain(..).for_each(|wall| level.add_wall(coordinates(wall)));
+        self.tagged_areas.drain(..).for_each(|area| level.add_area(area));
+        self.doors.drain(..).for_each(|door| level.add_door(door));
+        for (link, cost) in self.links.drain(..) {
+            let length = link.ends[0].distance(link.ends[1]);
+            level.add_link(link.cost(cost.unwrap_or(length)));
+        }
         Ok(level)
     }
 

@@ -1,11 +1,170 @@
 //! What a level says beside its walls.
 
+use glam::DVec2;
+
+use crate::location::Position;
+use crate::map::CorridorMap;
 use crate::projection::Projection;
 
 /// The bake passes these from the level to the map as they are.
+#[doc(hidden)]
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Annotations {
     /// The level's y axis points down, as in an image.
     pub y_down: bool,
     pub projection: Option<Projection>,
+    pub areas: Vec<TaggedArea>,
+    pub links: Vec<OffMapLink>,
+    pub doors: Vec<Door>,
+}
+
+/// Ground of one kind, such as road or mud, whose cost each query can set. Where areas overlap,
+/// the later one counts.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TaggedArea {
+    /// The kind.
+    pub tag: String,
+    /// The area is what an odd number of these enclose.
+    pub rings: Vec<Vec<DVec2>>,
+}
+
+impl TaggedArea {
+    /// The area inside a ring.
+    pub fn new(tag: impl Into<String>, ring: impl IntoIterator<Item = impl Into<DVec2>>) -> Self {
+        Self { tag: tag.into(), rings: Vec::new() }.hole(ring)
+    }
+
+    /// Leaves out the area inside a ring.
+    #[must_use]
+    pub fn hole(mut self, ring: impl IntoIterator<Item = impl Into<DVec2>>) -> Self {
+        self.rings.push(ring.into_iter().map(Into::into).collect());
+        self
+    }
+}
+
+/// A way between two points that is not walked: a jump, a ladder, a teleport.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct OffMapLink {
+    /// The kind. A query can give it a cost, or exclude it.
+    pub tag: String,
+    /// Where it starts and ends.
+    pub ends: [DVec2; 2],
+    /// It cannot be taken from its end to its start.
+    pub is_one_way: bool,
+    /// The length of walk that it is worth.
+    pub cost: f64,
+}
+
+impl OffMapLink {
+    /// A link that goes both ways, and costs its length.
+    pub fn new(tag: impl Into<String>, from: impl Into<Position>, to: impl Into<Position>) -> Self {
+        let ends = [from.into().xy(), to.into().xy()];
+        Self { tag: tag.into(), ends, is_one_way: false, cost: ends[0].distance(ends[1]) }
+    }
+
+    /// Lets it be taken only from its start.
+    #[must_use]
+    pub fn one_way(self) -> Self {
+        Self { is_one_way: true, ..self }
+    }
+
+    /// Sets the length of walk that it is worth.
+    #[must_use]
+    pub fn cost(self, cost: f64) -> Self {
+        Self { cost, ..self }
+    }
+}
+
+/// A line from wall to wall that cannot be crossed while it is closed.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Door {
+    /// Doors of one name open and close together.
+    pub name: String,
+    /// The line.
+    pub ends: [DVec2; 2],
+    /// How it stands unless a query says otherwise.
+    pub is_open: bool,
+}
+
+impl Door {
+    /// A door that is open.
+    pub fn new(name: impl Into<String>, from: impl Into<Position>, to: impl Into<Position>) -> Self {
+        Self { name: name.into(), ends: [from.into().xy(), to.into().xy()], is_open: true }
+    }
+
+    /// Makes it start closed.
+    #[must_use]
+    pub fn closed(self) -> Self {
+        Self { is_open: false, ..self }
+    }
+}
+
+/// A name of one map, looked up once.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct NameId {
+    pub map: u64,
+    /// Of the first thing that has the name.
+    pub index: u32,
+}
+
+/// A kind of area or link on one map.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Tag(#[doc(hidden)] pub NameId);
+
+/// The doors of one name on one map.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DoorId(#[doc(hidden)] pub NameId);
+
+impl Annotations {
+    /// The areas' tags, and then the links'.
+    pub fn tags(&self) -> impl Iterator<Item = &str> {
+        self.areas.iter().map(|area| area.tag.as_str()).chain(self.links.iter().map(|link| link.tag.as_str()))
+    }
+
+    pub fn check(&self) -> Result<(), String> {
+        let in_range = |points: &[DVec2]| points.iter().all(|at| at.is_finite() && at.abs().max_element() <= 1e9);
+        let areas = self.areas.iter().map(|area| ("area", &area.tag, area.rings.iter().all(|ring| in_range(ring))));
+        let doors = self.doors.iter().map(|door| ("door", &door.name, in_range(&door.ends)));
+        let links = self.links.iter().map(|link| ("link", &link.tag, in_range(&link.ends)));
+        if let Some((kind, name, _)) = areas.chain(doors).chain(links).find(|entry| !entry.2) {
+            return Err(format!("the {kind} {name:?} has a coordinate that is not a number within ±1e9"));
+        }
+        match self.links.iter().find(|link| !(0.0..=1e12).contains(&link.cost)) {
+            Some(link) => Err(format!("the link {:?} costs {}, but a cost is from 0 to 1e12", link.tag, link.cost)),
+            None => Ok(()),
+        }
+    }
+}
+
+impl CorridorMap {
+    /// The level's tagged areas.
+    pub fn areas(&self) -> &[TaggedArea] {
+        &self.parts().annotations.areas
+    }
+
+    /// The level's off-map links.
+    pub fn links(&self) -> &[OffMapLink] {
+        &self.parts().annotations.links
+    }
+
+    /// The level's doors.
+    pub fn doors(&self) -> &[Door] {
+        &self.parts().annotations.doors
+    }
+
+    /// Looks up the tag of some area or link.
+    pub fn tag(&self, name: &str) -> Option<Tag> {
+        let index = self.parts().annotations.tags().position(|tag| tag == name)?;
+        Some(Tag(NameId { map: self.identity(), index: index as u32 }))
+    }
+
+    /// Looks up a door.
+    pub fn door(&self, name: &str) -> Option<DoorId> {
+        let index = self.doors().iter().position(|door| door.name == name)?;
+        Some(DoorId(NameId { map: self.identity(), index: index as u32 }))
+    }
 }

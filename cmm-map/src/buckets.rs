@@ -4,14 +4,15 @@ use glam::DVec2;
 
 use crate::axis::Axis;
 
-pub(crate) struct Buckets {
-    layout: Layout,
+pub struct Buckets {
+    pub layout: Layout,
     /// Where each bucket's cells start in `cells`, and where the last one's end.
     starts: Vec<u32>,
     cells: Vec<u32>,
 }
 
-struct Layout {
+#[derive(Clone, Copy)]
+pub struct Layout {
     min: DVec2,
     per_unit: f64,
     columns: usize,
@@ -38,12 +39,37 @@ impl Layout {
         Self { min: bounds[0], per_unit, columns, rows, margin: margin * per_unit }
     }
 
-    fn column(&self, x: f64) -> usize {
-        (x as usize).min(self.columns - 1)
+    pub fn count(&self) -> usize {
+        self.columns * self.rows
     }
 
+    pub fn side(&self) -> f64 {
+        1.0 / self.per_unit
+    }
+
+    /// The first and last bucket that a line passes in each row, from its start on.
+    #[inline]
+    pub fn rows_along(&self, from: DVec2, to: DVec2) -> impl Iterator<Item = [usize; 2]> {
+        let [from, to] = [from, to].map(|point| (point - self.min) * self.per_unit);
+        let (first, last, slope) = (self.row(from.y), self.row(to.y), (to.x - from.x) / (to.y - from.y));
+        let mut entry = self.column(from.x);
+        (0..first.abs_diff(last) + 1).map(move |step| {
+            let (row, border) =
+                if first < last { (first + step, first + step + 1) } else { (first - step, first - step) };
+            let exit = self.column(if row == last { to.x } else { from.x + (border as f64 - from.y) * slope });
+            let entry = std::mem::replace(&mut entry, exit);
+            [entry.min(exit), entry.max(exit)].map(|column| row * self.columns + column)
+        })
+    }
+
+    #[inline]
+    fn column(&self, x: f64) -> usize {
+        (x as u32 as usize).min(self.columns - 1)
+    }
+
+    #[inline]
     fn row(&self, y: f64) -> usize {
-        (y as usize).min(self.rows - 1)
+        (y as u32 as usize).min(self.rows - 1)
     }
 
     /// Calls `visit` with each bucket that the convex hull of `outline` may touch.
@@ -106,7 +132,20 @@ impl Buckets {
     /// Every cell that holds `point` or nearly does, and some more.
     pub(crate) fn near(&self, point: DVec2) -> &[u32] {
         let at = (point - self.layout.min) * self.layout.per_unit;
-        let bucket = self.layout.row(at.y) * self.layout.columns + self.layout.column(at.x);
+        self.cells_in(self.layout.row(at.y) * self.layout.columns + self.layout.column(at.x))
+    }
+
+    /// Every cell within `reach` of a point, some more, and some more than once.
+    pub fn cells_within(&self, point: DVec2, reach: f64) -> impl Iterator<Item = u32> {
+        let layout = &self.layout;
+        let [min, max] = [point - reach, point + reach].map(|corner| (corner - layout.min) * layout.per_unit);
+        let rows = (layout.row(min.y)..=layout.row(max.y)).map(move |row| row * layout.columns);
+        rows.flat_map(move |row| row + layout.column(min.x)..=row + layout.column(max.x))
+            .flat_map(|bucket| self.cells_in(bucket))
+            .copied()
+    }
+
+    pub fn cells_in(&self, bucket: usize) -> &[u32] {
         &self.cells[self.starts[bucket] as usize..self.starts[bucket + 1] as usize]
     }
 }

@@ -15,12 +15,12 @@
 //! ```
 
 // Their public items are reachable only through `internal`.
-#[allow(missing_docs)]
 mod annotations;
 #[allow(missing_docs)]
 mod atomic_file;
 #[allow(missing_docs)]
 mod axis;
+#[allow(missing_docs)]
 mod buckets;
 #[allow(missing_docs)]
 mod cell;
@@ -41,6 +41,7 @@ mod regions;
 #[allow(missing_docs)]
 mod skeleton;
 
+pub use annotations::{Door, DoorId, OffMapLink, Tag, TaggedArea};
 pub use error::{MapError, MapErrorKind};
 pub use glam::DVec2;
 pub use location::{Location, Position};
@@ -55,6 +56,7 @@ pub mod internal {
     pub use crate::annotations::Annotations;
     pub use crate::atomic_file::AtomicFile;
     pub use crate::axis::{Axis, HalfCell, HalfId, Node};
+    pub use crate::buckets::{Buckets, Layout};
     pub use crate::cell::Cell;
     pub use crate::grid::{Grid, GridPoint};
     pub use crate::parts::{HalfRecord, MapParts, Site, Walls};

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{DVec2, IVec2};
 
@@ -20,6 +21,7 @@ use crate::skeleton::Skeleton;
 pub struct CorridorMap(Arc<MapData>);
 
 struct MapData {
+    identity: u64,
     parts: MapParts,
     bounds: [DVec2; 2],
     tolerance: f64,
@@ -120,10 +122,6 @@ impl CorridorMap {
         }
         lines
     }
-
-    pub(crate) fn buckets(&self) -> &Buckets {
-        &self.0.buckets
-    }
 }
 
 #[doc(hidden)]
@@ -135,6 +133,7 @@ impl CorridorMap {
 
     fn derive(parts: MapParts) -> Result<Self, String> {
         invariants::check_indices(&parts)?;
+        parts.annotations.check()?;
         let corners: Vec<DVec2> =
             parts.walls.corners.iter().map(|&at| parts.grid.to_level(IVec2::from(at).into())).collect();
         let bounds = corners.iter().fold([corners[0]; 2], |[min, max], &at| [min.min(at), max.max(at)]);
@@ -148,8 +147,19 @@ impl CorridorMap {
         let graphs = || (Skeleton::new(&axis, &parts.link_ends), Regions::new(&axis));
         let (buckets, (skeleton, regions)) = rayon::join(checked_buckets, graphs);
         let (skeleton, buckets) = (skeleton?, buckets?);
+        static MAP_COUNT: AtomicU64 = AtomicU64::new(0);
+        let identity = MAP_COUNT.fetch_add(1, Ordering::Relaxed);
         let tolerance = parts.grid.tolerance();
-        Ok(Self(Arc::new(MapData { parts, bounds, tolerance, axis, skeleton, regions, buckets })))
+        Ok(Self(Arc::new(MapData { identity, parts, bounds, tolerance, axis, skeleton, regions, buckets })))
+    }
+
+    pub fn buckets(&self) -> &Buckets {
+        &self.0.buckets
+    }
+
+    /// Shared by the map's clones, and by no other map.
+    pub fn identity(&self) -> u64 {
+        self.0.identity
     }
 
     pub fn parts(&self) -> &MapParts {

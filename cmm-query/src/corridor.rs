@@ -1,70 +1,71 @@
 //! The free space round a route.
 
-use cmm_map::internal::Cell;
-use cmm_map::{AxisPoint, CorridorMap, Location};
+use std::fmt;
+use std::sync::Arc;
+
+use cmm_map::AxisPoint;
 use glam::DVec2;
 
-use crate::paths::{self, Path, PathStep};
-use crate::route::Route;
+use crate::atlas::Atlas;
+use crate::ends::{Ends, Outcome};
+use crate::error::QueryError;
+use crate::paths::{self, Path, PathStep, Scratch, Walk};
+use crate::pulley::{Bend, Pulley, step_for, trace};
+use crate::query::Query;
+use crate::route::Router;
+use crate::rules::Terrain;
 use crate::variation::Variation;
 
 /// The free space along a route: the union of the largest free discs round its backbone. Every
 /// path through it keeps the radius clear of the walls, to within a thousandth of a unit.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Corridor {
-    pub(crate) map: CorridorMap,
-    pub(crate) route: Route,
-    pub(crate) start: Location,
-    pub(crate) goal: Location,
-    pub(crate) radius: f64,
+    atlas: Arc<Atlas>,
+    pub(crate) query: Query,
+    /// Of the shortest path. The rest is derived from them when it is asked for.
+    pub(crate) bends: Vec<Bend>,
+    pub(crate) outcome: Outcome,
 }
 
-/// The part of one cell that a route travels.
-#[derive(Clone, Copy)]
-pub(crate) struct Leg<'a> {
-    pub cell: Cell<'a>,
-    pub from: f64,
-    pub to: f64,
+impl fmt::Debug for Corridor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Corridor")
+            .field("radius", &self.radius())
+            .field("ends", &self.outcome.points)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Corridor {
     /// The radius that the corridor was planned for.
     pub fn radius(&self) -> f64 {
-        self.radius
+        self.query.radius
     }
 
     /// The axis from the start's image on it to the goal's. Each point has its clearance and the
-    /// corridor's border on the left and on the right.
+    /// corridor's border on the left and on the right. It leaps where the route takes a link.
     pub fn backbone(&self) -> Vec<AxisPoint> {
-        let sag = self.sag();
-        let tolerance = |clearance: f64| ((clearance - self.radius) / 4.0).min(clearance / 100.0).max(sag);
-        let mut samples = Vec::new();
-        for leg in self.legs() {
-            // At a fork the border leaps across the mouth of the other branch.
-            let entry = leg.cell.sample(leg.from);
-            if samples
-                .last()
-                .is_none_or(|last: &AxisPoint| last.left.distance(entry.left) + last.right.distance(entry.right) > sag)
-            {
-                samples.push(entry);
-            }
-            leg.cell.flatten(leg.from, leg.to, &tolerance, &mut samples);
-        }
+        let (mut samples, mut scratch) = (Vec::new(), Scratch::default());
+        self.walks().for_each(|walk| walk.backbone(&mut scratch, &mut samples));
         samples
     }
 
     /// The path with the most clearance: from the start to the axis, along it, and off to the goal.
     pub fn backbone_path(&self) -> Path {
-        let mut path = Path::starting_at(self.start.point());
-        if self.start.point() != self.goal.point() {
-            self.backbone().iter().for_each(|sample| path.push(sample.point));
-        }
-        path.ending_at(self.goal.point())
+        let (mut path, mut scratch) = (Path::default(), Scratch::default());
+        self.write(&mut path, |walk, path| {
+            let mut samples = Vec::new();
+            walk.backbone(&mut scratch, &mut samples);
+            samples.iter().for_each(|sample| path.push(sample.point));
+        });
+        path
     }
 
     /// The shortest path through the corridor: straight lines, and arcs round the corners.
     pub fn shortest_path(&self) -> Path {
-        paths::shortest(self)
+        let mut path = Path::default();
+        self.write_shortest(&mut Scratch::default(), &mut path);
+        path
     }
 
     /// A path without kinks, made by following an attraction point that runs along the backbone.
@@ -76,19 +77,123 @@ impl Corridor {
     /// attraction point has size 1. Only the part of a force that is across that pull acts, and it
     /// fades towards the corridor's edge, so no force can stop the path or push it out.
     pub fn smooth_path_with(&self, variation: &Variation, force: impl FnMut(&PathStep) -> DVec2) -> Path {
-        paths::smooth(self, variation, force)
+        let mut path = Path::default();
+        self.write_smooth(variation, force, &mut Scratch::default(), &mut path);
+        path
     }
 
-    /// How far a chord may cut inside the curve that it stands for.
-    pub(crate) fn sag(&self) -> f64 {
-        (400.0 * self.map.tolerance()).min(4e-4)
+    pub(crate) fn empty(atlas: &Arc<Atlas>) -> Self {
+        Self { atlas: atlas.clone(), query: Query::default(), bends: Vec::new(), outcome: Outcome::default() }
     }
 
-    pub(crate) fn legs(&self) -> Vec<Leg<'_>> {
-        let mut legs: Vec<Leg> =
-            self.route.halves().map(|half| Leg { cell: self.map.axis().cell(half), from: 0.0, to: 1.0 }).collect();
-        let last = legs.len() - 1;
-        (legs[0].from, legs[last].to) = (self.route.start_t, self.route.end_t);
-        legs
+    /// The stretches between links.
+    pub(crate) fn walks(&self) -> impl Iterator<Item = Walk<'_>> {
+        self.bends.chunk_by(|_, next| next.link.is_none()).map(|bends| Walk {
+            atlas: &self.atlas,
+            bends,
+            radius: self.radius(),
+        })
+    }
+
+    pub(crate) fn write_shortest(&self, scratch: &mut Scratch, path: &mut Path) {
+        self.write(path, |walk, path| match self.query.clearance {
+            0.0 => walk.append_taut(path),
+            clearance => paths::append_roomy(walk, clearance, scratch, path),
+        });
+    }
+
+    pub(crate) fn write_smooth(
+        &self,
+        variation: &Variation,
+        mut force: impl FnMut(&PathStep) -> DVec2,
+        scratch: &mut Scratch,
+        path: &mut Path,
+    ) {
+        // The backbone knows nothing of costs, so the path must keep to the route that does.
+        let is_weighed =
+            self.query.rules.as_ref().is_some_and(|rules| !rules.costs.is_empty() || rules.influence.is_some());
+        let mut variation = if is_weighed { variation.shortcut(1.0) } else { *variation };
+        self.write(path, |walk, path| {
+            paths::append_smooth(walk, self.query.clearance, &variation, &mut force, scratch, path);
+            variation.heading = None;
+        });
+    }
+
+    /// `append` adds the points of one walk, whose ends are added here.
+    fn write(&self, path: &mut Path, mut append: impl FnMut(Walk, &mut Path)) {
+        let terrain = self.query.rules.as_ref().map(|rules| Terrain::new(&self.atlas, rules));
+        path.restart(self.outcome);
+        for walk in self.walks() {
+            if let Some(link) = walk.bends[0].link {
+                path.take_link(link as usize, walk.start());
+            }
+            let first = path.points().len();
+            if walk.start() != walk.goal() {
+                append(walk, path);
+            }
+            path.push(walk.goal());
+            let is_barred = |terrain: &Terrain| {
+                path.points()[first - 1..].windows(2).any(|line| terrain.mean_rate([line[0], line[1]]).is_infinite())
+            };
+            if terrain.as_ref().is_some_and(is_barred) {
+                path.truncate(first);
+                walk.append_taut(path);
+            }
+        }
+        path.finish(self.atlas.map.tolerance());
+    }
+
+    /// The cells that the route passes through from end to end, sorted.
+    pub(crate) fn cells(&self, scratch: &mut Scratch) -> Vec<u32> {
+        let mut cells = Vec::new();
+        for walk in self.walks() {
+            walk.find_legs(scratch);
+            cells.extend(scratch.halves.iter().map(|half| half.cell()));
+        }
+        cells.sort_unstable();
+        cells
+    }
+
+    /// Sets the cost of a route that was planned without the rules, and says whether they allow it.
+    pub(crate) fn reprice(&mut self, scratch: &mut Scratch) -> bool {
+        let Some(rules) = &self.query.rules else { return true };
+        let terrain = Terrain::new(&self.atlas, rules);
+        scratch.guide.clear();
+        trace(&self.bends, step_for(1.0, 1.0), |point| scratch.guide.push(point));
+        self.outcome.cost = scratch
+            .guide
+            .windows(2)
+            .map(|line| terrain.mean_rate([line[0], line[1]]) * line[0].distance(line[1]))
+            .sum();
+        self.outcome.cost.is_finite()
+    }
+
+    pub(crate) fn reversed(&self) -> Self {
+        let mut other = self.clone();
+        other.bends.reverse();
+        let mut link = None;
+        for bend in &mut other.bends {
+            bend.pulley.radius *= -1.0;
+            std::mem::swap(&mut bend.link, &mut link);
+        }
+        other.outcome.points.reverse();
+        other.outcome.moved.reverse();
+        other
+    }
+
+    /// For when rounding has hidden every taut line through a gap that only just fits.
+    #[cold]
+    pub(crate) fn follow_axis(&mut self, ends: Ends) -> Result<(), QueryError> {
+        let (map, mut route) = (&self.atlas.map, crate::route::Route::default());
+        Router::new(map, 0.0).route(&ends.start, &ends.goal, self.radius(), &mut route)?;
+        let walk = Walk { atlas: &self.atlas, bends: &[], radius: self.radius() };
+        let mut samples = Vec::new();
+        walk.flatten(&Scratch::along(&route), &mut samples);
+        let points =
+            [ends.start.point()].into_iter().chain(samples.iter().map(|at| at.point)).chain([ends.goal.point()]);
+        self.bends = points.map(|point| Bend { pulley: Pulley::point(point), link: None }).collect();
+        let cost = self.bends.windows(2).map(|pair| pair[0].pulley.centre.distance(pair[1].pulley.centre)).sum();
+        self.outcome = Outcome { cost, ..ends.outcome };
+        Ok(())
     }
 }

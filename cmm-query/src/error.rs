@@ -29,6 +29,30 @@ pub enum QueryError {
     /// The radius is negative or not finite.
     #[error("the radius must be a finite number of at least 0, not {0}")]
     BadRadius(f64),
+    /// Some other distance is negative or not finite.
+    #[error("the {name} must be a finite number of at least 0, not {value}")]
+    #[non_exhaustive]
+    BadDistance {
+        /// Which.
+        name: &'static str,
+        /// What was given.
+        value: f64,
+    },
+    /// A cost is negative, or a cost, weight or strength is not a number.
+    #[error("{0} is not a valid cost, weight or strength")]
+    BadCost(f64),
+    /// A tag, a door or an influence map belongs to another map.
+    #[error("a tag, a door or an influence map belongs to another map")]
+    OtherMap,
+    /// Influence maps with different spacings were combined, or none at all.
+    #[error("influence maps can be combined only if there are some, and they have the same spacing")]
+    UnlikeGrids,
+    /// An influence map would have more than 16 million points.
+    #[error("a spacing of {0} would give the influence map more than the limit of 16 million points")]
+    TooFine(f64),
+    /// There is no search to resume.
+    #[error("no search has been begun, or another query has replaced it")]
+    NotBegun,
     /// A coordinate is infinite or not a number.
     #[error("the {0} has a coordinate that is not a finite number")]
     NotFinite(Endpoint),
@@ -64,4 +88,7 @@ pub enum QueryError {
     /// There is no way to the goal, for any radius.
     #[error("the start and the goal are in separate parts of the map")]
     Unreachable,
+    /// There are ways to the goal, but the query's rules bar them all.
+    #[error("closed doors, excluded areas or one-way links cut the goal off")]
+    Blocked,
 }

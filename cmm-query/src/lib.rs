@@ -12,28 +12,40 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod atlas;
 mod corridor;
+mod ends;
 mod error;
+mod influence;
+mod many;
 mod paths;
 mod planner;
+mod pulley;
+mod query;
 // Their public items are reachable only through `internal`.
 #[allow(missing_docs)]
 mod route;
+mod rules;
 #[allow(missing_docs)]
 mod sampler;
+mod search;
+mod space;
 mod variation;
 
 pub use cmm_map::{AxisPoint, CorridorMap, DVec2, Position};
 pub use corridor::Corridor;
 pub use error::{Endpoint, QueryError};
-pub use paths::{Path, PathStep};
+pub use influence::{Falloff, InfluenceLayer, InfluenceMap, Refresh, Source};
+pub use paths::{LinkStep, Path, PathStep};
 pub use planner::Planner;
+pub use query::{Query, Route};
+pub use space::{Hit, Scope};
 pub use variation::Variation;
 
 /// What the other cmm crates build on. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::planner::locate_disc;
+    pub use crate::ends::locate_disc;
     pub use crate::route::{Route, Router, Run, check_way};
     pub use crate::sampler::PointSampler;
     pub use crate::variation::{bias, scramble};

@@ -13,6 +13,18 @@ pub fn distance_to_segment(point: DVec2, [a, b]: [DVec2; 2]) -> f64 {
     (point - a).distance((b - a) * t)
 }
 
+fn gap([a, b]: [DVec2; 2], [c, d]: [DVec2; 2]) -> f64 {
+    let straddles = |p: DVec2, q: DVec2, u: DVec2, v: DVec2| (q - p).perp_dot(u - p) * (q - p).perp_dot(v - p) < 0.0;
+    let ends = [(a, [c, d]), (b, [c, d]), (c, [a, b]), (d, [a, b])].map(|(end, other)| distance_to_segment(end, other));
+    let nearest = ends.into_iter().fold(f64::INFINITY, f64::min);
+    let (depth_a, depth_b) = ((d - c).normalize().perp_dot(a - c), (d - c).normalize().perp_dot(b - c));
+    if straddles(a, b, c, d) && straddles(c, d, a, b) {
+        -nearest.min(depth_a.abs()).min(depth_b.abs())
+    } else {
+        nearest
+    }
+}
+
 /// The walls of a map, as a bare list.
 pub struct Walls(Vec<[DVec2; 2]>);
 
@@ -30,23 +42,16 @@ impl Walls {
 
     /// The least distance from a polyline to a wall. If it crosses one, minus how far.
     pub fn clearance_of(&self, points: &[DVec2]) -> f64 {
-        let gap = |[a, b]: [DVec2; 2], [c, d]: [DVec2; 2]| {
-            let straddles =
-                |p: DVec2, q: DVec2, u: DVec2, v: DVec2| (q - p).perp_dot(u - p) * (q - p).perp_dot(v - p) < 0.0;
-            let ends = [(a, [c, d]), (b, [c, d]), (c, [a, b]), (d, [a, b])]
-                .map(|(end, other)| distance_to_segment(end, other));
-            let nearest = ends.into_iter().fold(f64::INFINITY, f64::min);
-            let (depth_a, depth_b) = ((d - c).normalize().perp_dot(a - c), (d - c).normalize().perp_dot(b - c));
-            if straddles(a, b, c, d) && straddles(c, d, a, b) {
-                -nearest.min(depth_a.abs()).min(depth_b.abs())
-            } else {
-                nearest
-            }
-        };
         points
             .windows(2)
             .flat_map(|pair| self.0.iter().map(move |&wall| gap([pair[0], pair[1]], wall)))
             .fold(f64::INFINITY, f64::min)
+    }
+
+    pub fn is_clear(&self, [a, b]: [DVec2; 2], radius: f64) -> bool {
+        let is_near =
+            |&&[c, d]: &&[DVec2; 2]| c.min(d).cmple(a.max(b) + radius).all() && c.max(d).cmpge(a.min(b) - radius).all();
+        self.0.iter().filter(is_near).all(|&wall| gap([a, b], wall) >= radius)
     }
 
     /// Whether a point can get from `a` to `b`, by flooding a triangulation of the walls.
@@ -103,29 +108,44 @@ impl FreeSpace {
     }
 }
 
-/// The length of the shortest way through gates that are given by their left and right ends.
-pub fn taut_length(start: DVec2, gates: &[[DVec2; 2]], goal: DVec2) -> f64 {
-    // The shortest way bends only at the ends of gates: relax each one over all that it can see.
-    let stops: Vec<[DVec2; 2]> = [[start; 2]].into_iter().chain(gates.iter().copied()).chain([[goal; 2]]).collect();
-    let mut best = vec![[f64::INFINITY; 2]; stops.len()];
-    best[0][0] = 0.0;
-    for (from, side) in (0..stops.len()).flat_map(|from| [(from, 0), (from, 1)]) {
-        let (origin, so_far) = (stops[from][side], best[from][side]);
-        let mut cone: [Option<DVec2>; 2] = [None; 2];
-        let past =
-            |limit: Option<DVec2>, way: DVec2, sign: f64| limit.is_some_and(|limit| limit.perp_dot(way) * sign > 1e-9);
-        for to in from + 1..stops.len() {
-            let ways = stops[to].map(|end| end - origin);
-            if past(cone[0], ways[1], 1.0) || past(cone[1], ways[0], -1.0) {
-                break;
-            }
-            for (end, sign) in [(0, 1.0), (1, -1.0)] {
-                if !past(cone[end], ways[end], sign) {
-                    best[to][end] = best[to][end].min(so_far + ways[end].length());
-                    cone[end] = ways[end].try_normalize().filter(|_| ways[end].length() > 1e-7).or(cone[end]);
+/// The shortest way for a disc, on a visibility graph of points round every corner.
+pub struct Roadmap {
+    walls: Walls,
+    radius: f64,
+    points: Vec<DVec2>,
+}
+
+impl Roadmap {
+    /// A way on it is free, and longer than the shortest by a share of about 5e-4 of its arcs.
+    pub fn new(map: &CorridorMap, radius: f64) -> Self {
+        let (walls, radius) = (Walls::of(map), radius.max(1e-5));
+        let sides = if radius < 0.01 { 12 } else { 96 };
+        let half_step = std::f64::consts::PI / f64::from(sides);
+        let reach = if radius < 0.01 { radius * 4.0 } else { radius / libm::cos(half_step) };
+        let mut corners: Vec<[f64; 2]> = walls.0.iter().flatten().map(DVec2::to_array).collect();
+        corners.sort_by(|a, b| a.partial_cmp(b).unwrap());
+        corners.dedup();
+        let spokes = (0..sides)
+            .map(|side| f64::from(2 * side + 1) * half_step)
+            .map(|angle| DVec2::new(libm::cos(angle), libm::sin(angle)));
+        let points =
+            corners.iter().flat_map(|&corner| spokes.clone().map(move |spoke| DVec2::from(corner) + spoke * reach));
+        let points = points.filter(|&at| map.locate(at).is_some() && walls.distance(at) >= radius).collect();
+        Self { walls, radius, points }
+    }
+
+    pub fn length(&self, start: DVec2, goal: DVec2) -> f64 {
+        let mut open: Vec<(DVec2, f64)> = self.points.iter().chain([&goal]).map(|&at| (at, f64::INFINITY)).collect();
+        let mut here = (start, 0.0);
+        while here.0 != goal && here.1 < f64::INFINITY {
+            for (at, length) in &mut open {
+                if here.1 + here.0.distance(*at) < *length && self.walls.is_clear([here.0, *at], self.radius - 1e-7) {
+                    *length = here.1 + here.0.distance(*at);
                 }
             }
+            let estimate = |index: usize| open[index].1 + open[index].0.distance(goal);
+            here = open.swap_remove((0..open.len()).min_by(|&a, &b| estimate(a).total_cmp(&estimate(b))).unwrap());
         }
+        here.1
     }
-    best[stops.len() - 1][0]
 }

@@ -24,6 +24,6 @@ pub fn mean(values: &[f64]) -> f64 {
 
 /// The levels named on the command line, or else the usual ones.
 pub fn chosen(usual: &[&'static str]) -> Vec<&'static str> {
-    let asked: Vec<String> = std::env::args().skip(1).collect();
+    let asked: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with("--")).collect();
     usual.iter().copied().filter(|name| asked.is_empty() || asked.iter().any(|word| word == name)).collect()
 }

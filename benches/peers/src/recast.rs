@@ -53,7 +53,8 @@ pub fn lifted(point: DVec2) -> [f32; 3] {
 
 /// There is no result if the level is too large for these settings.
 pub fn bake(ground: &NavMesh, [min, max]: [DVec2; 2], settings: Settings) -> Option<Baked> {
-    const MOST_CELLS: i32 = 8192;
+    /// Recast counts a tile's regions and vertices in 16 bits, and crashes when they overflow.
+    const MOST_CELLS: i32 = 4096;
     let vertices: Vec<[f32; 3]> = ground.vertices.iter().map(|&at| lifted(at)).collect();
     let cells = ((max - min) / f64::from(settings.cell())).ceil().as_ivec2();
     let side = Some(settings.tile.unwrap_or(cells.max_element())).filter(|&side| side <= MOST_CELLS)?;

@@ -89,5 +89,22 @@ fn features(map: &CorridorMap, coordinates: Coordinates) -> impl Iterator<Item =
             line.iter().map(|at| (coordinates.write(at.point), at.clearance)).unzip();
         feature("LineString", json!(points), json!({"kind": "axis", "clearance": clearance}))
     });
-    areas.chain(walls).chain(axis)
+    let line = move |ends: [DVec2; 2], properties| {
+        feature("LineString", json!(ends.map(|at| coordinates.write(at))), properties)
+    };
+    let tagged = map.areas().iter().map(move |area| {
+        feature(
+            "Polygon",
+            json!(Vec::from_iter(area.rings.iter().map(closed))),
+            json!({"kind": "area", "tag": area.tag}),
+        )
+    });
+    let links = map.links().iter().map(move |link| {
+        line(link.ends, json!({"kind": "link", "tag": link.tag, "one_way": link.is_one_way, "cost": link.cost}))
+    });
+    let doors = map
+        .doors()
+        .iter()
+        .map(move |door| line(door.ends, json!({"kind": "door", "name": door.name, "open": door.is_open})));
+    areas.chain(walls).chain(tagged).chain(links).chain(doors).chain(axis)
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use cmm_build::Role;
+use cmm_build::{Door, OffMapLink, Role, TaggedArea};
 use geojson::{Feature, GeoJson, GeometryValue, Position};
 use glam::DVec2;
 use serde_json::Value;
@@ -62,6 +62,10 @@ pub fn parse(source: Source) -> Result<Drawing, LevelError> {
         let kind = property(feature, "kind").unwrap_or_default();
         let mut role = usual_role(&kind);
         let Some(geometry) = feature.geometry.as_ref().filter(|_| kind != "axis") else { continue };
+        let within = |error: LevelError| error.within(format!("feature {number}"));
+        if add_marking(&mut drawing, &kind.to_ascii_lowercase(), feature, &geometry.value).map_err(within)? {
+            continue;
+        }
         if role.is_none() && is_street_map {
             if has(feature, "building") {
                 (role, buildings) = (Some(Role::Obstacle), buildings + 1);
@@ -70,7 +74,7 @@ pub fn parse(source: Source) -> Result<Drawing, LevelError> {
                 continue;
             }
         }
-        add(&mut drawing, role, &geometry.value).map_err(|error| error.within(format!("feature {number}")))?;
+        add(&mut drawing, role, &geometry.value).map_err(within)?;
     }
     if buildings > 0 {
         drawing.notes.push(format!("{} taken as obstacles (--polygons)", counted(buildings, "building")));
@@ -79,6 +83,49 @@ pub fn parse(source: Source) -> Result<Drawing, LevelError> {
         drawing.notes.push(format!("{} such as roads and parks left out (--where)", counted(scenery, "feature")));
     }
     Ok(drawing)
+}
+
+/// Adds a feature that is an area, a link or a door, and says whether it was one.
+fn add_marking(
+    drawing: &mut Drawing,
+    kind: &str,
+    feature: &Feature,
+    geometry: &GeometryValue,
+) -> Result<bool, LevelError> {
+    let name =
+        |key| property(feature, key).ok_or_else(|| LevelError::new(format!("this {kind} needs the property `{key}`")));
+    let flag = |key| property(feature, key).map(|value| is_yes(&value) && value != "0");
+    let ends = || match geometry {
+        GeometryValue::LineString { coordinates } if coordinates.len() == 2 => line(coordinates),
+        _ => Err(LevelError::new(format!("a {kind} must be a LineString of two points"))),
+    };
+    match kind {
+        "area" => {
+            let mut area = TaggedArea::new(name("tag")?, Ring::new());
+            area.rings = match geometry {
+                GeometryValue::Polygon { coordinates } => rings(coordinates)?,
+                GeometryValue::MultiPolygon { coordinates } => rings(&coordinates.concat())?,
+                _ => return Err(LevelError::new("an area must be a Polygon or a MultiPolygon")),
+            };
+            drawing.admit(&area.rings)?;
+            drawing.tagged_areas.push(area);
+        }
+        "link" => {
+            let mut link = ends()
+                .map(|ends| OffMapLink::new(property(feature, "tag").unwrap_or(kind.into()), ends[0], ends[1]))?;
+            link.is_one_way = flag("one_way").unwrap_or(false);
+            let cost = property(feature, "cost").map(|cost| cost.parse()).transpose();
+            drawing.links.push((link, cost.map_err(|_| LevelError::new("the link's cost is not a number"))?));
+        }
+        "door" => {
+            let ends = ends()?;
+            let mut door = Door::new(name("name")?, ends[0], ends[1]);
+            door.is_open = flag("open").unwrap_or(true);
+            drawing.doors.push(door);
+        }
+        _ => return Ok(false),
+    }
+    Ok(true)
 }
 
 fn is_projected(system: &str) -> bool {

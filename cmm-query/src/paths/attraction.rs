@@ -1,8 +1,9 @@
 //! The attraction point of a smooth path. It runs along the backbone and never goes back.
 
+use cmm_map::internal::{Cell, Node};
 use glam::DVec2;
 
-use crate::corridor::{Corridor, Leg};
+use super::{Scratch, Walk};
 
 /// Where the centre of the character may be, round one point of the backbone.
 #[derive(Clone, Copy)]
@@ -13,89 +14,99 @@ pub struct Disc {
 }
 
 impl Disc {
+    #[inline]
+    fn new(node: Node, radius: f64) -> Self {
+        Self { centre: node.point, room: (node.clearance - radius).max(0.0) }
+    }
+
     /// How far inside `point` is; negative outside.
+    #[inline]
     pub fn depth(self, point: DVec2) -> f64 {
         self.room - self.centre.distance(point)
+    }
+
+    #[inline]
+    pub fn holds(self, point: DVec2, margin: f64) -> bool {
+        self.room >= margin && self.centre.distance_squared(point) <= (self.room - margin) * (self.room - margin)
     }
 }
 
 pub struct Attraction<'a> {
-    legs: Vec<Leg<'a>>,
-    index: usize,
-    t: f64,
+    walk: &'a Walk<'a>,
+    legs: &'a Scratch,
     radius: f64,
+    leg: usize,
+    cell: Cell<'a>,
+    t: f64,
+    /// Where this leg ends.
+    end: (f64, Disc),
     pub disc: Disc,
 }
 
 impl<'a> Attraction<'a> {
-    pub fn new(corridor: &'a Corridor) -> Self {
-        let legs = corridor.legs();
-        let radius = corridor.radius - 2.0 * corridor.map.tolerance();
-        let mut attraction =
-            Self { t: legs[0].from, legs, index: 0, radius, disc: Disc { centre: DVec2::ZERO, room: 0.0 } };
-        attraction.disc = attraction.disc_at(attraction.t);
-        attraction
+    pub fn new(walk: &'a Walk, legs: &'a Scratch) -> Self {
+        let (radius, cell) = (walk.radius - 2.0 * walk.atlas.map.tolerance(), walk.cell(legs.halves[0]));
+        let [t, to] = legs.span_of(0);
+        let [disc, end] = [t, to].map(|t| Disc::new(cell.disc(t), radius));
+        Self { walk, legs, radius, leg: 0, cell, t, end: (to, end), disc }
     }
 
-    fn disc_at(&self, t: f64) -> Disc {
-        let node = self.legs[self.index].cell.disc(t);
-        Disc { centre: node.point, room: (node.clearance - self.radius).max(0.0) }
-    }
-
+    #[inline]
     pub fn has_ended(&self) -> bool {
-        self.index + 1 == self.legs.len() && self.t >= self.legs[self.index].to
+        self.leg + 1 == self.legs.halves.len() && self.t >= self.end.0
     }
 
     /// Moves to the end of the leg and on to the next. False at the end of the backbone.
+    #[inline]
     fn finish_leg(&mut self) -> bool {
-        self.t = self.legs[self.index].to;
-        self.disc = self.disc_at(self.t);
-        let more = self.index + 1 < self.legs.len();
-        if more {
-            (self.index, self.t) = (self.index + 1, 0.0);
-        }
-        more
+        (self.t, self.disc) = self.end;
+        let Some(&half) = self.legs.halves.get(self.leg + 1) else { return false };
+        (self.leg, self.t, self.cell) = (self.leg + 1, 0.0, self.walk.cell(half));
+        let to = self.legs.span_of(self.leg)[1];
+        self.end = (to, Disc::new(if to == 1.0 { *self.cell.to } else { self.cell.disc(to) }, self.radius));
+        true
     }
 
-    /// Moves on for as long as the disc `holds`, and says whether it moved.
-    pub fn advance_while(&mut self, holds: impl Fn(Disc) -> bool) -> bool {
-        const HALVINGS: u32 = 7;
-        let before = (self.index, self.t);
-        loop {
-            let leg = self.legs[self.index];
-            // Two diameters on, no disc can still hold the character. Searching no further keeps
-            // the precision in scale with the disc, however long the leg.
-            let mut too_far =
-                leg.to.min(self.t + 4.0 * self.disc.room / leg.cell.from.point.distance(leg.cell.to.point));
-            if holds(self.disc_at(too_far)) && (too_far > self.t || too_far == leg.to) {
-                if too_far < leg.to {
-                    (self.t, self.disc) = (too_far, self.disc_at(too_far));
-                } else if !self.finish_leg() {
-                    break;
-                }
-                continue;
+    /// Moves on for as long as the disc holds `point` with a margin, which depends on the disc's
+    /// room. Says whether it moved.
+    #[inline]
+    pub fn advance(&mut self, point: DVec2, margin: impl Fn(f64) -> f64) -> bool {
+        const HALVINGS: u32 = 8;
+        let before = (self.leg, self.t);
+        while self.end.1.holds(point, margin(self.end.1.room)) {
+            if !self.finish_leg() {
+                return before != (self.leg, self.t);
             }
-            for _ in 0..HALVINGS {
-                let middle = (self.t + too_far) / 2.0;
-                let disc = self.disc_at(middle);
-                if holds(disc) {
-                    (self.t, self.disc) = (middle, disc);
-                } else {
-                    too_far = middle;
-                }
-            }
-            break;
         }
-        before != (self.index, self.t)
+        // Solve as if the disc changed evenly to the end of the leg, and then check the true one.
+        let [reach, last_reach] = [self.disc, self.end.1].map(|disc| disc.room - margin(disc.room));
+        let (offset, shift, growth) =
+            (self.disc.centre - point, self.end.1.centre - self.disc.centre, last_reach - reach);
+        let (a, b, c) = (
+            shift.length_squared() - growth * growth,
+            offset.dot(shift) - reach * growth,
+            offset.length_squared() - reach * reach,
+        );
+        let root = (b * b - a * c).sqrt();
+        let share = if b > 0.0 { -c / (b + root) } else { (root - b) / a };
+        let mut stride = (self.end.0 - self.t) * share;
+        for _ in (0..HALVINGS).take_while(|_| share > 0.0 && share <= 1.0) {
+            let disc = Disc::new(self.cell.disc(self.t + stride), self.radius);
+            if disc.holds(point, margin(disc.room) * 0.7) {
+                (self.t, self.disc) = (self.t + stride, disc);
+                break;
+            }
+            stride /= 2.0;
+        }
+        before != (self.leg, self.t)
     }
 
     /// Moves on by at most `distance`, whatever the disc holds.
     pub fn advance_by(&mut self, distance: f64) {
-        let leg = self.legs[self.index];
         // A parabola is at most twice as fast as its mean, and that is at least its length.
-        let t = self.t + distance / (2.0 * leg.cell.length());
-        if self.t < t && t < leg.to {
-            (self.t, self.disc) = (t, self.disc_at(t));
+        let t = self.t + distance / (2.0 * self.cell.length());
+        if self.t < t && t < self.end.0 {
+            (self.t, self.disc) = (t, Disc::new(self.cell.disc(t), self.radius));
         } else {
             self.finish_leg();
         }

@@ -1,21 +1,35 @@
 //! Paths through a corridor.
 
 mod attraction;
-mod funnel;
-mod gates;
-mod shortest;
+mod roomy;
 mod smooth;
+mod walk;
 
 use glam::DVec2;
 
-pub(crate) use shortest::shortest;
+use crate::ends::Outcome;
+use crate::error::Endpoint;
+pub(crate) use roomy::append_roomy;
 pub use smooth::PathStep;
-pub(crate) use smooth::smooth;
+pub(crate) use smooth::append_smooth;
+pub(crate) use walk::{Scratch, Walk};
 
-/// A polyline from a start to a goal. It has at least those two points.
-#[derive(Clone, Debug, PartialEq)]
+/// A polyline from a start to a goal. One that a query returns has at least those two points.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Path {
     points: Vec<DVec2>,
+    links: Vec<LinkStep>,
+    outcome: Outcome,
+}
+
+/// A step of a path that is not walked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LinkStep {
+    /// The link leads from this point of the path to the next.
+    pub point: usize,
+    /// Its place among the map's links.
+    pub link: usize,
 }
 
 impl Path {
@@ -24,26 +38,80 @@ impl Path {
         &self.points
     }
 
-    /// The length of the polyline.
+    /// The off-map links that it takes, in order.
+    pub fn links(&self) -> &[LinkStep] {
+        &self.links
+    }
+
+    /// The length that is walked. Links have none.
     pub fn length(&self) -> f64 {
-        self.points.windows(2).map(|pair| pair[0].distance(pair[1])).sum()
+        self.walked_lines().map(|[a, b]| a.distance(b)).sum()
     }
 
-    pub(crate) fn starting_at(start: DVec2) -> Self {
-        Self { points: vec![start] }
+    /// What the search made of the route: its shortest path's length, weighed by the query's costs,
+    /// and the cost of its links.
+    pub fn cost(&self) -> f64 {
+        self.outcome.cost
     }
 
+    /// Whether it ends short of a goal that is cut off.
+    pub fn is_partial(&self) -> bool {
+        self.outcome.is_partial
+    }
+
+    /// How far the start or the goal was moved to get it out of a wall.
+    pub fn moved(&self, end: Endpoint) -> f64 {
+        self.outcome.moved[usize::from(end == Endpoint::Goal)]
+    }
+
+    /// The point after walking a distance along it, or the nearer end.
+    pub fn point_at(&self, distance: f64) -> DVec2 {
+        let mut left = distance.max(0.0);
+        for [a, b] in self.walked_lines() {
+            if left < a.distance(b) {
+                return a.move_towards(b, left);
+            }
+            left -= a.distance(b);
+        }
+        self.points.last().copied().unwrap_or_default()
+    }
+
+    fn walked_lines(&self) -> impl Iterator<Item = [DVec2; 2]> {
+        let lines =
+            self.points.windows(2).enumerate().filter(|line| !self.links.iter().any(|step| step.point == line.0));
+        lines.map(|(_, line)| [line[0], line[1]])
+    }
+
+    pub(crate) fn restart(&mut self, outcome: Outcome) {
+        self.points.clear();
+        self.links.clear();
+        self.points.push(outcome.points[0]);
+        self.outcome = outcome;
+    }
+
+    #[inline]
     pub(crate) fn push(&mut self, point: DVec2) {
         if self.points.last() != Some(&point) {
             self.points.push(point);
         }
     }
 
-    pub(crate) fn ending_at(mut self, goal: DVec2) -> Self {
-        self.push(goal);
-        if self.points.len() == 1 {
-            self.points.push(goal);
+    pub(crate) fn take_link(&mut self, link: usize, to: DVec2) {
+        self.links.push(LinkStep { point: self.points.len() - 1, link });
+        self.points.push(to);
+    }
+
+    pub(crate) fn truncate(&mut self, count: usize) {
+        self.points.truncate(count);
+    }
+
+    /// Ends it at the goal itself, where the search ended a hair off a wall.
+    pub(crate) fn finish(&mut self, tolerance: f64) {
+        let (goal, last) = (self.outcome.points[1], self.points.len() - 1);
+        if last > 0 && self.points[last].distance(goal) <= 100.0 * tolerance {
+            self.points[last] = goal;
+        } else if last == 0 || !self.outcome.is_partial {
+            self.points.push(if self.outcome.is_partial { self.points[0] } else { goal });
         }
-        self
     }
 }

@@ -6,14 +6,15 @@
 
 use glam::DVec2;
 
-use super::Path;
 use super::attraction::{Attraction, Disc};
-use crate::corridor::Corridor;
+use super::{Path, Scratch, Walk};
 use crate::variation::{Variation, bias, scramble};
 
 /// The outer share of the disc, which is kept free for turning.
 const TURNING_MARGIN: f64 = 0.2;
-/// The longest step, as a share of the disc's radius.
+/// A preferred clearance or a turning limit widens that share, up to this.
+const WIDEST_MARGIN: f64 = 0.7;
+/// The usual step, as a share of the disc's radius.
 const STRIDE: f64 = 0.3;
 /// The greatest turn in one step, in radians.
 const MAX_TURN: f64 = 0.1;
@@ -46,29 +47,64 @@ struct Character {
     phase: f64,
 }
 
-pub fn smooth(corridor: &Corridor, variation: &Variation, mut force: impl FnMut(&PathStep) -> DVec2) -> Path {
-    let (start, goal) = (corridor.start.point(), corridor.goal.point());
-    let spare_at_start = (corridor.start.clearance() - corridor.radius).max(0.0);
-    // A chord of twice this, between two points that are clear, dips no more than the sag.
-    let creep = (2.0 * corridor.radius * corridor.sag()).sqrt().max(corridor.sag());
-    let key = scramble(variation.seed);
+/// The shortest path, as a line to steer by.
+struct Guide<'a> {
+    ahead: &'a [DVec2],
+    at: DVec2,
+}
 
-    let mut attraction = Attraction::new(corridor);
-    let mut character = Character { position: start, heading: None, travelled: 0.0, phase: 0.0 };
-    let mut path = Path::starting_at(start);
+impl Guide<'_> {
+    /// The last point of the guide before it leaves a circle. It never goes back.
+    fn lead(&mut self, centre: DVec2, reach: f64) -> DVec2 {
+        while let Some(&next) = self.ahead.first() {
+            let (heading, length) = (next - self.at).normalize_and_length();
+            let offset = centre - self.at;
+            let far_side = offset.dot(heading)
+                + (reach * reach - heading.perp_dot(offset) * heading.perp_dot(offset)).max(0.0).sqrt();
+            if far_side < length {
+                self.at += heading * far_side.max(0.0);
+                break;
+            }
+            (self.at, self.ahead) = (next, &self.ahead[1..]);
+        }
+        self.at
+    }
+}
+
+pub fn append_smooth(
+    walk: Walk,
+    clearance: f64,
+    variation: &Variation,
+    force: &mut impl FnMut(&PathStep) -> DVec2,
+    scratch: &mut Scratch,
+    path: &mut Path,
+) {
+    walk.find_legs(scratch);
+    let (start, goal) = (walk.start(), walk.goal());
+    // A chord of twice this, between two points that are clear, dips no more than the sag.
+    let creep = (2.0 * walk.radius * walk.sag()).sqrt().max(walk.sag());
+    let key = scramble(variation.seed);
+    let lane = variation.lane * if walk.atlas.map.y_down() { -MAX_ASIDE } else { MAX_ASIDE };
+    let least_margin = clearance.max(variation.turn_radius);
+
+    let mut attraction = Attraction::new(&walk, scratch);
+    let spare_at_start = attraction.disc.depth(start).max(0.0);
+    let mut guide = Guide { ahead: &scratch.guide, at: start };
+    let mut character = Character { position: start, heading: variation.heading, travelled: 0.0, phase: 0.0 };
     let mut idle_steps = 0;
     loop {
         let position = character.position;
-        let sees_goal = |attraction: &Attraction| attraction.has_ended() || attraction.disc.depth(goal) >= 0.0;
+        let sees_goal = |attraction: &Attraction| attraction.has_ended() || attraction.disc.holds(goal, 0.0);
         // A character that starts by a wall earns its margin as it walks.
         let earned = (spare_at_start + character.travelled) / 2.0;
-        let holds = |disc: Disc| disc.depth(position) >= (TURNING_MARGIN * disc.room).min(earned);
-        let advanced = !sees_goal(&attraction) && attraction.advance_while(holds);
+        let margin = |room: f64| (TURNING_MARGIN * room).max(least_margin.min(WIDEST_MARGIN * room)).min(earned);
+        let advanced = !sees_goal(&attraction) && attraction.advance(position, margin);
         idle_steps = if advanced { 0 } else { idle_steps + 1 };
 
         let (disc, homing) = (attraction.disc, sees_goal(&attraction));
         let target = if homing { goal } else { disc.centre };
         let (pull, distance) = (target - position).normalize_and_length();
+        let mut stride = 0.0;
         if distance == 0.0 || disc.room < creep || idle_steps > PATIENCE {
             if homing {
                 break;
@@ -77,41 +113,67 @@ pub fn smooth(corridor: &Corridor, variation: &Variation, mut force: impl FnMut(
             character.drag(disc, attraction.disc);
         } else {
             let heading = character.heading.unwrap_or(pull);
-            if homing
-                && (distance < creep / 8.0
-                    || heading.dot(pull) > 1.0 - MAX_TURN * MAX_TURN / 8.0 && distance < STRIDE * disc.room)
-            {
+            let is_aimed = heading.dot(pull) > 1.0 - MAX_TURN * MAX_TURN / 8.0;
+            if homing && (distance < creep / 8.0 || is_aimed && distance < STRIDE * disc.room) {
                 break;
             }
             let step = PathStep { position, heading, attraction: target, travelled: character.travelled };
-            let noise =
-                if variation.amount > 0.0 { variation.amount * MAX_ASIDE * bias(key, character.phase) } else { 0.0 };
-            let pushed = Some(pull.perp_dot(force(&step))).filter(|aside| !aside.is_nan()).unwrap_or(0.0);
-            let near_goal = if homing { (distance / disc.room - STRIDE).clamp(0.0, 1.0) } else { 1.0 };
-            character.step(disc, pull, distance, (noise + pushed).clamp(-MAX_ASIDE, MAX_ASIDE) * near_goal);
-            character.phase += character.position.distance(position) / (WAVELENGTH * (disc.room + corridor.radius));
+            let mut aside = lane + Some(pull.perp_dot(force(&step))).filter(|aside| !aside.is_nan()).unwrap_or(0.0);
+            if variation.amount > 0.0 {
+                aside += variation.amount * MAX_ASIDE * bias(key, character.phase);
+            }
+            if variation.shortcut > 0.0 {
+                let lead = guide.lead(position, (disc.room / 2.0).min(distance)) - position;
+                aside +=
+                    variation.shortcut * pull.perp_dot(lead) / pull.dot(lead).max(lead.length() / 4.0 + creep / 8.0);
+            }
+            let near_goal = if homing { (distance / (STRIDE * disc.room) - 1.0).clamp(0.0, 1.0) } else { 1.0 };
+            let depth = if homing { disc.depth(position) } else { disc.room - distance }.max(disc.room * 1e-3);
+            let steering = Steering { pull, distance, depth, aside: aside.clamp(-MAX_ASIDE, MAX_ASIDE) * near_goal };
+            stride = character.step(disc, steering, variation.turn_radius);
+            character.phase += stride / (WAVELENGTH * (disc.room + walk.radius));
         }
-        character.travelled += character.position.distance(position);
+        character.travelled += if stride > 0.0 { stride } else { character.position.distance(position) };
         path.push(character.position);
     }
-    path.ending_at(goal)
+}
+
+#[derive(Clone, Copy)]
+struct Steering {
+    /// A unit vector, towards a point at `distance`.
+    pull: DVec2,
+    distance: f64,
+    /// How far inside its disc the character is.
+    depth: f64,
+    /// A force to the left of the pull.
+    aside: f64,
 }
 
 impl Character {
-    /// One step under a unit `pull` towards a point at `distance`, and a force `aside` to its left.
-    fn step(&mut self, disc: Disc, pull: DVec2, distance: f64, aside: f64) {
-        let depth = disc.depth(self.position).max(disc.room * 1e-3);
-        let wanted = (pull + pull.perp() * (aside * (depth / (TURNING_MARGIN * disc.room)).min(1.0))).normalize();
+    /// Takes one step, and returns its length.
+    #[inline]
+    fn step(&mut self, disc: Disc, Steering { pull, distance, depth, aside }: Steering, turn_radius: f64) -> f64 {
+        let fade = (depth / (TURNING_MARGIN * disc.room)).min(1.0);
+        let wanted = if aside == 0.0 { pull } else { (pull + pull.perp() * (aside * fade)).normalize() };
         let heading = self.heading.unwrap_or(wanted);
-        let error =
+        let mut error =
             if heading.dot(wanted) >= 0.0 { heading.perp_dot(wanted) } else { heading.perp_dot(wanted).signum() };
         // The heading settles over this distance.
         let inertia = (1.5 * depth).min(distance / 3.0);
-        let length = (STRIDE * disc.room).min(inertia).min(MAX_TURN * inertia / error.abs());
-        let heading = (heading + heading.perp() * (error * length / inertia)).normalize();
-        let offset = self.position + heading * length - disc.centre;
-        self.position = disc.centre + offset.clamp_length_max(disc.room);
+        let (ahead, across) = (heading.dot(pull), heading.perp_dot(pull).abs());
+        if turn_radius > 0.0 {
+            // The limit gives way to what it takes to stay in the disc, and to reach the target.
+            let outwards = if ahead < 0.0 { 1.5 * (1.0 - across) / depth } else { 0.0 };
+            let curvature = (1.0 / turn_radius).max(outwards).max(2.5 * across / distance);
+            error = error.clamp(-curvature * inertia, curvature * inertia);
+        }
+        // On a straight, steps can be longer than the heading takes to settle.
+        let longest = (STRIDE * disc.room).min(inertia).max(if aside == 0.0 { 0.6 * distance * ahead } else { 0.0 });
+        let length = longest.min(MAX_TURN * inertia / error.abs());
+        let heading = (heading + heading.perp() * (error * (length / inertia).min(1.0))).normalize();
+        self.position = disc.centre + (self.position + heading * length - disc.centre).clamp_length_max(disc.room);
         self.heading = Some(heading);
+        length
     }
 
     /// Moves with the disc, where there is no room to steer.

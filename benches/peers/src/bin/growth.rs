@@ -4,7 +4,7 @@ use cmm_build::bake;
 use cmm_map::CorridorMap;
 use cmm_peers::{quantile, timed};
 
-const SIDES: [f64; 3] = [700.0, 2200.0, 7000.0];
+const SIDES: [f64; 3] = [1070.0, 3380.0, 10_700.0];
 
 /// The most memory that this process has held so far. The cities come smallest first.
 fn peak_megabytes() -> Option<f64> {
@@ -25,7 +25,7 @@ fn main() {
         let (memory, walls, bytes) = (peak_megabytes().unwrap_or(f64::NAN), map.summary().walls, map.to_bytes());
         drop(map);
         let mut times = [Vec::new(), Vec::new(), Vec::new()];
-        for _ in 0..5 {
+        for _ in 0..3 {
             for (pool, times) in pools.iter().zip(&mut times) {
                 let (map, time) = timed(|| pool.install(|| bake(&level)));
                 assert!(map.is_ok_and(|map| map.to_bytes() == bytes), "the map depends on the threads");

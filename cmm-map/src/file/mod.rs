@@ -1,5 +1,7 @@
 //! The `.cmm` file. docs/format.md describes it.
 
+mod features;
+
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -30,7 +32,8 @@ const NODES: Tag = *b"NODE";
 const HALVES: Tag = *b"HALF";
 const LINKS: Tag = *b"LINK";
 const PROJECTION: Tag = *b"proj";
-const KNOWN: [Tag; 7] = [GRID, CORNERS, RINGS, NODES, HALVES, LINKS, PROJECTION];
+const FEATURES: Tag = *b"FEAT";
+const KNOWN: [Tag; 8] = [GRID, CORNERS, RINGS, NODES, HALVES, LINKS, PROJECTION, FEATURES];
 
 impl CorridorMap {
     /// Opens a `.cmm` file. The file is not trusted: any damage is an error.
@@ -84,6 +87,9 @@ fn encode(parts: &MapParts) -> Vec<u8> {
     out.section(LINKS, parts.link_ends.iter().map(|end| end.to_le_bytes()));
     if let Some(projection) = &parts.annotations.projection {
         out.section(PROJECTION, projection.centre().to_array().map(f64::to_le_bytes));
+    }
+    if let Some(payload) = features::encode(&parts.annotations) {
+        out.section(FEATURES, [payload]);
     }
     out.finish()
 }
@@ -217,13 +223,18 @@ fn decode(bytes: &[u8]) -> Result<MapParts, MapErrorKind> {
     });
     let settings: &[u8; 24] =
         grid.payload.try_into().map_err(|_| damaged(grid.offset, "section GRID has the wrong size"))?;
+    let y_down = u32_at(settings, 20) & Y_DOWN != 0;
+    let mut annotations = Annotations { y_down, projection: projection.transpose()?, ..Annotations::default() };
+    if let Some(Section { offset, payload }) = optional(FEATURES) {
+        features::decode(payload, &mut annotations).ok_or_else(|| damaged(offset, "section FEAT is malformed"))?;
+    }
     let index = |record: &[u8; 4]| u32::from_le_bytes(*record);
     Ok(MapParts {
         grid: Grid {
             origin: [0, 8].map(|at| i64::from_le_bytes(field(settings, at))),
             exponent: i32::from_le_bytes(field(settings, 16)),
         },
-        annotations: Annotations { y_down: u32_at(settings, 20) & Y_DOWN != 0, projection: projection.transpose()? },
+        annotations,
         walls: Walls {
             corners: corners.records(|record: &[u8; 8]| [0, 4].map(|at| i32::from_le_bytes(field(record, at))))?,
             ring_ends: rings.records(index)?,

@@ -1,0 +1,123 @@
+//! cmm's queries against Detour's and polyanya's, on the same trips, on one core.
+//!
+//! Each is timed from two points to a finished polyline. A trip's time is its least of three rounds,
+//! in which the engines take turns.
+
+use cmm_build::nav_mesh;
+use cmm_map::{CorridorMap, DVec2};
+use cmm_peers::detour::Detour;
+use cmm_peers::recast::{self, Settings};
+use cmm_peers::{chosen, mean, quantile, timed};
+use cmm_query::{Planner, Query, Route, Scope, Variation};
+
+const RADIUS: f64 = 0.5;
+const TRIPS: u64 = 1000;
+const ROUNDS: usize = 3;
+
+type Trip = [DVec2; 2];
+/// Gives the length of its path, or none if it fails.
+type Engine<'a> = Box<dyn FnMut(Trip) -> Option<f64> + 'a>;
+
+fn trips(planner: &Planner, count: u64) -> Vec<Trip> {
+    let point = |scope, seed| planner.random_point(RADIUS + 0.3, scope, seed).expect("the query is valid").expect("there is room");
+    let trip = |seed| {
+        let start = point(Scope::ANYWHERE, 2 * seed);
+        [start, point(Scope::ANYWHERE.reachable_from(start), 2 * seed + 1)]
+    };
+    (0..count).map(trip).collect()
+}
+
+fn cmm(planner: &Planner, radius: f64, route: Route) -> Engine<'static> {
+    let (mut planner, query) = (planner.clone(), Query::new(radius).route(route));
+    Box::new(move |[start, goal]| Some(planner.path(start, goal, &query).expect("the goal is reachable").length()))
+}
+
+/// Detour on the mesh, of all Recast's settings, on which it is fastest.
+fn detour(map: &CorridorMap, trips: &[Trip]) -> (Engine<'static>, Settings) {
+    let ground = nav_mesh(map, 0.0);
+    let candidates = Settings::all(RADIUS as f32).filter(|settings| settings.tile != Some(128)).filter_map(|settings| {
+        let mut detour = Detour::new(recast::bake(&ground, map.bounds(), settings)?);
+        let (found, time) = timed(|| trips.iter().filter_map(|&[start, goal]| detour.path_length(start, goal)).count());
+        (found * 10 > trips.len() * 8).then_some((time, detour, settings))
+    });
+    let (_, mut detour, settings) = candidates.min_by(|a, b| a.0.total_cmp(&b.0)).expect("some settings work");
+    (Box::new(move |[start, goal]| detour.path_length(start, goal)), settings)
+}
+
+fn polyanya(map: &CorridorMap) -> Engine<'static> {
+    let ground = nav_mesh(map, 0.0);
+    let narrow = |at: DVec2| glam::Vec2::new(at.x as f32, at.y as f32);
+    let vertices = ground.vertices.iter().map(|&at| narrow(at)).collect();
+    let triangles = ground.triangles.iter().map(|triangle| triangle.map(|index| index as usize)).collect();
+    let mut mesh = polyanya::Mesh::try_from(polyanya::Trimesh { vertices, triangles }).expect("the mesh is valid");
+    mesh.unbake();
+    while mesh.merge_polygons() {}
+    mesh.bake();
+    Box::new(move |[start, goal]| Some(mesh.path(narrow(start), narrow(goal))?.length.into()))
+}
+
+/// For each engine, each trip's microseconds and length.
+fn race(engines: &mut [Engine], trips: &[Trip]) -> Vec<Vec<(f64, Option<f64>)>> {
+    let mut results = vec![vec![(f64::INFINITY, None); trips.len()]; engines.len()];
+    for _ in 0..ROUNDS {
+        for (engine, results) in engines.iter_mut().zip(&mut results) {
+            for (&trip, result) in trips.iter().zip(results) {
+                let (length, time) = timed(|| engine(trip));
+                *result = (result.0.min(time * 1e6), length);
+            }
+        }
+    }
+    results
+}
+
+fn compare(name: &str, map: &CorridorMap, with_peers: bool) {
+    let (plain, setup) = timed(|| Planner::new(map));
+    let mut planner = plain.clone();
+    let [(bytes, preparation), _] = [RADIUS, 0.0].map(|radius| timed(|| planner.prepare(radius).expect("the radius is valid")));
+    println!("\n{name}: a planner takes {:.1} ms; preparing a radius takes {:.0} ms and {} kB", setup * 1e3, preparation * 1e3, bytes / 1000);
+
+    let trips = trips(&planner, TRIPS);
+    let (mut smoother, mut fresh, mut count) = (planner.clone(), plain.clone(), 0.0);
+    // Each engine with its name, and the row that holds its optimum.
+    let mut rows: Vec<(String, usize, Engine)> = vec![
+        ("optimal, radius 0.5".into(), 0, cmm(&planner, RADIUS, Route::Optimal)),
+        ("optimal, radius 0".into(), 1, cmm(&planner, 0.0, Route::Optimal)),
+        ("fast, radius 0.5".into(), 0, cmm(&planner, RADIUS, Route::Fast)),
+        ("fast, radius 0".into(), 1, cmm(&planner, 0.0, Route::Fast)),
+        ("smooth".into(), 0, Box::new(move |[start, goal]| Some(smoother.smooth_path(start, goal, RADIUS, &Variation::NONE).ok()?.length()))),
+    ];
+    if with_peers {
+        let new_radius = move |[start, goal]: Trip| {
+            count += 1.0;
+            Some(fresh.path(start, goal, Query::new(RADIUS + count * 1e-9).route(Route::Optimal)).ok()?.length())
+        };
+        let (detour, settings) = detour(map, &trips);
+        rows.extend([
+            ("fast, not prepared".into(), 0, cmm(&plain, RADIUS, Route::Fast)),
+            ("optimal, not prepared".into(), 0, cmm(&plain, RADIUS, Route::Optimal)),
+            ("optimal, a new radius each time".into(), 0, Box::new(new_radius) as Engine),
+            (format!("Detour ({settings})"), 0, detour),
+            ("polyanya".into(), 1, polyanya(map)),
+        ]);
+    }
+    let (labels, mut engines): (Vec<_>, Vec<_>) = rows.into_iter().map(|(label, optimum, engine)| ((label, optimum), engine)).unzip();
+    let results = race(&mut engines, &trips);
+
+    println!("| | mean µs | p99 µs | length: mean | p99 | least | worst | failed |\n|---|---|---|---|---|---|---|---|");
+    for ((label, optimum), own) in labels.iter().zip(&results) {
+        let times: Vec<f64> = own.iter().map(|result| result.0).collect();
+        let ratios: Vec<f64> = own.iter().zip(&results[*optimum]).filter_map(|(own, best)| Some(own.1? / best.1?)).collect();
+        let [p99, least, worst] = [0.99, 0.0, 1.0].map(|share| quantile(&ratios, share));
+        println!("| {label} | {:.1} | {:.0} | {:.4} | {p99:.3} | {least:.3} | {worst:.3} | {} |", mean(&times), quantile(&times, 0.99), mean(&ratios), trips.len() - ratios.len());
+        assert!(label != "polyanya" || quantile(&ratios, 0.01) > 0.9999, "polyanya found shorter paths");
+    }
+}
+
+fn main() {
+    rayon::ThreadPoolBuilder::new().num_threads(1).build_global().expect("there is one pool");
+    let names = chosen(&["iron-harvest", "berlin", "city", "helsinki", "aurora", "large-city"]);
+    let with_peers = !std::env::args().any(|word| word == "--alone");
+    for (name, map) in cmm_benches::maps(&names) {
+        compare(name, &map, with_peers && name != "large-city");
+    }
+}

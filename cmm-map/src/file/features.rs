@@ -1,0 +1,83 @@
+//! The section that holds areas, links and doors.
+
+use glam::DVec2;
+
+use super::point;
+use crate::annotations::{Annotations, Door, OffMapLink, TaggedArea};
+
+#[derive(Default)]
+struct Encoder(Vec<u8>);
+
+impl Encoder {
+    fn list<T>(&mut self, items: &[T], write: impl Fn(&mut Self, &T)) {
+        self.0.extend((items.len() as u32).to_le_bytes());
+        items.iter().for_each(|item| write(self, item));
+    }
+
+    fn name(&mut self, name: &str) {
+        self.list(name.as_bytes(), |out, &byte| out.0.push(byte));
+    }
+
+    fn point(&mut self, point: &DVec2) {
+        self.0.extend(point.to_array().map(f64::to_le_bytes).as_flattened());
+    }
+
+    fn line(&mut self, name: &str, ends: &[DVec2; 2], flag: bool) {
+        self.name(name);
+        ends.iter().for_each(|end| self.point(end));
+        self.0.push(flag.into());
+    }
+}
+
+/// There is no section if there is nothing to put in it.
+pub fn encode(Annotations { areas, links, doors, .. }: &Annotations) -> Option<Vec<u8>> {
+    let mut out = Encoder::default();
+    out.list(areas, |out, area| {
+        out.name(&area.tag);
+        out.list(&area.rings, |out, ring| out.list(ring, Encoder::point));
+    });
+    out.list(links, |out, link| {
+        out.line(&link.tag, &link.ends, link.is_one_way);
+        out.0.extend(link.cost.to_le_bytes());
+    });
+    out.list(doors, |out, door| out.line(&door.name, &door.ends, door.is_open));
+    (areas.len() + links.len() + doors.len() > 0).then_some(out.0)
+}
+
+struct Decoder<'a>(&'a [u8]);
+
+impl Decoder<'_> {
+    fn bytes<const N: usize>(&mut self) -> Option<[u8; N]> {
+        self.0.split_off(..N)?.try_into().ok()
+    }
+
+    /// Grows with the items that are really there, whatever the count says.
+    fn list<T>(&mut self, read: impl Fn(&mut Self) -> Option<T>) -> Option<Vec<T>> {
+        (0..u32::from_le_bytes(self.bytes()?)).map(|_| read(self)).collect()
+    }
+
+    fn name(&mut self) -> Option<String> {
+        String::from_utf8(self.list(|input| input.bytes().map(u8::from_le_bytes))?).ok()
+    }
+
+    fn point(&mut self) -> Option<DVec2> {
+        Some(point(&self.bytes()?))
+    }
+
+    fn line(&mut self) -> Option<(String, [DVec2; 2], bool)> {
+        Some((self.name()?, [self.point()?, self.point()?], self.bytes()? != [0]))
+    }
+}
+
+pub fn decode(payload: &[u8], into: &mut Annotations) -> Option<()> {
+    let mut input = Decoder(payload);
+    into.areas = input.list(|input| {
+        Some(TaggedArea { tag: input.name()?, rings: input.list(|input| input.list(Decoder::point))? })
+    })?;
+    into.links = input.list(|input| {
+        let (tag, ends, is_one_way) = input.line()?;
+        Some(OffMapLink { tag, ends, is_one_way, cost: f64::from_le_bytes(input.bytes()?) })
+    })?;
+    into.doors = input.list(|input| input.line().map(|(name, ends, is_open)| Door { name, ends, is_open }))?;
+    input.0.is_empty().then_some(())
+}

@@ -1,0 +1,175 @@
+//! A stretch of a route between links, and the part of the axis that it follows.
+
+use cmm_map::AxisPoint;
+use cmm_map::internal::{Cell, HalfId};
+use glam::DVec2;
+
+use super::Path;
+use crate::atlas::{Atlas, NONE};
+use crate::pulley::{Bend, step_for, trace};
+use crate::route::{Route, Router};
+
+#[derive(Clone, Copy)]
+pub struct Walk<'a> {
+    pub atlas: &'a Atlas,
+    pub bends: &'a [Bend],
+    pub radius: f64,
+}
+
+/// The memory that making a path needs.
+#[derive(Default)]
+pub struct Scratch {
+    /// The shortest path, with coarse arcs.
+    pub guide: Vec<DVec2>,
+    /// The halves to travel.
+    pub halves: Vec<HalfId>,
+    /// Where the first is entered, and the last left.
+    pub span: [f64; 2],
+    /// The node by which each was entered.
+    entries: Vec<u32>,
+    pub gates: Vec<[DVec2; 2]>,
+}
+
+impl Scratch {
+    pub fn along(route: &Route) -> Self {
+        Self { halves: route.halves().collect(), span: [route.start_t, route.end_t], ..Self::default() }
+    }
+
+    /// The part of a half that is travelled.
+    #[inline]
+    pub fn span_of(&self, leg: usize) -> [f64; 2] {
+        [if leg == 0 { self.span[0] } else { 0.0 }, if leg + 1 == self.halves.len() { self.span[1] } else { 1.0 }]
+    }
+
+    /// Notes a move through `node` into the cell of `half`, which may undo the one before it.
+    #[inline]
+    fn enter(&mut self, half: HalfId, node: u32) {
+        if self.entries.last() == Some(&node) {
+            self.entries.pop();
+            self.halves.pop();
+        }
+        if self.halves.last().is_none_or(|last| last.cell() != half.cell()) {
+            self.entries.push(node);
+            self.halves.push(half);
+        }
+    }
+}
+
+impl Walk<'_> {
+    pub fn start(&self) -> DVec2 {
+        self.bends[0].pulley.centre
+    }
+
+    pub fn goal(&self) -> DVec2 {
+        self.bends[self.bends.len() - 1].pulley.centre
+    }
+
+    /// How far a chord may cut inside the curve that it stands for.
+    pub fn sag(&self) -> f64 {
+        (400.0 * self.atlas.map.tolerance()).min(4e-4)
+    }
+
+    pub fn cell(&self, half: HalfId) -> Cell<'_> {
+        self.atlas.map.axis().cell(half)
+    }
+
+    pub fn append_taut(&self, path: &mut Path) {
+        if self.radius == 0.0 {
+            return self.bends[1..].iter().for_each(|bend| path.push(bend.pulley.centre));
+        }
+        trace(self.bends, step_for(self.radius, 2.0 * self.sag()), |point| path.push(point));
+    }
+
+    pub fn backbone(&self, scratch: &mut Scratch, samples: &mut Vec<AxisPoint>) {
+        self.find_legs(scratch);
+        self.flatten(scratch, samples);
+    }
+
+    pub fn flatten(&self, scratch: &Scratch, samples: &mut Vec<AxisPoint>) {
+        let sag = self.sag();
+        let tolerance = |clearance: f64| ((clearance - self.radius) / 4.0).min(clearance / 100.0).max(sag);
+        for (leg, &half) in scratch.halves.iter().enumerate() {
+            let (cell, [from, to]) = (self.cell(half), scratch.span_of(leg));
+            // At a fork the border leaps across the mouth of the other branch.
+            let entry = cell.sample(from);
+            if samples.last().is_none_or(|last| last.left.distance(entry.left) + last.right.distance(entry.right) > sag)
+            {
+                samples.push(entry);
+            }
+            cell.flatten(from, to, &tolerance, samples);
+        }
+    }
+
+    /// Fills in the guide, and the halves of the axis that it retracts to.
+    pub fn find_legs(&self, scratch: &mut Scratch) {
+        scratch.guide.clear();
+        trace(self.bends, DVec2::new(0.8, 0.6), |point| scratch.guide.push(point));
+        if self.retract(scratch).is_none() {
+            self.find_legs_by_search(scratch);
+        }
+    }
+
+    /// For when rounding has lost the guide among cells of no size.
+    #[cold]
+    fn find_legs_by_search(&self, scratch: &mut Scratch) {
+        let (map, mut route) = (&self.atlas.map, Route::default());
+        let ends = map.locate(self.start()).zip(map.locate(self.goal()));
+        if ends.is_some_and(|(start, goal)| Router::new(map, 0.0).route(&start, &goal, self.radius, &mut route).is_ok())
+        {
+            (scratch.halves, scratch.span) = (route.halves().collect(), [route.start_t, route.end_t]);
+        }
+    }
+
+    /// Follows the guide through the convex quadrilaterals that tile the map.
+    fn retract(&self, scratch: &mut Scratch) -> Option<()> {
+        let (map, axis) = (&self.atlas.map, self.atlas.map.axis());
+        // In a direction that no level has, so that no line meets a node exactly.
+        let nudge = DVec2::new(0.5403, 0.8414) * map.tolerance();
+        let (start, goal) = (self.start() + nudge, self.goal() + nudge);
+        let first = map.locate(start)?.half();
+        scratch.halves.clear();
+        scratch.entries.clear();
+        scratch.enter(first, NONE);
+
+        let chord = self.cell(first);
+        let is_across = (chord.to.point - chord.from.point).perp_dot(start - chord.from.point) > 0.0;
+        let (mut id, mut from, mut moves) = (if is_across { first.twin() } else { first }, start, 0);
+        for index in 1..scratch.guide.len() {
+            let to = scratch.guide[index] + nudge;
+            let heading = to - from;
+            if heading.abs().max_element() < map.tolerance() {
+                continue;
+            }
+            loop {
+                let cell = self.cell(id);
+                let quad = [cell.right.foot, cell.right.last_foot(), cell.to.point, cell.from.point];
+                let is_left = quad.map(|corner| heading.perp_dot(corner - from) > 0.0);
+                let exit = (0..4).find(|&side| !is_left[side] && is_left[(side + 1) % 4])?;
+                if (quad[(exit + 1) % 4] - quad[exit]).perp_dot(to - quad[exit]) >= 0.0 {
+                    break;
+                }
+                moves += 1;
+                (exit > 0 && moves < 8 * axis.halves.len()).then_some(())?;
+                id = [cell.right.next, id.twin(), cell.right.previous][exit - 1];
+                match exit {
+                    1 => scratch.enter(id, cell.left.origin),
+                    3 => scratch.enter(id.twin(), cell.right.origin),
+                    _ => {}
+                }
+            }
+            from = to;
+        }
+
+        let t_of = |point: DVec2, way: HalfId| {
+            let is_own = axis.half(way).distance(point) <= axis.half(way.twin()).distance(point);
+            if is_own { self.cell(way).retract(point) } else { 1.0 - self.cell(way.twin()).retract(point) }
+        };
+        let leads_on = match scratch.entries.get(1) {
+            Some(&node) => chord.left.origin == node,
+            None => t_of(start, first) <= t_of(goal, first),
+        };
+        scratch.halves[0] = if leads_on { first } else { first.twin() };
+        scratch.span = [t_of(self.start(), scratch.halves[0]), t_of(self.goal(), *scratch.halves.last()?)];
+        Some(())
+    }
+}

@@ -1,0 +1,196 @@
+//! Lower bounds on a distance, from the true distances of every arc to a few far points.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use cmm_map::Location;
+use rayon::prelude::*;
+
+use super::GRAZE;
+use super::tangents::{Tangents, Touch, from_point};
+use crate::atlas::{Atlas, Look, Twigs};
+
+const COUNT: usize = 15;
+
+/// The distances from the landmarks to one point of an arc, in one cache line.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+struct Row {
+    distances: [f32; COUNT],
+    /// Of that point, on the arc's even node. Not a number if no tangent touches the arc.
+    angle: f32,
+}
+
+pub struct Landmarks {
+    rows: Vec<Row>,
+    bend: f32,
+}
+
+/// For each landmark, the least and the greatest distance that the goal may count as having.
+#[derive(Clone, Copy)]
+pub struct Bearings([[f32; COUNT]; 2]);
+
+impl Bearings {
+    pub const NONE: Self = Self([[f32::INFINITY; COUNT], [f32::NEG_INFINITY; COUNT]]);
+}
+
+/// Unlike `f32::max`, this is one instruction.
+#[inline]
+fn greater(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}
+
+/// A point of an arc, and the clear lines by which a taut path can arrive there.
+struct Probe {
+    touch: Touch,
+    place: Location,
+    region: u32,
+    arrivals: Vec<(Touch, f64)>,
+}
+
+impl Landmarks {
+    pub fn new(atlas: &Atlas, tangents: &Tangents) -> Self {
+        let corners = (0..atlas.corners.list.len() as u32).into_par_iter();
+        let mut probes: Vec<Probe> = corners
+            .map_init(Look::default, |look, corner| probes_of(atlas, tangents, corner, look))
+            .flatten_iter()
+            .collect();
+        probes.sort_by_key(|probe| probe.region);
+        let mut rows = vec![Row { distances: [0.0; COUNT], angle: f32::NAN }; atlas.corners.arc_count()];
+        let mut field = Field { potentials: vec![(f64::INFINITY, 0.0); 2 * rows.len()], reached: Vec::new() };
+        // Each region gets landmarks of its own, each as far as can be from those before it.
+        for region in probes.chunk_by(|a, b| a.region == b.region) {
+            let mut nearest = field.distances(atlas, tangents, &region[0], region);
+            for landmark in 0..COUNT.min(region.len()) {
+                let furthest =
+                    nearest.iter().zip(region).max_by(|a, b| a.0.total_cmp(b.0)).map_or(&region[0], |entry| entry.1);
+                let distances = field.distances(atlas, tangents, furthest, region);
+                for ((probe, nearest), distance) in region.iter().zip(&mut nearest).zip(distances) {
+                    *nearest = if landmark == 0 { distance } else { distance.min(*nearest) };
+                    let row = &mut rows[probe.touch.node as usize / 2];
+                    (row.distances[landmark], row.angle) = (distance as f32, probe.touch.angle);
+                }
+            }
+        }
+        Self { rows, bend: tangents.girth.bend as f32 }
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.rows)
+    }
+
+    /// The row of a touch, and the length of arc between the two.
+    #[inline]
+    fn row(&self, touch: Touch) -> (&[f32; COUNT], f32) {
+        let row = &self.rows[touch.node as usize / 2];
+        (&row.distances, self.bend * (if touch.node & 1 == 0 { touch.angle } else { -touch.angle } - row.angle).abs())
+    }
+
+    /// Allows for the goal's being reached from a touch by a line of this length.
+    #[inline]
+    pub fn add_exit(&self, Bearings([least, most]): &mut Bearings, touch: Touch, length: f64) {
+        let (distances, slack) = self.row(touch);
+        let reach = length as f32 - slack;
+        if !reach.is_nan() {
+            for landmark in 0..COUNT {
+                least[landmark] = -greater(-least[landmark], -distances[landmark] - reach);
+                most[landmark] = greater(most[landmark], distances[landmark] - reach);
+            }
+        }
+    }
+
+    /// The goal is at least this far from a touch, if this is a number.
+    #[inline]
+    pub fn bound(&self, Bearings([least, most]): &Bearings, touch: Touch) -> f32 {
+        let (distances, slack) = self.row(touch);
+        let mut bounds = [0.0; COUNT + 1];
+        for landmark in 0..COUNT {
+            bounds[landmark] = greater(least[landmark] - distances[landmark], distances[landmark] - most[landmark]);
+        }
+        let quarter: [f32; 4] =
+            std::array::from_fn(|k| greater(greater(bounds[k], bounds[k + 4]), greater(bounds[k + 8], bounds[k + 12])));
+        greater(greater(quarter[0], quarter[1]), greater(quarter[2], quarter[3])) - slack
+    }
+}
+
+/// One probe in the middle of the touches of each of a corner's arcs.
+fn probes_of(atlas: &Atlas, tangents: &Tangents, index: u32, look: &mut Look) -> Vec<Probe> {
+    let (map, girth, corner) = (&atlas.map, tangents.girth, &atlas.corners.list[index as usize]);
+    let touches = tangents.of(atlas, index, look).iter().map(|line| Touch {
+        corner: index,
+        node: line.from,
+        angle: line.departure,
+    });
+    let mut touches: Vec<Touch> =
+        touches.map(|touch| if touch.node & 1 == 0 { touch } else { touch.reversed() }).collect();
+    touches.sort_by(|a, b| a.node.cmp(&b.node).then(a.angle.total_cmp(&b.angle)));
+    let probe = |touches: &[Touch]| {
+        let touch = Touch { angle: touches[0].angle.midpoint(touches[touches.len() - 1].angle), ..touches[0] };
+        let place = map.locate_near(corner.half, touch.point(corner, girth))?;
+        let region = map.regions().region(map.axis().cell(place.half()).wider_node(), girth.solid);
+        atlas.portals.look(map, &atlas.corners, place.point(), place.half(), Twigs::All, look);
+        let mut arrivals = Vec::new();
+        from_point(atlas, girth, place.point(), look, |other, length| {
+            let end = other.point(&atlas.corners.list[other.corner as usize], girth);
+            if other.corner != index && atlas.walls.is_clear(place.point(), end, girth.solid * 0.999) {
+                arrivals.push((other, length));
+            }
+        });
+        Some(Probe { touch, place, region, arrivals })
+    };
+    touches.chunk_by(|a, b| a.node == b.node).filter_map(probe).collect()
+}
+
+/// The shortest ways from one probe.
+struct Field {
+    /// For each node, the length to its angle 0, and the angle at which that way arrives.
+    potentials: Vec<(f64, f32)>,
+    reached: Vec<u32>,
+}
+
+impl Field {
+    fn distances(&mut self, atlas: &Atlas, tangents: &Tangents, source: &Probe, targets: &[Probe]) -> Vec<f64> {
+        let bend = tangents.girth.bend;
+        self.reached.drain(..).for_each(|node| self.potentials[node as usize].0 = f64::INFINITY);
+        let (mut open, mut look) = (BinaryHeap::new(), Look::default());
+        let reach = |this: &mut Self, open: &mut BinaryHeap<_>, touch: Touch, length: f64| {
+            let potential = length - bend * f64::from(touch.angle);
+            if potential < this.potentials[touch.node as usize].0 - 1e-7 * length {
+                this.potentials[touch.node as usize] = (potential, touch.angle);
+                this.reached.push(touch.node);
+                open.push(Reverse((length.to_bits(), touch.node, touch.corner, potential.to_bits())));
+            }
+        };
+        for &(touch, length) in source.arrivals.iter().chain(&[(source.touch, 0.0), (source.touch.reversed(), 0.0)]) {
+            reach(self, &mut open, touch, length);
+        }
+        while let Some(Reverse((_, node, corner, bits))) = open.pop() {
+            let (potential, angle) = self.potentials[node as usize];
+            let onward = tangents
+                .of(atlas, corner, &mut look)
+                .iter()
+                .filter(|line| line.from == node && line.departure >= angle - GRAZE);
+            for line in onward.filter(|_| potential.to_bits() == bits) {
+                reach(
+                    self,
+                    &mut open,
+                    line.to,
+                    potential + bend * f64::from(line.departure.max(angle)) + f64::from(line.length),
+                );
+            }
+        }
+
+        let to = |touch: Touch| {
+            let (potential, angle) = self.potentials[touch.node as usize];
+            potential + bend * f64::from(angle + (touch.angle - angle).abs())
+        };
+        let distance = |target: &Probe| {
+            let ends = [target.place.point(), source.place.point()];
+            let round = target.arrivals.iter().map(|&(touch, length)| to(touch.reversed()) + length);
+            let round = round.fold(to(target.touch).min(to(target.touch.reversed())), f64::min);
+            let is_direct = || atlas.walls.is_clear(ends[0], ends[1], tangents.girth.solid);
+            if round.is_infinite() || is_direct() { ends[0].distance(ends[1]) } else { round }
+        };
+        targets.par_iter().with_min_len(512).map(distance).collect()
+    }
+}

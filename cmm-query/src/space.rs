@@ -1,0 +1,231 @@
+//! Questions about space that need no search.
+
+use cmm_map::internal::HalfId;
+use cmm_map::{CorridorMap, Location, Position};
+use glam::DVec2;
+
+use crate::ends::{End, check_finite, locate_disc};
+use crate::error::{Endpoint, QueryError};
+use crate::planner::Planner;
+use crate::query::{Query, check_distance, check_radius};
+use crate::variation::scramble;
+
+/// Where a cast met a wall.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// Where the disc's centre stops.
+    pub point: DVec2,
+    /// How far it got.
+    pub distance: f64,
+    /// The unit vector that points away from the wall.
+    pub normal: DVec2,
+}
+
+/// Where a random point is to be.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Scope {
+    circle: Option<(Position, f64)>,
+    origin: Option<Position>,
+}
+
+impl Scope {
+    /// Anywhere on the map.
+    pub const ANYWHERE: Self = Self { circle: None, origin: None };
+
+    /// Only within a straight-line distance of a point.
+    #[must_use]
+    pub fn within(self, centre: impl Into<Position>, distance: f64) -> Self {
+        Self { circle: Some((centre.into(), distance)), ..self }
+    }
+
+    /// Only where the disc can walk to from a point.
+    #[must_use]
+    pub fn reachable_from(self, origin: impl Into<Position>) -> Self {
+        Self { origin: Some(origin.into()), ..self }
+    }
+}
+
+fn region_of(map: &CorridorMap, half: HalfId, radius: f64) -> u32 {
+    map.regions().region(map.axis().cell(half).wider_node(), map.clearance_needed(radius))
+}
+
+/// The point of a half, at `radius` from its site, that is nearest to `point`.
+fn nearest_on_border(map: &CorridorMap, id: HalfId, point: DVec2, radius: f64) -> DVec2 {
+    let cell = map.axis().cell(id);
+    let ends = [(cell.from, 0.0), (cell.to, 1.0)]
+        .map(|(node, t)| cell.sample(if node.clearance >= radius { t } else { cell.where_clearance_is(radius) }));
+    let [first, last] = ends.map(|at| cell.right.distance_and_normal(at.point).1);
+    let [a, b] = [ends[0].right + first * radius, ends[1].right + last * radius];
+    if !cell.right.site.is_corner() {
+        return a + (b - a) * ((point - a).dot(b - a) / a.distance_squared(b).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
+    }
+    let spoke = (point - cell.right.foot).normalize_or(first);
+    if spoke.perp_dot(first) >= 0.0 && last.perp_dot(spoke) >= 0.0 && spoke.dot(first + last) > 0.0 {
+        cell.right.foot + spoke * radius
+    } else if a.distance_squared(point) <= b.distance_squared(point) {
+        a
+    } else {
+        b
+    }
+}
+
+/// The nearest point within `limit` at which a disc fits, and which it can walk to from `origin`.
+pub fn nearest_fit(
+    map: &CorridorMap,
+    point: DVec2,
+    radius: f64,
+    limit: f64,
+    origin: Option<&Location>,
+) -> Option<Location> {
+    let (axis, needed, buckets) = (map.axis(), map.clearance_needed(radius), map.buckets());
+    let region = origin.map(|origin| region_of(map, origin.half(), radius));
+    let admits = |id| region.is_none_or(|region| region_of(map, id, radius) == region);
+    if let Some(here) = map.locate(point).filter(|here| here.clearance() >= needed && admits(here.half())) {
+        return Some(here);
+    }
+    let [min, max] = map.bounds();
+    // Squares of greater distances would overflow, and the answer hardly changes.
+    let point = min + (point - min).clamp(DVec2::splat(-1e15), DVec2::splat(1e15));
+    let whole_map = (point - min).abs().max((point - max).abs()).length();
+    let mut reach = point.distance(point.clamp(min, max)) + radius + buckets.layout.side();
+    loop {
+        let mut best: Option<(f64, HalfId, DVec2)> = None;
+        for id in buckets.cells_within(point, reach.min(limit)).map(HalfId::along) {
+            let cell = axis.cell(id);
+            if cell.from.clearance.max(cell.to.clearance) < needed || !admits(id) {
+                continue;
+            }
+            for half in [id, id.twin()] {
+                let at_least = axis.half(half).nearest(point).distance(point) - radius;
+                if at_least <= best.map_or(reach.min(limit), |best| best.0) {
+                    let at = nearest_on_border(map, half, point, radius);
+                    best = best.filter(|best| best.0 <= at.distance(point)).or(Some((at.distance(point), half, at)));
+                }
+            }
+        }
+        match best.filter(|best| best.0 <= reach.min(limit)) {
+            Some((_, half, at)) => return map.locate_near(half, at),
+            None if reach >= limit.min(whole_map) => return None,
+            None => reach *= 2.0,
+        }
+    }
+}
+
+impl Planner {
+    /// The nearest point within `distance` at which a disc fits, if there is one.
+    pub fn nearest_valid(
+        &self,
+        point: impl Into<Position>,
+        radius: f64,
+        distance: f64,
+    ) -> Result<Option<Location>, QueryError> {
+        let point = point.into();
+        check_radius(radius).and(check_finite(point, Endpoint::Start))?;
+        check_distance("distance", if distance == f64::INFINITY { 0.0 } else { distance })?;
+        Ok(nearest_fit(self.map(), point.xy(), radius, distance, None))
+    }
+
+    /// Moves a disc in a straight line, and says where it first meets a wall. Radius 0 casts a ray.
+    pub fn cast(
+        &self,
+        from: impl Into<Position>,
+        to: impl Into<Position>,
+        radius: f64,
+    ) -> Result<Option<Hit>, QueryError> {
+        let (from, to) = self.line(from.into(), to.into(), radius)?;
+        Ok(self.hit(from, to, radius))
+    }
+
+    /// Moves a disc towards a point, sliding along the walls that it meets, and says where it ends.
+    pub fn slide(&self, from: impl Into<Position>, to: impl Into<Position>, radius: f64) -> Result<DVec2, QueryError> {
+        const MOST_WALLS: usize = 8;
+        let (mut at, mut to) = self.line(from.into(), to.into(), radius)?;
+        let wish = to - at;
+        for _ in 0..MOST_WALLS {
+            let Some(hit) = self.hit(at, to, radius) else { return Ok(to) };
+            let onward = (to - hit.point).reject_from_normalized(hit.normal);
+            if onward.dot(wish) <= 0.0 {
+                return Ok(hit.point);
+            }
+            (at, to) = (hit.point, hit.point + onward);
+        }
+        Ok(at)
+    }
+
+    /// A line from where a disc fits, cut off once it has surely left the map.
+    fn line(&self, from: Position, to: Position, radius: f64) -> Result<(DVec2, DVec2), QueryError> {
+        check_radius(radius).and(check_finite(to, Endpoint::Goal))?;
+        let from = End::settle(self.map(), from, &Query::new(radius), Endpoint::Start)?.place.point();
+        let (reach, offset) = (2.0 * self.map().bounds()[0].distance(self.map().bounds()[1]), to.xy() - from);
+        Ok((
+            from,
+            if offset.abs().max_element() > reach {
+                from + offset / offset.abs().max_element() * reach
+            } else {
+                to.xy()
+            },
+        ))
+    }
+
+    fn hit(&self, from: DVec2, to: DVec2, radius: f64) -> Option<Hit> {
+        // A ray has a little width, so that it ends on its own side of a thin wall.
+        let (distance, normal) = self.atlas.walls.first_hit(from, to, radius.max(2.0 * self.map().tolerance()))?;
+        Some(Hit { point: from + (to - from).normalize_or_zero() * distance, distance, normal })
+    }
+
+    /// The radius of the widest disc that can walk from one point to another, if any can. It takes
+    /// no search, and no account of doors, links or costs.
+    pub fn widest_radius(&self, from: impl Into<Position>, to: impl Into<Position>) -> Result<Option<f64>, QueryError> {
+        let map = self.map();
+        let ends =
+            [locate_disc(map, from.into(), 0.0, Endpoint::Start)?, locate_disc(map, to.into(), 0.0, Endpoint::Goal)?];
+        let [a, b] = ends.map(|end| map.axis().cell(end.half()).wider_node());
+        Ok(map.regions().widest_between(a, b).map(|widest| widest.min(ends[0].clearance()).min(ends[1].clearance())))
+    }
+
+    /// Whether a disc fits at two points and can walk between them, in the sense of
+    /// [`widest_radius`](Self::widest_radius).
+    pub fn is_reachable(
+        &self,
+        from: impl Into<Position>,
+        to: impl Into<Position>,
+        radius: f64,
+    ) -> Result<bool, QueryError> {
+        check_radius(radius)?;
+        match self.widest_radius(from, to) {
+            Err(QueryError::Outside { .. }) => Ok(false),
+            widest => Ok(widest?.is_some_and(|widest| widest >= self.map().clearance_needed(radius))),
+        }
+    }
+
+    /// A uniformly random point at which a disc fits. Each seed gives its own. There is none if
+    /// 10,000 tries find no room.
+    pub fn random_point(&self, radius: f64, scope: Scope, seed: u64) -> Result<Option<DVec2>, QueryError> {
+        const TRIES: usize = 10_000;
+        check_radius(radius)?;
+        let (map, sampler) = (self.map(), self.atlas.sampler());
+        let origin = scope.origin.map(|origin| locate_disc(map, origin, radius, Endpoint::Start)).transpose()?;
+        let (centre, distance) = scope.circle.unwrap_or((DVec2::ZERO.into(), f64::MAX));
+        check_finite(centre, Endpoint::Start).and(check_distance("distance", distance))?;
+        let mut state = scramble(seed);
+        let mut random = || {
+            state = state.wrapping_add(0x9E37_79B9_7F4A_7C15);
+            (scramble(state) >> 11) as f64 / (1_u64 << 53) as f64
+        };
+        let suits = |here: &Location| {
+            here.clearance() >= map.clearance_needed(radius)
+                && here.point().distance(centre.xy()) <= distance
+                && origin
+                    .is_none_or(|origin| region_of(map, origin.half(), radius) == region_of(map, here.half(), radius))
+        };
+        let mut candidate = || match &origin {
+            _ if 4.0 * distance * distance < sampler.area() => {
+                map.locate(centre.xy() + (DVec2::new(random(), random()) * 2.0 - 1.0) * distance)
+            }
+            Some(origin) => Some(sampler.reachable_from(origin, radius, &mut random)),
+            None => sampler.try_anywhere(radius, &mut random),
+        };
+        Ok((0..TRIES).find_map(|_| candidate().filter(suits)).map(|here| here.point()))
+    }
+}

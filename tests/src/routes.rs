@@ -1,0 +1,149 @@
+//! How short routes are, and the queries that have many ends.
+
+use cmm_map::DVec2;
+use cmm_query::{Endpoint, Planner, Query, QueryError, Route};
+use rand::Rng;
+
+use crate::oracle::Roadmap;
+use crate::scenes::{Clutter, city, for_seeds, free_point, map_of, point_near, two_rooms};
+
+fn optimal(radius: f64) -> Query {
+    Query::new(radius).route(Route::Optimal)
+}
+
+#[test]
+fn the_optimal_route_is_as_short_as_a_visibility_graph_finds() {
+    for_seeds(80, |random| {
+        let map = Clutter::new(random).map();
+        let radius = [0.0, random.random_range(0.05..0.45), random.random_range(0.55..0.95)][random.random_range(0..3)];
+        // A gap that only just fits may be open on one roadmap and not on the other.
+        let (roadmap, mut planner) = (Roadmap::new(&map, radius), Planner::new(&map));
+        for _ in 0..3 {
+            let [Some(start), Some(goal)] = [(); 2].map(|()| free_point(&map, radius + 0.01, random)) else { return };
+            let Ok(path) = planner.path(start, goal, optimal(radius)) else { continue };
+            let (found, expected) = (path.length(), roadmap.length(start, goal));
+            assert!((path.cost() - found).abs() < 1e-3 * found + 1e-3, "{start} {goal} {radius}");
+            assert!(found <= expected * 1.0001 + 1e-6, "{start} {goal} {radius}: {found}, not {expected}");
+            let wider = planner.path(start, goal, optimal(radius * 1.002)).map_or(f64::INFINITY, |path| path.length());
+            assert!(wider >= expected * 0.999 - 1e-3, "{start} {goal} {radius}: {wider}, not {expected}");
+        }
+    });
+}
+
+#[test]
+fn landmarks_change_no_optimal_length_and_fast_routes_stay_close() {
+    for_seeds(150, |random| {
+        let (map, radius) =
+            (Clutter::new(random).map(), [0.0, 0.5, random.random_range(0.0..1.0)][random.random_range(0..3)]);
+        let (mut plain, mut prepared) = (Planner::new(&map), Planner::new(&map));
+        prepared.prepare(radius).unwrap();
+        for _ in 0..30 {
+            let [Some(start), Some(goal)] = [(); 2].map(|()| free_point(&map, radius, random)) else { return };
+            let Ok(best) = plain.path(start, goal, optimal(radius)).map(|path| path.cost()) else { continue };
+            let [exact, fast] = [Route::Optimal, Route::Fast]
+                .map(|route| prepared.path(start, goal, optimal(radius).route(route)).unwrap().cost());
+            assert!((exact - best).abs() <= 1e-4 * best + 1e-4, "{start} {goal} {radius}: {exact}, not {best}");
+            assert!(fast <= 1.1 * best + 1e-4, "{start} {goal} {radius}: {fast} against {best}");
+        }
+    });
+}
+
+#[test]
+fn one_search_for_many_ends_agrees_with_one_search_each() {
+    for_seeds(60, |random| {
+        let (map, radius) = (Clutter::new(random).map(), random.random_range(0.0..0.6));
+        let Some(hub) = free_point(&map, radius, random) else { return };
+        let others: Vec<DVec2> = (0..random.random_range(1..50)).map(|_| point_near(&map, random)).collect();
+        let mut planner = Planner::new(&map);
+        let trips: Vec<_> = others.iter().map(|&other| [other, hub]).collect();
+        let singly = planner.paths(&trips, optimal(radius));
+        let together = planner.corridors_to(others.clone(), hub, radius).unwrap();
+        for ((one, other), start) in singly.iter().zip(together).zip(&others) {
+            let other = other.map(|corridor| corridor.shortest_path());
+            assert_eq!(one.as_ref().err(), other.as_ref().err());
+            if let (Ok(one), Ok(other)) = (one, other) {
+                assert!((one.length() - other.length()).abs() < 2e-3 && other.points()[0].distance(*start) < 1e-3);
+            }
+        }
+        let least = singly.iter().flatten().map(|path| path.length()).reduce(f64::min);
+        let nearest = planner
+            .nearest(hub, others, optimal(radius))
+            .ok()
+            .map(|(index, _)| singly[index].as_ref().unwrap().length());
+        assert!(least == nearest || (least.unwrap() - nearest.unwrap()).abs() < 2e-3);
+    });
+}
+
+#[test]
+fn alternatives_pass_the_obstacles_in_every_way_shortest_first() {
+    let map = map_of("POLYGON ((0 0, 40 0, 40 20, 0 20), (10 7, 12 7, 12 12, 10 12), (28 9, 30 9, 30 14, 28 14))");
+    let mut planner = Planner::new(&map);
+    let paths: Vec<_> = planner
+        .alternatives([2.0, 10.0], [38.0, 10.0], 0.4, 4)
+        .unwrap()
+        .iter()
+        .map(|way| way.shortest_path())
+        .collect();
+    let mut sides: Vec<_> = paths
+        .iter()
+        .map(|path| [11.0, 29.0].map(|x| path.points().iter().find(|at| (at.x - x).abs() < 1.5).unwrap().y > 10.0))
+        .collect();
+    assert!(paths.is_sorted_by(|a, b| a.length() <= b.length()));
+    sides.sort_unstable();
+    assert_eq!(sides, [[false, false], [false, true], [true, false], [true, true]]);
+    assert_eq!(Planner::new(&two_rooms()).alternatives([2.0, 2.0], [18.0, 2.0], 0.3, 5).unwrap().len(), 1);
+}
+
+#[test]
+fn a_search_on_a_budget_gives_the_same_path() {
+    let mut planner = Planner::new(&city(300.0));
+    let [start, goal] = [[0.0; 2], [300.0; 2]];
+    let query = optimal(0.4).snap(50.0);
+    let whole = planner.path(start, goal, &query).unwrap().clone();
+    assert_eq!(planner.resume(1).unwrap_err(), QueryError::NotBegun);
+    planner.begin(start, goal, &query).unwrap();
+    let (frames, corridor) = (1..).find_map(|frame| Some((frame, planner.resume(5).unwrap()?))).unwrap();
+    assert!(frames > 3 && corridor.shortest_path() == whole);
+}
+
+#[test]
+fn ends_are_snapped_and_paths_cut_short_only_on_request() {
+    let mut planner = Planner::new(&two_rooms());
+    let path = planner.path([-1.0, 5.0], [5.0, 5.0], Query::new(0.5).snap(2.0)).unwrap();
+    assert!(path.points()[0].distance(DVec2::new(0.5, 5.0)) < 1e-9);
+    assert_eq!([Endpoint::Start, Endpoint::Goal].map(|end| (path.moved(end) * 1e6).round()), [1.5e6, 0.0]);
+    assert!(matches!(
+        planner.path([-1.0, 5.0], [5.0, 5.0], Query::new(0.5).snap(1.4)),
+        Err(QueryError::Outside { .. })
+    ));
+
+    let path = planner.path([2.0, 2.0], [18.0, 2.0], Query::new(0.8).partial()).unwrap();
+    let end = path.points()[path.points().len() - 1];
+    assert!(path.is_partial() && (8.5..9.5).contains(&end.x), "{end}");
+    assert!(!planner.path([2.0, 2.0], [18.0, 2.0], Query::new(0.3).partial()).unwrap().is_partial());
+    assert!(matches!(
+        planner.path([2.0, 2.0], [3.0, 3.0], Query::new(0.3).snap(-1.0)),
+        Err(QueryError::BadDistance { .. })
+    ));
+}
+
+#[test]
+fn every_corner_of_a_level_can_be_a_start_or_a_goal() {
+    for_seeds(60, |random| {
+        let map = Clutter::new(random).map();
+        let (mut planner, outline) = (Planner::new(&map), map.outline());
+        let corners: Vec<DVec2> = outline
+            .polygons
+            .iter()
+            .flat_map(|polygon| polygon.holes.iter().flatten().chain(&polygon.exterior))
+            .copied()
+            .collect();
+        for _ in 0..30 {
+            let [start, goal] = [(); 2].map(|()| corners[random.random_range(0..corners.len())]);
+            let is_reachable = planner.is_reachable(start, goal, 0.0).unwrap();
+            let ends =
+                planner.path(start, goal, 0.0).map(|path| [path.points()[0], path.points()[path.points().len() - 1]]);
+            assert_eq!(ends.ok(), is_reachable.then_some([start, goal]));
+        }
+    });
+}
