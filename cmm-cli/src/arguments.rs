@@ -2,11 +2,13 @@
 
 use glam::DVec2;
 
-/// `N` numbers with commas between them.
+/// Numbers with commas between them.
+pub fn number_list(text: &str) -> Result<Vec<f64>, String> {
+    text.split(',').map(|word| word.trim().parse().map_err(|_| format!("`{}` is not a number", word.trim()))).collect()
+}
+
 pub fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
-    let number = |word: &str| word.trim().parse().map_err(|_| format!("`{}` is not a number", word.trim()));
-    let numbers: Vec<f64> = text.split(',').map(number).collect::<Result<_, _>>()?;
-    numbers.try_into().map_err(|_| format!("expected {N} numbers with commas between them"))
+    number_list(text)?.try_into().map_err(|_| format!("expected {N} numbers with commas between them"))
 }
 
 pub fn point(text: &str) -> Result<DVec2, String> {
@@ -33,6 +35,11 @@ pub struct Threads {
 }
 
 impl Threads {
+    /// Must come before any other work, which would start the pool with all cores.
+    pub fn install(&self) -> anyhow::Result<()> {
+        Ok(rayon::ThreadPoolBuilder::new().num_threads(self.count()).build_global()?)
+    }
+
     /// 0 stands for all cores.
     pub fn count(&self) -> usize {
         self.threads.map_or(0, usize::from)

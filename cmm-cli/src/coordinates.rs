@@ -7,7 +7,7 @@ use glam::DVec2;
 #[derive(clap::Args, Default)]
 pub struct Lonlat {
     /// Read and write points as longitude and latitude; lengths stay in metres
-    #[arg(long)]
+    #[arg(long, global = true)]
     lonlat: bool,
 }
 

@@ -6,6 +6,7 @@ mod coordinates;
 mod output;
 mod picture;
 mod places;
+mod planning;
 mod queries;
 mod reading;
 
@@ -37,6 +38,8 @@ enum Command {
     Export(commands::export::Args),
     /// Plan one path, or a file of them
     Path(commands::path::Args),
+    /// Ask about clearance, casts, reachability, random points, gaps or influence
+    Probe(commands::probe::Args),
     /// Run a crowd that walks to random goals
     Sim(commands::sim::Args),
     /// Draw a map, with a corridor or a crowd if asked
@@ -62,6 +65,7 @@ fn main() -> ExitCode {
         Command::Info(args) => args.run(),
         Command::Export(args) => args.run(),
         Command::Path(args) => args.run(),
+        Command::Probe(args) => args.run(),
         Command::Sim(args) => args.run(),
         Command::Draw(args) => args.run(),
     };

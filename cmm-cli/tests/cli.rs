@@ -271,3 +271,37 @@ fn a_mesh_is_exported_for_a_radius() {
     assert_eq!(["v ", "f "].map(|start| text.lines().filter(|line| line.starts_with(start)).count()), [4, 2]);
     assert!(folder.run("export box.cmm -o box.obj --radius 3").err.contains("fits nowhere"));
 }
+
+#[test]
+fn paths_take_costs_doors_links_and_many_ends() {
+    let folder = Folder::new();
+    folder.ok("build keep.geojson");
+    let path = |flags: &str| folder.json(&format!("path keep.cmm --radius 0.4 {flags}"));
+    assert_eq!(path("--from 35,25 --to 45,25 --open north")["length"], 10.0);
+    assert_eq!(path("--from 35,25 --to 45,25 --close south --partial")["status"], "partial");
+    assert_eq!(path("--from 4,15 --to 20,15 --cost mud=1.25 --route optimal")["cost"], 18.0);
+    assert_eq!(path("--from 50,15 --to 75,15")["links"][0]["tag"], "jump");
+    assert_eq!(path("--from 35,25 --to 45,25 --to 5,25 --to 1,1")["goal"], 1);
+    assert_eq!(path("--from 2,2 --from 5,2 --to 9,2")["others"][0]["length"], 4.0);
+    assert_eq!(path("--from 35,10 --to 45,10 --open north --alternatives 3")["others"].as_array().unwrap().len(), 1);
+    assert!(path("--from 35,25 --to 45,25 --budget 2")["frames"].as_u64() > Some(1));
+    assert_eq!(path("--from -0.6,5 --to 5,5 --snap 2")["moved"], json!([1.0, 0.0]));
+    assert!(path("--from 2,25 --to 22,25 --influence 12,25,-9,4")["length"].as_f64() > Some(21.0));
+    assert!(
+        folder.run("path keep.cmm --from 1,1 --to 2,2 --exclude lava").err.contains("`jump`, `mud`, `road`, `water`")
+    );
+}
+
+#[test]
+fn probes_answer_questions_about_space() {
+    let folder = Folder::new();
+    let probe = |words: &str| folder.json(&format!("probe rooms.cmm {words}"));
+    assert_eq!(probe("clearance --at 3,1")["wall"], json!([3.0, 0.0]));
+    assert_eq!(probe("nearest --at -4,5 --radius 1")["point"], json!([1.0, 5.0]));
+    assert_eq!(probe("cast --from 3,3 --to -9,3 --radius 1")["distance"], 2.0);
+    assert_eq!(probe("slide --from 3,3 --to 7,-1 --radius 1")["point"][0].as_f64().unwrap().round(), 7.0);
+    assert_eq!(probe("reach --from 3,3 --to 17,3 --radius 0.6")["reachable"], false);
+    assert_eq!(probe("random --count 7 --at 3,3 --reachable --radius 1")["points"].as_array().unwrap().len(), 7);
+    assert_eq!(probe("chokes")["chokes"].as_array().unwrap().len(), 1);
+    assert_eq!(probe("influence --at 3,3 --influence 5.5,5.5,1,4 --spacing 1")["best"], json!([5.5, 5.5]));
+}

@@ -37,6 +37,7 @@ pub use read::{Imported, parse_level, parse_level_with, read_level, read_level_w
 /// What the `cmm` command shares with this crate. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::layers::listed;
     pub use crate::read::is_parsing;
     pub use crate::text::{counted, decode, quote, read_limited};
 }

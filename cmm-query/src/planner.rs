@@ -11,12 +11,12 @@ use crate::error::QueryError;
 use crate::paths::{Path, Scratch};
 use crate::query::{Query, Route, check_radius};
 use crate::rules::Rules;
-use crate::search::{Landmarks, Progress, Search, Tangents, Task};
+use crate::search::{Progress, Search, Tangents, Task};
 use crate::variation::Variation;
 
 /// How many radii keep their tables without having been prepared.
 const MOST_CASUAL_RADII: usize = 8;
-const FAST_HASTE: f64 = 1.06;
+const FAST_HASTE: f64 = 1.07;
 
 /// Answers queries on one map.
 ///
@@ -74,9 +74,7 @@ impl Planner {
         self.pending = None;
         self.select_table(girth);
         if self.tables[0].landmarks.is_none() {
-            let mut table = Tangents::new(&self.atlas, girth);
-            table.landmarks = Some(Landmarks::new(&self.atlas, &table));
-            self.tables[0] = Arc::new(table);
+            self.tables[0] = Arc::new(Tangents::prepared(&self.atlas, girth));
         }
         Ok(self.tables[0].bytes())
     }
@@ -216,7 +214,7 @@ impl Planner {
             if let Some(oldest) = casual.map(|entry| entry.0).nth(MOST_CASUAL_RADII - 1) {
                 self.tables.remove(oldest);
             }
-            self.tables.push(Arc::new(Tangents::new(&self.atlas, girth)));
+            self.tables.push(Arc::new(Tangents::lazy(&self.atlas, girth)));
             self.tables.len() - 1
         });
         self.tables[..=index].rotate_right(1);

@@ -12,7 +12,7 @@ use crate::rules::Rules;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Route {
-    /// Nearly always the shortest, and never more than 10% longer.
+    /// Nearly always the shortest, and never more than 7% longer.
     #[default]
     Fast,
     /// The true shortest path.

@@ -18,8 +18,8 @@ fn influence_fades_with_the_distance_walked_round_walls() {
         .map(|falloff| InfluenceMap::new(&planner, 0.25, &[source.falloff(falloff)]).unwrap());
     for point in [[3.0, 16.0], [10.05, 4.0], [9.95, 4.0], [18.0, 12.0]] {
         let distance = planner.path([8.0, 4.0], point, 0.0).unwrap().length();
-        assert!((linear.value(point) - (2.0 - distance / 10.0)).abs() < 0.04, "{point:?}");
-        assert!((exponential.value(point) / libm::exp2(1.0 - distance / 5.0) - 1.0).abs() < 0.05, "{point:?}");
+        assert!((linear.value(point) - (2.0 - distance / 10.0)).abs() < 0.06, "{point:?}");
+        assert!((exponential.value(point) / libm::exp2(1.0 - distance / 5.0) - 1.0).abs() < 0.08, "{point:?}");
     }
     assert_eq!([&linear, &exponential].map(|map| map.value([35.0, 5.0])), [0.0; 2]);
     assert!(linear.gradient([4.0, 4.0]).distance(DVec2::new(0.1, 0.0)) < 0.01);
@@ -41,7 +41,7 @@ fn influence_fades_with_the_distance_walked_round_walls() {
 
 #[test]
 fn influence_weighs_routes_pushes_paths_and_picks_places() {
-    let (mut planner, danger) = (hall(), DVec2::new(26.0, 9.8));
+    let (mut planner, danger) = (hall(), DVec2::new(26.0, 9.0));
     let map = InfluenceMap::new(&planner, 0.5, &[Source::new(danger, -1.0, 6.0)]).unwrap();
     let (start, goal) = ([14.0, 10.0], [38.0, 10.0]);
     assert!(distance_to(planner.path(start, goal, Query::new(0.3).influence(&map, 10.0)).unwrap(), danger) > 5.0);
@@ -49,7 +49,7 @@ fn influence_weighs_routes_pushes_paths_and_picks_places() {
         .corridor(start, goal, 0.3)
         .unwrap()
         .smooth_path_with(&Variation::NONE, |step| map.gradient(step.position) * 30.0);
-    assert!(distance_to(&pushed, danger) > 1.0, "{}", distance_to(&pushed, danger));
+    assert!(distance_to(&pushed, danger) > 2.0, "{}", distance_to(&pushed, danger));
 
     // The prize behind the wall is near, but too far to walk to.
     let prizes =

@@ -175,7 +175,7 @@ fn a_turning_limit_holds_where_there_is_room() {
         let even = |at: &&[DVec2]| (at[0].distance(at[1]) / at[1].distance(at[2]) - 1.0).abs() < 0.1;
         path.points().windows(3).filter(even).map(radius).fold(f64::INFINITY, f64::min)
     };
-    assert!(tightest(0.0) < 14.0 && tightest(14.0) > 13.5, "{} {}", tightest(0.0), tightest(14.0));
+    assert!(tightest(0.0) < 5.0 && tightest(10.0) > 9.5, "{} {}", tightest(0.0), tightest(10.0));
 }
 
 #[test]

@@ -43,7 +43,7 @@ fn landmarks_change_no_optimal_length_and_fast_routes_stay_close() {
             let [exact, fast] = [Route::Optimal, Route::Fast]
                 .map(|route| prepared.path(start, goal, optimal(radius).route(route)).unwrap().cost());
             assert!((exact - best).abs() <= 1e-4 * best + 1e-4, "{start} {goal} {radius}: {exact}, not {best}");
-            assert!(fast <= 1.1 * best + 1e-4, "{start} {goal} {radius}: {fast} against {best}");
+            assert!(fast <= 1.07 * best + 1e-4, "{start} {goal} {radius}: {fast} against {best}");
         }
     });
 }
@@ -146,4 +146,23 @@ fn every_corner_of_a_level_can_be_a_start_or_a_goal() {
             assert_eq!(ends.ok(), is_reachable.then_some([start, goal]));
         }
     });
+}
+
+#[test]
+#[ignore = "it needs the corpus, in CMM_CORPUS"]
+fn every_published_iron_harvest_query_has_its_published_length() {
+    let mesh = format!("{}/games/scene_mp_2p_01.mesh", std::env::var("CMM_CORPUS").unwrap());
+    let mut planner = Planner::new(&cmm_build::bake(&cmm_levels::read_level(&mesh).unwrap()).unwrap());
+    planner.prepare(0.0).unwrap();
+    let mut ratios = Vec::new();
+    for line in std::fs::read_to_string(mesh + ".scen").unwrap().lines().skip(1) {
+        let numbers: Vec<f64> = line.split_whitespace().skip(4).map(|word| word.parse().unwrap()).collect();
+        let [x0, y0, x1, y1, published] = numbers[..] else { panic!("{line}") };
+        let [exact, fast] = [optimal(0.0), 0.0.into()]
+            .map(|query| planner.path([x0, y0], [x1, y1], query).unwrap().length() / published);
+        assert!((exact - 1.0).abs() < 1e-4, "{line}: {exact}");
+        ratios.push(fast);
+    }
+    ratios.sort_by(f64::total_cmp);
+    assert!(ratios.len() == 2000 && ratios.iter().sum::<f64>() < 2010.0 && ratios[1980] < 1.05 && ratios[1999] < 1.15);
 }

@@ -41,6 +41,8 @@ pub struct WallIndex<'a> {
     pub corners: &'a [GridPoint],
     pub lines: Vec<Line>,
     pub tree: BoxTree,
+    /// The mean length of a wall.
+    pub usual_length: f64,
 }
 
 impl<'a> WallIndex<'a> {
@@ -62,7 +64,8 @@ impl<'a> WallIndex<'a> {
         };
         let lines: Vec<Line> = corners.par_iter().zip(&predecessors).zip(&successors).map(line).collect();
         let ends = |wall: u32| [wall, successors[wall as usize]].map(|corner| real(corners[corner as usize]));
-        Self { grid, corners, tree: BoxTree::new(lines.len(), ends), lines }
+        let usual_length = lines.iter().map(|line| line.length).sum::<f64>() / lines.len() as f64;
+        Self { grid, corners, usual_length, tree: BoxTree::new(lines.len(), ends), lines }
     }
 
     #[inline]

@@ -53,7 +53,7 @@ struct Repairs {
 impl Args {
     pub fn run(self) -> Result<()> {
         let maps = self.destinations()?;
-        rayon::ThreadPoolBuilder::new().num_threads(self.threads.count()).build_global()?;
+        self.threads.install()?;
         if let [map] = &maps[..] {
             let report = self.build(&self.levels[0], map)?;
             let in_words = || print(format_args!("{}\nbaked in       {:.1} ms", report.info, report.build_ms));

@@ -64,6 +64,7 @@ impl Args {
     fn plan_paths(&self, map: &CorridorMap) -> Result<()> {
         let places = cmm_crowd::Crowd::new(map, CrowdOptions::default())?.free_places(2 * QUERIES, PATH_RADIUS)?;
         let mut planner = Planner::new(map);
+        planner.prepare(PATH_RADIUS)?;
         let (corridors, routing) = timed(|| -> Vec<Corridor> {
             places.chunks(2).filter_map(|pair| planner.corridor(pair[0], pair[1], PATH_RADIUS).ok()).collect()
         });
@@ -94,7 +95,10 @@ impl Args {
             .backbone()
             .iter()
             .fold([DVec2::MAX, DVec2::MIN], |[min, max], at| [min.min(at.point - 20.0), max.max(at.point + 20.0)]);
-        self.draw("corridor.png", map, view, |picture| picture.add_corridor(shown, (0..20).map(Variation::perlin)))
+        let varied = (0..20).map(|seed| (shown.smooth_path(&Variation::perlin(seed)), false));
+        self.draw("corridor.png", map, view, |picture| {
+            picture.add_corridor(shown, &shown.smooth_path(&Variation::NONE), varied)
+        })
     }
 
     fn walk_crowd(&self, map: &CorridorMap) -> Result<()> {

@@ -5,14 +5,15 @@ use std::path::PathBuf;
 use anyhow::Result;
 use cmm_crowd::CrowdOptions;
 use cmm_map::CorridorMap;
-use cmm_query::{Planner, Variation};
+use cmm_query::{Path, Planner};
 use glam::DVec2;
 
 use super::sim::{DEFAULT_DT, DEFAULT_RADIUS, count_steps, roaming_crowd, simulate};
-use crate::arguments::{numbers, point, share};
+use crate::arguments::{numbers, point};
 use crate::coordinates::Lonlat;
 use crate::output::refuse_to_overwrite;
 use crate::picture::{Encoding, Picture};
+use crate::planning::{Routing, Smoothing};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,12 +40,12 @@ pub struct Args {
     /// The radius of the character or the agents [default: 0 for a corridor, 0.25 for agents]
     #[arg(long, value_name = "R", allow_negative_numbers = true)]
     radius: Option<f64>,
-    /// Also draw this many varied paths
+    /// Also draw this many varied paths; with --lane, half of them go the other way
     #[arg(long, value_name = "N", default_value_t = 0, requires = "from", value_parser = clap::value_parser!(u64).range(..=10_000))]
     paths: u64,
-    /// How far they stray, from 0 to 1
-    #[arg(long, value_name = "V", default_value_t = 1.0, value_parser = share)]
-    variation: f64,
+    /// Also draw up to this many routes that go other ways
+    #[arg(long, value_name = "K", default_value_t = 1, requires = "from", value_parser = clap::value_parser!(u8).range(1..=64))]
+    alternatives: u8,
     /// Draw a crowd of this many, coloured by heading
     #[arg(long, value_name = "N")]
     agents: Option<usize>,
@@ -56,6 +57,10 @@ pub struct Args {
     seed: u64,
     #[command(flatten)]
     lonlat: Lonlat,
+    #[command(flatten)]
+    routing: Routing,
+    #[command(flatten)]
+    smoothing: Smoothing,
 }
 
 impl Args {
@@ -72,17 +77,34 @@ impl Args {
         if self.axis.unwrap_or(self.from.is_none() && self.agents.is_none()) {
             picture.add_axis(&map);
         }
+        let mut planner = Planner::new(&map);
+        let influence = self.routing.influence(&planner, coordinates)?;
+        influence.iter().for_each(|influence| picture.add_influence(&map, influence));
         if let Some((from, to)) = self.from.zip(self.to) {
-            let corridor = Planner::new(&map).corridor(
-                coordinates.read(from)?,
-                coordinates.read(to)?,
-                self.radius.unwrap_or(0.0),
-            )?;
-            picture.add_corridor(
+            let (from, to) = (coordinates.read(from)?, coordinates.read(to)?);
+            let query = self.routing.query(&map, self.radius.unwrap_or(0.0), influence.as_ref())?;
+            let (corridor, smoothing) = (planner.corridor(from, to, &query)?, &self.smoothing);
+            let back = smoothing.lane.and_then(|_| planner.corridor(to, from, &query).ok());
+            let varied = |index: u64| {
+                let variation =
+                    smoothing.variation(self.seed.wrapping_add(index)).amount(smoothing.variation.unwrap_or(1.0));
+                let back = back.as_ref().filter(|_| index % 2 == 1);
+                (smoothing.path(back.unwrap_or(&corridor), &variation, influence.as_ref()), back.is_some())
+            };
+            let variation = smoothing.variation(self.seed);
+            let smooth = smoothing.path(
                 &corridor,
-                (0..self.paths).map(|k| Variation::perlin(self.seed.wrapping_add(k)).amount(self.variation)),
+                &if self.paths > 0 { variation.amount(0.0).lane(0.0) } else { variation },
+                influence.as_ref(),
             );
+            picture.add_corridor(&corridor, &smooth, (0..self.paths).map(varied));
+            if self.alternatives > 1 {
+                let others = planner.alternatives(from, to, &query, self.alternatives.into())?;
+                picture
+                    .add_alternatives(&others.iter().skip(1).map(|other| other.shortest_path()).collect::<Vec<Path>>());
+            }
         }
+        picture.add_features(&map);
         if let Some(agents) = self.agents {
             let mut options = CrowdOptions::default();
             options.seed = self.seed;

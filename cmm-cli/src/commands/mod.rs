@@ -8,4 +8,5 @@ pub mod export;
 pub mod generate;
 pub mod info;
 pub mod path;
+pub mod probe;
 pub mod sim;

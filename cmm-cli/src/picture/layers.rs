@@ -3,7 +3,7 @@
 use anyhow::Result;
 use cmm_crowd::Crowd;
 use cmm_map::{ChokePoint, CorridorMap, Island};
-use cmm_query::{Corridor, Path, Variation};
+use cmm_query::{Corridor, InfluenceMap, Path};
 use glam::{DVec2, DVec3};
 
 use super::{Colour, Picture};
@@ -15,6 +15,7 @@ const BORDER: Colour = [96, 150, 200, 255];
 const BACKBONE: Colour = [110, 118, 132, 255];
 const SHORTEST: Colour = [214, 48, 49, 255];
 const SMOOTH: Colour = [13, 71, 161, 255];
+const ONCOMING: Colour = [230, 126, 34, 110];
 const VARIED: Colour = [0, 137, 108, 110];
 /// From no clearance to the most.
 const CLEARANCES: [[u8; 3]; 5] = [[222, 45, 60], [240, 150, 30], [70, 175, 90], [20, 140, 200], [80, 50, 170]];
@@ -63,21 +64,58 @@ impl Picture {
         }
     }
 
-    pub fn add_corridor(&mut self, corridor: &Corridor, variations: impl Iterator<Item = Variation>) {
+    /// Each varied path comes with whether it goes the other way.
+    pub fn add_corridor(&mut self, corridor: &Corridor, smooth: &Path, varied: impl Iterator<Item = (Path, bool)>) {
         let backbone = corridor.backbone();
         let (left, right) = (backbone.iter().map(|at| at.left), backbone.iter().map(|at| at.right));
         backbone.iter().for_each(|at| self.disc(at.point, at.clearance, 0.0, CORRIDOR));
         self.fill([left.clone().chain(right.clone().rev())], CORRIDOR);
         self.stroke([left.collect::<Vec<_>>(), right.collect()], 1.2, BORDER);
 
-        let mut add_path = |path: Path, width, colour| self.stroke([path.points().iter().copied()], width, colour);
-        variations.for_each(|variation| add_path(corridor.smooth_path(&variation), 1.2, VARIED));
-        add_path(corridor.backbone_path(), 1.2, BACKBONE);
-        add_path(corridor.shortest_path(), 2.5, SHORTEST);
-        add_path(corridor.smooth_path(&Variation::NONE), 2.5, SMOOTH);
+        varied.for_each(|(path, is_oncoming)| self.add_path(&path, 1.2, if is_oncoming { ONCOMING } else { VARIED }));
+        self.add_path(&corridor.backbone_path(), 1.2, BACKBONE);
+        self.add_path(&corridor.shortest_path(), 2.5, SHORTEST);
+        self.add_path(smooth, 2.5, SMOOTH);
         if let [start, .., goal] = *corridor.shortest_path().points() {
             self.disc(start, corridor.radius(), 6.0, SMOOTH);
             self.disc(goal, corridor.radius(), 6.0, SHORTEST);
+        }
+    }
+
+    fn add_path(&mut self, path: &Path, width: f32, colour: Colour) {
+        self.stroke([path.points().iter().copied()], width, colour);
+    }
+
+    pub fn add_alternatives(&mut self, paths: &[Path]) {
+        paths.iter().for_each(|path| self.add_path(path, 2.0, [150, 70, 190, 200]));
+    }
+
+    /// Tagged areas, doors (green if open) and links.
+    pub fn add_features(&mut self, map: &CorridorMap) {
+        for area in map.areas() {
+            let [red, green, blue] = HEADINGS[area.tag.bytes().map(usize::from).sum::<usize>() % HEADINGS.len()];
+            self.fill(area.rings.iter().map(|ring| ring.iter().copied()), [red, green, blue, 60]);
+        }
+        map.doors()
+            .iter()
+            .for_each(|door| self.stroke([door.ends], 4.0, if door.is_open { [20, 160, 110, 255] } else { SHORTEST }));
+        self.stroke(map.links().iter().map(|link| link.ends), 2.0, [150, 70, 190, 255]);
+    }
+
+    /// Green allures and red repels.
+    pub fn add_influence(&mut self, map: &CorridorMap, influence: &InfluenceMap) {
+        let ([min, max], [least, most]) = (map.bounds(), influence.range());
+        let side = influence.spacing().max((max - min).max_element() / 300.0);
+        let counts = ((max - min) / side).ceil().as_uvec2();
+        for index in 0..counts.element_product() {
+            let centre = min + (DVec2::new((index % counts.x).into(), (index / counts.x).into()) + 0.5) * side;
+            let share = map.locate(centre).map_or(0.0, |_| influence.value(centre) / most.max(-least));
+            if share.abs() > 0.01 {
+                let [red, green, blue] = if share > 0.0 { [20, 160, 110] } else { [214, 48, 49] };
+                let corners = [[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]]
+                    .map(|corner| centre + DVec2::from(corner) * side);
+                self.fill([corners], [red, green, blue, (share.abs() * 180.0) as u8]);
+            }
         }
     }
 

@@ -18,6 +18,8 @@ pub struct Corner {
     pub tree: u32,
     first_gap: u32,
     gap_count: u32,
+    /// Of its gaps.
+    narrowest: f64,
 }
 
 /// Where the room round a corner is least. A disc too wide for it cannot go round that far.
@@ -78,6 +80,10 @@ impl Corners {
                 half: HalfId(id),
                 tree: if round.into_iter().all(|id| trees[id.cell() as usize] == tree) { tree } else { NONE },
                 first_gap,
+                narrowest: corners.gaps[first_gap as usize..]
+                    .iter()
+                    .map(|gap| gap.clearance)
+                    .fold(f64::INFINITY, f64::min),
                 gap_count: corners.gaps.len() as u32 - first_gap,
             });
         }
@@ -94,6 +100,9 @@ impl Corners {
     pub fn arc(&self, index: u32, angle: f32, needed: f64) -> u32 {
         let corner = &self.list[index as usize];
         let gaps = &self.gaps[corner.first_gap as usize..][..corner.gap_count as usize];
+        if corner.narrowest >= needed {
+            return index + corner.first_gap;
+        }
         let passed = gaps.iter().rposition(|gap| gap.clearance < needed && gap.angle > angle);
         index + corner.first_gap + passed.map_or(0, |gap| gap as u32 + 1)
     }

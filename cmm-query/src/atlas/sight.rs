@@ -3,6 +3,8 @@
 //! A *portal* is the chord between the two nearest wall points where a cell starts. Portals never
 //! cross, and cut the map into convex rooms, so a cone of sight only narrows from one to the next.
 
+use std::hint::select_unpredictable;
+
 use cmm_map::CorridorMap;
 use cmm_map::internal::{HalfId, NodeRole};
 use glam::DVec2;
@@ -16,16 +18,22 @@ struct Portal {
     /// The corner that each foot is, if it is one and the portal before did not have it.
     corners: [u32; 2],
     half: HalfId,
-    /// The twig tree that it leads down into, if it does.
+    next: Fork,
+}
+
+/// The portals that follow one. Those that lead down into a twig come last.
+#[derive(Clone, Copy, Default)]
+struct Fork {
+    first: u32,
+    /// Without those, and with them.
+    counts: [u32; 2],
     tree: u32,
-    /// The range of the portals that follow it.
-    next: [u32; 2],
 }
 
 pub struct Portals {
     list: Vec<Portal>,
-    /// For each half, the range of the portals that follow it.
-    after: Vec<[u32; 2]>,
+    /// For each half.
+    after: Vec<Fork>,
 }
 
 /// The twig trees to look into. A path enters only those that it starts or ends in.
@@ -40,7 +48,7 @@ impl Twigs {
     pub fn admit(self, tree: u32) -> bool {
         match self {
             Self::All => true,
-            Self::Only([one, other]) => tree == NONE || tree == one || tree == other,
+            Self::Only([one, other]) => (tree == NONE) | (tree == one) | (tree == other),
         }
     }
 }
@@ -50,8 +58,9 @@ impl Twigs {
 pub struct Look {
     /// Every corner in sight, and perhaps a few more.
     pub corners: Vec<u32>,
-    /// Portals to look through, each with the left and right edge of the cone. Zero is wide open.
-    pending: Vec<([u32; 2], [DVec2; 2])>,
+    queue: Vec<(u32, Cone)>,
+    /// Corners, some more than once.
+    sightings: Vec<u32>,
     is_seen: Vec<bool>,
 }
 
@@ -84,7 +93,11 @@ impl Portals {
             let first = list.len() as u32;
             let known = corners_of(id);
             let fresh = |way| corners_of(way).map(|corner| if known.contains(&corner) { NONE } else { corner });
-            for mut way in branches(id) {
+            let tree = branches(id).map(tree_of).min().unwrap_or(NONE);
+            let [along, down] =
+                [true, false].map(|is_along| branches(id).filter(move |&way| (tree_of(way) == NONE) == is_along));
+            let along_count = along.clone().count() as u32;
+            for mut way in along.chain(down) {
                 /// A ring of cells with no fork and no corner must not be skipped for ever.
                 const MOST_SKIPPED: usize = 16;
                 // A portal with no fork behind it and no new corner shows nothing.
@@ -94,9 +107,9 @@ impl Portals {
                     way = only;
                 }
                 let feet = [axis.half(way.twin()).last_foot(), axis.half(way).foot];
-                list.push(Portal { feet, corners: fresh(way), half: way, tree: tree_of(way), next: [0; 2] });
+                list.push(Portal { feet, corners: fresh(way), half: way, next: Fork::default() });
             }
-            after.push([first, list.len() as u32]);
+            after.push(Fork { first, counts: [along_count, list.len() as u32 - first], tree });
         }
         list.iter_mut().for_each(|portal| portal.next = after[portal.half.0 as usize]);
         Self { list, after }
@@ -104,58 +117,91 @@ impl Portals {
 
     /// Fills `look` for an eye in the half `home`.
     pub fn look(&self, map: &CorridorMap, corners: &Corners, eye: DVec2, home: HalfId, twigs: Twigs, look: &mut Look) {
-        look.is_seen.resize(corners.list.len(), false);
-        look.corners.drain(..).for_each(|corner| look.is_seen[corner as usize] = false);
         let (axis, tolerance) = (map.axis(), map.tolerance());
-        let Look { corners: seen, pending, is_seen } = look;
-        let mut see = |corner: u32| {
-            if !std::mem::replace(&mut is_seen[corner as usize], true) {
-                seen.push(corner);
-            }
-        };
+        let Look { corners: seen, queue, sightings, is_seen } = look;
+        let (mut queued, mut sighted) = (0, 0);
+        sightings.resize(sightings.len().max(2), NONE);
         for way in [home, home.twin()] {
             let site = axis.half(way).site;
-            Some(corners.index_of[site.index()]).filter(|&corner| site.is_corner() && corner != NONE).map(&mut see);
-            pending.push((self.after[way.0 as usize], [DVec2::ZERO; 2]));
+            sightings[sighted] = corners.index_of[site.index()];
+            sighted += usize::from(site.is_corner() && sightings[sighted] != NONE);
+            enqueue(queue, &mut queued, self.after[way.0 as usize], twigs, Cone::default(), true);
         }
 
-        while let Some((mut range, mut cone)) = pending.pop() {
-            // The last open portal of each room is followed at once, which spares the stack.
-            loop {
-                let mut onward = None;
-                for portal in
-                    self.list[range[0] as usize..range[1] as usize].iter().filter(|portal| twigs.admit(portal.tree))
-                {
-                    let feet = portal.feet.map(|foot| foot - eye);
-                    for (corner, foot) in portal.corners.into_iter().zip(feet).filter(|entry| entry.0 != NONE) {
-                        let slack = tolerance * (foot.abs() + cone[0].abs() + cone[1].abs()).element_sum();
-                        if cone[0].perp_dot(foot) <= slack && cone[1].perp_dot(foot) >= -slack {
-                            see(corner);
-                        }
-                    }
-                    let narrowed = if feet[1].perp_dot(feet[0]) > tolerance * (feet[0] - feet[1]).abs().element_sum() {
-                        narrow(cone, feet)
-                    } else {
-                        // The eye can be on or past a portal only while it is in that portal's disc.
-                        let node = axis.origin(portal.half);
-                        (cone[0] == DVec2::ZERO && node.point.distance(eye) <= node.clearance + 50.0 * tolerance)
-                            .then_some(cone)
-                    };
-                    if let Some(narrowed) = narrowed {
-                        pending.extend(onward.replace((portal.next, narrowed)));
-                    }
-                }
-                let Some(next) = onward else { break };
-                (range, cone) = next;
+        // Whether a portal is in sight cannot be predicted. So this goes breadth first, and writes
+        // every result and then keeps it or not, where a branch would stall.
+        let mut next = 0;
+        while next < queued {
+            let (portal, cone) = (&self.list[queue[next].0 as usize], queue[next].1);
+            next += 1;
+            if sightings.len() < sighted + 2 {
+                sightings.resize(2 * sighted + 2, NONE);
             }
+            let feet = portal.feet.map(|foot| foot - eye);
+            for side in 0..2 {
+                sightings[sighted] = portal.corners[side];
+                sighted += usize::from((portal.corners[side] != NONE) & cone.holds(feet[side], tolerance));
+            }
+            let faces_eye = feet[1].perp_dot(feet[0]) > tolerance * (feet[0] - feet[1]).abs().element_sum();
+            let (mut narrowed, mut is_open) = cone.through(feet);
+            is_open &= faces_eye;
+            if (cone.area == 0.0) & !faces_eye {
+                // The eye can be on or past a portal only while it is in that portal's disc.
+                let node = axis.origin(portal.half);
+                (narrowed, is_open) = (cone, node.point.distance(eye) <= node.clearance + 50.0 * tolerance);
+            }
+            enqueue(queue, &mut queued, portal.next, twigs, narrowed, is_open);
         }
+
+        is_seen.resize(corners.list.len(), false);
+        seen.resize(sighted, NONE);
+        let mut count = 0;
+        for &corner in &sightings[..sighted] {
+            seen[count] = corner;
+            count += usize::from(!std::mem::replace(&mut is_seen[corner as usize], true));
+        }
+        seen.truncate(count);
+        seen.iter().for_each(|&corner| is_seen[corner as usize] = false);
     }
 }
 
-/// What two cones, each less than half a turn, have in common.
-#[inline]
-fn narrow(cone: [DVec2; 2], feet: [DVec2; 2]) -> Option<[DVec2; 2]> {
-    let left = if cone[0].perp_dot(feet[0]) <= 0.0 { feet[0] } else { cone[0] };
-    let right = if cone[1].perp_dot(feet[1]) >= 0.0 { feet[1] } else { cone[1] };
-    (right.perp_dot(left) > 0.0).then_some([left, right])
+#[inline(always)]
+fn enqueue(queue: &mut Vec<(u32, Cone)>, length: &mut usize, fork: Fork, twigs: Twigs, cone: Cone, is_open: bool) {
+    let count = fork.counts[usize::from(twigs.admit(fork.tree))] as usize * usize::from(is_open);
+    if queue.len() < *length + count + 2 {
+        queue.resize(2 * (*length + count + 2), Default::default());
+    }
+    queue[*length..*length + 2].copy_from_slice(&[(fork.first, cone), (fork.first + 1, cone)]);
+    (2..count).for_each(|branch| queue[*length + branch] = (fork.first + branch as u32, cone));
+    *length += count;
+}
+
+/// What is in sight, from the eye at the origin. It is all zero until it has passed a portal.
+#[derive(Clone, Copy, Default)]
+struct Cone {
+    left: DVec2,
+    right: DVec2,
+    /// The points of the last portal's line have a dot product of `area` with `front`.
+    front: DVec2,
+    area: f64,
+}
+
+impl Cone {
+    #[inline]
+    fn holds(&self, point: DVec2, tolerance: f64) -> bool {
+        let slack = tolerance * (point.abs() + self.left.abs() + self.right.abs()).element_sum();
+        (self.left.perp_dot(point) <= slack) & (self.right.perp_dot(point) >= -slack)
+    }
+
+    /// The part that passes a portal which faces the eye, and whether there is any.
+    #[inline]
+    fn through(&self, [left, right]: [DVec2; 2]) -> (Self, bool) {
+        let (front, area) = ((right - left).perp(), right.perp_dot(left));
+        let left = select_unpredictable(self.left.perp_dot(left) <= 0.0, left, self.left);
+        let right = select_unpredictable(self.right.perp_dot(right) >= 0.0, right, self.right);
+        // Where portals were skipped, the next may be nearer than the last, and lead round in a ring.
+        let [nearness, before] = [front, self.front].map(|front| front.dot(left + right));
+        let is_beyond = (nearness > 0.0) & (nearness * self.area <= before * area * (1.0 + 1e-6));
+        (Self { left, right, front, area }, (right.perp_dot(left) > 0.0) & is_beyond)
+    }
 }

@@ -25,6 +25,8 @@ const WAVELENGTH: f64 = 14.0;
 /// Steps without progress, after which the attraction point drags the character along.
 const PATIENCE: u32 = 1000;
 
+const STEPS_PER_LAP: u32 = 70;
+
 /// The state of a smooth path, as a caller's force sees it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -85,7 +87,7 @@ pub fn append_smooth(
     let creep = (2.0 * walk.radius * walk.sag()).sqrt().max(walk.sag());
     let key = scramble(variation.seed);
     let lane = variation.lane * if walk.atlas.map.y_down() { -MAX_ASIDE } else { MAX_ASIDE };
-    let least_margin = clearance.max(variation.turn_radius);
+    let least_margin = clearance.max(2.0 * variation.turn_radius);
 
     let mut attraction = Attraction::new(&walk, scratch);
     let spare_at_start = attraction.disc.depth(start).max(0.0);
@@ -96,7 +98,7 @@ pub fn append_smooth(
         let position = character.position;
         let sees_goal = |attraction: &Attraction| attraction.has_ended() || attraction.disc.holds(goal, 0.0);
         // A character that starts by a wall earns its margin as it walks.
-        let earned = (spare_at_start + character.travelled) / 2.0;
+        let earned = 0.75 * spare_at_start + character.travelled / 2.0;
         let margin = |room: f64| (TURNING_MARGIN * room).max(least_margin.min(WIDEST_MARGIN * room)).min(earned);
         let advanced = !sees_goal(&attraction) && attraction.advance(position, margin);
         idle_steps = if advanced { 0 } else { idle_steps + 1 };
@@ -118,7 +120,8 @@ pub fn append_smooth(
                 break;
             }
             let step = PathStep { position, heading, attraction: target, travelled: character.travelled };
-            let mut aside = lane + Some(pull.perp_dot(force(&step))).filter(|aside| !aside.is_nan()).unwrap_or(0.0);
+            let pushed = Some(pull.perp_dot(force(&step))).filter(|aside| !aside.is_nan()).unwrap_or(0.0);
+            let (mut aside, urgency) = (lane + pushed, 1.0 + 2.0 * pushed.abs().min(MAX_ASIDE));
             if variation.amount > 0.0 {
                 aside += variation.amount * MAX_ASIDE * bias(key, character.phase);
             }
@@ -129,8 +132,9 @@ pub fn append_smooth(
             }
             let near_goal = if homing { (distance / (STRIDE * disc.room) - 1.0).clamp(0.0, 1.0) } else { 1.0 };
             let depth = if homing { disc.depth(position) } else { disc.room - distance }.max(disc.room * 1e-3);
-            let steering = Steering { pull, distance, depth, aside: aside.clamp(-MAX_ASIDE, MAX_ASIDE) * near_goal };
-            stride = character.step(disc, steering, variation.turn_radius);
+            let steering =
+                Steering { pull, distance, depth, urgency, aside: aside.clamp(-MAX_ASIDE, MAX_ASIDE) * near_goal };
+            stride = character.step(disc, steering, variation.turn_radius, homing || idle_steps > STEPS_PER_LAP);
             character.phase += stride / (WAVELENGTH * (disc.room + walk.radius));
         }
         character.travelled += if stride > 0.0 { stride } else { character.position.distance(position) };
@@ -147,28 +151,40 @@ struct Steering {
     depth: f64,
     /// A force to the left of the pull.
     aside: f64,
+    /// How many times faster than usual the heading settles.
+    urgency: f64,
 }
 
 impl Character {
     /// Takes one step, and returns its length.
     #[inline]
-    fn step(&mut self, disc: Disc, Steering { pull, distance, depth, aside }: Steering, turn_radius: f64) -> f64 {
+    fn step(
+        &mut self,
+        disc: Disc,
+        Steering { pull, distance, depth, urgency, aside }: Steering,
+        turn_radius: f64,
+        must_hit: bool,
+    ) -> f64 {
         let fade = (depth / (TURNING_MARGIN * disc.room)).min(1.0);
         let wanted = if aside == 0.0 { pull } else { (pull + pull.perp() * (aside * fade)).normalize() };
         let heading = self.heading.unwrap_or(wanted);
         let mut error =
             if heading.dot(wanted) >= 0.0 { heading.perp_dot(wanted) } else { heading.perp_dot(wanted).signum() };
         // The heading settles over this distance.
-        let inertia = (1.5 * depth).min(distance / 3.0);
+        let inertia = (1.5 * depth).min(distance / 3.0) / urgency;
         let (ahead, across) = (heading.dot(pull), heading.perp_dot(pull).abs());
         if turn_radius > 0.0 {
             // The limit gives way to what it takes to stay in the disc, and to reach the target.
-            let outwards = if ahead < 0.0 { 1.5 * (1.0 - across) / depth } else { 0.0 };
-            let curvature = (1.0 / turn_radius).max(outwards).max(2.5 * across / distance);
+            let offset = self.position - disc.centre;
+            let inwards = -offset.dot(heading.perp()) * error.signum();
+            let to_stay = 2.2 * (disc.room - inwards) / (depth * (2.0 * disc.room - depth));
+            let to_stay = if offset.dot(heading) > 0.0 { to_stay } else { 0.0 };
+            let curvature = (1.0 / turn_radius).max(to_stay).max(if must_hit { 2.5 * across / distance } else { 0.0 });
             error = error.clamp(-curvature * inertia, curvature * inertia);
         }
         // On a straight, steps can be longer than the heading takes to settle.
         let longest = (STRIDE * disc.room).min(inertia).max(if aside == 0.0 { 0.6 * distance * ahead } else { 0.0 });
+        let longest = if heading.dot(self.position - disc.centre) > 0.0 { longest.min(0.7 * depth) } else { longest };
         let length = longest.min(MAX_TURN * inertia / error.abs());
         let heading = (heading + heading.perp() * (error * (length / inertia).min(1.0))).normalize();
         self.position = disc.centre + (self.position + heading * length - disc.centre).clamp_length_max(disc.room);

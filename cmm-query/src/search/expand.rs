@@ -124,9 +124,8 @@ impl Search {
             let cost = here.cost + rate * (bend * f64::from((departure - here.at.angle).max(0.0)) + length);
             Label { cost, at, parent: index, departure, link: NONE, earlier: NONE, is_checked }
         };
-        let lines = tangents.of(&self.atlas, here.at.corner, &mut self.look);
-        for line in lines {
-            if (line.from == node) & is_taut(line.departure) & self.twigs.admit(line.tree) {
+        for line in tangents.after(&self.atlas, here.at, &mut self.look) {
+            if self.twigs.admit(line.tree) {
                 self.offer(tangents, onward(line.departure, line.length.into(), line.to, self.terrain.is_none()));
             }
         }

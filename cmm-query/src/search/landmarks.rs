@@ -6,9 +6,8 @@ use std::collections::BinaryHeap;
 use cmm_map::Location;
 use rayon::prelude::*;
 
-use super::GRAZE;
-use super::tangents::{Tangents, Touch, from_point};
-use crate::atlas::{Atlas, Look, Twigs};
+use super::tangents::{Tangent, Tangents, Touch, from_point, turn_of};
+use crate::atlas::{Atlas, Girth, Look, Twigs};
 
 const COUNT: usize = 15;
 
@@ -49,10 +48,12 @@ struct Probe {
 }
 
 impl Landmarks {
-    pub fn new(atlas: &Atlas, tangents: &Tangents) -> Self {
+    pub fn new(atlas: &Atlas, tangents: &Tangents, by_corner: &[Box<[Tangent]>]) -> Self {
         let corners = (0..atlas.corners.list.len() as u32).into_par_iter();
         let mut probes: Vec<Probe> = corners
-            .map_init(Look::default, |look, corner| probes_of(atlas, tangents, corner, look))
+            .map_init(Look::default, |look, corner| {
+                probes_of(atlas, tangents.girth, corner, &by_corner[corner as usize], look)
+            })
             .flatten_iter()
             .collect();
         probes.sort_by_key(|probe| probe.region);
@@ -83,7 +84,7 @@ impl Landmarks {
     #[inline]
     fn row(&self, touch: Touch) -> (&[f32; COUNT], f32) {
         let row = &self.rows[touch.node as usize / 2];
-        (&row.distances, self.bend * (if touch.node & 1 == 0 { touch.angle } else { -touch.angle } - row.angle).abs())
+        (&row.distances, self.bend * (touch.angle * turn_of(touch.node) as f32 - row.angle).abs())
     }
 
     /// Allows for the goal's being reached from a touch by a line of this length.
@@ -114,13 +115,9 @@ impl Landmarks {
 }
 
 /// One probe in the middle of the touches of each of a corner's arcs.
-fn probes_of(atlas: &Atlas, tangents: &Tangents, index: u32, look: &mut Look) -> Vec<Probe> {
-    let (map, girth, corner) = (&atlas.map, tangents.girth, &atlas.corners.list[index as usize]);
-    let touches = tangents.of(atlas, index, look).iter().map(|line| Touch {
-        corner: index,
-        node: line.from,
-        angle: line.departure,
-    });
+fn probes_of(atlas: &Atlas, girth: Girth, index: u32, lines: &[Tangent], look: &mut Look) -> Vec<Probe> {
+    let (map, corner) = (&atlas.map, &atlas.corners.list[index as usize]);
+    let touches = lines.iter().map(|line| Touch { corner: index, node: line.from, angle: line.departure });
     let mut touches: Vec<Touch> =
         touches.map(|touch| if touch.node & 1 == 0 { touch } else { touch.reversed() }).collect();
     touches.sort_by(|a, b| a.node.cmp(&b.node).then(a.angle.total_cmp(&b.angle)));
@@ -166,10 +163,7 @@ impl Field {
         }
         while let Some(Reverse((_, node, corner, bits))) = open.pop() {
             let (potential, angle) = self.potentials[node as usize];
-            let onward = tangents
-                .of(atlas, corner, &mut look)
-                .iter()
-                .filter(|line| line.from == node && line.departure >= angle - GRAZE);
+            let onward = tangents.after(atlas, Touch { corner, node, angle }, &mut look);
             for line in onward.filter(|_| potential.to_bits() == bits) {
                 reach(
                     self,

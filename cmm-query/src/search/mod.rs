@@ -20,7 +20,6 @@ use crate::pulley::{Bend, Pulley};
 use crate::rules::{Rules, Terrain};
 use estimate::Estimate;
 use labels::{Label, Labels};
-pub use landmarks::Landmarks;
 use stations::{Exit, Purpose, Stations};
 pub use tangents::Tangents;
 use tangents::{Touch, from_point, turn_of};

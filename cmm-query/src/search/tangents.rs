@@ -6,7 +6,9 @@
 use std::sync::OnceLock;
 
 use glam::DVec2;
+use rayon::prelude::*;
 
+use super::GRAZE;
 use super::landmarks::Landmarks;
 use crate::atlas::{Atlas, Corner, Girth, Look, Twigs, angle_of};
 use crate::pulley::Pulley;
@@ -22,7 +24,7 @@ pub struct Touch {
 /// The sign of a node's pulley.
 #[inline]
 pub fn turn_of(node: u32) -> f64 {
-    if node & 1 == 0 { 1.0 } else { -1.0 }
+    1.0 - f64::from(2 * (node & 1))
 }
 
 impl Touch {
@@ -53,19 +55,24 @@ impl Touch {
 /// Visits each tangent from a point to the corners of a look, with its length. They may be blocked.
 #[inline]
 pub fn from_point(atlas: &Atlas, girth: Girth, point: DVec2, look: &Look, mut visit: impl FnMut(Touch, f64)) {
-    for &index in &look.corners {
-        let corner = &atlas.corners.list[index as usize];
-        let apart = corner.point - point;
-        let square = apart.length_squared().max(girth.bend * girth.bend);
-        let length = (square - girth.bend * girth.bend).sqrt();
-        // The two headings, times `square`. Most corners are touched by neither.
-        let (ahead, aside) = (apart * length, apart.perp() * girth.bend);
-        for (side, heading) in [(0, ahead - aside), (1, ahead + aside)] {
-            if corner.normal.perp_dot(heading) * turn_of(side) >= corner.least_cosine * square
-                && let Some(touch) = Touch::new(atlas, girth, index, side, heading * (1.0 / square))
-            {
-                visit(touch, length);
+    const BATCH: usize = 32;
+    // Each corner is written down for both sides and kept for those that touch it, with no branch.
+    let mut touching = [(0, 0, DVec2::ZERO, 0.0); 2 * BATCH];
+    for batch in look.corners.chunks(BATCH) {
+        let mut count = 0;
+        for &index in batch {
+            let corner = &atlas.corners.list[index as usize];
+            let apart = corner.point - point;
+            let square = apart.length_squared().max(girth.bend * girth.bend);
+            let (length, scale) = ((square - girth.bend * girth.bend).sqrt(), 1.0 / square);
+            let (ahead, aside) = (apart * (length * scale), apart.perp() * (girth.bend * scale));
+            for (side, heading) in [(0, ahead - aside), (1, ahead + aside)] {
+                touching[count % (2 * BATCH)] = (index, side, heading, length);
+                count += usize::from(corner.normal.perp_dot(heading) * turn_of(side) >= corner.least_cosine);
             }
+        }
+        for &(index, side, heading, length) in &touching[..count] {
+            Touch::new(atlas, girth, index, side, heading).into_iter().for_each(|touch| visit(touch, length));
         }
     }
 }
@@ -85,26 +92,48 @@ pub struct Tangent {
 pub struct Tangents {
     pub girth: Girth,
     by_corner: Box<[OnceLock<Box<[Tangent]>>]>,
+    /// Once they are all known: the tangents, and where each node's start.
+    packed: Vec<Tangent>,
+    starts: Vec<u32>,
     pub landmarks: Option<Landmarks>,
 }
 
 impl Tangents {
-    pub fn new(atlas: &Atlas, girth: Girth) -> Self {
-        Self { girth, by_corner: atlas.corners.list.iter().map(|_| OnceLock::new()).collect(), landmarks: None }
+    pub fn lazy(atlas: &Atlas, girth: Girth) -> Self {
+        let by_corner = atlas.corners.list.iter().map(|_| OnceLock::new()).collect();
+        Self { girth, by_corner, packed: Vec::new(), starts: Vec::new(), landmarks: None }
     }
 
-    /// Sorted by the node that they leave, and then by angle.
+    pub fn prepared(atlas: &Atlas, girth: Girth) -> Self {
+        let corners = (0..atlas.corners.list.len() as u32).into_par_iter();
+        let lists: Vec<_> = corners.map_init(Look::default, |look, corner| find(atlas, girth, corner, look)).collect();
+        let packed = lists.concat();
+        let mut starts = vec![0; 2 * atlas.corners.arc_count() + 1];
+        packed.iter().for_each(|line| starts[line.from as usize + 1] += 1);
+        (1..starts.len()).for_each(|node| starts[node] += starts[node - 1]);
+        let mut table = Self { girth, by_corner: Box::default(), packed, starts, landmarks: None };
+        table.landmarks = Some(Landmarks::new(atlas, &table, &lists));
+        table
+    }
+
+    /// The lines on which a path that arrives at a touch can leave and stay taut.
     #[inline]
-    pub fn of(&self, atlas: &Atlas, corner: u32, look: &mut Look) -> &[Tangent] {
-        self.by_corner[corner as usize].get_or_init(|| find(atlas, self.girth, corner, look))
+    pub fn after(&self, atlas: &Atlas, at: Touch, look: &mut Look) -> impl Iterator<Item = &Tangent> + use<'_> {
+        let lines = if let Some(own) = self.by_corner.get(at.corner as usize) {
+            let lines = own.get_or_init(|| find(atlas, self.girth, at.corner, look));
+            &lines[lines.partition_point(|line| line.from < at.node)..]
+        } else {
+            &self.packed[self.starts[at.node as usize] as usize..]
+        };
+        lines.iter().take_while(move |line| (line.from == at.node) & (line.departure >= at.angle - GRAZE))
     }
 
     pub fn bytes(&self) -> usize {
-        let lists = self.by_corner.iter().filter_map(OnceLock::get).map(|list| size_of_val(&**list));
-        size_of_val(&*self.by_corner) + lists.sum::<usize>() + self.landmarks.as_ref().map_or(0, Landmarks::bytes)
+        size_of_val(&*self.packed) + size_of_val(&*self.starts) + self.landmarks.as_ref().map_or(0, Landmarks::bytes)
     }
 }
 
+/// A corner's tangents, by the node that they leave, and then the latest first.
 #[cold]
 fn find(atlas: &Atlas, girth: Girth, index: u32, look: &mut Look) -> Box<[Tangent]> {
     let own = &atlas.corners.list[index as usize];
@@ -134,6 +163,6 @@ fn find(atlas: &Atlas, girth: Girth, index: u32, look: &mut Look) -> Box<[Tangen
             found.extend(tangent());
         }
     }
-    found.sort_by(|a, b| a.from.cmp(&b.from).then(a.departure.total_cmp(&b.departure)));
+    found.sort_by(|a, b| a.from.cmp(&b.from).then(b.departure.total_cmp(&a.departure)));
     found.into()
 }

@@ -19,7 +19,9 @@ type Trip = [DVec2; 2];
 type Engine<'a> = Box<dyn FnMut(Trip) -> Option<f64> + 'a>;
 
 fn trips(planner: &Planner, count: u64) -> Vec<Trip> {
-    let point = |scope, seed| planner.random_point(RADIUS + 0.3, scope, seed).expect("the query is valid").expect("there is room");
+    let point = |scope, seed| {
+        planner.random_point(RADIUS + 0.3, scope, seed).expect("the query is valid").expect("there is room")
+    };
     let trip = |seed| {
         let start = point(Scope::ANYWHERE, 2 * seed);
         [start, point(Scope::ANYWHERE.reachable_from(start), 2 * seed + 1)]
@@ -35,11 +37,13 @@ fn cmm(planner: &Planner, radius: f64, route: Route) -> Engine<'static> {
 /// Detour on the mesh, of all Recast's settings, on which it is fastest.
 fn detour(map: &CorridorMap, trips: &[Trip]) -> (Engine<'static>, Settings) {
     let ground = nav_mesh(map, 0.0);
-    let candidates = Settings::all(RADIUS as f32).filter(|settings| settings.tile != Some(128)).filter_map(|settings| {
-        let mut detour = Detour::new(recast::bake(&ground, map.bounds(), settings)?);
-        let (found, time) = timed(|| trips.iter().filter_map(|&[start, goal]| detour.path_length(start, goal)).count());
-        (found * 10 > trips.len() * 8).then_some((time, detour, settings))
-    });
+    let candidates =
+        Settings::all(RADIUS as f32).filter(|settings| settings.tile != Some(128)).filter_map(|settings| {
+            let mut detour = Detour::new(recast::bake(&ground, map.bounds(), settings)?);
+            let (found, time) =
+                timed(|| trips.iter().filter_map(|&[start, goal]| detour.path_length(start, goal)).count());
+            (found * 10 > trips.len() * 8).then_some((time, detour, settings))
+        });
     let (_, mut detour, settings) = candidates.min_by(|a, b| a.0.total_cmp(&b.0)).expect("some settings work");
     (Box::new(move |[start, goal]| detour.path_length(start, goal)), settings)
 }
@@ -47,11 +51,38 @@ fn detour(map: &CorridorMap, trips: &[Trip]) -> (Engine<'static>, Settings) {
 fn polyanya(map: &CorridorMap) -> Engine<'static> {
     let ground = nav_mesh(map, 0.0);
     let narrow = |at: DVec2| glam::Vec2::new(at.x as f32, at.y as f32);
-    let vertices = ground.vertices.iter().map(|&at| narrow(at)).collect();
-    let triangles = ground.triangles.iter().map(|triangle| triangle.map(|index| index as usize)).collect();
-    let mut mesh = polyanya::Mesh::try_from(polyanya::Trimesh { vertices, triangles }).expect("the mesh is valid");
+    // Each vertex lists its triangles counter-clockwise, with a marker wherever a wall parts two.
+    let mut fans = vec![Vec::new(); ground.vertices.len()];
+    for (&[a, b, c], index) in ground.triangles.iter().zip(0..) {
+        [[a, b, c], [b, c, a], [c, a, b]]
+            .into_iter()
+            .for_each(|[own, first, last]| fans[own as usize].push((index, first, last)));
+    }
+    let vertex = |(fan, &at): (&mut Vec<(u32, u32, u32)>, &DVec2)| {
+        let angle = |entry: &(u32, u32, u32)| (ground.vertices[entry.1 as usize] - at).to_angle();
+        fan.sort_by(|a, b| angle(a).total_cmp(&angle(b)));
+        let pairs = fan.iter().zip(fan.iter().cycle().skip(1));
+        polyanya::Vertex::new(
+            narrow(at),
+            pairs.flat_map(|(own, next)| [own.0].into_iter().chain((own.2 != next.1).then_some(u32::MAX))).collect(),
+        )
+    };
+    let vertices = fans.iter_mut().zip(&ground.vertices).map(vertex).collect();
+    let polygons = ground.triangles.iter().map(|triangle| polyanya::Polygon::new(triangle.to_vec(), false)).collect();
+    let mut mesh = polyanya::Mesh::new(vertices, polygons).expect("the mesh is valid");
     mesh.unbake();
     while mesh.merge_polygons() {}
+    // Telling it which polygons are dead ends spares it a look into them.
+    let layer = &mut mesh.layers[0];
+    let neighbours = |polygon: &polyanya::Polygon| {
+        let edges = polygon.vertices.iter().zip(polygon.vertices.iter().cycle().skip(1));
+        let fan = |vertex: &u32| &layer.vertices[*vertex as usize].polygons;
+        edges
+            .filter(|(a, b)| fan(a).iter().filter(|&&index| index != u32::MAX && fan(b).contains(&index)).count() > 1)
+            .count()
+    };
+    let is_dead_end: Vec<bool> = layer.polygons.iter().map(|polygon| neighbours(polygon) <= 1).collect();
+    layer.polygons.iter_mut().zip(is_dead_end).for_each(|(polygon, is_dead_end)| polygon.is_one_way = is_dead_end);
     mesh.bake();
     Box::new(move |[start, goal]| Some(mesh.path(narrow(start), narrow(goal))?.length.into()))
 }
@@ -73,8 +104,14 @@ fn race(engines: &mut [Engine], trips: &[Trip]) -> Vec<Vec<(f64, Option<f64>)>> 
 fn compare(name: &str, map: &CorridorMap, with_peers: bool) {
     let (plain, setup) = timed(|| Planner::new(map));
     let mut planner = plain.clone();
-    let [(bytes, preparation), _] = [RADIUS, 0.0].map(|radius| timed(|| planner.prepare(radius).expect("the radius is valid")));
-    println!("\n{name}: a planner takes {:.1} ms; preparing a radius takes {:.0} ms and {} kB", setup * 1e3, preparation * 1e3, bytes / 1000);
+    let [(bytes, preparation), _] =
+        [RADIUS, 0.0].map(|radius| timed(|| planner.prepare(radius).expect("the radius is valid")));
+    println!(
+        "\n{name}: a planner takes {:.1} ms; preparing a radius takes {:.0} ms and {} kB",
+        setup * 1e3,
+        preparation * 1e3,
+        bytes / 1000
+    );
 
     let trips = trips(&planner, TRIPS);
     let (mut smoother, mut fresh, mut count) = (planner.clone(), plain.clone(), 0.0);
@@ -84,12 +121,18 @@ fn compare(name: &str, map: &CorridorMap, with_peers: bool) {
         ("optimal, radius 0".into(), 1, cmm(&planner, 0.0, Route::Optimal)),
         ("fast, radius 0.5".into(), 0, cmm(&planner, RADIUS, Route::Fast)),
         ("fast, radius 0".into(), 1, cmm(&planner, 0.0, Route::Fast)),
-        ("smooth".into(), 0, Box::new(move |[start, goal]| Some(smoother.smooth_path(start, goal, RADIUS, &Variation::NONE).ok()?.length()))),
+        (
+            "smooth".into(),
+            0,
+            Box::new(move |[start, goal]| {
+                Some(smoother.smooth_path(start, goal, RADIUS, &Variation::NONE).ok()?.length())
+            }),
+        ),
     ];
     if with_peers {
         let new_radius = move |[start, goal]: Trip| {
             count += 1.0;
-            Some(fresh.path(start, goal, Query::new(RADIUS + count * 1e-9).route(Route::Optimal)).ok()?.length())
+            Some(fresh.path(start, goal, Query::new(RADIUS - count * 1e-11).route(Route::Optimal)).ok()?.length())
         };
         let (detour, settings) = detour(map, &trips);
         rows.extend([
@@ -100,15 +143,23 @@ fn compare(name: &str, map: &CorridorMap, with_peers: bool) {
             ("polyanya".into(), 1, polyanya(map)),
         ]);
     }
-    let (labels, mut engines): (Vec<_>, Vec<_>) = rows.into_iter().map(|(label, optimum, engine)| ((label, optimum), engine)).unzip();
+    let (labels, mut engines): (Vec<_>, Vec<_>) =
+        rows.into_iter().map(|(label, optimum, engine)| ((label, optimum), engine)).unzip();
     let results = race(&mut engines, &trips);
 
     println!("| | mean µs | p99 µs | length: mean | p99 | least | worst | failed |\n|---|---|---|---|---|---|---|---|");
     for ((label, optimum), own) in labels.iter().zip(&results) {
         let times: Vec<f64> = own.iter().map(|result| result.0).collect();
-        let ratios: Vec<f64> = own.iter().zip(&results[*optimum]).filter_map(|(own, best)| Some(own.1? / best.1?)).collect();
+        let ratios: Vec<f64> =
+            own.iter().zip(&results[*optimum]).filter_map(|(own, best)| Some(own.1? / best.1?)).collect();
         let [p99, least, worst] = [0.99, 0.0, 1.0].map(|share| quantile(&ratios, share));
-        println!("| {label} | {:.1} | {:.0} | {:.4} | {p99:.3} | {least:.3} | {worst:.3} | {} |", mean(&times), quantile(&times, 0.99), mean(&ratios), trips.len() - ratios.len());
+        println!(
+            "| {label} | {:.1} | {:.0} | {:.4} | {p99:.3} | {least:.3} | {worst:.3} | {} |",
+            mean(&times),
+            quantile(&times, 0.99),
+            mean(&ratios),
+            trips.len() - ratios.len()
+        );
         assert!(label != "polyanya" || quantile(&ratios, 0.01) > 0.9999, "polyanya found shorter paths");
     }
 }

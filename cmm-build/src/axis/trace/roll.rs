@@ -11,6 +11,8 @@ use crate::box_tree::{Bounds, Search};
 /// In steps. It covers the rounding in the tests of boxes.
 const MARGIN: f64 = 1.0;
 
+const FURTHEST: f64 = Grid::MAX_STEPS as f64 * 2.0;
+
 /// Where the disc stopped.
 pub struct Stop {
     pub centre: DVec2,
@@ -66,17 +68,31 @@ pub fn roll(
         start_feet: sites.map(|site| walls.nearest(site, start)),
         earliest,
         first: f64::INFINITY,
-        latest: f64::from(Grid::MAX_STEPS) * 2.0,
+        latest: FURTHEST,
         centre: start,
         reach: f64::INFINITY,
         between_feet: Bounds::default(),
         events: met,
         work: 0,
     };
-    if sites[0] != sites[1] {
-        roll.try_ends();
+    // With no bound, the search could go through half of a large level before it met anything.
+    let mut horizon = 2.0 * start.distance(roll.start_feet[0]) + walls.usual_length;
+    loop {
+        if sites[0] != sites[1] {
+            roll.try_ends();
+        }
+        let is_last = roll.latest <= horizon;
+        if !is_last {
+            roll.stop_at(horizon, horizon);
+        }
+        walls.tree.search(&mut roll);
+        if is_last || roll.latest < horizon {
+            break;
+        }
+        (roll.first, roll.latest, horizon) = (f64::INFINITY, FURTHEST, horizon * 4.0);
+        roll.reach = f64::INFINITY;
+        roll.events.clear();
     }
-    walls.tree.search(&mut roll);
     let Roll { first, latest, centre, reach, work, .. } = roll;
     met.retain(|&(t, _)| t <= latest);
     first.is_finite().then_some(Stop { centre, radius: reach - MARGIN, work })
@@ -102,12 +118,16 @@ impl Roll<'_> {
     fn note(&mut self, t: f64, site: Site) {
         self.events.push((t, site));
         if t < self.first {
-            (self.first, self.latest) = (t, t + self.merge / self.course.speed(t));
-            self.centre = self.course.centre(t);
-            let [right, left] = self.sites.map(|site| self.walls.nearest(site, self.centre));
-            self.reach = right.distance(self.centre) + MARGIN;
-            self.between_feet = Bounds::around([right, left, self.start_feet[0], self.start_feet[1]]).grown(MARGIN);
+            self.first = t;
+            self.stop_at(t, t + self.merge / self.course.speed(t));
         }
+    }
+
+    fn stop_at(&mut self, t: f64, latest: f64) {
+        (self.centre, self.latest) = (self.course.centre(t), latest);
+        let [right, left] = self.sites.map(|site| self.walls.nearest(site, self.centre));
+        self.reach = right.distance(self.centre) + MARGIN;
+        self.between_feet = Bounds::around([right, left, self.start_feet[0], self.start_feet[1]]).grown(MARGIN);
     }
 
     /// The right foot moves on along the walls, and the left foot back.
