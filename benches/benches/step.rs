@@ -15,13 +15,14 @@ fn main() {
     let mut criterion = Criterion::default().sample_size(20).configure_from_args();
     for (name, map) in cmm_benches::maps(&["city", "iron-harvest"]) {
         let crowd = mixed_crowd(&map, 1);
+        let mut bench = KernelBench::new(&crowd);
         let [mut vector, mut plain] = [Vec::new(), Vec::new()];
-        KernelBench(&crowd).run(Kernel::Vector, &mut vector);
-        KernelBench(&crowd).run(Kernel::Plain, &mut plain);
-        assert!(vector == plain && vector.iter().any(|force| force.length() > 1.0));
+        bench.run(Kernel::Vector, &mut vector);
+        bench.run(Kernel::Plain, &mut plain);
+        assert!(vector == plain && vector.iter().any(|velocity| velocity.length() > 1.0));
         for (kind, kernel) in [("vector", Kernel::Vector), ("plain", Kernel::Plain)] {
             criterion.bench_function(&format!("kernel/{kind}/{name}"), |bencher| {
-                bencher.iter(|| KernelBench(&crowd).run(kernel, &mut vector))
+                bencher.iter(|| bench.run(kernel, &mut vector))
             });
         }
 

@@ -2,10 +2,13 @@
 
 use cmm_map::Position;
 use glam::DVec2;
+use serde::{Deserialize, Serialize};
+
+use crate::goal::Goal;
 
 /// A handle to an agent of one crowd. It stays valid until the agent is removed; using it after
 /// that is an error, even if a new agent has taken its place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct AgentId {
     pub(crate) slot: u32,
     pub(crate) generation: u32,
@@ -19,21 +22,40 @@ impl AgentId {
     }
 }
 
-/// An agent to be added. Without a goal it stands, and gives way when pushed.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// A handle to the costs, exclusions and influence that some agents of one crowd plan by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Profile(pub(crate) u16);
+
+/// An agent to be added. Without a goal it stands, and steps aside for others.
+#[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Agent {
     pub(crate) position: Position,
     pub(crate) radius: f64,
     pub(crate) speed: Option<f64>,
-    pub(crate) goal: Option<Position>,
-    pub(crate) roams: bool,
+    pub(crate) acceleration: f64,
+    pub(crate) lane: f64,
+    pub(crate) variation: Option<f64>,
+    pub(crate) priority: f64,
+    pub(crate) profile: Option<Profile>,
+    pub(crate) goal: Goal,
 }
 
 impl Agent {
     /// An agent at a place where it fits.
     pub fn at(position: impl Into<Position>) -> Self {
-        Self { position: position.into(), radius: 0.25, speed: None, goal: None, roams: false }
+        let (position, goal) = (position.into(), Goal::stand());
+        Self {
+            position,
+            radius: 0.25,
+            speed: None,
+            acceleration: 4.0,
+            lane: 0.0,
+            variation: None,
+            priority: 0.0,
+            profile: None,
+            goal,
+        }
     }
 
     /// In metres, from 0.01 to 1,000. The default is 0.25.
@@ -47,14 +69,40 @@ impl Agent {
         Self { speed: Some(speed), ..self }
     }
 
-    /// Sends it to a goal that it can reach.
-    pub fn go_to(self, goal: impl Into<Position>) -> Self {
-        Self { goal: Some(goal.into()), ..self }
+    /// The most that it speeds up or turns by, in m/s², from 0.01 to 1,000. It brakes three times
+    /// as hard. The default is 4.
+    pub fn acceleration(self, acceleration: f64) -> Self {
+        Self { acceleration, ..self }
     }
 
-    /// Whenever it has no goal, it picks a random one among those that it can reach.
+    /// The side that it keeps to: from 1, far left, to −1, far right. The default is 0.
+    pub fn lane(self, lane: f64) -> Self {
+        Self { lane, ..self }
+    }
+
+    /// How far it strays from its route, from 0 to 1. The default is the crowd's.
+    pub fn variation(self, variation: f64) -> Self {
+        Self { variation: Some(variation), ..self }
+    }
+
+    /// From −100 to 100. Where there is no room to pass, the lower gives way. The default is 0.
+    pub fn priority(self, priority: f64) -> Self {
+        Self { priority, ..self }
+    }
+
+    /// Makes it plan by a profile of its crowd.
+    pub fn profile(self, profile: Profile) -> Self {
+        Self { profile: Some(profile), ..self }
+    }
+
+    /// Gives it a goal: a point, or any [`Goal`].
+    pub fn go_to(self, goal: impl Into<Goal>) -> Self {
+        Self { goal: goal.into(), ..self }
+    }
+
+    /// Short for `go_to(Goal::roam())`.
     pub fn roam(self) -> Self {
-        Self { roams: true, ..self }
+        self.go_to(Goal::roam())
     }
 }
 
@@ -70,14 +118,24 @@ pub struct AgentState {
     pub velocity: DVec2,
     /// In metres.
     pub radius: f64,
-    /// Where it is going, if anywhere.
+    /// The point that it is walking to, if any.
     pub goal: Option<DVec2>,
+    /// It has a goal, and has not got a metre from one spot in 30 seconds.
+    pub is_stuck: bool,
 }
 
 /// Something that happened in a step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Event {
-    /// The agent came within its radius, or 0.3 m, of its goal.
+    /// The agent got to its goal: inside the area, or within its radius or 0.3 m of the point.
     Arrived(AgentId),
+    /// It got to a part of its goal that is not the last, with this index.
+    Passed(AgentId, usize),
+    /// It has become [stuck](AgentState::is_stuck). It keeps trying.
+    Stuck(AgentId),
+    /// It stands at the off-map link that has this index among the map's.
+    AtLink(AgentId, usize),
+    /// There is no way to its goal. It stands, and tries again when a door or its profile changes.
+    NoRoute(AgentId),
 }

@@ -5,7 +5,7 @@
 
 use cmm_map::CorridorMap;
 use cmm_map::internal::{Cell, HalfId};
-use glam::DVec2;
+use glam::{DVec2, Vec2};
 
 /// In a gap that it only just fits, an agent still looks this many radii ahead.
 const LEAST_LOOKAHEAD: f64 = 0.75;
@@ -86,11 +86,30 @@ impl Stretch {
     }
 }
 
-pub struct Backbone(Vec<Stretch>);
+/// The way through the node at the end of a half.
+#[derive(Clone, Copy)]
+pub struct Gate {
+    pub centre: DVec2,
+    /// Unit vectors to the nearest wall on the left and on the right.
+    pub sides: [Vec2; 2],
+    pub clearance: f32,
+}
+
+pub struct Backbone(Vec<Stretch>, Vec<Gate>);
 
 impl Backbone {
     pub fn new(map: &CorridorMap) -> Self {
-        Self(map.axis().cells().map(Stretch::new).collect())
+        let gate = |half| {
+            let cell = map.axis().cell(HalfId(half));
+            let sides = [cell.left.spoke, cell.right.last_spoke()].map(|spoke| -spoke.as_vec2());
+            Gate { centre: cell.to.point, sides, clearance: cell.to.clearance as f32 }
+        };
+        Self(map.axis().cells().map(Stretch::new).collect(), (0..map.axis().halves.len() as u32).map(gate).collect())
+    }
+
+    #[inline]
+    pub fn gate_after(&self, half: HalfId) -> Gate {
+        self.1[half.0 as usize]
     }
 
     #[inline]

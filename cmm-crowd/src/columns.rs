@@ -1,13 +1,15 @@
 //! What a step reads and writes for every agent: one array for each field, sorted by cell.
 
 use glam::{DVec2, Vec2};
+use serde::{Deserialize, Serialize};
 
+use crate::courtesy::Effort;
 use crate::guide::{Aim, Guide};
 use crate::walls::WallSense;
 use crate::workers::Team;
 
-/// What does not change about an agent.
-#[derive(Clone, Copy)]
+/// What does not change about an agent, and what its neighbours need of that.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Body {
     /// Its place in the roster.
     pub slot: u32,
@@ -17,86 +19,74 @@ pub struct Body {
     pub speed: f32,
 }
 
-#[derive(Default)]
-pub struct Columns {
-    pub bodies: Vec<Body>,
-    pub positions: Vec<DVec2>,
-    pub velocities: Vec<Vec2>,
-    pub aims: Vec<Aim>,
-    pub guides: Vec<Guide>,
-    pub walls: Vec<WallSense>,
+/// The rest of what does not change.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Temper {
+    pub acceleration: f32,
+    pub lane: f32,
+    pub variation: f32,
+    pub priority: f32,
 }
 
-/// Consecutive agents, for one thread to move.
-pub struct Chunk<'a> {
-    /// The index of its first agent.
-    pub first: usize,
-    pub bodies: &'a [Body],
-    pub positions: &'a mut [DVec2],
-    pub velocities: &'a mut [Vec2],
-    pub aims: &'a mut [Aim],
-    pub guides: &'a mut [Guide],
-    pub walls: &'a mut [WallSense],
+fn gather<T: Copy>(into: &mut Vec<T>, from: &[T], order: &[u32]) {
+    into.clear();
+    into.extend(order.iter().map(|&index| from[index as usize]));
 }
+
+/// The two lists of fields are about equal in size, and are sorted side by side.
+macro_rules! columns {
+    ($([$($field:ident: $kind:ty),*]),*) => {
+        #[derive(Default)]
+        pub struct Columns {
+            $($(pub $field: Vec<$kind>,)*)*
+        }
+
+        /// One agent.
+        #[derive(Clone, Copy, Default, Serialize, Deserialize)]
+        pub struct Row {
+            $($(pub $field: $kind,)*)*
+        }
+
+        /// Consecutive agents, for one thread to move.
+        pub struct Chunk<'a> {
+            /// The index of its first agent.
+            pub first: usize,
+            $($(pub $field: &'a mut [$kind],)*)*
+        }
+
+        impl Columns {
+            pub fn push(&mut self, row: Row) {
+                $($(self.$field.push(row.$field);)*)*
+            }
+
+            pub fn row(&self, index: usize) -> Row {
+                Row { $($($field: self.$field[index],)*)* }
+            }
+
+            pub fn swap_remove(&mut self, index: usize) {
+                $($(self.$field.swap_remove(index);)*)*
+            }
+
+            /// Becomes a copy of `source` in which agent `order[k]` comes k-th.
+            pub fn gather(&mut self, source: &Self, order: &[u32], team: Team) {
+                team.join($(|| { $(gather(&mut self.$field, &source.$field, order);)* }),*);
+            }
+
+            pub fn chunks(&mut self, size: usize) -> impl Iterator<Item = Chunk<'_>> + Send {
+                $($(let mut $field = self.$field.chunks_mut(size);)*)*
+                (0..).map_while(move |index| Some(Chunk { first: index * size, $($($field: $field.next()?,)*)* }))
+            }
+        }
+    };
+}
+
+columns!(
+    [bodies: Body, positions: DVec2, velocities: Vec2, aims: Aim, efforts: Effort],
+    [tempers: Temper, guides: Guide, walls: WallSense]
+);
 
 impl Columns {
     pub fn len(&self) -> usize {
         self.bodies.len()
-    }
-
-    pub fn push(&mut self, body: Body, position: DVec2, wall: WallSense) {
-        self.bodies.push(body);
-        self.positions.push(position);
-        self.velocities.push(Vec2::ZERO);
-        self.aims.push(Aim::STAND);
-        self.guides.push(Guide::default());
-        self.walls.push(wall);
-    }
-
-    pub fn swap_remove(&mut self, index: usize) {
-        self.bodies.swap_remove(index);
-        self.positions.swap_remove(index);
-        self.velocities.swap_remove(index);
-        self.aims.swap_remove(index);
-        self.guides.swap_remove(index);
-        self.walls.swap_remove(index);
-    }
-
-    /// Becomes a copy of `source` in which agent `order[k]` comes k-th.
-    pub fn gather(&mut self, source: &Self, order: &[u32], team: Team) {
-        fn gather<T: Copy>(into: &mut Vec<T>, from: &[T], order: &[u32]) {
-            into.clear();
-            into.extend(order.iter().map(|&index| from[index as usize]));
-        }
-        team.join(
-            || {
-                gather(&mut self.bodies, &source.bodies, order);
-                gather(&mut self.positions, &source.positions, order);
-                gather(&mut self.velocities, &source.velocities, order);
-                gather(&mut self.aims, &source.aims, order);
-            },
-            || {
-                gather(&mut self.guides, &source.guides, order);
-                gather(&mut self.walls, &source.walls, order);
-            },
-        );
-    }
-
-    pub fn chunks(&mut self, size: usize) -> impl Iterator<Item = Chunk<'_>> + Send {
-        let (mut positions, mut velocities) = (self.positions.chunks_mut(size), self.velocities.chunks_mut(size));
-        let (mut aims, mut guides, mut walls) =
-            (self.aims.chunks_mut(size), self.guides.chunks_mut(size), self.walls.chunks_mut(size));
-        self.bodies.chunks(size).enumerate().map_while(move |(index, bodies)| {
-            let (positions, velocities) = (positions.next()?, velocities.next()?);
-            Some(Chunk {
-                first: index * size,
-                bodies,
-                positions,
-                velocities,
-                aims: aims.next()?,
-                guides: guides.next()?,
-                walls: walls.next()?,
-            })
-        })
     }
 }

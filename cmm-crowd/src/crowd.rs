@@ -1,40 +1,53 @@
 //! The crowd, as its host sees it.
 
-use cmm_map::{CorridorMap, Location, Position};
-use cmm_query::internal::{check_way, locate_disc, scramble};
-use cmm_query::{Endpoint, QueryError};
-use glam::DVec2;
+use std::collections::BTreeSet;
+
+use cmm_map::{CorridorMap, DoorId};
+use cmm_query::internal::{locate_disc, scramble};
+use cmm_query::{Endpoint, Query, QueryError};
+use glam::{DVec2, Vec2};
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use crate::agent::{Agent, AgentId, AgentState, Event};
+use crate::agent::{Agent, AgentId, AgentState, Event, Profile};
 use crate::backbone::Backbone;
-use crate::columns::{Body, Columns};
+use crate::columns::{Body, Columns, Row, Temper};
+use crate::courtesy::STUCK_TIME;
+use crate::doors::ClosedDoors;
 use crate::error::{CrowdError, in_range};
-use crate::guide::{Aim, RouteEnd, Steering};
-use crate::options::CrowdOptions;
+use crate::goal::Goal;
+use crate::guide::{Aim, Signal, Steering};
+use crate::options::{CrowdOptions, Kernel};
 use crate::placement;
 use crate::planning::Planning;
-use crate::roster::Roster;
-use crate::step::Stepper;
+use crate::roster::{Roster, Status};
+use crate::step::{HostForce, Stepper};
 use crate::walls::WallSense;
 use crate::workers::{Team, Workers};
 
-/// In seconds. The forces are too stiff for a longer step, so one is cut into equal parts.
+/// In seconds. Agents would react too late in a longer step, so one is cut into equal parts.
 const LONGEST_SUBSTEP: f64 = 0.125;
+
+type Force<'a> = &'a (dyn Fn(AgentId, DVec2, DVec2) -> DVec2 + Sync);
 
 /// Agents that walk to their goals on one map, and avoid each other and the walls.
 pub struct Crowd {
-    map: CorridorMap,
+    pub(crate) map: CorridorMap,
     backbone: Backbone,
-    options: CrowdOptions,
-    random: Pcg64Mcg,
-    roster: Roster,
-    columns: Columns,
-    planning: Planning,
-    pub(crate) stepper: Stepper,
+    pub(crate) options: CrowdOptions,
+    pub(crate) random: Pcg64Mcg,
+    /// In simulated seconds.
+    pub(crate) clock: f64,
+    pub(crate) roster: Roster,
+    pub(crate) columns: Columns,
+    pub(crate) planning: Planning,
+    pub(crate) doors: ClosedDoors,
+    /// The slots of the agents that follow another or wait at a link, and perhaps some more.
+    pub(crate) watched: BTreeSet<u32>,
+    pub(crate) events: Vec<Event>,
+    signals: Vec<(u32, Signal)>,
+    stepper: Stepper,
     workers: Workers,
-    events: Vec<Event>,
 }
 
 impl Crowd {
@@ -43,21 +56,28 @@ impl Crowd {
 
     /// An empty crowd.
     pub fn new(map: &CorridorMap, options: CrowdOptions) -> Result<Self, CrowdError> {
-        in_range("variation", options.variation, 0.0..=1.0)?;
-        in_range("neighbour range", options.neighbour_range, 0.1..=1000.0)?;
-        in_range("number of threads", options.threads as f64, 0.0..=1024.0)?;
+        options.check()?;
         Ok(Self {
             map: map.clone(),
             backbone: Backbone::new(map),
             random: Pcg64Mcg::seed_from_u64(options.seed),
+            clock: 0.0,
             roster: Roster::default(),
             columns: Columns::default(),
             planning: Planning::new(map),
+            doors: ClosedDoors::new(map, map.doors().iter().map(|door| door.is_open).collect()),
+            watched: BTreeSet::new(),
+            events: Vec::new(),
+            signals: Vec::new(),
             stepper: Stepper::default(),
             workers: Workers::new(options.threads)?,
-            events: Vec::new(),
             options,
         })
+    }
+
+    /// The map that it walks on.
+    pub fn map(&self) -> &CorridorMap {
+        &self.map
     }
 
     /// Adds an agent. It may overlap others, and they will push apart.
@@ -65,16 +85,25 @@ impl Crowd {
         self.check_room_for(1)?;
         let radius = stored_radius(agent.radius)?;
         let speed = agent.speed.map(|speed| in_range("speed", speed, 0.01..=100.0)).transpose()?;
+        let tempers = Temper {
+            acceleration: in_range("acceleration", agent.acceleration, 0.01..=1000.0)? as f32,
+            lane: in_range("lane", agent.lane, -1.0..=1.0)? as f32,
+            variation: in_range("variation", agent.variation.unwrap_or(self.options.variation), 0.0..=1.0)? as f32,
+            priority: in_range("priority", agent.priority, -100.0..=100.0)? as f32,
+        };
+        agent.profile.map(|profile| self.profile_mut(profile)).transpose()?;
         let start = locate_disc(&self.map, agent.position, f64::from(radius), Endpoint::Start)?;
-        let goal = agent.goal.map(|goal| self.reachable_goal(&start, goal, radius)).transpose()?;
+        self.check_goal(&agent.goal, &start, radius.into())?;
 
         // A sum of three uniform numbers is near enough to normal, and has no wild tails.
         let speed =
             speed.unwrap_or_else(|| 1.34 + 0.26 * (0..3).map(|_| self.random.random_range(-1.0..1.0)).sum::<f64>());
         let id = self.roster.enrol(self.columns.len());
-        let body = Body { slot: id.slot, key: self.random.random(), radius, speed: speed as f32 };
-        self.columns.push(body, start.point(), WallSense::at(&self.map, &start, radius));
-        self.set_orders(id.slot, self.columns.len() - 1, goal, agent.roams);
+        let bodies = Body { slot: id.slot, key: self.random.random(), radius, speed: speed as f32 };
+        let walls = WallSense::at(&self.map, &start, radius);
+        self.columns.push(Row { bodies, tempers, positions: start.point(), walls, aims: Aim::STAND, ..Row::default() });
+        self.roster.slots[id.index()].profile = agent.profile;
+        self.assign(id.slot, self.columns.len() - 1, agent.goal);
         Ok(id)
     }
 
@@ -97,31 +126,82 @@ impl Crowd {
         Ok(())
     }
 
-    /// Sends an agent to a new goal, where it will stand.
-    pub fn go_to(&mut self, id: AgentId, goal: impl Into<Position>) -> Result<(), CrowdError> {
-        let index = self.roster.find(id)?;
+    /// Gives an agent a new goal: a point, or any [`Goal`]. It may be called at every step.
+    pub fn go_to(&mut self, id: AgentId, goal: impl Into<Goal>) -> Result<(), CrowdError> {
+        let (index, goal) = (self.roster.find(id)?, goal.into());
         let here = self
             .map
             .locate_near(self.columns.walls[index].half, self.columns.positions[index])
             .ok_or(QueryError::Unreachable)?;
-        let goal = self.reachable_goal(&here, goal.into(), self.columns.bodies[index].radius)?;
-        self.set_orders(id.slot, index, Some(goal), false);
+        self.check_goal(&goal, &here, self.columns.bodies[index].radius.into())?;
+        self.assign(id.slot, index, goal);
         Ok(())
     }
 
-    /// Sends an agent to one random goal after another.
-    pub fn roam(&mut self, id: AgentId) -> Result<(), CrowdError> {
-        self.roster.find(id).map(|index| self.set_orders(id.slot, index, None, true))
+    /// Changes an agent's preferred speed.
+    pub fn set_speed(&mut self, id: AgentId, speed: f64) -> Result<(), CrowdError> {
+        self.columns.bodies[self.roster.find(id)?].speed = in_range("speed", speed, 0.01..=100.0)? as f32;
+        Ok(())
     }
 
-    /// Takes an agent's goal away, so that it stands.
-    pub fn stop(&mut self, id: AgentId) -> Result<(), CrowdError> {
-        self.roster.find(id).map(|index| self.set_orders(id.slot, index, None, false))
+    /// Moves an agent that waits at an off-map link to its far end, from where it walks on.
+    pub fn finish_link(&mut self, id: AgentId) -> Result<(), CrowdError> {
+        let index = self.roster.find(id)?;
+        let Status::AtLink(_) = self.roster.slots[id.index()].status else { return Err(CrowdError::NotAtLink(id)) };
+        self.cross_link(id.slot, index);
+        Ok(())
+    }
+
+    /// Registers costs, exclusions and influence for agents to plan by. The query's radius and
+    /// doors are replaced by the agent's and the crowd's.
+    pub fn add_profile(&mut self, query: Query) -> Result<Profile, CrowdError> {
+        query.check(&self.map)?;
+        let index = in_range("number of profiles", self.planning.profiles.len() as f64, 0.0..=u16::MAX.into())?;
+        self.planning.profiles.push(query);
+        Ok(Profile(index as u16))
+    }
+
+    /// Replaces a profile, as when its influence map has changed. Its agents plan again.
+    pub fn set_profile(&mut self, profile: Profile, query: Query) -> Result<(), CrowdError> {
+        query.check(&self.map)?;
+        *self.profile_mut(profile)? = query;
+        self.replan(|_, slot| slot.profile == Some(profile));
+        Ok(())
+    }
+
+    /// Opens or closes a door. The agents that it may matter to plan again.
+    pub fn set_door(&mut self, door: DoorId, is_open: bool) -> Result<(), CrowdError> {
+        Query::default().door(door, is_open).check(&self.map)?;
+        let doors = self.map.doors().iter().zip(&self.doors.is_open);
+        let name = &self.map.doors()[door.0.index as usize].name;
+        let states: Vec<bool> =
+            doors.map(|(other, &was_open)| if other.name == *name { is_open } else { was_open }).collect();
+        if states != self.doors.is_open {
+            self.doors.reset(&self.map, states);
+            self.replan(|crowd, slot| {
+                is_open || crowd.doors.cut(&slot.route) || slot.later.iter().any(|leg| crowd.doors.cut(&leg.route))
+            });
+        }
+        Ok(())
     }
 
     /// Moves every agent on by `dt` seconds, from 0 to 60. Routes are planned first, within a
     /// budget, so after many new goals at once some agents wait a few steps for theirs.
     pub fn step(&mut self, dt: f64) -> Result<(), CrowdError> {
+        self.advance(dt, None)
+    }
+
+    /// [`step`](Self::step), with a force of the caller's own on each agent, in m/s². It is given
+    /// the agent, its position and its velocity, from any thread. No force can beat a wall.
+    pub fn step_with(
+        &mut self,
+        dt: f64,
+        force: impl Fn(AgentId, DVec2, DVec2) -> DVec2 + Sync,
+    ) -> Result<(), CrowdError> {
+        self.advance(dt, Some(&force))
+    }
+
+    fn advance(&mut self, dt: f64, force: Option<Force>) -> Result<(), CrowdError> {
         /// A shorter step would move nobody, and dividing by it could overflow.
         const SHORTEST: f64 = 1e-9;
         in_range("time step", dt, 0.0..=60.0)?;
@@ -130,9 +210,19 @@ impl Crowd {
             let substeps = (dt / LONGEST_SUBSTEP).ceil();
             self.workers
                 .clone()
-                .enter(self.len(), |team| (0..substeps as u32).for_each(|_| self.substep(dt / substeps, team)));
+                .enter(self.len(), |team| (0..substeps as u32).for_each(|_| self.substep(dt / substeps, force, team)));
         }
         Ok(())
+    }
+
+    /// Each agent, with those that its model takes account of now. It looks at the whole crowd, so
+    /// it is for tools, and not for every frame.
+    pub fn neighbours(&self) -> Vec<(AgentId, Vec<AgentId>)> {
+        let lists = Stepper::onlooker(&self.map, &self.options, &self.columns).neighbours(&self.map, &self.options);
+        lists
+            .into_iter()
+            .map(|(own, others)| (self.roster.id(own), others.into_iter().map(|slot| self.roster.id(slot)).collect()))
+            .collect()
     }
 
     /// What happened in the last step.
@@ -168,35 +258,43 @@ impl Crowd {
         numbers.fold(0, |hash, number| scramble(hash ^ number.to_bits()))
     }
 
-    fn substep(&mut self, dt: f64, team: Team) {
-        let Self { map, backbone, options, roster, columns, planning, stepper, events, .. } = self;
-        planning.serve(roster, columns, dt, team);
+    fn substep(&mut self, dt: f64, force: Option<Force>, team: Team) {
+        const STRONGEST: f64 = 1e6;
+        self.plan(dt, team);
+        let Self { map, backbone, options, roster, columns, doors, stepper, signals, .. } = self;
         stepper.sort(map, options, columns, roster, team);
-        let steering =
-            Steering { map, backbone, slots: &roster.slots, variation: options.variation as f32, dt: dt as f32 };
-        for (slot, end) in stepper.advance(&steering, options, columns, team) {
-            if end == RouteEnd::Arrived {
-                roster.slots[slot as usize].goal = None;
-                events.push(Event::Arrived(roster.id(slot)));
+        let steering = Steering { map, backbone, slots: &roster.slots, dt: dt as f32 };
+        let by_slot = force.map(|force| {
+            let roster = &*roster;
+            move |slot, position, velocity: Vec2| {
+                let push = force(roster.id(slot), position, velocity.into());
+                if push.is_nan() {
+                    Vec2::ZERO
+                } else {
+                    push.clamp(DVec2::splat(-STRONGEST), DVec2::splat(STRONGEST)).as_vec2()
+                }
             }
-            planning.request(roster, slot);
-        }
+        });
+        signals.extend(stepper.advance(
+            &steering,
+            options,
+            doors,
+            by_slot.as_ref().map(|force| force as HostForce),
+            columns,
+            team,
+        ));
+        self.clock += dt;
+        let mut signals = std::mem::take(&mut self.signals);
+        signals.drain(..).for_each(|(slot, signal)| self.heed(slot, signal));
+        self.signals = signals;
+    }
+
+    fn profile_mut(&mut self, profile: Profile) -> Result<&mut Query, CrowdError> {
+        self.planning.profiles.get_mut(usize::from(profile.0)).ok_or(CrowdError::NoSuchProfile)
     }
 
     fn check_room_for(&self, more: usize) -> Result<f64, CrowdError> {
         in_range("number of agents", self.len() as f64 + more as f64, 0.0..=Self::MAX_AGENTS as f64)
-    }
-
-    fn reachable_goal(&self, start: &Location, goal: Position, radius: f32) -> Result<Location, QueryError> {
-        let goal = locate_disc(&self.map, goal, f64::from(radius), Endpoint::Goal)?;
-        check_way(&self.map, start, &goal, f64::from(radius)).map(|()| goal)
-    }
-
-    fn set_orders(&mut self, slot: u32, index: usize, goal: Option<Location>, roams: bool) {
-        let state = &mut self.roster.slots[slot as usize];
-        (state.goal, state.roams) = (goal, roams);
-        self.columns.aims[index] = Aim::STAND;
-        self.planning.request(&mut self.roster, slot);
     }
 
     fn state_at(&self, index: usize) -> AgentState {
@@ -206,8 +304,24 @@ impl Crowd {
             position: self.columns.positions[index],
             velocity: self.columns.velocities[index].into(),
             radius: f64::from(body.radius),
-            goal: self.roster.slots[body.slot as usize].goal.map(|goal| goal.point()),
+            goal: self.roster.slots[body.slot as usize].destination,
+            is_stuck: self.columns.efforts[index].stalled >= STUCK_TIME,
         }
+    }
+}
+
+/// Runs a kernel alone, again and again, on a crowd as it stands.
+pub struct KernelBench<'a>(&'a Crowd, Stepper);
+
+impl<'a> KernelBench<'a> {
+    /// Sorts a copy of the crowd.
+    pub fn new(crowd: &'a Crowd) -> Self {
+        Self(crowd, Stepper::onlooker(&crowd.map, &crowd.options, &crowd.columns))
+    }
+
+    /// Replaces `out` with each agent's new velocity.
+    pub fn run(&mut self, kernel: Kernel, out: &mut Vec<Vec2>) {
+        self.1.run_kernel(&self.0.map, &self.0.options, kernel, out);
     }
 }
 

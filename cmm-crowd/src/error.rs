@@ -27,6 +27,18 @@ pub enum CrowdError {
     /// The agent was removed.
     #[error("agent {} is not in this crowd", .0.index())]
     NoSuchAgent(AgentId),
+    /// A goal has no point or area, or only areas in which the agent does not fit.
+    #[error("the goal has no place at which the agent fits")]
+    EmptyGoal,
+    /// The profile is another crowd's.
+    #[error("the profile is not one of this crowd's")]
+    NoSuchProfile,
+    /// The agent is not waiting at an off-map link.
+    #[error("agent {} is not at a link", .0.index())]
+    NotAtLink(AgentId),
+    /// A snapshot is damaged, or does not belong to this crowd's map.
+    #[error("the snapshot cannot be restored: {0}")]
+    BadSnapshot(String),
     /// The map cannot hold that many agents apart from each other.
     #[error("there is no room for {wanted} agents of radius {radius}: at most about {room} fit when placed at random")]
     #[non_exhaustive]

@@ -1,69 +1,119 @@
-//! An agent's attraction point: the furthest point of its route that it can walk straight to.
+//! Where an agent aims.
+//!
+//! Its *attraction point* is the furthest point of its route's backbone that it can walk straight
+//! to. From there it looks on through the corridor's gates, and aims as far as it can see.
 
 use cmm_map::CorridorMap;
 use cmm_map::internal::HalfId;
 use cmm_query::internal::{Route, Run, bias};
 use glam::{DVec2, Vec2};
+use serde::{Deserialize, Serialize};
 
-use crate::backbone::Backbone;
-use crate::columns::Body;
+use crate::backbone::{Backbone, Gate};
+use crate::columns::{Body, Temper};
+use crate::goal::distance_outside;
 use crate::roster::Slot;
+use crate::tune::p;
 
-/// The attraction point is looked up again after this share of the way to it.
+/// The aim is looked up again after this share of the way to it.
 const REFRESH_SHARE: f32 = 0.5;
 /// In seconds.
 const LONGEST_REFRESH: f32 = 1.5;
 /// An agent that has been out of reach of its attraction point for so many seconds is lost.
-const PATIENCE: f32 = 2.0;
+const PATIENCE: f32 = 1.0;
 /// An agent arrives within its radius of the goal, or this if it is more.
 const ARRIVAL_DISTANCE: f32 = 0.3;
+/// It passes a waypoint within this.
+const PASSING_DISTANCE: f32 = 1.0;
 /// It slows down over the last so many seconds, so as not to orbit the goal.
 const BRAKING_TIME: f32 = 0.5;
-/// The share of the spare clearance that the full bias takes.
-const BIAS_REACH: f32 = 0.9;
+/// The share of a gate's width that the full bias closes, and the most metres that noise does.
+const BIAS_REACH: f32 = 0.85;
+const NOISE_REACH: f32 = 4.0;
 /// The bias changes sides about once in this many metres.
 const BIAS_WAVELENGTH: f32 = 60.0;
 /// The noise is sampled once in this share of a wavelength.
 const BIAS_STEP: f32 = 1.0 / 10.0;
+const MOST_GATES: u32 = 12;
 
-/// What every step needs of the attraction point.
-#[derive(Clone, Copy)]
+/// What every step needs of the guide.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Aim {
-    /// From the agent to the attraction point, as the bias has moved it.
+    /// From the agent to the point that it aims at.
     pub offset: Vec2,
     /// The fastest that the agent wants to go.
     pub speed: f32,
-    /// Seconds until the attraction point is looked up again.
+    /// Seconds until it is looked up again.
     pub valid_for: f32,
 }
 
 impl Aim {
-    pub const STAND: Self = Self { offset: Vec2::ZERO, speed: 0.0, valid_for: f32::INFINITY };
-    pub const STALE: Self = Self { valid_for: 0.0, ..Self::STAND };
+    pub const STAND: Self = Self { offset: Vec2::ZERO, speed: 0.0, valid_for: f32::MAX };
+
+    pub fn driven(velocity: Vec2) -> Self {
+        Self { offset: velocity.normalize_or_zero(), speed: velocity.length(), ..Self::STAND }
+    }
+
+    #[inline]
+    pub fn is_for_a_place(&self) -> bool {
+        self.valid_for != f32::MAX
+    }
 }
 
-/// Why an agent no longer follows its route.
+/// What a step has to tell the crowd about an agent.
 #[derive(Clone, Copy, PartialEq)]
-pub enum RouteEnd {
-    Arrived,
+pub enum Signal {
+    EndOfRoute,
+    InArea,
+    /// Others fill its goal.
+    Crowded,
     Lost,
+    Stuck,
+}
+
+/// How a route ends.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Ending {
+    pub goal: DVec2,
+    /// The agent goes on from there, so it neither slows down nor needs to get all the way.
+    pub is_passed: bool,
+    /// The stage ends as soon as the agent is inside its area.
+    pub has_area: bool,
+}
+
+/// A half of a route.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Cursor {
+    pub half: HalfId,
+    /// The half that ends the present run, and the index of the next run.
+    pub run_end: HalfId,
+    next_run: u32,
+}
+
+impl Cursor {
+    #[inline]
+    fn next(self, slot: &Slot) -> Option<Self> {
+        match (Run { first: self.half, last: self.run_end }).after(self.half) {
+            Some(half) => Some(Self { half, ..self }),
+            None => slot.route.runs.get(self.next_run as usize).map(|run| Self {
+                half: run.first,
+                run_end: run.last,
+                next_run: self.next_run + 1,
+            }),
+        }
+    }
 }
 
 /// Where an agent's attraction point is on its route.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Guide {
-    goal: DVec2,
+    pub ending: Ending,
+    pub cursor: Cursor,
     /// In the cell's stored direction.
     t: f32,
-    half: HalfId,
-    /// The half that ends the present run, and the index of the next run.
-    run_end: HalfId,
-    next_run: u32,
     out_of_reach_for: f32,
     phase: f32,
-    bias: f32,
-    /// The goal is within reach, and has become the target.
-    homing: bool,
+    noise: f32,
 }
 
 /// What steering needs besides the agent.
@@ -71,7 +121,6 @@ pub struct Steering<'a> {
     pub map: &'a CorridorMap,
     pub backbone: &'a Backbone,
     pub slots: &'a [Slot],
-    pub variation: f32,
     pub dt: f32,
 }
 
@@ -81,84 +130,135 @@ fn stored(half: HalfId, t: f64) -> f64 {
 }
 
 impl Guide {
-    pub fn start(&mut self, route: &Route, goal: DVec2, body: &Body) {
+    pub fn start(&mut self, route: &Route, ending: Ending, body: &Body) {
         let Run { first: half, last: run_end } = route.runs[0];
-        let (t, phase) = (stored(half, route.start_t) as f32, self.phase);
-        *self = Self { goal, t, half, run_end, next_run: 1, phase, bias: bias_at(body, phase), ..Self::default() };
+        let (cursor, t) = (Cursor { half, run_end, next_run: 1 }, stored(half, route.start_t) as f32);
+        *self = Self { ending, cursor, t, out_of_reach_for: 0.0, phase: self.phase, noise: noise_at(body, self.phase) };
     }
 
     /// Moves the attraction point on, and says how to walk until the next time.
     #[inline]
-    pub fn refresh(&mut self, steering: &Steering, body: &Body, position: DVec2) -> Result<Aim, RouteEnd> {
-        let radius = f64::from(body.radius);
-        let sees_goal = self.homing || self.advance(steering, body, position);
-        let stretch = steering.backbone.stretch(self.half);
+    pub fn refresh(
+        &mut self,
+        steering: &Steering,
+        body: &Body,
+        temper: &Temper,
+        position: DVec2,
+    ) -> Result<Aim, Signal> {
+        let (slot, radius) = (&steering.slots[body.slot as usize], f64::from(body.radius));
+        let to_area =
+            self.ending.has_area.then(|| slot.area()).flatten().map(|ring| distance_outside(ring, position) as f32);
+        if to_area == Some(0.0) {
+            return Err(Signal::InArea);
+        }
+        let sees_goal = self.advance(steering.backbone, slot, radius, position);
+        let stretch = steering.backbone.stretch(self.cursor.half);
         // Being on the rim is normal, as the attraction point stops exactly there.
         let in_reach = stretch.reach(position, radius).at(f64::from(self.t)) >= -0.1 * radius * radius;
-        self.homing = sees_goal && in_reach;
-
-        let (centre, clearance) = stretch.disc(f64::from(self.t));
-        let mut offset = (if self.homing { self.goal } else { centre } - position).as_vec2();
-        let distance = offset.length();
+        let to_goal = (self.ending.goal - position).as_vec2();
+        let to_centre = (stretch.disc(f64::from(self.t)).0 - position).as_vec2();
         let mut speed = body.speed;
-        if !self.homing {
-            let spare = (clearance as f32 - body.radius).min(distance);
-            offset +=
-                offset.perp() * (self.bias * steering.variation * BIAS_REACH * spare / distance.max(f32::MIN_POSITIVE));
-        } else if distance > body.radius.max(ARRIVAL_DISTANCE) {
-            speed = speed.min(distance / BRAKING_TIME);
+        let offset = if sees_goal && in_reach {
+            let near_enough = if self.ending.is_passed { PASSING_DISTANCE } else { ARRIVAL_DISTANCE };
+            if to_area.is_none() && to_goal.length() <= body.radius.max(near_enough) {
+                return Err(Signal::EndOfRoute);
+            }
+            if !self.ending.is_passed && to_area.is_none() {
+                speed = speed.min(to_goal.length() / BRAKING_TIME);
+            }
+            to_goal
+        } else if in_reach {
+            let side = if steering.map.y_down() { -temper.lane } else { temper.lane };
+            self.look_ahead(steering.backbone, slot, body.radius, [side, self.noise * temper.variation], position)
+                .unwrap_or(to_centre)
         } else {
-            return Err(RouteEnd::Arrived);
-        }
+            to_centre
+        };
 
+        let distance = offset.length().min(to_area.unwrap_or(f32::MAX));
         let valid_for = (REFRESH_SHARE * distance / body.speed).min(LONGEST_REFRESH).max(steering.dt);
-        self.wander(body, valid_for * body.speed);
+        self.stray(body, valid_for * body.speed);
         self.out_of_reach_for = if in_reach { 0.0 } else { self.out_of_reach_for + valid_for };
-        if self.out_of_reach_for > PATIENCE { Err(RouteEnd::Lost) } else { Ok(Aim { offset, speed, valid_for }) }
+        if self.out_of_reach_for > PATIENCE { Err(Signal::Lost) } else { Ok(Aim { offset, speed, valid_for }) }
+    }
+
+    /// The offset to aim at, if the next gate is in front. `bias` is the lane and the noise.
+    #[inline]
+    fn look_ahead(
+        &self,
+        backbone: &Backbone,
+        slot: &Slot,
+        radius: f32,
+        bias: [f32; 2],
+        position: DVec2,
+    ) -> Option<Vec2> {
+        let (mut cursor, mut cone, mut aim) = (self.cursor, [Vec2::ZERO; 2], None);
+        for _ in 0..MOST_GATES {
+            let next = cursor.next(slot);
+            let [left, right] = match next {
+                Some(_) => posts(backbone.gate_after(cursor.half), radius, bias, position),
+                None => [(self.ending.goal - position).as_vec2(); 2],
+            };
+            if right.perp_dot(left) < 0.0 {
+                return aim;
+            }
+            // Where a gate is wholly out of sight, the way bends at the post that hides it.
+            if cone[0].perp_dot(right) > 0.0 {
+                return Some(cone[0]);
+            } else if cone[1].perp_dot(left) < 0.0 {
+                return Some(cone[1]);
+            }
+            cone = [
+                if cone[0].perp_dot(left) <= 0.0 { left } else { cone[0] },
+                if cone[1].perp_dot(right) >= 0.0 { right } else { cone[1] },
+            ];
+            // Straight across the gate, unless that is out of sight.
+            let across = right - left;
+            let foot = left + across * (-left.dot(across) / across.length_squared().max(1e-6)).clamp(0.0, 1.0);
+            aim = Some(if cone[0].perp_dot(foot) > 0.0 {
+                cone[0]
+            } else if cone[1].perp_dot(foot) < 0.0 {
+                cone[1]
+            } else {
+                foot
+            });
+            let Some(next) = next else { break };
+            cursor = next;
+        }
+        aim
     }
 
     #[inline]
-    fn wander(&mut self, body: &Body, distance: f32) {
+    fn stray(&mut self, body: &Body, distance: f32) {
         let before = self.phase;
         self.phase += distance * (1.0 / BIAS_WAVELENGTH);
         if (self.phase * (1.0 / BIAS_STEP)) as i32 != (before * (1.0 / BIAS_STEP)) as i32 {
             // The noise repeats after 256, and an `f32` would stop growing in the end.
             self.phase -= if self.phase > 256.0 { 256.0 } else { 0.0 };
-            self.bias = bias_at(body, self.phase);
+            self.noise = noise_at(body, self.phase);
         }
     }
 
     /// Moves the attraction point as far as the agent can reach, or until the goal is within reach
     /// of it too. Says whether it is.
     #[inline]
-    fn advance(&mut self, steering: &Steering, body: &Body, position: DVec2) -> bool {
-        let radius = f64::from(body.radius);
+    fn advance(&mut self, backbone: &Backbone, slot: &Slot, radius: f64, position: DVec2) -> bool {
         loop {
-            let (stretch, along) = (steering.backbone.stretch(self.half), self.half.is_along());
-            let (mut end, mut next) = (
-                1.0,
-                Run { first: self.half, last: self.run_end }
-                    .after(self.half)
-                    .map(|half| (half, self.run_end, self.next_run)),
-            );
-            if next.is_none() {
-                let route = &steering.slots[body.slot as usize].route;
-                next = route.runs.get(self.next_run as usize).map(|run| (run.first, run.last, self.next_run + 1));
-                end = if next.is_some() { end } else { route.end_t };
+            let (half, next) = (self.cursor.half, self.cursor.next(slot));
+            let stretch = backbone.stretch(half);
+            let (from, end) = (f64::from(self.t), stored(half, if next.is_some() { 1.0 } else { slot.route.end_t }));
+            let (reach, goals_reach) = (stretch.reach(position, radius), stretch.reach(self.ending.goal, radius));
+            if goals_reach.at(from) >= 0.0 && reach.at(from) >= 0.0 {
+                return true;
             }
-            let (from, end) = (f64::from(self.t), stored(self.half, end));
-            let (reach, goals_reach) = (stretch.reach(position, radius), stretch.reach(self.goal, radius));
             if reach.at(end) < 0.0 {
-                let root = reach.falls_at(along);
+                let root = reach.falls_at(half.is_along());
                 let t = if (root - from) * (end - root) >= 0.0 { root } else { from };
                 self.t = t as f32;
                 return goals_reach.at(t) >= 0.0;
             }
             match next.filter(|_| goals_reach.at(end) < 0.0) {
-                Some(next) => {
-                    (self.half, self.run_end, self.next_run) = next;
-                    self.t = stored(self.half, 0.0) as f32;
-                }
+                Some(next) => (self.cursor, self.t) = (next, stored(next.half, 0.0) as f32),
                 None => {
                     self.t = end as f32;
                     return true;
@@ -168,6 +268,16 @@ impl Guide {
     }
 }
 
-fn bias_at(body: &Body, phase: f32) -> f32 {
+/// The left and right end of the part of a gate that an agent means to use, as offsets from it.
+#[inline]
+fn posts(gate: Gate, radius: f32, [lane, noise]: [f32; 2], position: DVec2) -> [Vec2; 2] {
+    let inset = (gate.clearance - radius - p(30)).max((gate.clearance - radius) * 0.3).max(0.0);
+    let centre = (gate.centre - position).as_vec2();
+    let (left, right) = (centre + gate.sides[0] * inset, centre + gate.sides[1] * inset);
+    let shift = (lane + noise * (NOISE_REACH / (2.0 * inset).max(NOISE_REACH))).clamp(-1.0, 1.0) * BIAS_REACH;
+    [left + (right - left) * (-shift).max(0.0), right + (left - right) * shift.max(0.0)]
+}
+
+fn noise_at(body: &Body, phase: f32) -> f32 {
     bias(u64::from(body.key), f64::from(phase)) as f32
 }

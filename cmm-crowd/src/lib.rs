@@ -20,30 +20,39 @@
 //! bytes, on any number of threads and with any vector instructions.
 
 mod agent;
+mod avoidance;
 mod backbone;
 mod columns;
+mod contact;
+mod courtesy;
 mod crowd;
+mod doors;
 mod error;
-mod float;
+mod goal;
 mod guide;
 mod neighbours;
 mod options;
+mod orders;
 mod placement;
 mod planning;
 mod roster;
-mod social;
+mod snapshot;
 mod step;
+mod tune;
 mod walls;
 mod workers;
 
-pub use agent::{Agent, AgentId, AgentState, Event};
+pub use agent::{Agent, AgentId, AgentState, Event, Profile};
 pub use cmm_map::{CorridorMap, DVec2, Position};
 pub use crowd::Crowd;
 pub use error::CrowdError;
-pub use options::{CrowdOptions, Kernel};
+pub use goal::Goal;
+pub use options::{CrowdOptions, Kernel, Metric, Model, Selection};
 
-/// What the benchmarks use. It may change in any release.
+/// What the other cmm crates and the benchmarks use. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::social::KernelBench;
+    pub use crate::crowd::KernelBench;
+    pub use crate::goal::distance_outside;
+    pub use crate::snapshot::{seal, unseal};
 }

@@ -1,32 +1,96 @@
 //! What a step seldom needs about an agent, at a place that never moves.
 
-use cmm_map::Location;
-use cmm_query::internal::Route;
+use cmm_query::internal::{Leg, Route};
+use glam::DVec2;
+use serde::{Deserialize, Serialize};
 
-use crate::agent::AgentId;
+use crate::agent::{AgentId, Profile};
 use crate::error::CrowdError;
+use crate::goal::{Goal, Stage, Target};
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub enum Status {
+    #[default]
+    Active,
+    /// It has no route, until something changes.
+    Barred,
+    /// It follows another, and has caught up.
+    Beside,
+    /// Until this time of the crowd's clock.
+    AtLink(f64),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Slot {
     pub generation: u32,
-    pub goal: Option<Location>,
-    pub roams: bool,
-    /// How many random goals it has had.
+    pub goal: Goal,
+    /// Indices into the goal, and into that stage's targets.
+    pub stage: u32,
+    pub target: u32,
+    /// Where the present stage ends, once that is known.
+    pub destination: Option<DVec2>,
+    pub status: Status,
+    pub profile: Option<Profile>,
+    /// How many random choices it has made.
     pub trips: u32,
     /// Whether the slot is in the planning queue.
     pub queued: bool,
     pub route: Route,
+    /// The link at the end of `route`, and where it leads.
+    pub link: Option<(u32, DVec2)>,
+    /// The legs after `route`, the last first.
+    pub later: Vec<Leg>,
+}
+
+impl Default for Slot {
+    fn default() -> Self {
+        let (goal, status, route) = (Goal::stand(), Status::Active, Route::default());
+        Self {
+            generation: 0,
+            goal,
+            stage: 0,
+            target: 0,
+            destination: None,
+            status,
+            profile: None,
+            trips: 0,
+            queued: false,
+            route,
+            link: None,
+            later: Vec::new(),
+        }
+    }
+}
+
+impl Slot {
+    pub(crate) fn stage(&self) -> Option<&Stage> {
+        self.goal.stages.get(self.stage as usize)
+    }
+
+    pub fn area(&self) -> Option<&[DVec2]> {
+        match self.stage()? {
+            Stage::Reach(targets) => targets.get(self.target as usize).and_then(|target| match target {
+                Target::Area(ring) => Some(&ring[..]),
+                Target::Point(_) => None,
+            }),
+            _ => None,
+        }
+    }
+
+    pub fn is_last_stage(&self) -> bool {
+        self.stage as usize + 1 >= self.goal.stages.len() && !self.goal.repeats
+    }
 }
 
 #[derive(Default)]
 pub struct Roster {
     pub slots: Vec<Slot>,
     /// For each slot, its agent's index in the columns.
-    indices: Vec<u32>,
-    vacant: Vec<u32>,
+    pub indices: Vec<u32>,
+    pub vacant: Vec<u32>,
 }
 
-const VACANT: u32 = u32::MAX;
+pub const VACANT: u32 = u32::MAX;
 
 impl Roster {
     /// Enrols the agent at `index` of the columns.

@@ -1,41 +1,57 @@
-//! One substep: sort into cells, steer, avoid, integrate, keep inside the walls.
+//! One substep: sort into cells, steer, avoid, keep apart, keep inside the walls.
 
 use cmm_map::CorridorMap;
+use glam::{DVec2, Vec2};
 
+use crate::avoidance::{self, CHUNK, Encounter, Field, Outcome, Real, Snapshot, Surroundings, Wishes, reach};
 use crate::columns::{Chunk, Columns};
-use crate::float::{larger, smaller};
-use crate::guide::{Aim, RouteEnd, Steering};
+use crate::contact::{self, Contacts};
+use crate::courtesy::{self, Mode, Press};
+use crate::doors::ClosedDoors;
+use crate::guide::{Aim, Signal, Steering};
 use crate::neighbours::NeighbourGrid;
 use crate::options::{CrowdOptions, Kernel};
 use crate::roster::Roster;
-use crate::social::{CHUNK, Field, Snapshot, Surroundings, reach};
+use crate::tune::p;
 use crate::workers::Team;
 
-/// An agent takes about this many seconds to reach the velocity that it wants.
-const RELAXATION_TIME: f32 = 0.5;
-/// The most that it can be hurried, as a multiple of its preferred speed.
+/// The most that an agent can be hurried, as a multiple of its preferred speed.
 const TOP_SPEED: f32 = 1.3;
-/// An agent that others hold back steps to its right, by this share of their push. The social force
-/// alone has no side to prefer when two meet head-on.
-const SIDESTEP: f32 = 0.4;
 /// In m/s. An agent that wants to stand and is slower than this stops dead.
-const REST_SPEED: f32 = 1e-3;
+const REST_SPEED: f32 = 0.02;
+/// Braking may be this many times as hard as an agent's acceleration.
+const BRAKING: f32 = 3.0;
+
+/// The host's force on the agent in a slot, given its position and velocity.
+pub type HostForce<'a> = &'a (dyn Fn(u32, DVec2, Vec2) -> Vec2 + Sync);
+
+/// What one chunk leaves for the next stage.
+#[derive(Default)]
+struct Ledger {
+    encounters: Vec<Encounter>,
+    contacts: Contacts,
+    /// By slot.
+    signals: Vec<(u32, Signal)>,
+}
+
+impl AsMut<Contacts> for Ledger {
+    fn as_mut(&mut self) -> &mut Contacts {
+        &mut self.contacts
+    }
+}
 
 /// The memory that a step works in.
 #[derive(Default)]
 pub struct Stepper {
     grid: NeighbourGrid,
     snapshot: Snapshot,
+    presses: Vec<Press>,
+    moves: Vec<Vec2>,
     spare: Columns,
-    /// One list for each chunk.
-    ends: Vec<Vec<(u32, RouteEnd)>>,
+    ledgers: Vec<Ledger>,
 }
 
 impl Stepper {
-    pub fn surroundings(&self) -> Surroundings<'_> {
-        Surroundings { snapshot: &self.snapshot, grid: &self.grid }
-    }
-
     pub fn sort(
         &mut self,
         map: &CorridorMap,
@@ -44,37 +60,112 @@ impl Stepper {
         roster: &mut Roster,
         team: Team,
     ) {
-        // Positive floats order as their bits do, and integers let the loop use vectors.
-        let largest = f32::from_bits(columns.bodies.iter().map(|body| body.radius.to_bits()).max().unwrap_or(0));
-        let range = options.neighbour_range as f32;
-        self.grid.sort(map.bounds(), f64::from(reach(range, largest)), &columns.positions, &columns.bodies);
-        self.spare.gather(columns, &self.grid.order, team);
+        self.survey(map, options, columns, team);
         std::mem::swap(columns, &mut self.spare);
         team.join(
-            || self.snapshot.take(columns, &self.grid, range),
-            || columns.bodies.iter().enumerate().for_each(|(index, body)| roster.set_index(body.slot, index)),
+            || self.snapshot.take(columns, &self.grid, options.neighbour_range as f32),
+            || {
+                columns.bodies.iter().enumerate().for_each(|(index, body)| roster.set_index(body.slot, index));
+                self.presses.clear();
+                self.presses.extend(columns.efforts.iter().map(|effort| effort.press));
+            },
         );
     }
 
+    /// Leaves a sorted copy of the columns in `spare`.
+    fn survey(&mut self, map: &CorridorMap, options: &CrowdOptions, columns: &Columns, team: Team) {
+        // Positive floats order as their bits do, and integers let the loop use vectors.
+        let largest = f32::from_bits(columns.bodies.iter().map(|body| body.radius.to_bits()).max().unwrap_or(0));
+        let range = reach(options.neighbour_range as f32, largest);
+        self.grid.sort(map.bounds(), f64::from(range), &columns.positions, &columns.bodies);
+        self.spare.gather(columns, &self.grid.order, team);
+    }
+
     /// Every agent reads only the snapshot of the others, so the order of the chunks is free.
-    /// Returns the slots of the agents whose routes ended, in the order of the columns.
+    /// Returns the signals in the order of the columns.
     pub fn advance(
         &mut self,
         steering: &Steering,
         options: &CrowdOptions,
+        doors: &ClosedDoors,
+        force: Option<HostForce>,
         columns: &mut Columns,
         team: Team,
-    ) -> impl Iterator<Item = (u32, RouteEnd)> + use<'_> {
-        let mut ends = std::mem::take(&mut self.ends);
-        ends.resize_with(columns.len().div_ceil(CHUNK), Vec::new);
-        let around = self.surroundings();
-        team.for_each(columns.chunks(CHUNK).zip(&mut ends), |(mut chunk, ends)| {
-            refresh_aims(&mut chunk, steering, ends);
-            accelerate(&mut chunk, around, options.kernel, steering.dt);
-            travel(&mut chunk, steering.map, steering.dt);
-        });
-        self.ends = ends;
-        self.ends.iter_mut().flat_map(|ends| ends.drain(..))
+    ) -> impl Iterator<Item = (u32, Signal)> + use<'_> {
+        let Self { grid, snapshot, presses, moves, ledgers, .. } = self;
+        let (map, dt) = (steering.map, steering.dt);
+        ledgers.resize_with(columns.len().div_ceil(CHUNK), Ledger::default);
+        moves.resize(columns.len(), Vec2::ZERO);
+        let around = Surroundings { snapshot, grid, options, dt };
+        team.for_each(
+            columns.chunks(CHUNK).zip(&mut *ledgers).zip(moves.chunks_mut(CHUNK)),
+            |((mut chunk, ledger), moves)| {
+                let Ledger { encounters, contacts, signals } = ledger;
+                refresh_aims(&mut chunk, steering, signals);
+                let (mut wishes, mut velocities, mut headings) =
+                    (Wishes::default(), Field::default(), [Vec2::ZERO; CHUNK]);
+                make_wishes(&chunk, map, force, dt, &mut wishes, &mut headings);
+                around.avoid(
+                    options.kernel,
+                    chunk.first..chunk.first + moves.len(),
+                    &wishes,
+                    Outcome { velocities: &mut velocities, encounters },
+                );
+                limit(&chunk, &wishes, &velocities, dt, moves);
+                let fences =
+                    |lane: usize| chunk.walls[lane].fences(map, chunk.positions[lane], chunk.bodies[lane].radius);
+                contacts.collect(chunk.first, encounters, snapshot, presses, dt, fences);
+                let before = signals.len();
+                courtesy::negotiate(&mut chunk, &headings, encounters, (snapshot, presses), dt, |lane| {
+                    signals.push((lane as u32, Signal::Crowded))
+                });
+                signals[before..].iter_mut().for_each(|signal| signal.0 = chunk.bodies[signal.0 as usize].slot);
+            },
+        );
+        contact::resolve(ledgers, moves, team);
+        team.for_each(
+            columns.chunks(CHUNK).zip(&mut *ledgers).zip(moves.chunks_mut(CHUNK)),
+            |((mut chunk, ledger), moves)| {
+                doors.hold(&chunk, moves);
+                travel(&mut chunk, moves, map, dt, &mut ledger.signals);
+            },
+        );
+        ledgers.iter_mut().flat_map(|ledger| ledger.signals.drain(..))
+    }
+
+    /// A stepper that has looked at a crowd, and moved nobody.
+    pub fn onlooker(map: &CorridorMap, options: &CrowdOptions, columns: &Columns) -> Self {
+        let mut stepper = Self::default();
+        stepper.survey(map, options, columns, Team::ALONE);
+        stepper.snapshot.take(&stepper.spare, &stepper.grid, options.neighbour_range as f32);
+        stepper
+    }
+
+    /// For an onlooker: each agent's slot, and the slots of those that it takes account of.
+    pub fn neighbours(&mut self, map: &CorridorMap, options: &CrowdOptions) -> Vec<(u32, Vec<u32>)> {
+        let around = Surroundings { snapshot: &self.snapshot, grid: &self.grid, options, dt: 0.1 };
+        let (slots, mut wishes) = (Vec::from_iter(self.spare.bodies.iter().map(|body| body.slot)), Wishes::default());
+        let of_agent = |chunk: Chunk| {
+            make_wishes(&chunk, map, None, around.dt, &mut wishes, &mut [Vec2::ZERO]);
+            (
+                slots[chunk.first],
+                avoidance::neighbours_of(around, chunk.first, &wishes).into_iter().map(|other| slots[other]).collect(),
+            )
+        };
+        self.spare.chunks(1).map(of_agent).collect()
+    }
+
+    /// For an onlooker: replaces `out` with the velocities that a kernel gives.
+    pub fn run_kernel(&mut self, map: &CorridorMap, options: &CrowdOptions, kernel: Kernel, out: &mut Vec<Vec2>) {
+        let around = Surroundings { snapshot: &self.snapshot, grid: &self.grid, options, dt: 0.1 };
+        let (mut wishes, mut velocities, mut encounters) = (Wishes::default(), Field::default(), Vec::new());
+        out.clear();
+        for chunk in self.spare.chunks(CHUNK) {
+            make_wishes(&chunk, map, None, around.dt, &mut wishes, &mut [Vec2::ZERO; CHUNK]);
+            let outcome = Outcome { velocities: &mut velocities, encounters: &mut encounters };
+            around.avoid(kernel, chunk.first..chunk.first + chunk.bodies.len(), &wishes, outcome);
+            out.extend((0..chunk.bodies.len()).map(|lane| velocities.get(lane)));
+        }
     }
 }
 
@@ -103,63 +194,94 @@ impl Picked {
 
 // The stages are kept out of line, so that a profile tells them apart.
 #[inline(never)]
-fn refresh_aims(chunk: &mut Chunk, steering: &Steering, ends: &mut Vec<(u32, RouteEnd)>) {
+fn refresh_aims(chunk: &mut Chunk, steering: &Steering, signals: &mut Vec<(u32, Signal)>) {
     let stale = Picked::those(chunk.aims.iter_mut().map(|aim| {
         aim.valid_for -= steering.dt;
         aim.valid_for <= 0.0
     }));
     for index in stale.iter() {
         let body = &chunk.bodies[index];
-        chunk.aims[index] = chunk.guides[index].refresh(steering, body, chunk.positions[index]).unwrap_or_else(|end| {
-            ends.push((body.slot, end));
-            Aim::STAND
+        let aim = chunk.guides[index].refresh(steering, body, &chunk.tempers[index], chunk.positions[index]);
+        chunk.aims[index] = aim.unwrap_or_else(|signal| {
+            signals.push((body.slot, signal));
+            // It carries on as it was until it is told what next.
+            Aim { valid_for: f32::INFINITY, ..chunk.aims[index] }
         });
     }
 }
 
+/// `headings` gets where each agent wants to go, even while it gives way.
 #[inline(never)]
-fn accelerate(chunk: &mut Chunk, around: Surroundings, kernel: Kernel, dt: f32) {
-    let count = chunk.bodies.len().min(CHUNK);
-    let (bodies, aims, walls, velocities) =
-        (&chunk.bodies[..count], &chunk.aims[..count], &chunk.walls[..count], &mut chunk.velocities[..count]);
-    let (mut headings, mut speeds, mut forces) = (Field::ZERO, [0.0; CHUNK], Field::ZERO);
-    for index in 0..count {
-        let distance = aims[index].offset.length();
-        headings.set(index, aims[index].offset * (1.0 / larger(distance, f32::MIN_POSITIVE)));
-        speeds[index] = smaller(aims[index].speed, distance * (1.0 / dt));
-    }
-
-    around.forces(kernel, chunk.first..chunk.first + count, &headings, &mut forces);
-
-    for index in 0..count {
-        let (heading, old, others, wall) =
-            (headings.get(index), velocities[index], forces.get(index), walls[index].push);
+fn make_wishes(
+    chunk: &Chunk,
+    map: &CorridorMap,
+    force: Option<HostForce>,
+    dt: f32,
+    wishes: &mut Wishes,
+    headings: &mut [Vec2],
+) {
+    for (lane, own_heading) in headings.iter_mut().enumerate().take(chunk.bodies.len()) {
+        let (aim, body, wall) = (&chunk.aims[lane], &chunk.bodies[lane], &chunk.walls[lane]);
+        let distance = aim.offset.length();
+        *own_heading = aim.offset * (1.0 / distance.most(f32::MIN_POSITIVE));
+        let (heading, speed) = match chunk.efforts[lane].retreat() {
+            Some(retreat) => (retreat, body.speed * p(25)),
+            None => (*own_heading, aim.speed.least(distance * (1.0 / dt))),
+        };
+        wishes.heading.set(lane, heading);
+        wishes.speeds.set(lane, Vec2::new(speed, body.speed));
         // A wall steers a walker, but never holds one back from a door, or moves one who stands.
-        let wall = (wall - heading * smaller(heading.dot(wall), 0.0)) * heading.length_squared();
-        let sidestep = heading.perp() * (SIDESTEP * smaller(heading.dot(others), 0.0));
-        let new = old + ((heading * speeds[index] - old) * (1.0 / RELAXATION_TIME) + others + sidestep + wall) * dt;
-        let (speed, top_speed) = (new.length(), TOP_SPEED * bodies[index].speed);
-        let at_rest = speed + speeds[index] < REST_SPEED;
-        velocities[index] = new * (if at_rest { 0.0 } else { top_speed } / larger(speed, top_speed));
+        let mut push = (wall.push - heading * heading.dot(wall.push)) * heading.length_squared();
+        if let Some(force) = force {
+            push += force(body.slot, chunk.positions[lane], chunk.velocities[lane]);
+        }
+        wishes.push.set(lane, push);
+        let screens = wall.screens(map, chunk.positions[lane]);
+        (0..2).for_each(|side| wishes.screens[side].set(lane, screens[side]));
+    }
+}
+
+/// From the model's velocities to moves that the agents can make.
+#[inline(never)]
+fn limit(chunk: &Chunk, wishes: &Wishes, velocities: &Field, dt: f32, moves: &mut [Vec2]) {
+    for (lane, step) in moves.iter_mut().enumerate() {
+        let (old, effort, heading) = (chunk.velocities[lane], &chunk.efforts[lane], wishes.heading.get(lane));
+        let (speed, preferred) = wishes.speeds.get(lane).into();
+        let mut new = velocities.get(lane);
+        new += heading * (effort.shove() - new.dot(heading)).most(0.0) * f32::from(effort.shove() > 0.0);
+        let most = chunk.tempers[lane].acceleration
+            * dt
+            * if new.length_squared() < old.length_squared() { BRAKING } else { 1.0 };
+        let new = old + (new - old) * (most / new.distance(old).most(most));
+        let (length, top_speed) = (new.length(), TOP_SPEED * preferred);
+        let at_rest = (length + speed < REST_SPEED) & (wishes.push.get(lane) == Vec2::ZERO);
+        let new = new * (if at_rest { 0.0 } else { top_speed } / length.most(top_speed));
+        *step = if effort.press.mode == Mode::Driven {
+            chunk.aims[lane].offset.normalize_or_zero() * chunk.aims[lane].speed
+        } else {
+            new
+        } * dt;
     }
 }
 
 #[inline(never)]
-fn travel(chunk: &mut Chunk, map: &CorridorMap, dt: f32) {
-    let count = chunk.bodies.len().min(CHUNK);
-    let (bodies, aims, walls) = (&chunk.bodies[..count], &mut chunk.aims[..count], &mut chunk.walls[..count]);
-    let (positions, velocities) = (&mut chunk.positions[..count], &mut chunk.velocities[..count]);
+fn travel(chunk: &mut Chunk, moves: &mut [Vec2], map: &CorridorMap, dt: f32, signals: &mut Vec<(u32, Signal)>) {
+    let count = moves.len().min(CHUNK);
+    let (bodies, walls, positions) = (&chunk.bodies[..count], &mut chunk.walls[..count], &mut chunk.positions[..count]);
     let near_walls = Picked::those((0..count).map(|index| {
-        let step = velocities[index] * dt;
-        let in_the_open = walls[index].stays_in_the_open(bodies[index].radius, step.length());
-        let step = step * f32::from(in_the_open);
-        positions[index] += step.as_dvec2();
-        aims[index].offset -= step;
+        let in_the_open = walls[index].stays_in_the_open(bodies[index].radius, moves[index].length());
+        positions[index] += (moves[index] * f32::from(in_the_open)).as_dvec2();
         !in_the_open
     }));
     for index in near_walls.iter() {
-        let step = walls[index].travel(map, &mut positions[index], bodies[index].radius, velocities[index] * dt);
-        velocities[index] = step * (1.0 / dt);
-        aims[index].offset -= step;
+        moves[index] = walls[index].travel(map, &mut positions[index], bodies[index].radius, moves[index]);
+    }
+    for (index, &step) in moves.iter().enumerate() {
+        chunk.velocities[index] = step * (1.0 / dt);
+        // One who stands has no place to go back to, and one who is driven has only a direction.
+        chunk.aims[index].offset -= step * f32::from(chunk.aims[index].is_for_a_place());
+        if chunk.efforts[index].record(step, dt) {
+            signals.push((bodies[index].slot, Signal::Stuck));
+        }
     }
 }

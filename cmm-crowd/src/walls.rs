@@ -3,8 +3,9 @@
 use cmm_map::internal::HalfId;
 use cmm_map::{CorridorMap, Location};
 use glam::{DVec2, Vec2};
+use serde::{Deserialize, Serialize};
 
-use crate::social::decay;
+use crate::avoidance::Real;
 
 /// The push of a wall that the body touches, in m/s². Helbing and Molnár's would be 14 for a
 /// radius of 0.25 m, which bars a door of ordinary width.
@@ -15,7 +16,7 @@ const FALL_OFF: f32 = 0.2;
 const RANGE: f32 = 0.6;
 
 /// What an agent knows of the walls.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct WallSense {
     /// Where it was when it last looked.
     pub half: HalfId,
@@ -25,12 +26,47 @@ pub struct WallSense {
     pub push: Vec2,
 }
 
+/// A wall nearby, taken to be straight.
+#[derive(Clone, Copy)]
+pub struct Fence {
+    normal: Vec2,
+    /// How far the body is from it.
+    gap: f32,
+}
+
+impl Fence {
+    /// A move, less what of it goes through the fence.
+    #[inline]
+    pub fn hold(self, step: Vec2) -> Vec2 {
+        step - self.normal * (self.gap + self.normal.dot(step)).least(0.0)
+    }
+}
+
 impl WallSense {
+    #[inline]
+    pub fn fences(&self, map: &CorridorMap, position: DVec2, radius: f32) -> [Fence; 2] {
+        [self.half, self.half.twin()].map(|half| {
+            let (distance, normal) = map.axis().half(half).distance_and_normal(position);
+            Fence { normal: normal.as_vec2(), gap: (distance as f32).most(self.clearance).most(radius) - radius }
+        })
+    }
+
+    /// For each of its two nearest walls, the vector with which the offset of a point on the wall's
+    /// line has a dot product of 1. A corner hides nothing.
+    #[inline]
+    pub fn screens(&self, map: &CorridorMap, position: DVec2) -> [Vec2; 2] {
+        [self.half, self.half.twin()].map(|half| {
+            let half = map.axis().half(half);
+            let distance = ((position - half.foot).dot(half.spoke) as f32).most(self.clearance).most(1e-3);
+            half.spoke.as_vec2() * (-f32::from(!half.site.is_corner()) / distance)
+        })
+    }
+
     #[inline(always)]
     pub fn at(map: &CorridorMap, location: &Location, radius: f32) -> Self {
         let push_of = |distance: f64, normal: DVec2| {
             let gap = (distance as f32 - radius).max(0.0);
-            normal.as_vec2() * if gap < RANGE { STRENGTH * decay(gap, FALL_OFF) } else { 0.0 }
+            normal.as_vec2() * if gap < RANGE { STRENGTH * gap.decay(FALL_OFF) } else { 0.0 }
         };
         // With the nearest wall alone, the force would flip on the axis and shake the agent.
         let (distance, normal) = map.axis().half(location.half().twin()).distance_and_normal(location.point());

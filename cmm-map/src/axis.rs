@@ -1,6 +1,6 @@
 //! The medial axis as a half-edge structure, and the walk from cell to cell.
 
-use glam::DVec2;
+use glam::{DVec2, IVec2};
 use rayon::prelude::*;
 
 use crate::cell::Cell;
@@ -8,7 +8,7 @@ use crate::parts::{HalfRecord, MapParts, Site};
 
 /// One half of a cell: the area between a piece of the axis and the site on one side of it.
 /// It also stands for that piece travelled with the site on the right.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct HalfId(pub u32);
 
 impl HalfId {
@@ -126,6 +126,7 @@ impl Axis {
     /// Derives the geometry. The indices in `parts` must have been checked.
     pub(crate) fn new(parts: &MapParts, corners: &[DVec2], successors: &[u32]) -> Self {
         let mut nodes: Vec<Node> = parts.nodes.iter().map(|&point| Node { point, clearance: f64::INFINITY }).collect();
+        let step = parts.grid.step();
         let derive = |(index, record): (usize, &HalfRecord)| {
             let from = parts.nodes[record.origin as usize];
             let to = parts.nodes[parts.halves[index ^ 1].origin as usize];
@@ -133,9 +134,12 @@ impl Axis {
             let (foot, spoke, end) = if record.site.is_corner() {
                 (a, (from - a).normalize_or_zero(), (to - a).normalize_or_zero())
             } else {
-                let b = corners[successors[record.site.index()] as usize];
-                let foot_of = |point| a + (b - a) * fraction_along(a, b, point);
-                (foot_of(from), (b - a).perp().normalize_or_zero(), foot_of(to))
+                // Far from the origin, the rounded ends of a short wall would give it the wrong direction.
+                let end = successors[record.site.index()] as usize;
+                let [first, last] = [record.site.index(), end].map(|corner| IVec2::from(parts.walls.corners[corner]));
+                let along = (last - first).as_dvec2() * step;
+                let foot_of = |point| a + (corners[end] - a) * fraction_along(DVec2::ZERO, along, point - a);
+                (foot_of(from), along.perp().normalize_or_zero(), foot_of(to))
             };
             let (site, origin, next) = (record.site, record.origin, HalfId(record.next));
             HalfCell { foot, spoke, end, site, origin, next, previous: next }

@@ -12,7 +12,7 @@ use crate::error::QueryError;
 use crate::paths::{self, Path, PathStep, Scratch, Walk};
 use crate::pulley::{Bend, Pulley, step_for, trace};
 use crate::query::Query;
-use crate::route::Router;
+use crate::route::{Leg, Route, Router};
 use crate::rules::Terrain;
 use crate::variation::Variation;
 
@@ -154,6 +154,24 @@ impl Corridor {
         cells
     }
 
+    pub(crate) fn append_legs(&self, scratch: &mut Scratch, legs: &mut Vec<Leg>) {
+        for walk in self.walks() {
+            if let Some((leg, link)) = legs.last_mut().zip(walk.bends[0].link) {
+                leg.link = Some((link, walk.start()));
+            }
+            let mut first = 0;
+            for last in
+                (walk.bends.len().min(2) - 1..walk.bends.len()).filter(|&index| walk.bends[index].pulley.radius == 0.0)
+            {
+                Walk { bends: &walk.bends[first..=last], ..walk }.find_legs(scratch);
+                let mut route = Route { runs: Vec::new(), start_t: scratch.span[0], end_t: scratch.span[1] };
+                scratch.halves.iter().for_each(|&half| route.push(half));
+                legs.push(Leg { route, goal: walk.bends[last].pulley.centre, link: None });
+                first = last;
+            }
+        }
+    }
+
     /// Sets the cost of a route that was planned without the rules, and says whether they allow it.
     pub(crate) fn reprice(&mut self, scratch: &mut Scratch) -> bool {
         let Some(rules) = &self.query.rules else { return true };
@@ -184,7 +202,7 @@ impl Corridor {
     /// For when rounding has hidden every taut line through a gap that only just fits.
     #[cold]
     pub(crate) fn follow_axis(&mut self, ends: Ends) -> Result<(), QueryError> {
-        let (map, mut route) = (&self.atlas.map, crate::route::Route::default());
+        let (map, mut route) = (&self.atlas.map, Route::default());
         Router::new(map, 0.0).route(&ends.start, &ends.goal, self.radius(), &mut route)?;
         let walk = Walk { atlas: &self.atlas, bends: &[], radius: self.radius() };
         let mut samples = Vec::new();

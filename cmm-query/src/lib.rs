@@ -45,8 +45,10 @@ pub use variation::Variation;
 /// What the other cmm crates build on. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::atlas::{BoxTree, crosses};
     pub use crate::ends::locate_disc;
-    pub use crate::route::{Route, Router, Run, check_way};
+    pub use crate::route::{Leg, Route, Router, Run, check_way};
     pub use crate::sampler::PointSampler;
+    pub use crate::space::nearest_fit;
     pub use crate::variation::{bias, scramble};
 }

@@ -10,6 +10,7 @@ use crate::ends::Ends;
 use crate::error::QueryError;
 use crate::paths::{Path, Scratch};
 use crate::query::{Query, Route, check_radius};
+use crate::route::Leg;
 use crate::rules::Rules;
 use crate::search::{Progress, Search, Tangents, Task};
 use crate::variation::Variation;
@@ -135,6 +136,20 @@ impl Planner {
     /// enough. A step looks at one corner, and the count does not depend on the machine.
     pub fn resume(&mut self, steps: u64) -> Result<Option<Corridor>, QueryError> {
         Ok(self.advance(steps)?.then(|| self.corridor.clone()))
+    }
+
+    /// Appends the way as legs along the axis, and returns its cost.
+    #[doc(hidden)]
+    pub fn legs(
+        &mut self,
+        start: glam::DVec2,
+        goal: glam::DVec2,
+        query: Query,
+        legs: &mut Vec<Leg>,
+    ) -> Result<f64, QueryError> {
+        self.plan(start.into(), goal.into(), query)?;
+        self.corridor.append_legs(&mut self.scratch, legs);
+        Ok(self.corridor.outcome.cost)
     }
 
     fn plan(&mut self, start: Position, goal: Position, query: Query) -> Result<(), QueryError> {

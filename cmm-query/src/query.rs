@@ -128,7 +128,8 @@ impl Query {
         Arc::make_mut(self.rules.get_or_insert_default())
     }
 
-    pub(crate) fn check(&self, map: &CorridorMap) -> Result<(), QueryError> {
+    #[doc(hidden)]
+    pub fn check(&self, map: &CorridorMap) -> Result<(), QueryError> {
         check_radius(self.radius)?;
         check_distance("clearance", self.clearance)?;
         check_distance("snap distance", self.snap)?;

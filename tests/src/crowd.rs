@@ -1,6 +1,6 @@
 //! Crowds.
 
-use cmm_crowd::{Agent, AgentId, Crowd, CrowdError, CrowdOptions, Event, Kernel};
+use cmm_crowd::{Agent, AgentId, Crowd, CrowdError, CrowdOptions, Event, Goal, Kernel};
 use cmm_map::{CorridorMap, DVec2};
 use cmm_query::{Planner, QueryError};
 use rand::Rng;
@@ -180,10 +180,10 @@ fn agents_can_be_redirected_stopped_and_removed() {
     assert!(crowd.remove(first).is_err() && crowd.go_to(first, [1.0, 1.0]).is_err() && crowd.len() == 2);
 
     crowd.step(1.0).unwrap();
-    crowd.stop(third).unwrap();
+    crowd.go_to(third, Goal::stand()).unwrap();
     crowd.step(6.0).unwrap();
     assert_eq!(crowd.agent(third).map(|agent| (agent.velocity, agent.goal)), Ok((DVec2::ZERO, None)));
-    crowd.roam(third).unwrap();
+    crowd.go_to(third, Goal::roam()).unwrap();
     assert!(time_to_arrive(&mut crowd, third, 60.0).is_some());
 }
 
@@ -191,8 +191,8 @@ fn agents_can_be_redirected_stopped_and_removed() {
 fn bad_calls_are_errors_and_change_nothing() {
     let mut crowd = crowd_on(&two_rooms(), 0);
     let here = Agent::at([5.0, 5.0]);
-    for agent in [here.radius(f64::NAN), here.radius(0.0), here.speed(-1.0)] {
-        assert!(matches!(crowd.add(agent), Err(CrowdError::OutOfRange { .. })), "{agent:?}");
+    for agent in [here.clone().radius(f64::NAN), here.clone().radius(0.0), here.clone().speed(-1.0)] {
+        assert!(matches!(crowd.add(agent.clone()), Err(CrowdError::OutOfRange { .. })), "{agent:?}");
     }
     assert!(matches!(crowd.add(Agent::at([10.0, 1.0])), Err(CrowdError::Query(QueryError::Outside { .. }))));
     assert!(matches!(

@@ -8,10 +8,12 @@ use glam::DVec2;
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 
+/// Shapes, by their boxes.
 pub struct BoxTree(RTree<GeomWithData<Rectangle<[f64; 2]>, usize>>);
 
 impl BoxTree {
-    fn new<P: IntoIterator<Item = DVec2>>(shapes: impl Iterator<Item = P>) -> Self {
+    /// Each shape is given by its points.
+    pub fn new<P: IntoIterator<Item = DVec2>>(shapes: impl Iterator<Item = P>) -> Self {
         let boxed = |(index, points): (usize, P)| {
             let [min, max] =
                 points.into_iter().map(|at| [at; 2]).reduce(|[min, max], [at, _]| [min.min(at), max.max(at)])?;

@@ -11,7 +11,7 @@ use cmm_map::CorridorMap;
 use cmm_map::internal::{HalfId, NodeRole};
 
 pub use corners::{Corner, Corners, angle_of};
-pub use features::{Features, crosses};
+pub use features::{BoxTree, Features, crosses};
 pub use sight::{Look, Portals, Twigs};
 pub use walls::WallGrid;
 

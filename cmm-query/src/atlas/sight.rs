@@ -138,9 +138,9 @@ impl Portals {
                 sightings.resize(2 * sighted + 2, NONE);
             }
             let feet = portal.feet.map(|foot| foot - eye);
-            for side in 0..2 {
-                sightings[sighted] = portal.corners[side];
-                sighted += usize::from((portal.corners[side] != NONE) & cone.holds(feet[side], tolerance));
+            for (corner, foot) in portal.corners.into_iter().zip(feet) {
+                sightings[sighted] = corner;
+                sighted += usize::from((corner != NONE) & cone.holds(foot, tolerance));
             }
             let faces_eye = feet[1].perp_dot(feet[0]) > tolerance * (feet[0] - feet[1]).abs().element_sum();
             let (mut narrowed, mut is_open) = cone.through(feet);

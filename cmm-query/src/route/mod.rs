@@ -6,12 +6,15 @@ mod seat;
 use cmm_map::internal::{Axis, HalfId, NodeRole};
 use cmm_map::{CorridorMap, Location};
 
+use glam::DVec2;
+use serde::{Deserialize, Serialize};
+
 use crate::error::QueryError;
 use search::Search;
 use seat::Seat;
 
 /// Halves of consecutive cells, in rising or falling order.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Run {
     pub first: HalfId,
     pub last: HalfId,
@@ -30,7 +33,7 @@ impl Run {
 }
 
 /// The halves to travel, in order.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Route {
     pub runs: Vec<Run>,
     /// Where the route enters its first half.
@@ -39,7 +42,25 @@ pub struct Route {
     pub end_t: f64,
 }
 
+/// The part of a way between two points at which its cost changes, or a link starts.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Leg {
+    pub route: Route,
+    pub goal: DVec2,
+    /// The link that is taken from the goal, and where it leads.
+    pub link: Option<(u32, DVec2)>,
+}
+
 impl Route {
+    /// The half must follow the last, and not turn back.
+    pub fn push(&mut self, half: HalfId) {
+        let is_new = self
+            .runs
+            .last()
+            .is_none_or(|run| run.first == run.last || (run.first.0 < run.last.0) == (run.last.0 < half.0));
+        if is_new { append(&mut self.runs, half) } else { self.runs.push(Run { first: half, last: half }) }
+    }
+
     pub fn halves(&self) -> impl Iterator<Item = HalfId> + '_ {
         self.runs.iter().flat_map(|&run| std::iter::successors(Some(run.first), move |&half| run.after(half)))
     }
@@ -121,15 +142,28 @@ impl Router {
         Self { map: map.clone(), search: Search::new(map.skeleton(), shyness), from_goal: Vec::new() }
     }
 
-    /// Fills `route` for a disc that fits at both ends. Returns the junctions that were searched,
-    /// as a measure of work that does not depend on the machine.
+    /// Fills `route` for a disc that fits at both ends.
     pub fn route(
         &mut self,
         start: &Location,
         goal: &Location,
         radius: f64,
         route: &mut Route,
-    ) -> Result<u32, QueryError> {
+    ) -> Result<(), QueryError> {
+        self.route_through(start, goal, radius, &[], route).map(drop)
+    }
+
+    /// [`route`](Self::route), with a cost added to each link. Returns the junctions that were
+    /// searched, as a measure of work that does not depend on the machine, and about what it costs.
+    pub fn route_through(
+        &mut self,
+        start: &Location,
+        goal: &Location,
+        radius: f64,
+        delays: &[f32],
+        route: &mut Route,
+    ) -> Result<(u32, f64), QueryError> {
+        let straight = start.point().distance(goal.point());
         let map = &self.map;
         let needed = map.clearance_needed(radius);
         check_way(map, start, goal, radius)?;
@@ -148,7 +182,7 @@ impl Router {
             }
         }
 
-        let mut work = 0;
+        let (mut work, mut detour) = (0, 0.0);
         let along = HalfId::along;
         match (up.next, up.node, down.node) {
             _ if start.cell == goal.cell => {
@@ -158,12 +192,15 @@ impl Router {
             (Some(goals), _, None) => append(&mut route.runs, along(goals)),
             (_, Some(a), Some(b)) if a == b => {}
             _ => {
-                work = self.search.connect(map, &up.seat(map, start), &down.seat(map, goal), needed, &mut route.runs)?
+                let seats = [up.seat(map, start), down.seat(map, goal)];
+                let on_core;
+                (work, on_core) = self.search.connect(map, &seats[0], &seats[1], needed, delays, &mut route.runs)?;
+                detour = on_core - seats[0].point.distance(seats[1].point);
             }
         }
         route.runs.extend(self.from_goal.iter().rev().map(|run| run.reversed()));
         route.start_t = start.t_on(route.runs[0].first);
         route.end_t = goal.t_on(route.runs[route.runs.len() - 1].last);
-        Ok(work)
+        Ok((work, straight + detour))
     }
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use cmm_map::CorridorMap;
-use cmm_map::internal::Skeleton;
+use cmm_map::internal::{HalfId, Skeleton};
 
 use super::Run;
 use super::seat::Seat;
@@ -37,22 +37,24 @@ impl Search {
         Self { shyness, visits: vec![Visit::default(); skeleton.junctions.len()], count: 0, open: BinaryHeap::new() }
     }
 
-    /// Appends the shortest way between two seats, and returns how many junctions it searched.
+    /// Appends the shortest way between two seats, and returns how many junctions it searched and its cost.
     pub fn connect(
         &mut self,
         map: &CorridorMap,
         start: &Seat,
         goal: &Seat,
         needed: f64,
+        delays: &[f32],
         runs: &mut Vec<Run>,
-    ) -> Result<u32, QueryError> {
+    ) -> Result<(u32, f64), QueryError> {
         let skeleton = map.skeleton();
         self.count += 1;
         self.open.clear();
         let shyness = self.shyness;
-        let cost = |length: f64, narrowest: f64| {
+        let cost = |length: f64, narrowest: f64, first: Option<HalfId>| {
+            let link = first.filter(|_| !delays.is_empty()).map(|half| skeleton.core[half.cell() as usize].link);
             let spare = (narrowest - needed).max(LEAST_SPARE);
-            length + shyness / (spare * spare)
+            length + shyness / (spare * spare) + link.map_or(0.0, |link| delays[link as usize].into())
         };
         let reach = |this: &mut Self, junction: u32, length: f64, previous, run| {
             let visit = &mut this.visits[junction as usize];
@@ -63,7 +65,13 @@ impl Search {
             }
         };
         for exit in start.exits.iter().filter(|exit| exit.narrowest >= needed) {
-            reach(self, exit.junction, cost(exit.length, exit.narrowest), None, exit.run);
+            reach(
+                self,
+                exit.junction,
+                cost(exit.length, exit.narrowest, exit.run.map(|run| run.first)),
+                None,
+                exit.run,
+            );
         }
 
         // The best way so far: its length, its last junction, and the run from there to the goal.
@@ -80,7 +88,7 @@ impl Search {
             searched += 1;
             let so_far = self.visits[junction as usize].length;
             for exit in goal.exits.iter().filter(|exit| exit.junction == junction && exit.narrowest >= needed) {
-                let total = so_far + cost(exit.length, exit.narrowest);
+                let total = so_far + cost(exit.length, exit.narrowest, exit.run.map(|run| run.first));
                 if best.is_none_or(|(length, ..)| total < length) {
                     best = Some((total, Some(junction), exit.run.map(Run::reversed)));
                 }
@@ -91,14 +99,14 @@ impl Search {
                 reach(
                     self,
                     branch.to,
-                    so_far + cost(branch.length, branch.narrowest),
+                    so_far + cost(branch.length, branch.narrowest, Some(branch.first)),
                     Some(junction),
                     Some(Run { first: branch.first, last: branch.last }),
                 );
             }
         }
 
-        let (_, mut previous, last_run) = best.ok_or(QueryError::Unreachable)?;
+        let (total, mut previous, last_run) = best.ok_or(QueryError::Unreachable)?;
         let first = runs.len();
         runs.extend(last_run);
         while let Some(visit) = previous.map(|junction| self.visits[junction as usize]) {
@@ -106,6 +114,6 @@ impl Search {
             previous = visit.previous;
         }
         runs[first..].reverse();
-        Ok(searched)
+        Ok((searched, total))
     }
 }

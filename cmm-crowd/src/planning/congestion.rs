@@ -1,0 +1,58 @@
+//! Where agents are queuing, as a cost in metres of walking.
+
+use std::collections::BTreeMap;
+
+use cmm_map::CorridorMap;
+use serde::{Deserialize, Serialize};
+
+use crate::columns::Columns;
+use crate::courtesy::Mode;
+
+/// An agent below this share of its preferred speed is queuing.
+const SLOW: f32 = 0.5;
+/// A queue is no denser than this, per square metre of the half disc in front of its exit.
+const QUEUE_DENSITY: f64 = 3.0;
+/// An agent counts its own queue as this much shorter, so that it does not waver.
+const LOYALTY: f64 = 0.7;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Congestion {
+    /// For each link of the core, or empty if nobody has queued yet.
+    pub delays: Vec<f32>,
+    /// How many are queuing for each goal's mark.
+    queues: BTreeMap<u16, u32>,
+}
+
+impl Congestion {
+    /// Counts the queues, and calls `report` with the index of each agent in one.
+    pub fn measure(&mut self, map: &CorridorMap, columns: &Columns, mut report: impl FnMut(usize)) {
+        let skeleton = map.skeleton();
+        self.delays.resize(skeleton.links.len(), 0.0);
+        self.delays.iter_mut().for_each(|delay| *delay *= 0.5);
+        self.queues.clear();
+        for (index, effort) in columns.efforts.iter().enumerate() {
+            let least_speed = SLOW * columns.aims[index].speed;
+            if effort.press.mode != Mode::Walking
+                || columns.velocities[index].length_squared() >= least_speed * least_speed
+            {
+                continue;
+            }
+            report(index);
+            if effort.press.mark != 0 {
+                *self.queues.entry(effort.press.mark).or_default() += 1;
+            }
+            if let Some(cell) = skeleton.core.get(columns.guides[index].cursor.half.cell() as usize) {
+                // About 1.3 people a second pass each metre of width, in which one walks 1.3 m.
+                let width = 2.0 * cell.narrowest[0].min(cell.narrowest[1]);
+                self.delays[cell.link as usize] += 0.5 / width.max(0.5) as f32;
+            }
+        }
+    }
+
+    /// The cost of the queue at a goal, for an agent this far from it.
+    pub fn queue_at(&self, mark: u16, is_own: bool, distance: f64) -> f64 {
+        let count = f64::from(self.queues.get(&mark).copied().unwrap_or(0));
+        count.min(QUEUE_DENSITY * std::f64::consts::FRAC_PI_2 * distance * distance)
+            * if is_own { LOYALTY } else { 1.0 }
+    }
+}

@@ -1,0 +1,127 @@
+//! Gives agents their routes, a bounded amount of work in each step.
+
+mod congestion;
+mod scout;
+mod wander;
+
+use std::collections::VecDeque;
+
+use cmm_map::CorridorMap;
+use cmm_query::Query;
+use cmm_query::internal::{PointSampler, scramble};
+
+use crate::columns::Columns;
+use crate::doors::ClosedDoors;
+use crate::goal::Stage;
+use crate::roster::{Roster, Status};
+use crate::workers::Team;
+pub use congestion::Congestion;
+pub use scout::{Job, point_in};
+use scout::{Scout, World};
+use wander::Twigs;
+
+/// Routes planned side by side. It must not depend on the number of threads, or the result would.
+const BATCH: usize = 32;
+/// The budget for a simulated second, in junctions searched: so much, and so much more for each agent.
+const BASE_WORK: f64 = 100_000.0;
+const WORK_PER_AGENT: f64 = 80.0;
+
+pub struct Planning {
+    map: CorridorMap,
+    pub sampler: PointSampler,
+    twigs: Twigs,
+    pub queue: VecDeque<u32>,
+    pub congestion: Congestion,
+    /// As the host gave them.
+    pub profiles: Vec<Query>,
+    scouts: Vec<Scout>,
+    jobs: Vec<Job>,
+}
+
+impl Planning {
+    pub fn new(map: &CorridorMap) -> Self {
+        Self {
+            map: map.clone(),
+            sampler: PointSampler::new(map),
+            twigs: Twigs::new(map),
+            queue: VecDeque::new(),
+            congestion: Congestion::default(),
+            profiles: Vec::new(),
+            scouts: Vec::new(),
+            jobs: Vec::new(),
+        }
+    }
+
+    /// Queues the agent in `slot` for a route.
+    pub fn request(&mut self, roster: &mut Roster, slot: u32) {
+        if !std::mem::replace(&mut roster.slots[slot as usize].queued, true) {
+            self.queue.push_back(slot);
+        }
+    }
+
+    /// Serves the queue in order, until the budget for `dt` seconds is spent. `deliver` gets each job
+    /// once its slot is up to date.
+    pub fn serve(
+        &mut self,
+        roster: &mut Roster,
+        columns: &mut Columns,
+        doors: &ClosedDoors,
+        dt: f64,
+        team: Team,
+        mut deliver: impl FnMut(&mut Roster, &mut Columns, &Job),
+    ) {
+        let mut budget = ((BASE_WORK + WORK_PER_AGENT * columns.len() as f64) * dt) as u64 + 1;
+        while budget > 0 && !self.queue.is_empty() {
+            self.take_batch(roster, columns);
+            self.plan_batch(doors, team);
+            for mut job in self.jobs.drain(..) {
+                budget = budget.saturating_sub(job.work);
+                roster.slots[job.slot as usize] = std::mem::take(&mut job.state);
+                deliver(roster, columns, &job);
+            }
+        }
+    }
+
+    fn take_batch(&mut self, roster: &mut Roster, columns: &Columns) {
+        for slot in self.queue.drain(..BATCH.min(self.queue.len())) {
+            roster.slots[slot as usize].queued = false;
+            let state = &roster.slots[slot as usize];
+            // It may have been removed or stopped while it waited.
+            let wants_route =
+                !matches!(state.stage(), None | Some(Stage::Drive(_))) && !matches!(state.status, Status::AtLink(_));
+            let Some(index) = roster.index(slot).filter(|_| wants_route) else { continue };
+            let locate = |index: usize| self.map.locate_near(columns.walls[index].half, columns.positions[index]);
+            let Some(start) = locate(index) else { continue };
+            let body = columns.bodies[index];
+            let seed = scramble(u64::from(body.key) << 32 | u64::from(state.trips));
+            self.jobs.push(Job {
+                slot,
+                index,
+                start,
+                radius: body.radius.into(),
+                seed,
+                state: Default::default(),
+                goal: None,
+                work: 0,
+            });
+        }
+        for job in &mut self.jobs {
+            job.state = std::mem::take(&mut roster.slots[job.slot as usize]);
+        }
+    }
+
+    fn plan_batch(&mut self, doors: &ClosedDoors, team: Team) {
+        /// Fewer routes than this are not worth waking a thread for.
+        const LEAST_SHARE: usize = 4;
+        let share = self.jobs.len().div_ceil(team.size).max(LEAST_SHARE);
+        let team = Team { size: self.jobs.len().div_ceil(share) };
+        while self.scouts.len() < team.size {
+            self.scouts.push(Scout::new(&self.map));
+        }
+        let Self { map, sampler, twigs, congestion, profiles, .. } = self;
+        let world = World { map, sampler, twigs, congestion, profiles, doors };
+        team.for_each(self.jobs.chunks_mut(share).zip(&mut self.scouts), |(jobs, scout)| {
+            jobs.iter_mut().for_each(|job| scout.plan(&world, job))
+        });
+    }
+}

@@ -1,0 +1,160 @@
+//! Finds one agent's route.
+
+use cmm_map::{CorridorMap, Location};
+use cmm_query::internal::{Leg, PointSampler, Route, Router, nearest_fit};
+use cmm_query::{Planner, Query};
+use glam::DVec2;
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+use super::{Congestion, Twigs};
+use crate::doors::ClosedDoors;
+use crate::goal::{Stage, Target, distance_outside, nearest_on_edge};
+use crate::roster::Slot;
+
+/// A route costs this much work besides the junctions that it searches.
+const WORK_PER_ROUTE: u64 = 20;
+/// What a search under costs, doors or links counts as.
+const WORK_WITH_RULES: u64 = 300;
+/// In metres of detour. Without it, everyone takes each short cut that they can squeeze through,
+/// and jams it.
+const SHYNESS: f64 = 10.0;
+
+pub struct Job {
+    pub slot: u32,
+    pub index: usize,
+    pub start: Location,
+    pub radius: f64,
+    pub seed: u64,
+    /// Borrowed from the roster for the time.
+    pub state: Slot,
+    /// The end of the slot's route, if one was found.
+    pub goal: Option<DVec2>,
+    pub work: u64,
+}
+
+pub struct World<'a> {
+    pub map: &'a CorridorMap,
+    pub sampler: &'a PointSampler,
+    pub twigs: &'a Twigs,
+    pub congestion: &'a Congestion,
+    pub profiles: &'a [Query],
+    pub doors: &'a ClosedDoors,
+}
+
+pub struct Scout {
+    router: Router,
+    /// Made when some agent first needs more than the axis.
+    planner: Option<Planner>,
+    candidate: Route,
+}
+
+/// A point of an area at which a disc fits, near to `from`.
+pub fn point_in(map: &CorridorMap, ring: &[DVec2], from: DVec2, radius: f64) -> Option<Location> {
+    const SIDE: u32 = 12;
+    let fits = |point: DVec2| {
+        nearest_fit(map, point, radius, 2.0 * radius, None).filter(|place| distance_outside(ring, place.point()) == 0.0)
+    };
+    let nearer = |a: &DVec2, b: &DVec2| a.distance_squared(from).total_cmp(&b.distance_squared(from));
+    let on_edge =
+        ring.iter().zip(ring.iter().cycle().skip(1)).map(|(&a, &b)| nearest_on_edge([a, b], from)).min_by(nearer)?;
+    let [min, max] = ring.iter().fold([on_edge; 2], |[min, max], &at| [min.min(at), max.max(at)]);
+    let just_inside = if distance_outside(ring, from) == 0.0 {
+        from
+    } else {
+        on_edge + (on_edge - from).normalize_or_zero() * radius
+    };
+    let lattice = (0..SIDE * SIDE).map(|index| {
+        min + (max - min) * (DVec2::new((index % SIDE).into(), (index / SIDE).into()) + 0.5) / f64::from(SIDE)
+    });
+    let first_choices = [just_inside, on_edge.move_towards(min.midpoint(max), 2.0 * radius)];
+    first_choices
+        .into_iter()
+        .find_map(fits)
+        .or_else(|| lattice.filter_map(fits).min_by(|a, b| nearer(&a.point(), &b.point())))
+}
+
+impl Scout {
+    pub fn new(map: &CorridorMap) -> Self {
+        Self { router: Router::new(map, SHYNESS), planner: None, candidate: Route::default() }
+    }
+
+    pub fn plan(&mut self, world: &World, job: &mut Job) {
+        const ROAMING_TRIES: usize = 8;
+        let (map, goal, radius) = (world.map, job.state.goal.clone(), job.radius);
+        let mut random = Pcg64Mcg::seed_from_u64(job.seed);
+        let mut least = f64::INFINITY;
+        let (old_destination, old_target) = (job.state.destination, job.state.target);
+        let kept = old_destination.and_then(|point| nearest_fit(map, point, radius, 4.0 * radius + 2.0, None));
+        job.work = WORK_PER_ROUTE;
+        match &goal.stages[job.state.stage as usize] {
+            Stage::Reach(targets) => {
+                for (target, index) in targets.iter().zip(0..) {
+                    let place = match target {
+                        Target::Point(point) => map.locate(*point),
+                        Target::Area(ring) => point_in(map, ring, job.start.point(), radius),
+                    };
+                    let Some(place) = place else { continue };
+                    let is_own = old_destination.is_some() && index == old_target;
+                    let queue =
+                        world.congestion.queue_at(target.mark(), is_own, job.start.point().distance(place.point()));
+                    if self.try_for(world, job, place, queue, &mut least) {
+                        job.state.target = index;
+                    }
+                }
+            }
+            Stage::Roam => {
+                let start = job.start;
+                let fresh =
+                    (0..ROAMING_TRIES).map(|_| world.sampler.reachable_from(&start, radius, &mut || random.random()));
+                kept.into_iter().chain(fresh).any(|place| self.try_for(world, job, place, 0.0, &mut least));
+            }
+            Stage::Wander if kept.is_some_and(|place| self.try_for(world, job, place, 0.0, &mut least)) => {}
+            Stage::Wander => {
+                let goal = world.twigs.wander(map, world.doors, &job.start, radius, &mut random, &mut job.state.route);
+                (job.goal, job.state.destination, job.state.link) = (Some(goal), Some(goal), None);
+                job.state.later.clear();
+            }
+            Stage::Follow(_) => drop(kept.map(|place| self.try_for(world, job, place, 0.0, &mut least))),
+            Stage::Drive(_) => {}
+        }
+    }
+
+    /// Makes the way to a place the job's route, if it costs less than `least` with `extra` added.
+    fn try_for(&mut self, world: &World, job: &mut Job, place: Location, extra: f64, least: &mut f64) -> bool {
+        let mut legs = Vec::new();
+        let is_plain = job.state.profile.is_none() && world.map.links().is_empty();
+        let on_axis = is_plain.then(|| {
+            self.router.route_through(&job.start, &place, job.radius, &world.congestion.delays, &mut self.candidate)
+        });
+        let cost = match on_axis {
+            Some(Err(_)) => return false,
+            Some(Ok((work, cost))) if !world.doors.cut(&self.candidate) => {
+                job.work += u64::from(work);
+                cost
+            }
+            _ => {
+                job.work += WORK_WITH_RULES;
+                let profile = job.state.profile.and_then(|profile| world.profiles.get(usize::from(profile.0)));
+                let query = world.doors.apply(profile.cloned().unwrap_or_default().radius(job.radius));
+                let planner = self.planner.get_or_insert_with(|| Planner::new(world.map));
+                let Ok(cost) = planner.legs(job.start.point(), place.point(), query, &mut legs) else { return false };
+                cost
+            }
+        };
+        if cost + extra >= *least {
+            return false;
+        }
+        legs.reverse();
+        let first = legs.pop().unwrap_or_else(|| Leg {
+            route: std::mem::take(&mut self.candidate),
+            goal: place.point(),
+            link: None,
+        });
+        self.candidate = std::mem::replace(&mut job.state.route, first.route);
+        (job.goal, job.state.link, job.state.later, job.state.destination) =
+            (Some(first.goal), first.link, legs, Some(place.point()));
+        *least = cost + extra;
+        true
+    }
+}

@@ -1,0 +1,43 @@
+//! The mean density of a crowd at each place.
+
+use cmm_crowd::Crowd;
+use cmm_map::CorridorMap;
+use glam::{DVec2, UVec2};
+use serde::{Deserialize, Serialize};
+
+/// Sums where a crowd's agents have been, on a grid of at most 400 squares a side.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct HeatMap {
+    min: DVec2,
+    side: f64,
+    size: UVec2,
+    sums: Vec<f32>,
+    frames: u32,
+}
+
+impl HeatMap {
+    /// An empty one. Its squares are no smaller than 0.4 m, about a body.
+    pub fn new(map: &CorridorMap) -> Self {
+        let [min, max] = map.bounds();
+        let side = ((max - min).max_element() / 400.0).max(0.4);
+        let size = ((max - min) / side).as_uvec2() + 1;
+        Self { min, side, size, sums: vec![0.0; size.element_product() as usize], frames: 0 }
+    }
+
+    /// Adds the crowd as it stands.
+    pub fn add(&mut self, crowd: &Crowd) {
+        for agent in crowd.agents() {
+            let square = ((agent.position - self.min) / self.side).as_uvec2().min(self.size - 1);
+            self.sums.get_mut((square.y * self.size.x + square.x) as usize).into_iter().for_each(|sum| *sum += 1.0);
+        }
+        self.frames += 1;
+    }
+
+    /// The corners of each square that anyone has been in, and its mean agents a square metre.
+    pub fn squares(&self) -> impl Iterator<Item = ([DVec2; 2], f64)> + '_ {
+        self.sums.iter().zip(0..).filter(|entry| *entry.0 > 0.0).map(|(&sum, index): (&f32, u32)| {
+            let corner = self.min + UVec2::new(index % self.size.x, index / self.size.x).as_dvec2() * self.side;
+            ([corner, corner + self.side], f64::from(sum) / f64::from(self.frames) / (self.side * self.side))
+        })
+    }
+}

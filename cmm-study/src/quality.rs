@@ -1,0 +1,74 @@
+//! Overlaps and jitter, measured from outside the crowd.
+
+use cmm_crowd::AgentState;
+use cmm_map::CorridorMap;
+use glam::DVec2;
+use serde::{Deserialize, Serialize};
+
+use crate::report::Quality;
+
+/// In seconds. Headings are compared this far apart, whatever the time step.
+const HEADING_PERIOD: f64 = 0.1;
+/// In m/s. A slower agent has no heading to speak of.
+const WALKING: f64 = 0.3;
+/// The sine of 5°.
+const TURN: f64 = 0.087;
+
+/// An agent's heading when it was last looked at, and the turn that led to that.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Bearing(DVec2, f64);
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct QualityTally {
+    contacts: u64,
+    deep: u64,
+    wall_depth: f64,
+    reversals: u64,
+    walked: f64,
+    since_look: f64,
+}
+
+impl QualityTally {
+    pub fn record_bodies(&mut self, map: &CorridorMap, agents: &[AgentState]) {
+        let side = 2.0 * agents.iter().map(|agent| agent.radius).fold(0.01, f64::max);
+        let square = |agent: &AgentState| (agent.position / side).floor().as_i64vec2().to_array();
+        let mut sorted = Vec::from_iter(agents.iter().map(|agent| (square(agent), agent)));
+        sorted.sort_unstable_by_key(|entry| entry.0);
+        for (index, &([x, y], agent)) in sorted.iter().enumerate() {
+            let clearance = map.locate(agent.position).map_or(0.0, |here| here.clearance());
+            self.wall_depth = self.wall_depth.max(1.0 - clearance / agent.radius);
+            let same_column = sorted[index + 1..].iter().take_while(|other| other.0 <= [x, y + 1]);
+            let next_column = sorted[sorted.partition_point(|other| other.0 < [x + 1, y - 1])..]
+                .iter()
+                .take_while(|other| other.0 <= [x + 1, y + 1]);
+            for (_, other) in same_column.chain(next_column) {
+                let overlap = 1.0 - agent.position.distance(other.position) / (agent.radius + other.radius);
+                (self.contacts, self.deep) =
+                    (self.contacts + u64::from(overlap > 0.0), self.deep + u64::from(overlap >= 0.1));
+            }
+        }
+    }
+
+    /// The time since headings were last looked at, if it is time to look again.
+    pub fn look(&mut self, dt: f64) -> Option<f64> {
+        self.since_look += dt;
+        (self.since_look > HEADING_PERIOD * 0.999).then(|| std::mem::take(&mut self.since_look))
+    }
+
+    pub fn record_heading(&mut self, bearing: &mut Bearing, velocity: DVec2, elapsed: f64) {
+        let heading = if velocity.length() > WALKING { velocity.normalize() } else { DVec2::ZERO };
+        let turn = bearing.0.perp_dot(heading);
+        self.reversals += u64::from(turn * bearing.1 < 0.0 && turn.abs().min(bearing.1.abs()) > TURN);
+        self.walked += elapsed * heading.length();
+        *bearing = Bearing(heading, turn);
+    }
+
+    pub fn report(&self) -> Quality {
+        Quality {
+            contacts: self.contacts,
+            deep_share: self.deep as f64 / self.contacts.max(1) as f64,
+            wall_depth: self.wall_depth,
+            reversals_per_second: self.reversals as f64 / self.walked.max(1e-9),
+        }
+    }
+}

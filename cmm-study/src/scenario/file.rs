@@ -1,0 +1,130 @@
+//! A scenario as it is written. docs/scenarios.md describes each key.
+
+use std::collections::BTreeMap;
+
+use cmm_crowd::{Model, Selection};
+use serde::Deserialize;
+use serde_spanned::Spanned;
+
+use super::values::{Distribution, Place};
+
+pub type Given<T> = Option<Spanned<T>>;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct File {
+    pub version: Given<u32>,
+    pub level: Given<String>,
+    pub wkt: Given<String>,
+    pub scale: Given<f64>,
+    pub seconds: Spanned<f64>,
+    pub dt: Given<f64>,
+    #[serde(default)]
+    pub seed: u64,
+    #[serde(default)]
+    pub model: Model,
+    pub neighbours: Given<Selection>,
+    pub neighbour_range: Given<f64>,
+    pub attraction: Given<f64>,
+    pub variation: Given<f64>,
+    pub rerouting: Option<bool>,
+    #[serde(default)]
+    pub quality: bool,
+    #[serde(default)]
+    pub places: BTreeMap<String, Spanned<Place>>,
+    #[serde(default)]
+    pub population: Vec<Spanned<Population>>,
+    #[serde(default)]
+    pub door: Vec<Door>,
+    #[serde(default)]
+    pub line: Vec<Line>,
+    #[serde(default)]
+    pub zone: Vec<Zone>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Population {
+    pub name: Option<String>,
+    pub count: Given<u32>,
+    pub density: Given<f64>,
+    pub rate: Given<f64>,
+    pub from: Given<f64>,
+    pub until: Given<f64>,
+
+    pub area: Given<Place>,
+    pub positions: Given<Vec<[f64; 2]>>,
+    pub circle: Given<[f64; 3]>,
+    #[serde(default)]
+    pub layout: Layout,
+
+    pub radius: Given<Distribution>,
+    pub speed: Given<Distribution>,
+    pub acceleration: Given<Distribution>,
+    pub lane: Given<Distribution>,
+    pub variation: Given<Distribution>,
+    pub priority: Given<Distribution>,
+    pub delay: Given<Distribution>,
+
+    #[serde(default)]
+    pub waypoints: Vec<Spanned<Place>>,
+    #[serde(default)]
+    pub repeat: bool,
+    pub goal: Given<Place>,
+    #[serde(default)]
+    pub exits: Vec<Spanned<Place>>,
+    pub behaviour: Given<Behaviour>,
+    pub follow: Given<String>,
+    pub velocity: Given<[f64; 2]>,
+
+    #[serde(default)]
+    pub costs: BTreeMap<String, Spanned<f64>>,
+    pub influence: Given<Vec<[f64; 4]>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Layout {
+    #[default]
+    Random,
+    /// A hexagonal lattice, which can be denser than random places.
+    Lattice,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Behaviour {
+    Stand,
+    Roam,
+    Wander,
+    /// To the opposite point of its circle.
+    Cross,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Door {
+    pub name: Spanned<String>,
+    pub line: Given<[[f64; 2]; 2]>,
+    pub open: Option<bool>,
+    #[serde(default)]
+    pub opens: Vec<Spanned<f64>>,
+    #[serde(default)]
+    pub closes: Vec<Spanned<f64>>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Line {
+    pub name: Spanned<String>,
+    pub line: Spanned<[[f64; 2]; 2]>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Zone {
+    pub name: Spanned<String>,
+    pub area: Spanned<Place>,
+    pub from: Given<f64>,
+    pub until: Given<f64>,
+}

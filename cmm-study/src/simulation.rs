@@ -1,0 +1,401 @@
+//! Runs a scenario.
+
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
+
+use cmm_crowd::internal::{seal, unseal};
+use cmm_crowd::{Agent, AgentId, AgentState, Crowd, CrowdError, Event, Goal, Kernel, Profile};
+use glam::DVec2;
+use rand::SeedableRng;
+use rand_pcg::Pcg64Mcg;
+use serde::{Deserialize, Serialize};
+
+use crate::error::StudyError;
+use crate::heat::HeatMap;
+use crate::measures::{LineTally, ZoneTally, record_zones};
+use crate::quality::{Bearing, QualityTally};
+use crate::report::{Report, Sample};
+use crate::scenario::file::Layout;
+use crate::scenario::values::{Distribution, bounds_of};
+use crate::scenario::{Ending, Scenario, Start};
+use crate::spawn::{Discs, lattice, random_place};
+
+const MAGIC: &[u8; 8] = b"\x89CMS\r\n\x1a\n";
+const VERSION: u32 = 1;
+/// When there are this many samples, every other one is dropped.
+const MOST_SAMPLES: usize = 2000;
+
+/// What the run knows of one agent.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Person {
+    /// Unlike its index in the crowd, this is never reused.
+    number: u64,
+    population: usize,
+    position: DVec2,
+    lines_crossed: Vec<u32>,
+    bearing: Bearing,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct State {
+    step: u64,
+    random: Pcg64Mcg,
+    /// By index in the crowd.
+    people: Vec<Person>,
+    /// For each population: how many it has added, and its first.
+    added: Vec<(u64, Option<AgentId>)>,
+    /// The step at which each one who waits sets off.
+    waiting: BTreeSet<(u64, AgentId)>,
+    door_changes_made: usize,
+    /// How many are in the crowd and have an exit to go to.
+    leavers: u64,
+    last_exit: Option<f64>,
+    arrivals: u64,
+    last_arrival: Option<f64>,
+    no_route: u64,
+    lines: Vec<LineTally>,
+    zones: Vec<ZoneTally>,
+    quality: QualityTally,
+    heat: HeatMap,
+    samples: Vec<Sample>,
+    steps_per_sample: u64,
+}
+
+/// A scenario under way.
+pub struct Simulation {
+    scenario: Scenario,
+    crowd: Crowd,
+    profiles: Vec<Option<Profile>>,
+    state: State,
+    /// Of this process's own steps.
+    timing: (Duration, u32),
+}
+
+impl Simulation {
+    /// Places the scenario's people. It runs on the current `rayon` pool.
+    pub fn new(scenario: &Scenario) -> Result<Self, StudyError> {
+        Self::with_kernel(scenario, Kernel::Vector)
+    }
+
+    /// [`new`](Self::new), with a choice of kernel. The result is the same.
+    pub fn with_kernel(scenario: &Scenario, kernel: Kernel) -> Result<Self, StudyError> {
+        let (plan, mut options) = (&scenario.0, scenario.0.options.clone());
+        options.kernel = kernel;
+        let mut crowd = Crowd::new(&plan.map, options).map_err(StudyError::new)?;
+        let profiles = plan
+            .populations
+            .iter()
+            .map(|population| population.profile.clone().map(|query| crowd.add_profile(query)).transpose());
+        let profiles = profiles.collect::<Result<_, _>>().map_err(StudyError::new)?;
+        let state = State {
+            step: 0,
+            random: Pcg64Mcg::seed_from_u64(!plan.options.seed),
+            people: Vec::new(),
+            added: vec![(0, None); plan.populations.len()],
+            waiting: BTreeSet::new(),
+            door_changes_made: 0,
+            leavers: 0,
+            last_exit: None,
+            arrivals: 0,
+            last_arrival: None,
+            no_route: 0,
+            lines: vec![LineTally::default(); plan.lines.len()],
+            zones: vec![ZoneTally::default(); plan.zones.len()],
+            quality: QualityTally::default(),
+            heat: HeatMap::new(&plan.map),
+            samples: Vec::new(),
+            steps_per_sample: (0.5 / plan.dt).ceil() as u64,
+        };
+        let mut simulation = Self { scenario: scenario.clone(), crowd, profiles, state, timing: Default::default() };
+        simulation.prepare_step()?;
+        simulation.measure();
+        Ok(simulation)
+    }
+
+    /// The simulated seconds so far.
+    pub fn time(&self) -> f64 {
+        self.state.step as f64 * self.scenario.dt()
+    }
+
+    /// The steps taken so far.
+    pub fn steps(&self) -> u64 {
+        self.state.step
+    }
+
+    /// Whether the time is up, or everyone has come and gone.
+    pub fn is_over(&self) -> bool {
+        self.state.step >= self.scenario.steps() || self.crowd.is_empty() && !self.has_more_to_come()
+    }
+
+    fn has_more_to_come(&self) -> bool {
+        self.scenario.0.populations.iter().zip(&self.state.added).any(|(population, added)| {
+            population.rate.as_ref().is_some_and(|(rate, period)| {
+                (added.0 as f64) < (rate * (period.end - period.start)).min(population.count as f64).floor()
+            })
+        })
+    }
+
+    /// Takes one step.
+    pub fn step(&mut self) -> Result<(), StudyError> {
+        let start = Instant::now();
+        self.crowd.step(self.scenario.dt()).map_err(StudyError::new)?;
+        self.timing = (self.timing.0 + start.elapsed(), self.timing.1.saturating_add(1));
+        self.state.step += 1;
+        let (time, events) = (self.time(), self.crowd.events().to_vec());
+        self.measure();
+        for event in events {
+            self.state.no_route += u64::from(matches!(event, Event::NoRoute(_)));
+            let Event::Arrived(id) = event else { continue };
+            (self.state.arrivals, self.state.last_arrival) = (self.state.arrivals + 1, Some(time));
+            if matches!(self.scenario.0.populations[self.state.people[id.index()].population].ending, Ending::Exit(_))
+                && self.crowd.remove(id).is_ok()
+            {
+                (self.state.leavers, self.state.last_exit) = (self.state.leavers - 1, Some(time));
+            }
+        }
+        self.sample();
+        self.prepare_step()
+    }
+
+    /// Takes the remaining steps.
+    pub fn run(&mut self) -> Result<Report, StudyError> {
+        while !self.is_over() {
+            self.step()?;
+        }
+        Ok(self.report())
+    }
+
+    /// The crowd.
+    pub fn crowd(&self) -> &Crowd {
+        &self.crowd
+    }
+
+    /// Each agent with its number, which counts from 0 in the order in which they were added.
+    pub fn agents(&self) -> impl Iterator<Item = (u64, AgentState)> + '_ {
+        self.crowd.agents().map(|agent| (self.state.people[agent.id.index()].number, agent))
+    }
+
+    /// The mean density at each place so far.
+    pub fn heat_map(&self) -> &HeatMap {
+        &self.state.heat
+    }
+
+    /// The run so far, at even times: twice a second, or less often to keep to 2,000.
+    pub fn samples(&self) -> &[Sample] {
+        &self.state.samples
+    }
+
+    /// What has been measured so far.
+    pub fn report(&self) -> Report {
+        let (plan, state) = (&self.scenario.0, &self.state);
+        Report {
+            agents: state.added.iter().map(|added| added.0).sum(),
+            steps: state.step,
+            dt: plan.dt,
+            step_ms: (self.timing.0 / self.timing.1.max(1)).as_nanos() as f64 / 1e6,
+            arrivals: state.arrivals,
+            last_arrival: state.last_arrival,
+            remaining: self.crowd.len(),
+            stuck: self.crowd.agents().filter(|agent| agent.is_stuck).count(),
+            no_route: state.no_route,
+            evacuation_time: state.last_exit.filter(|_| state.leavers == 0 && !self.has_more_to_come()),
+            lines: state.lines.iter().zip(&plan.lines).map(|(tally, line)| tally.report(line)).collect(),
+            zones: state.zones.iter().zip(&plan.zones).map(|(tally, zone)| tally.report(&zone.0, &zone.1)).collect(),
+            quality: plan.measures_quality.then(|| state.quality.report()),
+            state_hash: format!("{:016x}", self.crowd.state_hash()),
+        }
+    }
+
+    /// The whole state, measurements included.
+    pub fn snapshot(&self) -> Vec<u8> {
+        seal(MAGIC, VERSION, &(self.scenario.dt(), &self.state, self.crowd.snapshot()))
+    }
+
+    /// Goes back, or on, to a snapshot of a run of this scenario. Its `seconds` may have changed.
+    pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), StudyError> {
+        let (dt, state, crowd): (f64, State, Vec<u8>) = unseal(MAGIC, VERSION, snapshot).map_err(StudyError::new)?;
+        let shape = |state: &State| [state.added.len(), state.lines.len(), state.zones.len()];
+        if dt != self.scenario.dt()
+            || shape(&state) != shape(&self.state)
+            || state.people.iter().any(|person| person.population >= state.added.len())
+        {
+            return Err(StudyError::new("the snapshot is of another scenario"));
+        }
+        self.crowd.restore(&crowd).map_err(StudyError::new)?;
+        self.state = state;
+        Ok(())
+    }
+
+    /// Works the doors, adds who is due, and sends off those whose wait is over.
+    fn prepare_step(&mut self) -> Result<(), StudyError> {
+        let (plan, time) = (self.scenario.0.clone(), self.time() + 1e-9);
+        while let Some(&(_, door, is_open)) =
+            plan.door_changes.get(self.state.door_changes_made).filter(|change| change.0 <= time)
+        {
+            self.crowd.set_door(door, is_open).map_err(StudyError::new)?;
+            self.state.door_changes_made += 1;
+        }
+        for (index, population) in plan.populations.iter().enumerate() {
+            let flowed =
+                |(rate, period): &(f64, std::ops::Range<f64>)| (rate * (time.min(period.end) - period.start)) as u64;
+            let due = population
+                .rate
+                .as_ref()
+                .map_or(u64::MAX, flowed)
+                .min(population.count)
+                .saturating_sub(self.state.added[index].0);
+            if due > 0 {
+                self.add_people(index, due).map_err(|cause| plan.source.error(Some(population.span.clone()), cause))?;
+            }
+        }
+        while let Some(&(_, id)) = self.state.waiting.first().filter(|entry| entry.0 <= self.state.step) {
+            self.state.waiting.pop_first();
+            let person = &self.state.people[id.index()];
+            let fail = |error| plan.source.error(Some(plan.populations[person.population].span.clone()), error);
+            self.crowd.go_to(id, self.goal_of(person.population, person.position)).map_err(fail)?;
+        }
+        Ok(())
+    }
+
+    fn goal_of(&self, population: usize, position: DVec2) -> Goal {
+        let population = &self.scenario.0.populations[population];
+        let last = match &population.ending {
+            Ending::Goal(goal) | Ending::Exit(goal) => goal.clone(),
+            Ending::Cross(centre) => Goal::point(*centre * 2.0 - position),
+            Ending::Follow(leaders) => self.state.added[*leaders]
+                .1
+                .filter(|&id| self.crowd.agent(id).is_ok())
+                .map_or(Goal::stand(), Goal::follow),
+        };
+        let goal = if population.waypoints == Goal::stand() { last } else { population.waypoints.clone().then(last) };
+        if population.repeats { goal.repeat() } else { goal }
+    }
+
+    /// A source whose area is full adds fewer, and catches up later.
+    fn add_people(&mut self, index: usize, count: u64) -> Result<(), String> {
+        let plan = self.scenario.0.clone();
+        let (population, map) = (&plan.populations[index], &plan.map);
+        let (widest, is_source) = (population.radius.range()[1], population.rate.is_some());
+        let no_room = |placed| {
+            format!(
+                "there is room for only about {placed} of {count} agents; try a larger area, or `layout = \"lattice\"`"
+            )
+        };
+        let (ring, listed) = match &population.start {
+            Start::Points(points) => (points.clone(), Some(points.clone())),
+            Start::Anywhere if !is_source => {
+                (Vec::new(), Some(self.crowd.free_places(count as usize, widest).map_err(|error| error.to_string())?))
+            }
+            Start::Anywhere => (
+                [[0, 0], [1, 0], [1, 1], [0, 1]].map(|[x, y]| DVec2::new(map.bounds()[x].x, map.bounds()[y].y)).into(),
+                None,
+            ),
+            Start::Area(ring, Layout::Lattice) if !is_source => (
+                Vec::new(),
+                Some(
+                    lattice(map, ring, count as usize, widest, &mut self.state.random)
+                        .ok_or(format!("{count} agents do not fit the area"))?,
+                ),
+            ),
+            Start::Area(ring, _) => (ring.clone(), None),
+        };
+        let mut discs = (is_source || listed.is_none()).then(|| Discs::of(&self.crowd, bounds_of(&ring), widest));
+        for placed in 0..count {
+            let (turn, random) = (self.state.added[index].0, &mut self.state.random);
+            let radius = population.radius.draw(turn, random);
+            let place = match (&listed, &discs) {
+                (Some(points), _) => Some(points[turn as usize % points.len()])
+                    .filter(|&at| discs.as_ref().is_none_or(|discs| discs.is_free(at, radius))),
+                (None, discs) => discs.as_ref().and_then(|discs| {
+                    random_place(map, &ring, discs, radius, if is_source { 30 } else { 20_000 }, random)
+                }),
+            };
+            let Some(place) = place else { return if is_source { Ok(()) } else { Err(no_room(placed)) } };
+            discs.iter_mut().for_each(|discs| discs.insert(place, radius));
+            self.add_person(index, place, radius).map_err(|error| error.to_string())?;
+        }
+        Ok(())
+    }
+
+    fn add_person(&mut self, index: usize, position: DVec2, radius: f64) -> Result<(), CrowdError> {
+        type Setter = fn(Agent, f64) -> Agent;
+        let plan = self.scenario.0.clone();
+        let (population, turn) = (&plan.populations[index], self.state.added[index].0);
+        let traits: [(&Option<Distribution>, Setter); 5] = [
+            (&population.speed, Agent::speed),
+            (&population.acceleration, Agent::acceleration),
+            (&population.lane, Agent::lane),
+            (&population.variation, Agent::variation),
+            (&population.priority, Agent::priority),
+        ];
+        let mut agent = self.profiles[index].into_iter().fold(Agent::at(position).radius(radius), Agent::profile);
+        for (distribution, set) in
+            traits.into_iter().filter_map(|(distribution, set)| Some((distribution.as_ref()?, set)))
+        {
+            agent = set(agent, distribution.draw(turn, &mut self.state.random));
+        }
+        // It is given its goal at once even if it waits, so that a bad one is refused now.
+        let id = self.crowd.add(agent.go_to(self.goal_of(index, position)))?;
+        let wait = (population.delay.draw(turn, &mut self.state.random) / plan.dt).round() as u64;
+        if wait > 0 {
+            self.crowd.go_to(id, Goal::stand())?;
+            self.state.waiting.insert((self.state.step + wait, id));
+        }
+        let state = &mut self.state;
+        state.people.resize_with(state.people.len().max(id.index() + 1), Person::default);
+        state.people[id.index()] = Person {
+            number: state.added.iter().map(|added| added.0).sum(),
+            population: index,
+            position,
+            ..Person::default()
+        };
+        state.added[index] = (turn + 1, state.added[index].1.or(Some(id)));
+        state.leavers += u64::from(matches!(population.ending, Ending::Exit(_)));
+        Ok(())
+    }
+
+    fn measure(&mut self) {
+        let (time, plan, state) = (self.time(), &self.scenario.0, &mut self.state);
+        let agents: Vec<AgentState> = self.crowd.agents().collect();
+        let elapsed = state.quality.look(plan.dt).filter(|_| plan.measures_quality);
+        for agent in &agents {
+            let person = &mut state.people[agent.id.index()];
+            for ((tally, line), number) in state.lines.iter_mut().zip(&plan.lines).zip(0..) {
+                if !person.lines_crossed.contains(&number)
+                    && tally.record(line.1, [person.position, agent.position], time, plan.dt)
+                {
+                    person.lines_crossed.push(number);
+                }
+            }
+            person.position = agent.position;
+            elapsed
+                .into_iter()
+                .for_each(|elapsed| state.quality.record_heading(&mut person.bearing, agent.velocity, elapsed));
+        }
+        record_zones(&mut state.zones, plan, &agents, time);
+        if plan.measures_quality {
+            state.quality.record_bodies(&plan.map, &agents);
+        }
+        if state.step == 0 {
+            self.sample();
+        }
+    }
+
+    fn sample(&mut self) {
+        let (time, state) = (self.time(), &mut self.state);
+        if state.step.is_multiple_of((0.5 / self.scenario.dt()).ceil() as u64) {
+            state.heat.add(&self.crowd);
+        }
+        if state.step.is_multiple_of(state.steps_per_sample) {
+            let (crossings, zones) = (
+                state.lines.iter().map(|line| line.count).collect(),
+                state.zones.iter().map(|zone| zone.now).collect(),
+            );
+            state.samples.push(Sample { time, agents: self.crowd.len(), arrivals: state.arrivals, crossings, zones });
+        }
+        if state.samples.len() >= MOST_SAMPLES {
+            state.samples = state.samples.iter().step_by(2).cloned().collect();
+            state.steps_per_sample *= 2;
+        }
+    }
+}
