@@ -22,6 +22,10 @@ pub fn distance(text: &str) -> Result<f64, String> {
         .ok_or_else(|| "expected a number, 0 or more".into())
 }
 
+pub fn assignment(text: &str) -> Result<(String, String), String> {
+    text.split_once('=').map(|(key, value)| (key.into(), value.into())).ok_or("expected KEY=VALUE".into())
+}
+
 pub fn share(text: &str) -> Result<f64, String> {
     text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or_else(|| "expected a number from 0 to 1".into())
 }
@@ -41,7 +45,7 @@ impl Threads {
     }
 
     /// 0 stands for all cores.
-    pub fn count(&self) -> usize {
+    fn count(&self) -> usize {
         self.threads.map_or(0, usize::from)
     }
 }

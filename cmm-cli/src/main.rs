@@ -3,12 +3,15 @@
 mod arguments;
 mod commands;
 mod coordinates;
+mod interrupt;
 mod output;
 mod picture;
 mod places;
 mod planning;
+mod plot;
 mod queries;
 mod reading;
+mod recording;
 
 use std::process::ExitCode;
 
@@ -40,8 +43,10 @@ enum Command {
     Path(commands::path::Args),
     /// Ask about clearance, casts, reachability, random points, gaps or influence
     Probe(commands::probe::Args),
-    /// Run a crowd that walks to random goals
+    /// Run a scenario, or a crowd on a map
     Sim(commands::sim::Args),
+    /// Run a scenario for several values and seeds, and give means with confidence intervals
+    Sweep(commands::sweep::Args),
     /// Draw a map, with a corridor or a crowd if asked
     Draw(commands::draw::Args),
 }
@@ -67,6 +72,7 @@ fn main() -> ExitCode {
         Command::Path(args) => args.run(),
         Command::Probe(args) => args.run(),
         Command::Sim(args) => args.run(),
+        Command::Sweep(args) => args.run(),
         Command::Draw(args) => args.run(),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
@@ -75,6 +81,9 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     output::note(format_args!("cmm: {error:#}"));
+    if error.is::<interrupt::Interrupted>() {
+        return ExitCode::from(interrupt::EXIT_STATUS);
+    }
     let no_path = error.downcast_ref().and_then(commands::path::status_of).is_some();
     if no_path || error.is::<commands::check::NotConnected>() { ExitCode::from(NO_PATH) } else { ExitCode::FAILURE }
 }

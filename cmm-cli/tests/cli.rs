@@ -19,8 +19,10 @@ struct Outcome {
 impl Folder {
     fn new() -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
-        for sample in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../data")).unwrap().map(Result::unwrap) {
-            fs::copy(sample.path(), folder.0.path().join(sample.file_name())).unwrap();
+        for data in ["../data", "../data/scenarios"].map(|data| Path::new(env!("CARGO_MANIFEST_DIR")).join(data)) {
+            for sample in fs::read_dir(data).unwrap().map(Result::unwrap).filter(|sample| sample.path().is_file()) {
+                fs::copy(sample.path(), folder.0.path().join(sample.file_name())).unwrap();
+            }
         }
         folder.ok("build two-rooms.wkt -o rooms.cmm");
         folder
@@ -304,4 +306,50 @@ fn probes_answer_questions_about_space() {
     assert_eq!(probe("random --count 7 --at 3,3 --reachable --radius 1")["points"].as_array().unwrap().len(), 7);
     assert_eq!(probe("chokes")["chokes"].as_array().unwrap().len(), 1);
     assert_eq!(probe("influence --at 3,3 --influence 5.5,5.5,1,4 --spacing 1")["best"], json!([5.5, 5.5]));
+}
+
+#[test]
+fn a_scenario_writes_its_files_and_resumes_from_its_snapshot() {
+    let folder = Folder::new();
+    let whole = folder.json("sim bottleneck.toml --seconds 20 --trajectories t.txt --every 5 --heat-map h.png --animation a.gif --plot p.svg --set line.0.name=<b>");
+    assert!(folder.text("t.txt").starts_with("# framerate: 2 fps\n") && folder.text("p.svg").contains("&lt;b&gt;"));
+    assert!(folder.read("a.gif").starts_with(b"GIF89a") && folder.read("h.png").starts_with(b"\x89PNG"));
+    folder.ok("sim bottleneck.toml --seconds 8 --snapshot s.bin --threads 2");
+    let resumed = folder.json("sim bottleneck.toml --seconds 20 --resume s.bin --no-simd");
+    assert_eq!(
+        [&resumed["state_hash"], &resumed["lines"][0]["flow"]],
+        [&whole["state_hash"], &whole["lines"][0]["flow"]]
+    );
+}
+
+#[test]
+fn a_sweep_gives_means_with_margins() {
+    let folder = Folder::new();
+    let rows = &folder.json(
+        "sweep bottleneck.toml --set population.0.count=10,30 --set line.0.name==x --seeds 3 -o s.csv --plot s.svg",
+    )["rows"];
+    let time = |row: usize| {
+        rows[row]["figures"].as_array().unwrap().iter().find(|figure| figure["name"] == "evacuation_time").unwrap()
+    };
+    assert!(time(0)["mean"].as_f64() < time(1)["mean"].as_f64() && time(0)["margin"].as_f64() > Some(0.0));
+    assert!(folder.text("s.csv").contains("\n30,'=x,'=x.count,3,30,0\n"));
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_leaves_valid_files() {
+    let folder = Folder::new();
+    let words = "sim gathering.toml --seconds 9999999 --trajectories t.csv --every 50 --snapshot s.bin";
+    let files = || fs::read_dir(&folder.0).unwrap().count();
+    let before = files();
+    let mut child =
+        Command::new(env!("CARGO_BIN_EXE_cmm")).args(words.split(' ')).current_dir(&folder.0).spawn().unwrap();
+    // The trajectories' temporary file appears once the signal is caught.
+    while files() == before && child.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    assert!(Command::new("sh").arg("-c").arg(format!("kill -INT {}", child.id())).status().unwrap().success());
+    assert_eq!((child.wait().unwrap().code(), files()), (Some(130), before + 2));
+    assert_eq!(folder.text("t.csv").lines().count() % 500, 1);
+    folder.ok("sim gathering.toml --seconds 0 --resume s.bin");
 }

@@ -9,16 +9,30 @@ use serde::{Deserialize, Serialize};
 
 use crate::avoidance::{CHUNK, Encounter, Snapshot};
 use crate::columns::{Body, Chunk, Temper};
-use crate::tune::p;
 
 /// A claim loses this much with each agent that it passes through, so that it cannot feed itself.
 const HANDOVER: f32 = 0.02;
+/// The most agents who are going one way that an urgent claim from that way sends back.
+const DEEPEST_RETREAT: u8 = 3;
 /// One step of priority outweighs this many seconds of waiting.
 const PRIORITY_WORTH: f32 = 1000.0;
 /// An agent that has not got this many metres from one spot...
 const STUCK_DISTANCE: f32 = 1.0;
 /// ...in this many seconds is stuck.
 pub const STUCK_TIME: f32 = 30.0;
+/// An agent is held up below this share of the speed that it wants.
+const HELD_UP: f32 = 0.09;
+/// A claim reaches this many agents deep for each square second of waiting.
+const REACH_GROWTH: f32 = 4.0;
+/// In seconds of waiting.
+const URGENT_AFTER: f32 = 10.0;
+const SHOVES_AFTER: f32 = 1.0;
+/// In m/s.
+const SHOVE_SPEED: f32 = 0.15;
+/// In seconds.
+const RETREAT_TIME: f32 = 0.7;
+/// How far to the side a walker retreats, for each metre back.
+const RETREAT_SLANT: f32 = 0.7;
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub enum Mode {
@@ -38,8 +52,12 @@ pub struct Press {
     /// Stands for the place that it is going to, or has settled at. 0 if that is none.
     pub mark: u16,
     pub mode: Mode,
-    /// It wants others to back away, and not only to step aside.
-    insists: bool,
+    /// How many agents deep it makes others back away. At 0, only those who stand step aside.
+    reach: u8,
+    /// It has waited so long that even those who are going its way must make room.
+    is_urgent: bool,
+    /// The claim is another's.
+    is_borrowed: bool,
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -69,7 +87,7 @@ impl Effort {
     /// The least speed that it walks at, whoever is in its way.
     #[inline]
     pub fn shove(&self) -> f32 {
-        if self.press.insists && self.waited > p(28) { p(29) } else { 0.0 }
+        if self.press.reach > 0 && self.waited > SHOVES_AFTER { SHOVE_SPEED } else { 0.0 }
     }
 
     /// Notes a move, and says whether the agent has just become stuck.
@@ -84,7 +102,9 @@ impl Effort {
 
     #[inline]
     fn own_claim(&self, body: &Body, temper: &Temper) -> f32 {
-        let base = [-0.5 * PRIORITY_WORTH, self.waited, 1e3 * PRIORITY_WORTH][self.press.mode as usize];
+        // Each agent loses patience at its own rate, so no two stay level.
+        let impatience = 0.75 + (body.key >> 20) as f32 * (0.5 / 4096.0);
+        let base = [-0.5 * PRIORITY_WORTH, self.waited * impatience, 1e3 * PRIORITY_WORTH][self.press.mode as usize];
         base + temper.priority * PRIORITY_WORTH + (body.key >> 8 & 0xFF) as f32 * (0.5 / 256.0)
     }
 }
@@ -110,7 +130,7 @@ pub fn negotiate(
     let mut strongest = [(f32::MIN, 0); CHUNK];
     let mut is_let_through = [false; CHUNK];
     let mut has_settled = [false; CHUNK];
-    for &Encounter { lane, other } in encounters {
+    for &Encounter { lane, other, .. } in encounters.iter().filter(|encounter| encounter.is_seen) {
         let (lane, other) = (lane as usize % CHUNK, other as usize);
         let (own, press) = (&chunk.efforts[lane], &presses[other]);
         let offset = snapshot.position(chunk.first + lane) - snapshot.position(other);
@@ -122,7 +142,7 @@ pub fn negotiate(
         }
         let is_ahead = is_in_lane(headings[lane], -offset, radii * 1.5);
         is_let_through[lane] |=
-            is_ahead & press.insists & (press.way.dot(headings[lane]) > 0.0) & (press.claim < own.press.claim);
+            is_ahead & (press.way.dot(headings[lane]) > 0.0) & press.is_borrowed & (press.claim < own.press.claim);
         has_settled[lane] |= is_ahead & is_kin & (press.mode == Mode::Standing) & (own.waited > 0.5);
     }
 
@@ -136,25 +156,50 @@ pub fn negotiate(
             } else {
                 (effort.waited * (1.0 - dt * progress) - dt * progress).max(0.0)
             };
-            effort.waited = if progress < p(22) * chunk.aims[lane].speed { effort.waited + dt } else { eased };
+            effort.waited = if progress < HELD_UP * chunk.aims[lane].speed { effort.waited + dt } else { eased };
         }
         let own_claim = effort.own_claim(body, &chunk.tempers[lane]);
         if effort.giving_way_for <= 0.0 {
-            let insists = (effort.waited > p(23)) | (effort.press.mode == Mode::Driven);
-            effort.press = Press { claim: own_claim, way: heading, insists, ..effort.press };
+            let reach = if effort.press.mode == Mode::Driven {
+                DEEPEST_RETREAT
+            } else {
+                (effort.waited * effort.waited * REACH_GROWTH) as u8
+            };
+            effort.press = Press {
+                claim: own_claim,
+                way: heading,
+                reach,
+                is_urgent: effort.waited > URGENT_AFTER,
+                ..effort.press
+            };
         }
 
         let (claim, other) = (strongest[lane].0 - HANDOVER, strongest[lane].1);
-        if claim > own_claim && (presses[other].insists || !is_walking) {
+        if claim > own_claim && (presses[other].reach > 0 || !is_walking) {
             let (way, offset) = (presses[other].way, snapshot.position(chunk.first + lane) - snapshot.position(other));
             let blocks_back = is_in_lane(heading, -offset, body.radius + snapshot.radius(other));
-            (effort.press.claim, effort.press.insists) = (claim, true);
-            if !is_walking || blocks_back || way.dot(heading) < p(27) {
+            effort.press = Press {
+                claim,
+                reach: presses[other]
+                    .reach
+                    .saturating_sub(1)
+                    .max(effort.press.reach * u8::from(effort.giving_way_for <= 0.0)),
+                is_urgent: false,
+                ..effort.press
+            };
+            if !is_walking || blocks_back || way.dot(heading) < 0.0 {
                 let aside = way.perp() * way.perp_dot(offset).signum();
-                effort.retreat = (way + aside * if is_walking { p(26) } else { 2.0 }).normalize();
-                (effort.press.way, effort.giving_way_for) = (way, p(24));
+                // Two who are wedged in a door part only if one backs out of it.
+                let back = if blocks_back { -heading } else { way };
+                effort.retreat = (back + aside * if is_walking { RETREAT_SLANT } else { 2.0 }).normalize_or(aside);
+                // Only as a last resort does that send those behind it backwards too.
+                (effort.press.way, effort.giving_way_for) = (way, RETREAT_TIME);
+                if presses[other].is_urgent && way.dot(heading) > -0.5 {
+                    (effort.press.way, effort.press.reach) = (back, DEEPEST_RETREAT);
+                }
             }
         }
+        effort.press.is_borrowed = effort.press.claim > own_claim;
         if has_settled[lane] {
             settle(lane);
         }

@@ -13,7 +13,6 @@ use crate::backbone::{Backbone, Gate};
 use crate::columns::{Body, Temper};
 use crate::goal::distance_outside;
 use crate::roster::Slot;
-use crate::tune::p;
 
 /// The aim is looked up again after this share of the way to it.
 const REFRESH_SHARE: f32 = 0.5;
@@ -35,6 +34,14 @@ const BIAS_WAVELENGTH: f32 = 60.0;
 /// The noise is sampled once in this share of a wavelength.
 const BIAS_STEP: f32 = 1.0 / 10.0;
 const MOST_GATES: u32 = 12;
+/// In metres, kept from corners where there is room.
+const CORNER_MARGIN: f32 = 0.2;
+/// Below this share of its speed an agent starts to spread out.
+const SLOWED: f32 = 0.75;
+/// How fast it stops doing so, for each second.
+const SPREAD_DECAY: f32 = 0.02;
+/// The most of a gate that spreading closes.
+const SPREAD_REACH: f32 = 0.75;
 
 /// What every step needs of the guide.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -114,6 +121,8 @@ pub struct Guide {
     out_of_reach_for: f32,
     phase: f32,
     noise: f32,
+    /// From 0 to 1. It rises while the agent is slowed, and then spreads the crowd over the way's width.
+    pub spread: f32,
 }
 
 /// What steering needs besides the agent.
@@ -133,7 +142,7 @@ impl Guide {
     pub fn start(&mut self, route: &Route, ending: Ending, body: &Body) {
         let Run { first: half, last: run_end } = route.runs[0];
         let (cursor, t) = (Cursor { half, run_end, next_run: 1 }, stored(half, route.start_t) as f32);
-        *self = Self { ending, cursor, t, out_of_reach_for: 0.0, phase: self.phase, noise: noise_at(body, self.phase) };
+        *self = Self { ending, cursor, t, out_of_reach_for: 0.0, noise: noise_at(body, self.phase), ..*self };
     }
 
     /// Moves the attraction point on, and says how to walk until the next time.
@@ -144,6 +153,7 @@ impl Guide {
         body: &Body,
         temper: &Temper,
         position: DVec2,
+        speed_now: f32,
     ) -> Result<Aim, Signal> {
         let (slot, radius) = (&steering.slots[body.slot as usize], f64::from(body.radius));
         let to_area =
@@ -168,30 +178,30 @@ impl Guide {
             }
             to_goal
         } else if in_reach {
-            let side = if steering.map.y_down() { -temper.lane } else { temper.lane };
-            self.look_ahead(steering.backbone, slot, body.radius, [side, self.noise * temper.variation], position)
-                .unwrap_or(to_centre)
+            let lane = if steering.map.y_down() { -temper.lane } else { temper.lane };
+            let bias = Bias {
+                lane,
+                noise: self.noise * temper.variation,
+                spread: self.spread * SPREAD_REACH,
+                place: f32::from((body.key >> 4) as u8) / 255.0,
+            };
+            self.look_ahead(steering.backbone, slot, body.radius, bias, position).unwrap_or(to_centre)
         } else {
             to_centre
         };
 
         let distance = offset.length().min(to_area.unwrap_or(f32::MAX));
         let valid_for = (REFRESH_SHARE * distance / body.speed).min(LONGEST_REFRESH).max(steering.dt);
+        let slowness = (SLOWED - speed_now / body.speed);
+        self.spread = (self.spread + slowness.max(-SPREAD_DECAY) * valid_for).clamp(0.0, 1.0);
         self.stray(body, valid_for * body.speed);
         self.out_of_reach_for = if in_reach { 0.0 } else { self.out_of_reach_for + valid_for };
         if self.out_of_reach_for > PATIENCE { Err(Signal::Lost) } else { Ok(Aim { offset, speed, valid_for }) }
     }
 
-    /// The offset to aim at, if the next gate is in front. `bias` is the lane and the noise.
+    /// The offset to aim at, if the next gate is in front.
     #[inline]
-    fn look_ahead(
-        &self,
-        backbone: &Backbone,
-        slot: &Slot,
-        radius: f32,
-        bias: [f32; 2],
-        position: DVec2,
-    ) -> Option<Vec2> {
+    fn look_ahead(&self, backbone: &Backbone, slot: &Slot, radius: f32, bias: Bias, position: DVec2) -> Option<Vec2> {
         let (mut cursor, mut cone, mut aim) = (self.cursor, [Vec2::ZERO; 2], None);
         for _ in 0..MOST_GATES {
             let next = cursor.next(slot);
@@ -268,14 +278,28 @@ impl Guide {
     }
 }
 
+/// What narrows a gate to the part that an agent means to use.
+#[derive(Clone, Copy)]
+struct Bias {
+    lane: f32,
+    noise: f32,
+    /// How far it narrows towards `place`, a share of the way from left to right.
+    spread: f32,
+    place: f32,
+}
+
 /// The left and right end of the part of a gate that an agent means to use, as offsets from it.
 #[inline]
-fn posts(gate: Gate, radius: f32, [lane, noise]: [f32; 2], position: DVec2) -> [Vec2; 2] {
-    let inset = (gate.clearance - radius - p(30)).max((gate.clearance - radius) * 0.3).max(0.0);
+fn posts(gate: Gate, radius: f32, Bias { lane, noise, spread, place }: Bias, position: DVec2) -> [Vec2; 2] {
+    let inset = (gate.clearance - radius - CORNER_MARGIN).max((gate.clearance - radius) * 0.3).max(0.0);
     let centre = (gate.centre - position).as_vec2();
     let (left, right) = (centre + gate.sides[0] * inset, centre + gate.sides[1] * inset);
     let shift = (lane + noise * (NOISE_REACH / (2.0 * inset).max(NOISE_REACH))).clamp(-1.0, 1.0) * BIAS_REACH;
-    [left + (right - left) * (-shift).max(0.0), right + (left - right) * shift.max(0.0)]
+    let (left, right) = (left + (right - left) * (-shift).max(0.0), right + (left - right) * shift.max(0.0));
+    // In a doorway, crossing over to one's own place would cost more than it gains.
+    let spread = spread * (inset - 1.5).clamp(0.0, 1.0);
+    let own = left + (right - left) * place;
+    [left, right].map(|post| post + (own - post) * spread)
 }
 
 fn noise_at(body: &Body, phase: f32) -> f32 {

@@ -38,7 +38,6 @@ mod planning;
 mod roster;
 mod snapshot;
 mod step;
-mod tune;
 mod walls;
 mod workers;
 

@@ -12,7 +12,6 @@ use crate::guide::{Aim, Signal, Steering};
 use crate::neighbours::NeighbourGrid;
 use crate::options::{CrowdOptions, Kernel};
 use crate::roster::Roster;
-use crate::tune::p;
 use crate::workers::Team;
 
 /// The most that an agent can be hurried, as a multiple of its preferred speed.
@@ -21,6 +20,8 @@ const TOP_SPEED: f32 = 1.3;
 const REST_SPEED: f32 = 0.02;
 /// Braking may be this many times as hard as an agent's acceleration.
 const BRAKING: f32 = 3.0;
+/// An agent gives way at this share of its preferred speed.
+const RETREAT_SPEED: f32 = 0.75;
 
 /// The host's force on the agent in a slot, given its position and velocity.
 pub type HostForce<'a> = &'a (dyn Fn(u32, DVec2, Vec2) -> Vec2 + Sync);
@@ -201,7 +202,13 @@ fn refresh_aims(chunk: &mut Chunk, steering: &Steering, signals: &mut Vec<(u32, 
     }));
     for index in stale.iter() {
         let body = &chunk.bodies[index];
-        let aim = chunk.guides[index].refresh(steering, body, &chunk.tempers[index], chunk.positions[index]);
+        let aim = chunk.guides[index].refresh(
+            steering,
+            body,
+            &chunk.tempers[index],
+            chunk.positions[index],
+            chunk.velocities[index].dot(chunk.aims[index].offset.normalize_or_zero()),
+        );
         chunk.aims[index] = aim.unwrap_or_else(|signal| {
             signals.push((body.slot, signal));
             // It carries on as it was until it is told what next.
@@ -225,7 +232,7 @@ fn make_wishes(
         let distance = aim.offset.length();
         *own_heading = aim.offset * (1.0 / distance.most(f32::MIN_POSITIVE));
         let (heading, speed) = match chunk.efforts[lane].retreat() {
-            Some(retreat) => (retreat, body.speed * p(25)),
+            Some(retreat) => (retreat, body.speed * RETREAT_SPEED),
             None => (*own_heading, aim.speed.least(distance * (1.0 / dt))),
         };
         wishes.heading.set(lane, heading);

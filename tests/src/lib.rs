@@ -3,10 +3,12 @@
 #![cfg(test)]
 
 mod axis;
+mod behaviour;
 mod cleaning;
 mod crowd;
 mod dirty;
 mod formats;
+mod goals;
 mod importers;
 mod influence;
 mod map_file;

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use cmm_crowd::CrowdOptions;
+use cmm_crowd::{CrowdOptions, Goal};
 use cmm_levels::generate::{CITY_SIZE, city};
 use cmm_map::CorridorMap;
 use cmm_query::{Corridor, Planner, Variation};
 use glam::DVec2;
 
 use super::build::bake_with_bar;
-use super::sim::{DEFAULT_DT, DEFAULT_RADIUS, count_steps, roaming_crowd, simulate};
+use super::sim::{DEFAULT_DT, DEFAULT_RADIUS, count_steps, scattered_crowd, simulate};
 use crate::output::{milliseconds, print, timed, write_file};
 use crate::picture::{Encoding, Picture};
 
@@ -102,7 +102,7 @@ impl Args {
     }
 
     fn walk_crowd(&self, map: &CorridorMap) -> Result<()> {
-        let mut crowd = roaming_crowd(map, CrowdOptions::default(), AGENTS, DEFAULT_RADIUS)?;
+        let mut crowd = scattered_crowd(map, CrowdOptions::default(), AGENTS, DEFAULT_RADIUS, &Goal::roam())?;
         let report = simulate(&mut crowd, count_steps(SECONDS, DEFAULT_DT)?, DEFAULT_DT, |_, _| Ok(()))?;
         print(format_args!(
             "crowd  {AGENTS} agents for {SECONDS} s: {:.2} ms a step, {:.0} times real time, {} arrivals",

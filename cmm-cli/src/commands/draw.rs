@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use cmm_crowd::CrowdOptions;
+use cmm_crowd::{CrowdOptions, Goal};
 use cmm_map::CorridorMap;
 use cmm_query::{Path, Planner};
 use glam::DVec2;
 
-use super::sim::{DEFAULT_DT, DEFAULT_RADIUS, count_steps, roaming_crowd, simulate};
+use super::sim::{DEFAULT_DT, DEFAULT_RADIUS, count_steps, scattered_crowd, simulate};
 use crate::arguments::{numbers, point};
 use crate::coordinates::Lonlat;
 use crate::output::refuse_to_overwrite;
@@ -108,7 +108,8 @@ impl Args {
         if let Some(agents) = self.agents {
             let mut options = CrowdOptions::default();
             options.seed = self.seed;
-            let mut crowd = roaming_crowd(&map, options, agents, self.radius.unwrap_or(DEFAULT_RADIUS))?;
+            let mut crowd =
+                scattered_crowd(&map, options, agents, self.radius.unwrap_or(DEFAULT_RADIUS), &Goal::roam())?;
             simulate(&mut crowd, count_steps(self.seconds, DEFAULT_DT)?, DEFAULT_DT, |_, _| Ok(()))?;
             picture.add_crowd(&crowd);
         }

@@ -10,3 +10,4 @@ pub mod info;
 pub mod path;
 pub mod probe;
 pub mod sim;
+pub mod sweep;

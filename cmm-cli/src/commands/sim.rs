@@ -1,108 +1,206 @@
 //! `cmm sim`
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
-use cmm_crowd::{Agent, Crowd, CrowdOptions, Event, Kernel};
+use anyhow::{Result, bail, ensure};
+use cmm_crowd::{Agent, Crowd, CrowdOptions, Event, Goal, Kernel, Model};
 use cmm_map::CorridorMap;
-use cmm_map::internal::AtomicFile;
-use serde::Serialize;
+use cmm_study::{HeatMap, Report, Scenario, Simulation};
+use serde_json::json;
 
-use crate::arguments::Threads;
-use crate::coordinates::{Coordinates, Lonlat};
-use crate::output::{print, print_json, progress, refuse_to_overwrite, timed};
+use crate::arguments::{Threads, assignment};
+use crate::coordinates::Lonlat;
+use crate::interrupt;
+use crate::output::{extension, print, print_json, progress, refuse_to_overwrite, timed, write_file};
+use crate::recording::Outputs;
 
 pub const DEFAULT_RADIUS: f64 = 0.25;
 pub const DEFAULT_DT: f64 = 0.1;
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum ModelName {
+    Anticipation,
+    SocialForce,
+    Orca,
+}
+
 #[derive(clap::Args)]
 pub struct Args {
-    /// A map from `cmm build`
-    map: PathBuf,
-    /// How many agents
+    /// A map from `cmm build`, or a scenario
+    #[arg(value_name = "MAP|SCENARIO.toml")]
+    input: PathBuf,
+    /// On a map: how many agents
     #[arg(long, value_name = "N")]
-    agents: usize,
+    agents: Option<usize>,
+    /// On a map: each agent's radius [default: 0.25]
+    #[arg(long, value_name = "R", allow_negative_numbers = true)]
+    radius: Option<f64>,
+    /// On a map: wander, and not walk to random goals
+    #[arg(long)]
+    wander: bool,
     /// How long to simulate
     #[arg(long, value_name = "S", allow_negative_numbers = true)]
-    seconds: f64,
-    /// Each agent's radius
-    #[arg(long, value_name = "R", default_value_t = DEFAULT_RADIUS, allow_negative_numbers = true)]
-    radius: f64,
-    /// The time step
-    #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_DT, allow_negative_numbers = true)]
-    dt: f64,
-    /// Picks the places, goals and speeds
-    #[arg(long, value_name = "K", default_value_t = 0)]
-    seed: u64,
+    seconds: Option<f64>,
+    /// The time step [default: 0.1]
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+    dt: Option<f64>,
+    /// Picks the places, goals and speeds [default: 0]
+    #[arg(long, value_name = "K")]
+    seed: Option<u64>,
+    /// How agents avoid each other [default: anticipation]
+    #[arg(long)]
+    model: Option<ModelName>,
+    /// Change a value of the scenario, such as population.0.count=200; may be repeated
+    #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
+    set: Vec<(String, String)>,
+    /// Go on from a snapshot of this scenario
+    #[arg(long, value_name = "SNAPSHOT")]
+    resume: Option<PathBuf>,
+    /// Write a snapshot of the scenario when it ends or is interrupted
+    #[arg(long, value_name = "OUT")]
+    snapshot: Option<PathBuf>,
+    /// Plot a scenario's agents, crossings, densities and speeds against time
+    #[arg(long, value_name = "OUT.svg")]
+    plot: Option<PathBuf>,
     #[command(flatten)]
     threads: Threads,
     /// Use no vector kernel; the result is the same
     #[arg(long)]
     no_simd: bool,
-    /// Write `id,frame,x,y` for each agent and step; frame 0 is the start
-    #[arg(long, value_name = "OUT.csv")]
-    trajectories: Option<PathBuf>,
-    /// Write only every Nth frame
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
-    every: u64,
     #[command(flatten)]
     lonlat: Lonlat,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    outputs: Outputs,
 }
 
-#[derive(Serialize)]
-pub struct Report {
-    agents: usize,
-    steps: u64,
-    dt: f64,
+/// What a run on a bare map measures.
+pub struct Tally {
+    pub steps: u64,
     pub step_ms: f64,
     pub arrivals: usize,
-    state_hash: String,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let steps = count_steps(self.seconds, self.dt)?;
-        let mut options = CrowdOptions::default();
-        (options.seed, options.threads) = (self.seed, self.threads.count());
-        options.kernel = if self.no_simd { Kernel::Plain } else { Kernel::Vector };
-        let map = CorridorMap::load(&self.map)?;
-        let coordinates = self.lonlat.of(&map)?;
-        let mut crowd = roaming_crowd(&map, options, self.agents, self.radius)?;
+        self.threads.install()?;
+        self.outputs
+            .paths()
+            .chain(&self.snapshot)
+            .chain(&self.plot)
+            .try_for_each(|output| refuse_to_overwrite(&self.input, output))?;
+        interrupt::catch();
+        if extension(&self.input) == "toml" { self.run_scenario() } else { self.run_on_map() }?;
+        interrupt::check()
+    }
 
-        let report = match &self.trajectories {
-            Some(path) => self.record(path, &mut crowd, steps, coordinates)?,
-            None => simulate(&mut crowd, steps, self.dt, |_, _| Ok(()))?,
+    fn kernel(&self) -> Kernel {
+        if self.no_simd { Kernel::Plain } else { Kernel::Vector }
+    }
+
+    fn run_on_map(&self) -> Result<()> {
+        let is_plain =
+            self.set.is_empty() && [&self.resume, &self.snapshot, &self.plot].iter().all(|path| path.is_none());
+        ensure!(is_plain, "--set, --resume, --snapshot and --plot are for a scenario");
+        let Some((agents, seconds)) = self.agents.zip(self.seconds) else {
+            clap::Error::raw(clap::error::ErrorKind::MissingRequiredArgument, "a map needs --agents and --seconds\n")
+                .exit()
         };
+        let dt = self.dt.unwrap_or(DEFAULT_DT);
+        let (steps, map) = (count_steps(seconds, dt)?, CorridorMap::load(&self.input)?);
+        let mut options = CrowdOptions::default();
+        (options.seed, options.kernel) = (self.seed.unwrap_or(0), self.kernel());
+        options.model = self
+            .model
+            .map_or(options.model, |name| [Model::Anticipation, Model::SocialForce, Model::Orca][name as usize]);
+        let goal = if self.wander { Goal::wander() } else { Goal::roam() };
+        let mut crowd = scattered_crowd(&map, options, agents, self.radius.unwrap_or(DEFAULT_RADIUS), &goal)?;
+
+        let (mut recorder, mut heat) = (self.outputs.open(&map, self.lonlat.of(&map)?, dt, steps)?, HeatMap::new(&map));
+        let Tally { steps, step_ms, arrivals } = simulate(&mut crowd, steps, dt, |crowd, step| {
+            if recorder.wants_heat() && step.is_multiple_of((0.5 / dt).ceil() as u64) {
+                heat.add(crowd);
+            }
+            recorder.frame(step, crowd, crowd.agents().map(|agent| (agent.id.index() as u64, agent.position)))
+        })?;
+        recorder.finish(&heat)?;
+        let (stuck, state_hash) =
+            (crowd.agents().filter(|agent| agent.is_stuck).count(), format!("{:016x}", crowd.state_hash()));
         if self.json {
-            return print_json(&report);
+            return print_json(
+                &json!({"agents": agents, "steps": steps, "dt": dt, "step_ms": step_ms, "arrivals": arrivals, "stuck": stuck, "state_hash": state_hash}),
+            );
         }
-        let Report { agents, steps, dt, step_ms, arrivals, state_hash } = report;
         print(format_args!(
-            "agents      {agents}\nsteps       {steps} of {dt} s\nmean step   {step_ms:.3} ms\narrivals    {arrivals}\nstate hash  {state_hash}"
+            "agents      {agents}\nsteps       {steps} of {dt} s\nmean step   {step_ms:.3} ms\narrivals    {arrivals}\nstuck       {stuck}\nstate hash  {state_hash}"
         ))
     }
 
-    fn record(&self, path: &Path, crowd: &mut Crowd, steps: u64, coordinates: Coordinates) -> Result<Report> {
-        refuse_to_overwrite(&self.map, path)?;
-        let mut record = || -> Result<Report> {
-            let mut file = AtomicFile::create(path)?;
-            writeln!(file, "id,frame,x,y")?;
-            let report = simulate(crowd, steps, self.dt, |crowd, frame| {
-                for agent in crowd.agents().take_while(|_| frame % self.every == 0) {
-                    writeln!(file, "{},{frame},{}", agent.id.index(), coordinates.show(agent.position))?;
-                }
-                Ok(())
-            })?;
-            file.commit()?;
-            Ok(report)
-        };
-        record().with_context(|| path.display().to_string())
+    fn run_scenario(&self) -> Result<()> {
+        if self.agents.is_some() || self.radius.is_some() || self.wander {
+            bail!(
+                "--agents, --radius and --wander are for a map; change a scenario with --set, as in population.0.count=200"
+            );
+        }
+        ensure!(self.plot.as_ref().is_none_or(|path| extension(path) == "svg"), "a plot is a .svg file");
+        let model = self.model.map(|name| ["anticipation", "social-force", "orca"][name as usize].to_owned());
+        let [seconds, dt] = [self.seconds, self.dt].map(|value| value.map(|value| format!("{value:?}").to_lowercase()));
+        let flags =
+            [("seconds", seconds), ("dt", dt), ("seed", self.seed.map(|seed| seed.to_string())), ("model", model)];
+        let flags = flags.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?)));
+        let scenario = flags
+            .chain(self.set.iter().cloned())
+            .try_fold(Scenario::load(&self.input)?, |scenario, (key, value)| scenario.with(&key, &value))?;
+
+        let mut simulation = Simulation::with_kernel(&scenario, self.kernel())?;
+        if let Some(path) = &self.resume {
+            let restored = cmm_levels::internal::read_limited(path)
+                .map_err(anyhow::Error::from)
+                .and_then(|bytes| Ok(simulation.restore(&bytes)?));
+            restored.map_err(|error| error.context(path.display().to_string()))?;
+        }
+        let map = scenario.map();
+        let mut recorder = self.outputs.open(map, self.lonlat.of(map)?, scenario.dt(), scenario.steps())?;
+        let bar = progress("walking", scenario.steps());
+        loop {
+            recorder.frame(
+                simulation.steps(),
+                simulation.crowd(),
+                simulation.agents().map(|(number, agent)| (number, agent.position)),
+            )?;
+            if simulation.is_over() || interrupt::has_come() {
+                break;
+            }
+            simulation.step()?;
+            bar.set_position(simulation.steps());
+        }
+        drop(bar);
+        recorder.finish(simulation.heat_map())?;
+        self.snapshot.iter().try_for_each(|path| write_file(path, &simulation.snapshot()))?;
+        let report = simulation.report();
+        self.plot
+            .iter()
+            .try_for_each(|path| write_file(path, crate::plot::of_run(&report, simulation.samples()).as_bytes()))?;
+        if self.json { print_json(&report) } else { print(in_words(&report)) }
     }
+}
+
+fn in_words(report: &Report) -> String {
+    let figures = report
+        .figures()
+        .into_iter()
+        .map(|(name, value)| format!("{:<24} {}\n", name.escape_debug().to_string(), (value * 1e4).round() / 1e4));
+    let Report { agents, steps, dt, step_ms, state_hash, .. } = report;
+    format!(
+        "{:<24} {agents}\n{:<24} {steps} of {dt} s, at {step_ms:.3} ms\n{}{:<24} {state_hash}",
+        "agents",
+        "steps",
+        figures.collect::<String>(),
+        "state_hash"
+    )
 }
 
 pub fn count_steps(seconds: f64, dt: f64) -> Result<u64> {
@@ -115,11 +213,17 @@ pub fn count_steps(seconds: f64, dt: f64) -> Result<u64> {
     Ok((seconds / dt).round() as u64)
 }
 
-/// Agents apart from each other, each walking to one random goal after another.
-pub fn roaming_crowd(map: &CorridorMap, options: CrowdOptions, agents: usize, radius: f64) -> Result<Crowd> {
+/// Agents apart from each other, all over the map.
+pub fn scattered_crowd(
+    map: &CorridorMap,
+    options: CrowdOptions,
+    agents: usize,
+    radius: f64,
+    goal: &Goal,
+) -> Result<Crowd> {
     let mut crowd = Crowd::new(map, options)?;
     for place in crowd.free_places(agents, radius)? {
-        crowd.add(Agent::at(place).radius(radius).roam())?;
+        crowd.add(Agent::at(place).radius(radius).go_to(goal.clone()))?;
     }
     Ok(crowd)
 }
@@ -130,16 +234,15 @@ pub fn simulate(
     steps: u64,
     dt: f64,
     mut observe: impl FnMut(&Crowd, u64) -> Result<()>,
-) -> Result<Report> {
-    let (mut total, mut arrivals) = (Duration::ZERO, 0);
+) -> Result<Tally> {
+    let (mut total, mut arrivals, mut taken) = (Duration::ZERO, 0, 0);
     observe(crowd, 0)?;
-    for frame in progress("walking", steps).wrap_iter(1..=steps) {
+    for frame in progress("walking", steps).wrap_iter(1..=steps).take_while(|_| !interrupt::has_come()) {
         let (outcome, time) = timed(|| crowd.step(dt));
         outcome?;
-        total += time;
+        (total, taken) = (total + time, frame);
         arrivals += crowd.events().iter().filter(|event| matches!(event, Event::Arrived(_))).count();
         observe(crowd, frame)?;
     }
-    let step_ms = (total.as_nanos() / u128::from(steps.max(1))) as f64 / 1e6;
-    Ok(Report { agents: crowd.len(), steps, dt, step_ms, arrivals, state_hash: format!("{:016x}", crowd.state_hash()) })
+    Ok(Tally { steps: taken, step_ms: (total.as_nanos() / u128::from(taken.max(1))) as f64 / 1e6, arrivals })
 }

@@ -4,12 +4,13 @@ use anyhow::Result;
 use cmm_crowd::Crowd;
 use cmm_map::{ChokePoint, CorridorMap, Island};
 use cmm_query::{Corridor, InfluenceMap, Path};
+use cmm_study::HeatMap;
 use glam::{DVec2, DVec3};
 
 use super::{Colour, Picture};
 
-const SOLID: Colour = [52, 58, 70, 255];
-const GROUND: Colour = [247, 245, 239, 255];
+pub const SOLID: Colour = [52, 58, 70, 255];
+pub const GROUND: Colour = [247, 245, 239, 255];
 const CORRIDOR: Colour = [205, 226, 244, 255];
 const BORDER: Colour = [96, 150, 200, 255];
 const BACKBONE: Colour = [110, 118, 132, 255];
@@ -100,6 +101,36 @@ impl Picture {
             .iter()
             .for_each(|door| self.stroke([door.ends], 4.0, if door.is_open { [20, 160, 110, 255] } else { SHORTEST }));
         self.stroke(map.links().iter().map(|link| link.ends), 2.0, [150, 70, 190, 255]);
+    }
+
+    /// Returns the density that has the darkest colour.
+    pub fn add_heat(&mut self, map: &CorridorMap, heat: &HeatMap) -> f64 {
+        const SHADES: usize = 24;
+        const HEAT: [[u8; 3]; 4] = [[250, 240, 205], [250, 190, 80], [220, 70, 50], [90, 15, 70]];
+        let most = heat.squares().map(|square| square.1).fold(0.0, f64::max);
+        let mut by_shade = vec![Vec::new(); SHADES];
+        for ([min, max], density) in heat.squares() {
+            by_shade[(density / most * (SHADES - 1) as f64) as usize].push([
+                min,
+                min.with_x(max.x),
+                max,
+                min.with_y(max.y),
+            ]);
+        }
+        for (shade, squares) in by_shade.into_iter().enumerate() {
+            let place = shade as f64 / (SHADES - 1) as f64 * (HEAT.len() - 1) as f64;
+            self.fill(
+                squares,
+                blend(HEAT.into_iter().zip((0..).map(|stop| (1.0 - (place - f64::from(stop)).abs()).max(0.0)))),
+            );
+        }
+        // The squares reach over the walls, so those are drawn again.
+        let (outline, [min, max]) = (map.outline(), map.bounds());
+        let (min, max) = (min - (max - min).max_element(), max + (max - min).max_element());
+        let rings = outline.polygons.iter().flat_map(|polygon| [&polygon.exterior].into_iter().chain(&polygon.holes));
+        self.fill(rings.cloned().chain([vec![min, min.with_x(max.x), max, min.with_y(max.y)]]), SOLID);
+        self.stroke(outline.thin_walls.iter().copied(), 1.2, SOLID);
+        most
     }
 
     /// Green allures and red repels.

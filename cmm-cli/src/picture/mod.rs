@@ -1,5 +1,6 @@
 //! Pictures: shapes in pixels, which are then written as SVG or PNG.
 
+mod animation;
 mod layers;
 mod png;
 mod svg;
@@ -10,6 +11,7 @@ use anyhow::{Result, bail, ensure};
 use glam::{DVec2, UVec2, Vec2};
 
 use crate::output::{extension, write_file};
+pub use animation::Animation;
 
 /// Red, green, blue and opacity.
 type Colour = [u8; 4];

@@ -20,8 +20,17 @@ fn path_of(lines: &[Vec<Vec2>]) -> Option<Path> {
 }
 
 pub fn encode(picture: &Picture) -> Result<Vec<u8>> {
+    Ok(render(picture)?.encode_png()?)
+}
+
+pub fn render(picture: &Picture) -> Result<Pixmap> {
     let mut pixmap = Pixmap::new(picture.size.x, picture.size.y).context("the picture is too large")?;
     pixmap.fill(colour_of(picture.background));
+    paint(picture, &mut pixmap);
+    Ok(pixmap)
+}
+
+pub fn paint(picture: &Picture, pixmap: &mut Pixmap) {
     for (shape, colour) in &picture.shapes {
         let mut paint = Paint::default();
         paint.set_color(colour_of(*colour));
@@ -37,5 +46,4 @@ pub fn encode(picture: &Picture) -> Result<Vec<u8>> {
             pixmap.fill_path(&path, &paint, FillRule::EvenOdd, Transform::identity(), None);
         }
     }
-    Ok(pixmap.encode_png()?)
 }

@@ -161,8 +161,8 @@ impl<R: Real> Walker<R> {
         let distance = (toward.square() + TINY).root();
         // Bodies that touch round a corner are in sight, whatever the line of its wall says.
         let depth = self.screens[0].dot(toward).most(self.screens[1].dot(toward));
-        let weight = depth.short_of(1.0).most(radii - distance).gate(weight);
-        Pair { toward, velocity, radii, distance, index, weight, notes: [weight; 4] }
+        let seen = depth.short_of(1.0).most(radii - distance).gate(weight);
+        Pair { toward, velocity, radii, distance, index, weight: seen, notes: [weight; 3] }
     }
 }
 
@@ -178,8 +178,8 @@ struct Pair<R> {
     index: R,
     /// 1, or 0 if the neighbour does not count.
     weight: R,
-    /// Room for a model to keep something between its passes.
-    notes: [R; 4],
+    /// Room to keep something between passes. The first starts as 0 in an empty lane, and 1 elsewhere.
+    notes: [R; 3],
 }
 
 /// An agent of a chunk, and one that is near it.
@@ -187,6 +187,8 @@ struct Pair<R> {
 pub struct Encounter {
     pub lane: u32,
     pub other: u32,
+    /// One behind a wall can still be bumped into at its corner.
+    pub is_seen: bool,
 }
 
 /// All that the kernels read.
@@ -222,14 +224,17 @@ impl Surroundings<'_> {
         for pair in &*pairs {
             // Bodies that close in fast are near from further off.
             let closing = (walker.velocity - pair.velocity).dot(pair.toward) * self.dt;
-            let nearness = ((pair.radii + NEAR - pair.distance) * pair.distance + closing.at_least(0.0)) * pair.weight;
+            let nearness =
+                ((pair.radii + NEAR - pair.distance) * pair.distance + closing.at_least(0.0)) * pair.notes[0];
             if zero.is_ever_below(nearness) {
                 let mut others = [0.0; LANES];
                 zero.below(nearness, pair.index, zero.like(-1.0)).store(&mut others);
-                let mut found = [Encounter { lane: 0, other: 0 }; LANES];
+                let mut weights = [0.0; LANES];
+                pair.weight.store(&mut weights);
+                let mut found = [Encounter { lane: 0, other: 0, is_seen: false }; LANES];
                 let mut count = 0;
-                for (lane, &other) in lanes.clone().zip(&others[..R::WIDTH]) {
-                    found[count % LANES] = Encounter { lane: lane as u32, other: other as u32 };
+                for ((lane, &other), &weight) in lanes.clone().zip(&others[..R::WIDTH]).zip(&weights) {
+                    found[count % LANES] = Encounter { lane: lane as u32, other: other as u32, is_seen: weight > 0.0 };
                     count += usize::from(other >= 0.0);
                 }
                 outcome.encounters.extend_from_slice(&found[..count]);

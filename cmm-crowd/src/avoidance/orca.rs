@@ -25,13 +25,12 @@ pub fn velocity<R: Real>(walker: &Walker<R>, pairs: &mut [Pair<R>], dt: f32) -> 
     for pair in pairs.iter_mut() {
         let (normal, least) = half_plane(walker, pair, dt.max(RESPONSE_TIME));
         // An empty lane allows everything.
-        pair.notes =
-            [normal.0 * pair.weight, normal.1 * pair.weight, zero.below(pair.weight, least, zero.like(-1.0)), zero];
+        pair.notes = [normal.0 * pair.weight, normal.1 * pair.weight, zero.below(pair.weight, least, zero.like(-1.0))];
     }
 
     let mut best = wish;
     for index in 0..pairs.len() {
-        let [x, y, least, _] = pairs[index].notes;
+        let [x, y, least] = pairs[index].notes;
         let normal = Planar(x, y);
         if !normal.dot(best).is_ever_below(least) {
             continue;
@@ -41,7 +40,7 @@ pub fn velocity<R: Real>(walker: &Walker<R>, pairs: &mut [Pair<R>], dt: f32) -> 
         let mut high = spare.at_least(0.0).root();
         let mut low = zero.below(spare, high * -1.0, zero.like(1.0));
         for earlier in &pairs[..index] {
-            let [x, y, least, _] = earlier.notes;
+            let [x, y, least] = earlier.notes;
             let (rate, lack) = (Planar(x, y).dot(along), least - Planar(x, y).dot(foot));
             let bound = lack / rate.below(zero, rate.at_most(-1e-6), rate.at_least(1e-6));
             (low, high) = (rate.below(zero, low, low.most(bound)), rate.below(zero, high.least(bound), high));

@@ -99,6 +99,7 @@ impl Planning {
                 index,
                 start,
                 radius: body.radius.into(),
+                variation: columns.tempers[index].variation.into(),
                 seed,
                 state: Default::default(),
                 goal: None,

@@ -1,7 +1,7 @@
 //! Finds one agent's route.
 
 use cmm_map::{CorridorMap, Location};
-use cmm_query::internal::{Leg, PointSampler, Route, Router, nearest_fit};
+use cmm_query::internal::{Leg, PointSampler, Route, Router, check_way, nearest_fit};
 use cmm_query::{Planner, Query};
 use glam::DVec2;
 use rand::{Rng, SeedableRng};
@@ -20,11 +20,17 @@ const WORK_WITH_RULES: u64 = 300;
 /// and jams it.
 const SHYNESS: f64 = 10.0;
 
+/// An agent aims for a point of an area that is up to this share of its distance from the nearest,
+/// and up to this many metres.
+const SCATTER: f64 = 0.5;
+const MOST_SCATTER: f64 = 15.0;
+
 pub struct Job {
     pub slot: u32,
     pub index: usize,
     pub start: Location,
     pub radius: f64,
+    pub variation: f64,
     pub seed: u64,
     /// Borrowed from the roster for the time.
     pub state: Slot,
@@ -92,7 +98,18 @@ impl Scout {
                 for (target, index) in targets.iter().zip(0..) {
                     let place = match target {
                         Target::Point(point) => map.locate(*point),
-                        Target::Area(ring) => point_in(map, ring, job.start.point(), radius),
+                        Target::Area(ring) => {
+                            // If everyone made for its nearest point, a wide exit would be a narrow one.
+                            let corner = |random: &mut Pcg64Mcg| ring[random.random_range(0..ring.len())];
+                            let anywhere = corner(&mut random).lerp(corner(&mut random), random.random());
+                            let stray =
+                                (SCATTER * distance_outside(ring, job.start.point())).min(MOST_SCATTER) * job.variation;
+                            point_in(map, ring, job.start.point(), radius).map(|place| {
+                                point_in(map, ring, place.point().move_towards(anywhere, stray), radius)
+                                    .filter(|other| check_way(map, &place, other, radius).is_ok())
+                                    .unwrap_or(place)
+                            })
+                        }
                     };
                     let Some(place) = place else { continue };
                     let is_own = old_destination.is_some() && index == old_target;

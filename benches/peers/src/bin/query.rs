@@ -114,7 +114,7 @@ fn compare(name: &str, map: &CorridorMap, with_peers: bool) {
     );
 
     let trips = trips(&planner, TRIPS);
-    let (mut smoother, mut fresh, mut count) = (planner.clone(), plain.clone(), 0.0);
+    let (mut smoother, mut fresh) = (planner.clone(), plain.clone());
     // Each engine with its name, and the row that holds its optimum.
     let mut rows: Vec<(String, usize, Engine)> = vec![
         ("optimal, radius 0.5".into(), 0, cmm(&planner, RADIUS, Route::Optimal)),
@@ -130,15 +130,18 @@ fn compare(name: &str, map: &CorridorMap, with_peers: bool) {
         ),
     ];
     if with_peers {
-        let new_radius = move |[start, goal]: Trip| {
-            count += 1.0;
-            Some(fresh.path(start, goal, Query::new(RADIUS - count * 1e-11).route(Route::Optimal)).ok()?.length())
+        let new_radius = |(&[start, goal], count): (&Trip, u32)| {
+            let query = Query::new(RADIUS - f64::from(count) * 1e-11).route(Route::Optimal);
+            timed(|| fresh.path(start, goal, query).is_ok()).1 * 1e6
         };
+        println!(
+            "the first query for a radius takes {:.0} µs",
+            mean(&Vec::from_iter(trips.iter().zip(1..50).map(new_radius)))
+        );
         let (detour, settings) = detour(map, &trips);
         rows.extend([
             ("fast, not prepared".into(), 0, cmm(&plain, RADIUS, Route::Fast)),
             ("optimal, not prepared".into(), 0, cmm(&plain, RADIUS, Route::Optimal)),
-            ("optimal, a new radius each time".into(), 0, Box::new(new_radius) as Engine),
             (format!("Detour ({settings})"), 0, detour),
             ("polyanya".into(), 1, polyanya(map)),
         ]);

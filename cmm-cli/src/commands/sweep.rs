@@ -1,0 +1,139 @@
+//! `cmm sweep`
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use cmm_study::{Scenario, SweepRow, sweep};
+use serde_json::json;
+
+use crate::arguments::{Threads, assignment};
+use crate::interrupt;
+use crate::output::{extension, print, print_json, progress, refuse_to_overwrite, write_file};
+use crate::plot::{self, Chart, Series};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The scenario
+    #[arg(value_name = "SCENARIO.toml")]
+    scenario: PathBuf,
+    /// A value of the scenario and what to set it to, such as population.0.count=50,100; may be repeated
+    #[arg(long, value_name = "KEY=A,B,…", value_parser = assignment)]
+    set: Vec<(String, String)>,
+    /// The runs for each combination
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    seeds: u32,
+    /// Write the table
+    #[arg(short, long, value_name = "OUT.csv")]
+    output: Option<PathBuf>,
+    /// Plot each figure against the first parameter
+    #[arg(long, value_name = "OUT.svg")]
+    plot: Option<PathBuf>,
+    #[command(flatten)]
+    threads: Threads,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+/// Splits at the commas that are in no brackets or quotes.
+fn values_of(text: &str) -> Vec<String> {
+    let (mut depth, mut is_quoted) = (0, false);
+    let separates = |letter: char| {
+        is_quoted ^= letter == '"';
+        depth += i32::from(!is_quoted && "[{(".contains(letter)) - i32::from(!is_quoted && "]})".contains(letter));
+        letter == ',' && depth == 0 && !is_quoted
+    };
+    text.split(separates).map(|value| value.trim().to_owned()).collect()
+}
+
+/// A spreadsheet must not take text for a formula.
+fn csv_field(text: &str) -> String {
+    let guard =
+        if text.starts_with(['=', '+', '-', '@', '\t', '\r']) && text.parse::<f64>().is_err() { "'" } else { "" };
+    if text.contains([',', '"', '\n', '\r']) {
+        format!("\"{guard}{}\"", text.replace('"', "\"\""))
+    } else {
+        format!("{guard}{text}")
+    }
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        self.threads.install()?;
+        self.output.iter().chain(&self.plot).try_for_each(|output| refuse_to_overwrite(&self.scenario, output))?;
+        ensure!(
+            self.plot.as_ref().is_none_or(|path| extension(path) == "svg" && !self.set.is_empty()),
+            "a plot is a .svg file, and needs a --set"
+        );
+        let parameters: Vec<_> = self.set.iter().map(|(key, values)| (key.clone(), values_of(values))).collect();
+        let keys: Vec<&str> = self.set.iter().map(|entry| entry.0.as_str()).collect();
+        interrupt::catch();
+        let bar = progress(
+            "sweeping",
+            parameters.iter().fold(self.seeds.into(), |runs: u64, entry| runs.saturating_mul(entry.1.len() as u64)),
+        );
+        let rows = sweep(&Scenario::load(&self.scenario)?, &parameters, self.seeds, || {
+            bar.inc(1);
+            !interrupt::has_come()
+        })?;
+        drop(bar);
+
+        self.output.iter().try_for_each(|path| write_file(path, to_csv(&keys, &rows).as_bytes()))?;
+        self.plot.iter().try_for_each(|path| write_file(path, plot::to_svg(&charts(keys[0], &rows)).as_bytes()))?;
+        if self.json {
+            print_json(&json!({"parameters": keys, "seeds": self.seeds, "rows": rows}))?;
+        }
+        for row in rows.iter().filter(|_| !self.json) {
+            print(Vec::from_iter(keys.iter().zip(&row.values).map(|(key, value)| format!("{key}={value}"))).join(" "))?;
+            for figure in &row.figures {
+                let margin = figure.margin.map(|margin| format!(" ± {margin:.3}")).unwrap_or_default();
+                print(format_args!(
+                    "  {:<24} {:.3}{margin} ({} runs)",
+                    figure.name.escape_debug().to_string(),
+                    figure.mean,
+                    figure.runs
+                ))?;
+            }
+        }
+        interrupt::check()
+    }
+}
+
+fn to_csv(keys: &[&str], rows: &[SweepRow]) -> String {
+    let line = |fields: Vec<&str>| Vec::from_iter(fields.into_iter().map(csv_field)).join(",") + "\n";
+    let mut text = line([keys, &["figure", "runs", "mean", "margin"]].concat());
+    for (row, figure) in rows.iter().flat_map(|row| row.figures.iter().map(move |figure| (row, figure))) {
+        let numbers = [
+            figure.runs.to_string(),
+            figure.mean.to_string(),
+            figure.margin.map(|margin| margin.to_string()).unwrap_or_default(),
+        ];
+        text += &line(row.values.iter().chain([&figure.name]).chain(&numbers).map(String::as_str).collect());
+    }
+    text
+}
+
+/// One for each figure, with a line for each combination of the other parameters. A first parameter
+/// that is no number counts from 0.
+fn charts(key: &str, rows: &[SweepRow]) -> Vec<Chart> {
+    let mut charts: Vec<Chart> = Vec::new();
+    for (row, figure) in rows.iter().flat_map(|row| row.figures.iter().map(move |figure| (row, figure))) {
+        if charts.iter().all(|chart| chart.title != figure.name) {
+            charts.push(Chart { title: figure.name.clone(), x_label: key.into(), series: Vec::new() });
+        }
+        for chart in charts.iter_mut().filter(|chart| chart.title == figure.name) {
+            let name = row.values[1..].join(", ");
+            let index = chart.series.iter().position(|series| series.name == name).unwrap_or_else(|| {
+                chart.series.push(Series { name, points: Vec::new() });
+                chart.series.len() - 1
+            });
+            let points = &mut chart.series[index].points;
+            points.push([
+                row.values[0].parse().unwrap_or(points.len() as f64),
+                figure.mean,
+                figure.margin.unwrap_or(0.0),
+            ]);
+        }
+    }
+    charts
+}

@@ -1,0 +1,215 @@
+//! The scenarios in data/scenarios, with the default model.
+
+use cmm_map::DVec2;
+use cmm_study::{Report, Scenario, Simulation};
+use rayon::prelude::*;
+
+fn scenario(name: &str, changes: &[(&str, &str)]) -> Scenario {
+    let scenario = Scenario::load(format!("{}/../data/scenarios/{name}.toml", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    changes.iter().fold(scenario, |scenario, (key, value)| scenario.with(key, value).unwrap())
+}
+
+fn finished(scenario: &Scenario, seeds: u32) -> Vec<(Report, Simulation)> {
+    let run = |seed: u32| {
+        let mut simulation = Simulation::new(&scenario.with("seed", &seed.to_string()).unwrap()).unwrap();
+        (simulation.run().unwrap(), simulation)
+    };
+    (0..seeds).into_par_iter().map(run).collect()
+}
+
+fn report(name: &str, changes: &[(&str, &str)]) -> Report {
+    Simulation::new(&scenario(name, changes)).unwrap().run().unwrap()
+}
+
+/// Everyone arrives on every seed, and the bodies stay apart, out of the walls, and steady.
+fn assert_sound(name: &str, changes: &[(&str, &str)], seeds: u32) -> Vec<(Report, Simulation)> {
+    let runs = finished(&scenario(name, changes), seeds);
+    let (mut contacts, mut deep) = (0.0, 0.0);
+    for (seed, (report, _)) in runs.iter().enumerate() {
+        assert!(report.arrivals >= report.agents && report.no_route == 0, "{name}, seed {seed}: {report:?}");
+        if let Some(quality) = &report.quality {
+            assert!(
+                quality.wall_depth <= 0.01 && quality.reversals_per_second < 0.3,
+                "{name}, seed {seed}: {quality:?}"
+            );
+            (contacts, deep) =
+                (contacts + quality.contacts as f64, deep + quality.contacts as f64 * quality.deep_share);
+        }
+    }
+    assert!(deep <= contacts / 1000.0, "{name}: {deep} of {contacts} contacts are deep");
+    runs
+}
+
+#[test]
+fn everyone_arrives() {
+    for name in
+        ["circle", "head-on", "door-swap", "crossing", "mixed-sizes", "one-spot", "two-at-a-door", "chase", "alley"]
+    {
+        assert_sound(name, &[], 20);
+    }
+}
+
+#[test]
+fn every_time_step_is_sound() {
+    for dt in ["0.008333333", "0.033", "0.25", "0.5"] {
+        assert_sound("door-swap", &[("dt", dt)], 3);
+    }
+}
+
+#[test]
+fn the_other_models_get_everyone_across() {
+    for model in ["social-force", "orca"] {
+        assert!(
+            ["head-on", "circle"]
+                .iter()
+                .map(|name| report(name, &[("model", model)]))
+                .all(|run| run.arrivals == run.agents),
+            "{model}"
+        );
+    }
+}
+
+#[test]
+fn counterflow_forms_lanes() {
+    assert_sound("counterflow", &[], 20);
+    // Of two agents within half a body of one line along the corridor, how many go the same way.
+    let order = |(_, simulation): &(Report, Simulation)| {
+        let middle =
+            Vec::from_iter(simulation.crowd().agents().filter(|agent| (15.0..35.0).contains(&agent.position.x)));
+        let pairs = middle.iter().flat_map(|a| middle.iter().map(move |b| (a, b)));
+        let in_line =
+            pairs.filter(|(a, b)| a.id < b.id && (a.position - b.position).abs().cmplt(DVec2::new(4.0, 0.2)).all());
+        let alike = Vec::from_iter(in_line.map(|(a, b)| a.goal.unwrap().distance(b.goal.unwrap()) < 10.0));
+        alike.iter().filter(|&&is_alike| is_alike).count() as f64 / alike.len() as f64
+    };
+    let share = finished(&scenario("counterflow", &[("seconds", "55")]), 20).iter().map(order).sum::<f64>() / 20.0;
+    assert!(share > 0.8, "{share}, where no lanes would give 0.5");
+}
+
+#[test]
+fn a_gathering_settles_round_its_point_and_stops() {
+    for (_, simulation) in assert_sound("gathering", &[], 20) {
+        assert!(
+            simulation
+                .crowd()
+                .agents()
+                .all(|agent| agent.velocity == DVec2::ZERO && agent.position.distance(DVec2::splat(30.0)) < 14.0)
+        );
+    }
+}
+
+#[test]
+fn a_queue_takes_another_door_when_its_own_closes_or_is_slow() {
+    for (run, _) in assert_sound("closing-door", &[], 20) {
+        assert!(run.lines[0].last < Some(16.5) && run.lines[0].count > 5 && run.lines[1].count > 40, "{run:?}");
+    }
+    let [with, without] = ["true", "false"].map(|rerouting| report("two-doors", &[("rerouting", rerouting)]));
+    assert!(
+        with.lines[1].count > without.lines[1].count + 20
+            && with.evacuation_time.unwrap() < without.evacuation_time.unwrap()
+    );
+}
+
+#[test]
+fn speed_follows_weidmanns_curve() {
+    ["0.5", "1", "2", "3"].par_iter().for_each(|density| {
+        let zone = report("speed-density", &[("population.0.density", density)]).zones.remove(0);
+        let expected = 1.34 * (1.0 - libm::exp(-1.913 * (1.0 / zone.density.unwrap() - 1.0 / 5.4)));
+        assert!((zone.speed.unwrap() - expected).abs() < 0.15, "{zone:?} against {expected}");
+    });
+}
+
+#[test]
+fn a_bottleneck_has_the_flow_of_the_laboratories() {
+    for (run, _) in assert_sound("bottleneck", &[], 4) {
+        assert!((1.3..2.3).contains(&run.lines[0].specific_flow.unwrap()), "{run:?}");
+    }
+}
+
+#[test]
+fn the_rimea_tests_for_one_floor_hold() {
+    let walk = report("rimea-01", &[]);
+    assert!((26.0..34.0).contains(&(walk.lines[1].first.unwrap() - walk.lines[0].first.unwrap())));
+
+    let mut delayed = Simulation::new(&scenario("rimea-05", &[])).unwrap();
+    let mut starts = [f64::INFINITY; 10];
+    while !delayed.is_over() {
+        delayed.step().unwrap();
+        for (number, _) in delayed.agents().filter(|agent| agent.1.goal.is_some() && agent.1.velocity != DVec2::ZERO) {
+            starts[number as usize] = starts[number as usize].min(delayed.time());
+        }
+    }
+    assert!(starts.iter().zip(1..).all(|(start, turn)| (start - 10.0 * f64::from(turn)).abs() < 0.2), "{starts:?}");
+
+    assert_sound("rimea-06", &[], 3);
+    let speeds = Vec::from_iter(
+        finished(&scenario("rimea-07", &[]), 1)[0].1.crowd().agents().map(|agent| agent.velocity.length()),
+    );
+    assert!(
+        speeds.iter().all(|speed| (0.699..1.601).contains(speed))
+            && (speeds.iter().sum::<f64>() / 50.0 - 1.15).abs() < 0.1
+    );
+
+    let [four, two] =
+        ["true", "false"].map(|open| report("rimea-09", &[("door.north.open", open)]).evacuation_time.unwrap());
+    assert!((1.7..2.3).contains(&(two / four)), "{four} {two}");
+    assert_eq!(report("rimea-10", &[]).lines.iter().map(|line| line.count).collect::<Vec<_>>(), [15, 8]);
+    let exits = report("rimea-11", &[]).lines;
+    assert!(exits[0].count > exits[1].count && exits[1].count > 0, "{exits:?}");
+    let rooms = report("rimea-12", &[]).zones;
+    assert!(rooms[0].density > Some(1.5) && rooms[1].density < Some(1.0), "{rooms:?}");
+    assert!(report("rimea-15", &[]).lines.is_sorted_by(|a, b| a.last < b.last));
+}
+
+#[test]
+fn a_snapshot_resumes_to_the_same_bytes() {
+    for name in ["closing-door", "counterflow", "chase"] {
+        let scenario = scenario(name, &[("seconds", "40")]);
+        let [mut whole, mut resumed] = [(); 2].map(|()| Simulation::new(&scenario).unwrap());
+        (0..170).for_each(|_| whole.step().unwrap());
+        let snapshot = whole.snapshot();
+        resumed.restore(&snapshot).unwrap();
+        assert_eq!(whole.run().unwrap().state_hash, resumed.run().unwrap().state_hash);
+        assert!(whole.snapshot() == resumed.snapshot(), "{name}");
+        assert!((0..snapshot.len()).step_by(997).all(|length| resumed.restore(&snapshot[..length]).is_err()));
+    }
+    let other = Simulation::new(&scenario("head-on", &[])).unwrap().snapshot();
+    assert!(
+        Simulation::new(&scenario("chase", &[]))
+            .unwrap()
+            .restore(&other)
+            .unwrap_err()
+            .to_string()
+            .contains("another map")
+    );
+}
+
+#[test]
+fn a_snapshot_of_version_1_opens() {
+    let mut simulation = Simulation::new(&scenario("closing-door", &[])).unwrap();
+    simulation.restore(include_bytes!("../maps/version-1.snapshot")).unwrap();
+    assert_eq!((simulation.steps(), simulation.run().unwrap().arrivals), (170, 80));
+}
+
+#[test]
+fn a_bad_scenario_gets_its_line_and_a_suggestion() {
+    for (lines, expected) in [
+        ("cuont = 3", "line 4: unknown key `cuont`; did you mean `count`?"),
+        ("count = 3\nbehaviour = \"wonder\"", "line 5: unknown value `wonder`; did you mean `wander`?"),
+        (
+            "count = 3\nexits = [\"dor\"]\n[places]\ndoor = [0, 0, 1, 1]",
+            "line 5: there is no place `dor`; did you mean `door`?",
+        ),
+        ("count = 3\nspeed = { min = 2, max = 1 }", "line 5: `speed` must stay from 0.01 to 100"),
+        ("count = 3\nradius = nan", "line 5: `radius` must stay"),
+        ("count = 3\nspeed = \"fast\"", "line 5: expected a number"),
+        ("count = -3", "line 4: "),
+        ("count = 3\ndensity = 1", "line 5: `count` and `density` exclude each other"),
+        ("count = 900\narea = [0, 0, 3, 3]", "line 3: there is room for only about"),
+        ("positions = [[50, 50]]", "line 3: the start 50,50 is inside a wall"),
+    ] {
+        let text = format!("wkt = \"POLYGON ((0 0, 9 0, 9 9, 0 9))\"\nseconds = 1\n[[population]]\n{lines}");
+        let message = Scenario::parse(&text).and_then(|scenario| Simulation::new(&scenario)).err().unwrap().to_string();
+        assert!(message.starts_with(expected), "{message}");
+    }
+}
