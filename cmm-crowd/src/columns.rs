@@ -3,6 +3,7 @@
 use glam::{DVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
+use crate::avoidance::CHUNK;
 use crate::courtesy::Effort;
 use crate::guide::{Aim, Guide};
 use crate::walls::WallSense;
@@ -88,5 +89,28 @@ columns!(
 impl Columns {
     pub fn len(&self) -> usize {
         self.bodies.len()
+    }
+}
+
+/// Some agents of a chunk. Listing them first, without a branch, is cheaper than guessing wrongly
+/// which ones need the slow path.
+pub struct Picked {
+    indices: [u8; CHUNK],
+    count: usize,
+}
+
+impl Picked {
+    #[inline]
+    pub fn those(picks: impl Iterator<Item = bool>) -> Self {
+        let (mut indices, mut count) = ([0; CHUNK], 0);
+        for (index, picked) in picks.enumerate() {
+            indices[count % CHUNK] = index as u8;
+            count += usize::from(picked);
+        }
+        Self { indices, count }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = usize> + '_ {
+        self.indices[..self.count].iter().map(|&index| usize::from(index))
     }
 }

@@ -8,7 +8,7 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use crate::avoidance::{CHUNK, Encounter, Snapshot};
-use crate::columns::{Body, Chunk, Temper};
+use crate::columns::{Body, Chunk, Picked, Temper};
 
 /// A claim loses this much with each agent that it passes through, so that it cannot feed itself.
 const HANDOVER: f32 = 0.02;
@@ -129,9 +129,11 @@ pub fn negotiate(
     // For each agent: the strongest claim on it with its owner, and whether one ahead gives way.
     let mut strongest = [(f32::MIN, 0); CHUNK];
     let mut is_let_through = [false; CHUNK];
+    let mut has_company = [false; CHUNK];
     let mut has_settled = [false; CHUNK];
     for &Encounter { lane, other, .. } in encounters.iter().filter(|encounter| encounter.is_seen) {
         let (lane, other) = (lane as usize % CHUNK, other as usize);
+        has_company[lane] = true;
         let (own, press) = (&chunk.efforts[lane], &presses[other]);
         let offset = snapshot.position(chunk.first + lane) - snapshot.position(other);
         let radii = chunk.bodies[lane].radius + snapshot.radius(other);
@@ -146,7 +148,13 @@ pub fn negotiate(
         has_settled[lane] |= is_ahead & is_kin & (press.mode == Mode::Standing) & (own.waited > 0.5);
     }
 
-    for (lane, effort) in chunk.efforts.iter_mut().enumerate() {
+    // Most agents walk freely with nobody near, and have nothing to update.
+    let is_involved = |(lane, effort): (usize, &Effort)| {
+        let is_held_up = chunk.velocities[lane].dot(headings[lane]) < HELD_UP * chunk.aims[lane].speed;
+        has_company[lane % CHUNK] | is_held_up | (effort.waited > 0.0) | (effort.giving_way_for > 0.0)
+    };
+    for lane in Picked::those(chunk.efforts.iter().enumerate().map(is_involved)).iter() {
+        let effort = &mut chunk.efforts[lane];
         let (body, heading, is_walking) = (&chunk.bodies[lane], headings[lane], effort.press.mode == Mode::Walking);
         let progress = chunk.velocities[lane].dot(heading);
         effort.giving_way_for -= dt;

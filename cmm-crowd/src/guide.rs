@@ -17,7 +17,7 @@ use crate::roster::Slot;
 /// The aim is looked up again after this share of the way to it.
 const REFRESH_SHARE: f32 = 0.5;
 /// In seconds.
-const LONGEST_REFRESH: f32 = 1.5;
+const LONGEST_REFRESH: f32 = 2.0;
 /// An agent that has been out of reach of its attraction point for so many seconds is lost.
 const PATIENCE: f32 = 1.0;
 /// An agent arrives within its radius of the goal, or this if it is more.
@@ -33,7 +33,7 @@ const NOISE_REACH: f32 = 4.0;
 const BIAS_WAVELENGTH: f32 = 60.0;
 /// The noise is sampled once in this share of a wavelength.
 const BIAS_STEP: f32 = 1.0 / 10.0;
-const MOST_GATES: u32 = 12;
+const MOST_GATES: u32 = 8;
 /// In metres, kept from corners where there is room.
 const CORNER_MARGIN: f32 = 0.2;
 /// Below this share of its speed an agent starts to spread out.
@@ -192,7 +192,7 @@ impl Guide {
 
         let distance = offset.length().min(to_area.unwrap_or(f32::MAX));
         let valid_for = (REFRESH_SHARE * distance / body.speed).min(LONGEST_REFRESH).max(steering.dt);
-        let slowness = (SLOWED - speed_now / body.speed);
+        let slowness = SLOWED - speed_now / body.speed;
         self.spread = (self.spread + slowness.max(-SPREAD_DECAY) * valid_for).clamp(0.0, 1.0);
         self.stray(body, valid_for * body.speed);
         self.out_of_reach_for = if in_reach { 0.0 } else { self.out_of_reach_for + valid_for };
@@ -203,6 +203,13 @@ impl Guide {
     #[inline]
     fn look_ahead(&self, backbone: &Backbone, slot: &Slot, radius: f32, bias: Bias, position: DVec2) -> Option<Vec2> {
         let (mut cursor, mut cone, mut aim) = (self.cursor, [Vec2::ZERO; 2], None);
+        let (centre, clearance) = backbone.stretch(cursor.half).disc(self.t.into());
+        let gate = backbone.gate_after(cursor.half);
+        // In a long street the next gate is too far off to keep an agent in its lane.
+        if bias.lane != 0.0 && gate.centre.distance(centre).min(self.ending.goal.distance(centre)) > 3.0 * clearance {
+            let [left, right] = posts(Gate { centre, clearance: clearance as f32, ..gate }, radius, bias, position);
+            return Some(left.midpoint(right));
+        }
         for _ in 0..MOST_GATES {
             let next = cursor.next(slot);
             let [left, right] = match next {
@@ -298,8 +305,8 @@ fn posts(gate: Gate, radius: f32, Bias { lane, noise, spread, place }: Bias, pos
     let (left, right) = (left + (right - left) * (-shift).max(0.0), right + (left - right) * shift.max(0.0));
     // In a doorway, crossing over to one's own place would cost more than it gains.
     let spread = spread * (inset - 1.5).clamp(0.0, 1.0);
-    let own = left + (right - left) * place;
-    [left, right].map(|post| post + (own - post) * spread)
+    let closing = (right - left) * spread;
+    [left + closing * place, right - closing * (1.0 - place)]
 }
 
 fn noise_at(body: &Body, phase: f32) -> f32 {

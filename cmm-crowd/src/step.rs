@@ -4,7 +4,7 @@ use cmm_map::CorridorMap;
 use glam::{DVec2, Vec2};
 
 use crate::avoidance::{self, CHUNK, Encounter, Field, Outcome, Real, Snapshot, Surroundings, Wishes, reach};
-use crate::columns::{Chunk, Columns};
+use crate::columns::{Chunk, Columns, Picked};
 use crate::contact::{self, Contacts};
 use crate::courtesy::{self, Mode, Press};
 use crate::doors::ClosedDoors;
@@ -14,12 +14,6 @@ use crate::options::{CrowdOptions, Kernel};
 use crate::roster::Roster;
 use crate::workers::Team;
 
-/// The most that an agent can be hurried, as a multiple of its preferred speed.
-const TOP_SPEED: f32 = 1.3;
-/// In m/s. An agent that wants to stand and is slower than this stops dead.
-const REST_SPEED: f32 = 0.02;
-/// Braking may be this many times as hard as an agent's acceleration.
-const BRAKING: f32 = 3.0;
 /// An agent gives way at this share of its preferred speed.
 const RETREAT_SPEED: f32 = 0.75;
 
@@ -112,7 +106,7 @@ impl Stepper {
                     &wishes,
                     Outcome { velocities: &mut velocities, encounters },
                 );
-                limit(&chunk, &wishes, &velocities, dt, moves);
+                intend(&chunk, &velocities, dt, moves);
                 let fences =
                     |lane: usize| chunk.walls[lane].fences(map, chunk.positions[lane], chunk.bodies[lane].radius);
                 contacts.collect(chunk.first, encounters, snapshot, presses, dt, fences);
@@ -170,29 +164,6 @@ impl Stepper {
     }
 }
 
-/// Some agents of a chunk. Listing them first, without a branch, is cheaper than guessing wrongly
-/// which ones need the slow path.
-struct Picked {
-    indices: [u8; CHUNK],
-    count: usize,
-}
-
-impl Picked {
-    #[inline]
-    fn those(picks: impl Iterator<Item = bool>) -> Self {
-        let (mut indices, mut count) = ([0; CHUNK], 0);
-        for (index, picked) in picks.enumerate() {
-            indices[count % CHUNK] = index as u8;
-            count += usize::from(picked);
-        }
-        Self { indices, count }
-    }
-
-    fn iter(&self) -> impl Iterator<Item = usize> + '_ {
-        self.indices[..self.count].iter().map(|&index| usize::from(index))
-    }
-}
-
 // The stages are kept out of line, so that a profile tells them apart.
 #[inline(never)]
 fn refresh_aims(chunk: &mut Chunk, steering: &Steering, signals: &mut Vec<(u32, Signal)>) {
@@ -237,6 +208,7 @@ fn make_wishes(
         };
         wishes.heading.set(lane, heading);
         wishes.speeds.set(lane, Vec2::new(speed, body.speed));
+        wishes.limits.set(lane, Vec2::new(chunk.tempers[lane].acceleration, chunk.efforts[lane].shove()));
         // A wall steers a walker, but never holds one back from a door, or moves one who stands.
         let mut push = (wall.push - heading * heading.dot(wall.push)) * heading.length_squared();
         if let Some(force) = force {
@@ -248,26 +220,11 @@ fn make_wishes(
     }
 }
 
-/// From the model's velocities to moves that the agents can make.
+/// The moves that the agents mean to make.
 #[inline(never)]
-fn limit(chunk: &Chunk, wishes: &Wishes, velocities: &Field, dt: f32, moves: &mut [Vec2]) {
-    for (lane, step) in moves.iter_mut().enumerate() {
-        let (old, effort, heading) = (chunk.velocities[lane], &chunk.efforts[lane], wishes.heading.get(lane));
-        let (speed, preferred) = wishes.speeds.get(lane).into();
-        let mut new = velocities.get(lane);
-        new += heading * (effort.shove() - new.dot(heading)).most(0.0) * f32::from(effort.shove() > 0.0);
-        let most = chunk.tempers[lane].acceleration
-            * dt
-            * if new.length_squared() < old.length_squared() { BRAKING } else { 1.0 };
-        let new = old + (new - old) * (most / new.distance(old).most(most));
-        let (length, top_speed) = (new.length(), TOP_SPEED * preferred);
-        let at_rest = (length + speed < REST_SPEED) & (wishes.push.get(lane) == Vec2::ZERO);
-        let new = new * (if at_rest { 0.0 } else { top_speed } / length.most(top_speed));
-        *step = if effort.press.mode == Mode::Driven {
-            chunk.aims[lane].offset.normalize_or_zero() * chunk.aims[lane].speed
-        } else {
-            new
-        } * dt;
+fn intend(chunk: &Chunk, velocities: &Field, dt: f32, moves: &mut [Vec2]) {
+    for (lane, (step, (effort, aim))) in moves.iter_mut().zip(chunk.efforts.iter().zip(&*chunk.aims)).enumerate() {
+        *step = if effort.press.mode == Mode::Driven { aim.offset * aim.speed } else { velocities.get(lane) } * dt;
     }
 }
 

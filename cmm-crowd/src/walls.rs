@@ -45,21 +45,23 @@ impl Fence {
 impl WallSense {
     #[inline]
     pub fn fences(&self, map: &CorridorMap, position: DVec2, radius: f32) -> [Fence; 2] {
-        [self.half, self.half.twin()].map(|half| {
+        let fence = |half| {
             let (distance, normal) = map.axis().half(half).distance_and_normal(position);
             Fence { normal: normal.as_vec2(), gap: (distance as f32).most(self.clearance).most(radius) - radius }
-        })
+        };
+        [fence(self.half), fence(self.half.twin())]
     }
 
     /// For each of its two nearest walls, the vector with which the offset of a point on the wall's
     /// line has a dot product of 1. A corner hides nothing.
     #[inline]
     pub fn screens(&self, map: &CorridorMap, position: DVec2) -> [Vec2; 2] {
-        [self.half, self.half.twin()].map(|half| {
+        let screen = |half| {
             let half = map.axis().half(half);
             let distance = ((position - half.foot).dot(half.spoke) as f32).most(self.clearance).most(1e-3);
             half.spoke.as_vec2() * (-f32::from(!half.site.is_corner()) / distance)
-        })
+        };
+        [screen(self.half), screen(self.half.twin())]
     }
 
     #[inline(always)]

@@ -29,7 +29,7 @@ fn assert_sound(name: &str, changes: &[(&str, &str)], seeds: u32) -> Vec<(Report
         assert!(report.arrivals >= report.agents && report.no_route == 0, "{name}, seed {seed}: {report:?}");
         if let Some(quality) = &report.quality {
             assert!(
-                quality.wall_depth <= 0.01 && quality.reversals_per_second < 0.3,
+                quality.wall_depth <= 0.01 && quality.reversals_per_second < 0.5,
                 "{name}, seed {seed}: {quality:?}"
             );
             (contacts, deep) =

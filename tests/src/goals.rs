@@ -131,8 +131,9 @@ fn agents_on_two_sides_of_a_thin_wall_ignore_each_other() {
     let [alone, beside] = [0, 8].map(|others| {
         let mut crowd = crowd_on(&map, |_| {});
         let id = crowd.add(Agent::at([2.0, 3.7]).go_to([28.0, 3.7])).unwrap();
-        (0..others)
-            .for_each(|k| drop(crowd.add(Agent::at([28.0 - 3.0 * f64::from(k), 4.3]).go_to([1.0, 4.3])).unwrap()));
+        for k in 0..others {
+            crowd.add(Agent::at([28.0 - 3.0 * f64::from(k), 4.3]).go_to([1.0, 4.3])).unwrap();
+        }
         watch(&mut crowd, id, 30).0
     });
     assert_eq!(alone, beside);

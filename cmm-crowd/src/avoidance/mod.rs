@@ -28,6 +28,12 @@ use real::{LANES, Planar};
 pub const CHUNK: usize = 256;
 /// Bodies with a gap of less than this, in metres, are near: they may touch, or have to give way.
 pub const NEAR: f32 = 0.35;
+/// The most that an agent can be hurried, as a multiple of its preferred speed.
+const TOP_SPEED: f32 = 1.3;
+/// In m/s. An agent that wants to stand and is slower than this stops dead.
+const REST_SPEED: f32 = 0.02;
+/// Braking may be this many times as hard as an agent's acceleration.
+const BRAKING: f32 = 3.0;
 /// Added under each root, to keep the divisions finite.
 const TINY: f32 = 1e-8;
 
@@ -119,6 +125,8 @@ pub struct Wishes {
     pub heading: Field,
     /// The speed that it wants now, and its preferred speed.
     pub speeds: Field,
+    /// Its acceleration, and the least speed that it is to walk at.
+    pub limits: Field,
     /// From the walls and the host, in m/s².
     pub push: Field,
     /// Its two nearest walls. An agent whose offset has a dot product above 1 with one is behind it.
@@ -134,6 +142,8 @@ struct Walker<R> {
     heading: Planar<R>,
     speed: R,
     preferred_speed: R,
+    acceleration: R,
+    least_speed: R,
     push: Planar<R>,
     screens: [Planar<R>; 2],
 }
@@ -142,7 +152,10 @@ impl<R: Real> Walker<R> {
     #[inline(always)]
     fn load(like: R, all: &Snapshot, agent: usize, wishes: &Wishes, lane: usize) -> Self {
         let Planar(speed, preferred_speed) = wishes.speeds.load(like, lane);
+        let Planar(acceleration, least_speed) = wishes.limits.load(like, lane);
         Self {
+            acceleration,
+            least_speed,
             position: Planar(like.load(&all.x[agent..]), like.load(&all.y[agent..])),
             velocity: Planar(like.load(&all.velocity_x[agent..]), like.load(&all.velocity_y[agent..])),
             radius: like.load(&all.radius[agent..]),
@@ -152,6 +165,19 @@ impl<R: Real> Walker<R> {
             push: wishes.push.load(like, lane),
             screens: [wishes.screens[0].load(like, lane), wishes.screens[1].load(like, lane)],
         }
+    }
+
+    /// The nearest to a velocity that the walker can have after `dt`.
+    #[inline(always)]
+    fn limit(&self, wanted: Planar<R>, dt: f32) -> Planar<R> {
+        let zero = self.speed.like(0.0);
+        let wanted =
+            wanted + self.heading * self.least_speed.gate((self.least_speed - wanted.dot(self.heading)).at_least(0.0));
+        let rate = wanted.square().below(self.velocity.square(), self.acceleration * BRAKING, self.acceleration);
+        let velocity =
+            (self.velocity + (wanted - self.velocity).capped(rate * dt)).capped(self.preferred_speed * TOP_SPEED);
+        let stir = velocity.square() + self.speed + (self.push.square() * 1e6);
+        Planar::zero(zero).where_below(stir, zero.like(REST_SPEED * REST_SPEED), velocity)
     }
 
     /// `weight` is 0 in a lane whose agent has no more neighbours.
@@ -237,7 +263,9 @@ impl Surroundings<'_> {
                     found[count % LANES] = Encounter { lane: lane as u32, other: other as u32, is_seen: weight > 0.0 };
                     count += usize::from(other >= 0.0);
                 }
-                outcome.encounters.extend_from_slice(&found[..count]);
+                // A copy of fixed length is no call.
+                outcome.encounters.extend_from_slice(&found[..R::WIDTH]);
+                outcome.encounters.truncate(outcome.encounters.len() - R::WIDTH + count);
             }
         }
         if let Some(selection) = self.options.selection {
@@ -248,6 +276,7 @@ impl Surroundings<'_> {
             Model::SocialForce => social::velocity(walker, pairs, self.options.attraction as f32, self.dt),
             Model::Orca => orca::velocity(walker, pairs, self.dt),
         };
+        let velocity = walker.limit(velocity, self.dt);
         velocity.0.store(&mut outcome.velocities.x[lanes.start..]);
         velocity.1.store(&mut outcome.velocities.y[lanes.start..]);
     }

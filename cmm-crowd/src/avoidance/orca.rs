@@ -5,7 +5,7 @@
 //! contact pass deals with what comes of that.
 
 use super::real::{Planar, Real};
-use super::{Pair, TINY, Walker};
+use super::{Pair, TINY, TOP_SPEED, Walker};
 
 /// In seconds.
 const HORIZON: f32 = 1.5;
@@ -20,7 +20,7 @@ const LEAN: f32 = 0.03;
 pub fn velocity<R: Real>(walker: &Walker<R>, pairs: &mut [Pair<R>], dt: f32) -> Planar<R> {
     let zero = walker.speed.like(0.0);
     let lean = walker.heading - walker.heading.perp() * zero.like(LEAN);
-    let top_speed = walker.preferred_speed * 1.3;
+    let top_speed = walker.preferred_speed * TOP_SPEED;
     let wish = (lean * walker.speed + walker.push * zero.like(RESPONSE_TIME)).capped(top_speed);
     for pair in pairs.iter_mut() {
         let (normal, least) = half_plane(walker, pair, dt.max(RESPONSE_TIME));

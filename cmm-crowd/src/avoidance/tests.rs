@@ -42,6 +42,7 @@ fn every_kernel_gives_the_bits_of_a_pass_over_all_pairs() {
         let mut wishes = Wishes::default();
         for lane in 0..CHUNK {
             wishes.heading.set(lane, any_vector(random, 1.0).normalize() * f32::from(lane % 9 != 0));
+            wishes.limits.set(lane, Vec2::new(4.0, 0.1 * f32::from(lane % 7 == 0)));
             wishes.speeds.set(lane, Vec2::new(1.0, 1.3));
             wishes.screens[lane % 2].set(lane, any_vector(random, 1.0));
         }
@@ -79,6 +80,8 @@ fn walker(velocity: Vec2, wish: Vec2) -> Walker<f32> {
         heading: heading.into(),
         speed,
         preferred_speed: speed,
+        acceleration: 4.0,
+        least_speed: 0.0,
         push: zero,
         screens: [zero; 2],
     }
