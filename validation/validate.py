@@ -85,7 +85,9 @@ def flow(tracks: pedpy.TrajectoryData, line: Line) -> tuple[float, int]:
 def density_and_speed(tracks: pedpy.TrajectoryData) -> tuple[float, float]:
     """In the middle of the corridor, from 15 s on."""
     area = pedpy.MeasurementArea(shapely.box(55, 0, 65, 4))
-    late = pedpy.TrajectoryData(tracks.data[tracks.data.frame >= 15 * FRAME_RATE][["id", "frame", "x", "y"]], FRAME_RATE)
+    late = pedpy.TrajectoryData(
+        tracks.data[tracks.data.frame >= 15 * FRAME_RATE][["id", "frame", "x", "y"]], FRAME_RATE
+    )
     density = pedpy.compute_classic_density(traj_data=late, measurement_area=area).density.mean()
     speeds = pedpy.compute_individual_speed(traj_data=late, frame_step=5).merge(late.data, on=["id", "frame"])
     return density, speeds[speeds.x.between(55, 65)].speed.mean()
@@ -143,7 +145,11 @@ def filmed_bottleneck(cmm: str, corpus: Path, axes: plt.Axes) -> None:
         scenario.with_suffix(".toml").write_text(f'wkt = "{FILMED_LEVEL}"\nseconds = 300\npopulation = {population}\n')
         ours = [run_cmm(cmm, Case(str(scenario), case.level, case.exit, {}), seed) for seed in range(SEEDS)]
     print("\n| filmed bottleneck | persons/s | crossed |\n|---|---|---|")
-    for name, runs, colour in (("film", [film], "0.3"), ("cmm", ours, "C0"), ("JuPedSim", [run_jupedsim(case, ours[0], 200)], "C1")):
+    for name, runs, colour in (
+        ("film", [film], "0.3"),
+        ("cmm", ours, "C0"),
+        ("JuPedSim", [run_jupedsim(case, ours[0], 200)], "C1"),
+    ):
         flows = [flow(tracks, line) for tracks in runs]
         print(f"| {name} | {sum(value for value, _ in flows) / len(flows):.2f} | {min(count for _, count in flows)} |")
         counts = pedpy.compute_n_t(traj_data=runs[0], measurement_line=pedpy.MeasurementLine(line))[0]
@@ -161,7 +167,12 @@ def rimea(cmm: str) -> None:
     print("\n| RiMEA | measured |\n|---|---|")
     print(f"| 1 | {finish - start:.1f} s |\n| 6 | into a wall by {figures('06')['quality']['wall_depth']:.4f} radii |")
     print(f"| 9 | {four:.0f} s by four exits, {two:.0f} s by two |")
-    for name, part, key in (("10", "lines", "count"), ("11", "lines", "count"), ("12", "zones", "density"), ("15", "lines", "last")):
+    for name, part, key in (
+        ("10", "lines", "count"),
+        ("11", "lines", "count"),
+        ("12", "zones", "density"),
+        ("15", "lines", "last"),
+    ):
         values = ", ".join(f"{entry['name']} {entry[key]:.3g}" for entry in figures(name)[part])
         print(f"| {name} | {key}: {values} |")
 

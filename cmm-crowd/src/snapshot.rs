@@ -140,7 +140,7 @@ impl State {
             && used.into_iter().eq(0..self.slots.len() as u32)
             && self.queue.iter().chain(&self.watched).all(|&slot| (slot as usize) < self.slots.len())
             && self.doors.len() == map.doors().len()
-            && [0, map.skeleton().links.len()].contains(&self.congestion.delays.len())
+            && [0, map.skeleton().core.len() + 1].contains(&self.congestion.delays.len())
             && self.slots.iter().all(is_slot)
             && self.rows.iter().all(is_row);
         if is_sound { Ok(()) } else { Err("its contents do not fit together") }

@@ -16,8 +16,8 @@ impl Planner {
     pub const MAX_ALTERNATIVES: usize = 64;
 
     /// Up to `count` corridors, shortest first, no two of which pass every obstacle on the same
-    /// side. None loops back on itself. Costs and doors apply to the first; with them, or with
-    /// links, the others are those of the plain map's routes that they allow.
+    /// side. None loops back on itself. All but the first are routes of the plain map, so they
+    /// take no links, and the query's costs and doors only rank them or rule them out.
     pub fn alternatives(
         &mut self,
         start: impl Into<Position>,

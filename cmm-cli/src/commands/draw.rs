@@ -79,7 +79,6 @@ impl Args {
         }
         let mut planner = Planner::new(&map);
         let influence = self.routing.influence(&planner, coordinates)?;
-        influence.iter().for_each(|influence| picture.add_influence(&map, influence));
         if let Some((from, to)) = self.from.zip(self.to) {
             let (from, to) = (coordinates.read(from)?, coordinates.read(to)?);
             let query = self.routing.query(&map, self.radius.unwrap_or(0.0), influence.as_ref())?;
@@ -104,6 +103,7 @@ impl Args {
                     .add_alternatives(&others.iter().skip(1).map(|other| other.shortest_path()).collect::<Vec<Path>>());
             }
         }
+        influence.iter().for_each(|influence| picture.add_influence(&map, influence));
         picture.add_features(&map);
         if let Some(agents) = self.agents {
             let mut options = CrowdOptions::default();

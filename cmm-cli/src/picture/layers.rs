@@ -70,8 +70,11 @@ impl Picture {
         let backbone = corridor.backbone();
         let (left, right) = (backbone.iter().map(|at| at.left), backbone.iter().map(|at| at.right));
         backbone.iter().for_each(|at| self.disc(at.point, at.clearance, 0.0, CORRIDOR));
-        self.fill([left.clone().chain(right.clone().rev())], CORRIDOR);
-        self.stroke([left.collect::<Vec<_>>(), right.collect()], 1.2, BORDER);
+        // The border of a corridor with a link would run through the walls between its parts.
+        if smooth.links().is_empty() {
+            self.fill([left.clone().chain(right.clone().rev())], CORRIDOR);
+            self.stroke([left.collect::<Vec<_>>(), right.collect()], 1.2, BORDER);
+        }
 
         varied.for_each(|(path, is_oncoming)| self.add_path(&path, 1.2, if is_oncoming { ONCOMING } else { VARIED }));
         self.add_path(&corridor.backbone_path(), 1.2, BACKBONE);

@@ -17,7 +17,7 @@ const LOYALTY: f64 = 0.7;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Congestion {
-    /// For each link of the core, or empty if nobody has queued yet.
+    /// The sum before each cell of the core, and then the total. Empty until it is first measured.
     pub delays: Vec<f32>,
     /// How many are queuing for each goal's mark.
     queues: BTreeMap<u16, u32>,
@@ -27,8 +27,11 @@ impl Congestion {
     /// Counts the queues, and calls `report` with the index of each agent in one.
     pub fn measure(&mut self, map: &CorridorMap, columns: &Columns, mut report: impl FnMut(usize)) {
         let skeleton = map.skeleton();
-        self.delays.resize(skeleton.links.len(), 0.0);
-        self.delays.iter_mut().for_each(|delay| *delay *= 0.5);
+        self.delays.resize(skeleton.core.len() + 1, 0.0);
+        // Half of each cell's delay is what it was, and half is what is counted now.
+        (1..self.delays.len())
+            .rev()
+            .for_each(|cell| self.delays[cell] = (self.delays[cell] - self.delays[cell - 1]) * 0.5);
         self.queues.clear();
         for (index, effort) in columns.efforts.iter().enumerate() {
             let least_speed = SLOW * columns.aims[index].speed;
@@ -41,12 +44,14 @@ impl Congestion {
             if effort.press.mark != 0 {
                 *self.queues.entry(effort.press.mark).or_default() += 1;
             }
-            if let Some(cell) = skeleton.core.get(columns.guides[index].cursor.half.cell() as usize) {
+            let at = columns.guides[index].cursor.half.cell() as usize;
+            if let Some(cell) = skeleton.core.get(at) {
                 // About 1.3 people a second pass each metre of width, in which one walks 1.3 m.
                 let width = 2.0 * cell.narrowest[0].min(cell.narrowest[1]);
-                self.delays[cell.link as usize] += 0.5 / width.max(0.5) as f32;
+                self.delays[at + 1] += 0.5 / width.max(0.5) as f32;
             }
         }
+        (1..self.delays.len()).for_each(|cell| self.delays[cell] += self.delays[cell - 1]);
     }
 
     /// The cost of the queue at a goal, for an agent this far from it.

@@ -153,7 +153,8 @@ impl Router {
         self.route_through(start, goal, radius, &[], route).map(drop)
     }
 
-    /// [`route`](Self::route), with a cost added to each link. Returns the junctions that were
+    /// [`route`](Self::route), with costs added: `delays` has their sum before each cell of the core.
+    /// Returns the junctions that were
     /// searched, as a measure of work that does not depend on the machine, and about what it costs.
     pub fn route_through(
         &mut self,

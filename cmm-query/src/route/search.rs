@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use cmm_map::CorridorMap;
-use cmm_map::internal::{HalfId, Skeleton};
+use cmm_map::internal::Skeleton;
 
 use super::Run;
 use super::seat::Seat;
@@ -51,10 +51,12 @@ impl Search {
         self.count += 1;
         self.open.clear();
         let shyness = self.shyness;
-        let cost = |length: f64, narrowest: f64, first: Option<HalfId>| {
-            let link = first.filter(|_| !delays.is_empty()).map(|half| skeleton.core[half.cell() as usize].link);
+        let cost = |length: f64, narrowest: f64, run: Option<Run>| {
+            let cells =
+                run.filter(|_| !delays.is_empty()).map(|run| [run.first.cell() as usize, run.last.cell() as usize]);
+            let delay = cells.map_or(0.0, |[a, b]| delays[a.max(b) + 1] - delays[a.min(b)]);
             let spare = (narrowest - needed).max(LEAST_SPARE);
-            length + shyness / (spare * spare) + link.map_or(0.0, |link| delays[link as usize].into())
+            length + shyness / (spare * spare) + f64::from(delay.max(0.0))
         };
         let reach = |this: &mut Self, junction: u32, length: f64, previous, run| {
             let visit = &mut this.visits[junction as usize];
@@ -65,17 +67,13 @@ impl Search {
             }
         };
         for exit in start.exits.iter().filter(|exit| exit.narrowest >= needed) {
-            reach(
-                self,
-                exit.junction,
-                cost(exit.length, exit.narrowest, exit.run.map(|run| run.first)),
-                None,
-                exit.run,
-            );
+            reach(self, exit.junction, cost(exit.length, exit.narrowest, exit.run), None, exit.run);
         }
 
         // The best way so far: its length, its last junction, and the run from there to the goal.
-        let mut best = start.direct_to(goal, map, needed).map(|(run, length)| (length, None, Some(run)));
+        let mut best = start
+            .direct_to(goal, map, needed)
+            .map(|(run, length, narrowest)| (cost(length, narrowest, Some(run)), None, Some(run)));
         let mut searched = 0;
         while let Some(Reverse(entry)) = self.open.pop() {
             let (estimate, junction) = (f64::from(f32::from_bits((entry >> 32) as u32)), entry as u32);
@@ -88,7 +86,7 @@ impl Search {
             searched += 1;
             let so_far = self.visits[junction as usize].length;
             for exit in goal.exits.iter().filter(|exit| exit.junction == junction && exit.narrowest >= needed) {
-                let total = so_far + cost(exit.length, exit.narrowest, exit.run.map(|run| run.first));
+                let total = so_far + cost(exit.length, exit.narrowest, exit.run);
                 if best.is_none_or(|(length, ..)| total < length) {
                     best = Some((total, Some(junction), exit.run.map(Run::reversed)));
                 }
@@ -99,7 +97,8 @@ impl Search {
                 reach(
                     self,
                     branch.to,
-                    so_far + cost(branch.length, branch.narrowest, Some(branch.first)),
+                    so_far
+                        + cost(branch.length, branch.narrowest, Some(Run { first: branch.first, last: branch.last })),
                     Some(junction),
                     Some(Run { first: branch.first, last: branch.last }),
                 );

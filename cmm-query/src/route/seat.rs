@@ -74,13 +74,16 @@ impl Seat {
         Self { point, exits: [0, 1].map(exit), on_link: Some(place) }
     }
 
-    /// The way to another seat on the same link that passes no junction, and its length.
-    pub fn direct_to(&self, other: &Self, map: &CorridorMap, needed: f64) -> Option<(Run, f64)> {
+    /// The way to another seat on the same link that passes no junction, its length, and its least clearance.
+    pub fn direct_to(&self, other: &Self, map: &CorridorMap, needed: f64) -> Option<(Run, f64, f64)> {
         let (from, to) = self.on_link.zip(other.on_link).filter(|(from, to)| from.link == to.link)?;
         let forward = from.cells < to.cells;
         let (first, last) = if forward { (from.cells[1], to.cells[0]) } else { (to.cells[1], from.cells[0]) };
         let run = Run { first: HalfId::along(first), last: HalfId::along(last) };
-        let fits = (first + 1..=last).all(|cell| map.axis().origin(HalfId::along(cell)).clearance >= needed);
-        fits.then(|| (if forward { run } else { run.reversed() }, (from.along - to.along).abs()))
+        let narrowest = (first + 1..=last)
+            .map(|cell| map.axis().origin(HalfId::along(cell)).clearance)
+            .fold(f64::INFINITY, f64::min);
+        (narrowest >= needed)
+            .then(|| (if forward { run } else { run.reversed() }, (from.along - to.along).abs(), narrowest))
     }
 }
