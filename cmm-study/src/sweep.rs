@@ -9,6 +9,8 @@ use crate::simulation::Simulation;
 
 const MOST_RUNS: usize = 1_000_000;
 
+type Figures = Vec<(String, f64)>;
+
 /// The results for one combination of values.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -94,7 +96,7 @@ pub fn sweep(
 
     let complete =
         cases.into_iter().zip(results.chunks(seeds as usize)).filter(|(_, runs)| runs.iter().all(Option::is_some));
-    let row = |((values, _), runs): ((Vec<String>, Scenario), &[Option<Vec<(String, f64)>>])| {
+    let row = |((values, _), runs): ((Vec<String>, Scenario), &[Option<Figures>])| {
         let mut figures: Vec<(&str, Vec<f64>)> = Vec::new();
         for (name, value) in runs.iter().flatten().flatten() {
             match figures.iter_mut().find(|figure| figure.0 == name) {
