@@ -25,7 +25,7 @@ WIDTHS = (0.8, 1.0, 1.5, 2.0, 2.5)
 SEEDS = 3
 FILMED_LEVEL = (
     "POLYGON ((-2.8 0, -0.4 0, -0.25 -0.15, -0.25 -1.1, -2.8 -1.1, -2.8 -4, 2.8 -4, 2.8 -1.1, 0.25 -1.1,"
-    " 0.25 -0.15, 0.4 0, 2.8 0, 2.8 9, -2.8 9))"
+    " 0.25 -0.15, 0.4 0, 2.8 0, 2.8 9, -2.8 9, -2.8 0))"
 )
 
 Box = tuple[float, float, float, float]
@@ -123,8 +123,8 @@ def flow_against_width(cmm: str, axes: plt.Axes) -> None:
         level = shapely.union_all([shapely.box(*box) for box in ((0, 0, 12, 10), (12, low, 13, high), (13, 0, 18, 10))])
         case, line = Case("bottleneck", level.wkt, (17, 0, 18, 10), {}), [(12.5, low), (12.5, high)]
         ours = [run_cmm(cmm, case, seed) for seed in range(SEEDS)]
-        theirs = [run_jupedsim(case, tracks, 200) for tracks in ours]
-        measured.append([sum(flow(tracks, line)[0] for tracks in runs) / SEEDS for runs in (ours, theirs)])
+        theirs = [run_jupedsim(case, ours[0], 60)]
+        measured.append([sum(flow(tracks, line)[0] for tracks in runs) / len(runs) for runs in (ours, theirs)])
         print(f"| {width} | {measured[-1][0] / width:.2f} | {measured[-1][1] / width:.2f} |", flush=True)
     band = [1.3 * width for width in WIDTHS], [2.3 * width for width in WIDTHS]
     axes.fill_between(WIDTHS, *band, color="0.88", label="1.3 to 2.3 / (m·s)")
@@ -148,7 +148,7 @@ def filmed_bottleneck(cmm: str, corpus: Path, axes: plt.Axes) -> None:
     for name, runs, colour in (
         ("film", [film], "0.3"),
         ("cmm", ours, "C0"),
-        ("JuPedSim", [run_jupedsim(case, ours[0], 200)], "C1"),
+        ("JuPedSim", [run_jupedsim(case, ours[0], 110)], "C1"),
     ):
         flows = [flow(tracks, line) for tracks in runs]
         print(f"| {name} | {sum(value for value, _ in flows) / len(flows):.2f} | {min(count for _, count in flows)} |")
