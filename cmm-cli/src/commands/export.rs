@@ -4,9 +4,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use cmm_build::{NavMesh, nav_mesh};
-use cmm_map::CorridorMap;
+use cmm_build::{FillRule, Level, NavMesh, Role, nav_mesh};
 use cmm_map::internal::AtomicFile;
+use cmm_map::{CorridorMap, Outline, WalkablePolygon};
 use glam::DVec2;
 use serde_json::{Value, json};
 
@@ -70,13 +70,30 @@ fn write_geojson(path: &Path, features: impl Iterator<Item = Value>) -> io::Resu
     file.commit()
 }
 
+/// The walkable polygons, with each wall of zero width cut out as a slit a few grid steps wide. A
+/// program that reads only the polygons would otherwise walk through it.
+fn with_slits(map: &CorridorMap, outline: &Outline) -> Vec<WalkablePolygon> {
+    let (mut level, half_width) = (Level::new(), 2.0 * map.summary().grid_step);
+    for polygon in &outline.polygons {
+        let rings = [&polygon.exterior].into_iter().chain(&polygon.holes);
+        level.add_rings(Role::Walkable, FillRule::NonZero, rings.map(|ring| ring.iter().map(DVec2::to_array)));
+    }
+    for &[a, b] in &outline.thin_walls {
+        let along = (b - a).normalize() * half_width;
+        let (a, b, aside) = (a - along, b + along, along.perp());
+        level.add_ring(Role::Obstacle, [a - aside, b - aside, b + aside, a + aside].map(<[f64; 2]>::from));
+    }
+    let slit = (!outline.thin_walls.is_empty()).then(|| cmm_build::bake(&level).ok()).flatten();
+    slit.map_or_else(|| outline.polygons.clone(), |map| map.outline().polygons)
+}
+
 fn features(map: &CorridorMap, coordinates: Coordinates) -> impl Iterator<Item = Value> {
     let feature = |kind: &str, coordinates: Value, properties: Value| json!({"type": "Feature", "properties": properties, "geometry": {"type": kind, "coordinates": coordinates}});
     let closed = move |ring: &Vec<DVec2>| -> Vec<[f64; 2]> {
         ring.iter().chain(ring.first()).map(|&at| coordinates.write(at)).collect()
     };
     let outline = map.outline();
-    let areas = outline.polygons.into_iter().map(move |polygon| {
+    let areas = with_slits(map, &outline).into_iter().map(move |polygon| {
         let rings: Vec<_> = [&polygon.exterior].into_iter().chain(&polygon.holes).map(closed).collect();
         feature("Polygon", json!(rings), json!({"kind": "walkable"}))
     });
