@@ -81,7 +81,8 @@ pub fn roll(
         if sites[0] != sites[1] {
             roll.try_ends();
         }
-        let is_last = roll.latest <= horizon;
+        // A disc that does not move has no finite last moment, so the horizon alone must end this.
+        let is_last = roll.latest <= horizon || horizon >= FURTHEST;
         if !is_last {
             roll.stop_at(horizon, horizon);
         }
