@@ -103,12 +103,24 @@ fn build_and_info_describe_the_map() {
 fn an_export_bakes_back_to_the_same_map() {
     let folder = Folder::new();
     folder.ok("generate village -o village.geojson --size 60 --seed 4");
-    for level in ["courtyard.wkt", "village.geojson"] {
+    for level in ["two-rooms.wkt", "village.geojson"] {
         folder.ok(&format!("build {level} -o a.cmm"));
         folder.ok("export a.cmm -o a.geojson");
         folder.ok("build a.geojson -o b.cmm");
         assert!(folder.read("a.cmm") == folder.read("b.cmm"), "{level}");
     }
+}
+
+#[test]
+fn an_exported_thin_wall_blocks_even_without_its_line() {
+    let folder = Folder::new();
+    let before = folder.json("build courtyard.wkt -o a.cmm");
+    folder.ok("export a.cmm -o a.geojson");
+    assert!(folder.text("a.geojson").contains(r#""kind":"wall""#));
+    let after = folder.json("build a.geojson -o b.cmm --where kind=walkable");
+    assert_eq!([&after["components"], &after["cycles"]], [&before["components"], &before["cycles"]]);
+    let lost = before["walkable_area"].as_f64().unwrap() - after["walkable_area"].as_f64().unwrap();
+    assert!(lost > 0.0 && lost < 0.01, "{lost}");
 }
 
 #[test]

@@ -37,6 +37,7 @@ pub struct Agent {
     pub(crate) lane: f64,
     pub(crate) variation: Option<f64>,
     pub(crate) priority: f64,
+    pub(crate) boldness: f64,
     pub(crate) profile: Option<Profile>,
     pub(crate) goal: Goal,
 }
@@ -53,6 +54,7 @@ impl Agent {
             lane: 0.0,
             variation: None,
             priority: 0.0,
+            boldness: 0.0,
             profile: None,
             goal,
         }
@@ -88,6 +90,12 @@ impl Agent {
     /// From −100 to 100. Where there is no room to pass, the lower gives way. The default is 0.
     pub fn priority(self, priority: f64) -> Self {
         Self { priority, ..self }
+    }
+
+    /// From 0 to 1. A bold agent leaves most of the swerving to others, and among agents of one
+    /// priority the less bold gives way. The default is 0.
+    pub fn boldness(self, boldness: f64) -> Self {
+        Self { boldness, ..self }
     }
 
     /// Makes it plan by a profile of its crowd.

@@ -3,13 +3,14 @@
 use glam::{DVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
-use crate::avoidance::CHUNK;
-use crate::courtesy::Effort;
-use crate::guide::{Aim, Guide};
+use crate::avoidance::{CHUNK, Glance};
+use crate::courtesy::{Effort, Press};
+use crate::guide::Aim;
+use crate::reorder::{Reordering, Room};
 use crate::walls::WallSense;
 use crate::workers::Team;
 
-/// What does not change about an agent, and what its neighbours need of that.
+/// What a step does not change about an agent.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Body {
     /// Its place in the roster.
@@ -18,72 +19,65 @@ pub struct Body {
     pub key: u32,
     pub radius: f32,
     pub speed: f32,
-}
-
-/// The rest of what does not change.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Temper {
     pub acceleration: f32,
-    pub lane: f32,
-    pub variation: f32,
     pub priority: f32,
+    pub boldness: f32,
 }
 
-fn gather<T: Copy>(into: &mut Vec<T>, from: &[T], order: &[u32]) {
-    into.clear();
-    into.extend(order.iter().map(|&index| from[index as usize]));
-}
-
-/// The two lists of fields are about equal in size, and are sorted side by side.
 macro_rules! columns {
-    ($([$($field:ident: $kind:ty),*]),*) => {
+    ($($field:ident: $kind:ty),*) => {
         #[derive(Default)]
         pub struct Columns {
-            $($(pub $field: Vec<$kind>,)*)*
+            $(pub $field: Vec<$kind>,)*
+        }
+
+        /// The memory that sorting the columns takes.
+        #[derive(Default)]
+        pub struct Rooms {
+            $($field: Room<$kind>,)*
         }
 
         /// One agent.
         #[derive(Clone, Copy, Default, Serialize, Deserialize)]
         pub struct Row {
-            $($(pub $field: $kind,)*)*
-        }
-
-        /// Consecutive agents, for one thread to move.
-        pub struct Chunk<'a> {
-            /// The index of its first agent.
-            pub first: usize,
-            $($(pub $field: &'a mut [$kind],)*)*
+            $(pub $field: $kind,)*
         }
 
         impl Columns {
             pub fn push(&mut self, row: Row) {
-                $($(self.$field.push(row.$field);)*)*
+                $(self.$field.push(row.$field);)*
+            }
+
+            pub fn reserve(&mut self, more: usize) {
+                $(self.$field.reserve_exact(more);)*
             }
 
             pub fn row(&self, index: usize) -> Row {
-                Row { $($($field: self.$field[index],)*)* }
+                Row { $($field: self.$field[index],)* }
             }
 
             pub fn swap_remove(&mut self, index: usize) {
-                $($(self.$field.swap_remove(index);)*)*
+                $(self.$field.swap_remove(index);)*
             }
 
-            /// Becomes a copy of `source` in which agent `order[k]` comes k-th.
-            pub fn gather(&mut self, source: &Self, order: &[u32], team: Team) {
-                team.join($(|| { $(gather(&mut self.$field, &source.$field, order);)* }),*);
-            }
-
-            pub fn chunks(&mut self, size: usize) -> impl Iterator<Item = Chunk<'_>> + Send {
-                $($(let mut $field = self.$field.chunks_mut(size);)*)*
-                (0..).map_while(move |index| Some(Chunk { first: index * size, $($($field: $field.next()?,)*)* }))
+            pub fn reorder(&mut self, order: &Reordering, rooms: &mut Rooms, team: Team) {
+                let tasks = [$(&mut (|| order.apply(&mut self.$field, &mut rooms.$field)) as &mut (dyn FnMut() + Send)),*];
+                team.for_each(tasks.into_iter(), |task| task());
             }
         }
     };
 }
 
+// The largest come first, so that threads which share the sorting finish together.
 columns!(
-    [bodies: Body, positions: DVec2, velocities: Vec2, aims: Aim, efforts: Effort],
-    [tempers: Temper, guides: Guide, walls: WallSense]
+    walls: WallSense,
+    bodies: Body,
+    presses: Press,
+    positions: DVec2,
+    aims: Aim,
+    efforts: Effort,
+    glances: Glance,
+    velocities: Vec2
 );
 
 impl Columns {

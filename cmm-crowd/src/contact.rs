@@ -1,10 +1,13 @@
 //! Keeps bodies apart, by correcting their moves before they are made.
 
+use std::ops::Range;
+
 use glam::Vec2;
 
 use crate::avoidance::{CHUNK, Encounter, Snapshot};
-use crate::courtesy::{Mode, Press};
-use crate::walls::Fence;
+use crate::courtesy::Mode;
+use crate::step::Chunk;
+use crate::walls::WallSense;
 use crate::workers::Team;
 
 /// An overlap of less than this share of the radii is left alone.
@@ -17,7 +20,7 @@ const DEEPEST: f32 = 0.07;
 const PARTING_SPEED: f32 = 3.0;
 
 struct Touch {
-    lane: u32,
+    own: u32,
     other: u32,
     /// From the other to this agent, before the moves.
     offset: Vec2,
@@ -25,113 +28,124 @@ struct Touch {
     apart: f32,
     /// How much of a correction falls to this agent.
     share: f32,
-    is_seen: bool,
 }
 
-/// The contacts of one chunk.
+/// The contacts of some chunks.
 #[derive(Default)]
 pub struct Contacts {
     touches: Vec<Touch>,
-    /// Each agent that has a touch, and its two nearest walls.
-    fences: Vec<(u32, [Fence; 2])>,
-    /// New moves, by lane.
+    /// The touches of each chunk that has not yet had a round without a correction.
+    unsettled: Vec<Range<usize>>,
+    /// New moves, by index.
     corrections: Vec<(u32, Vec2)>,
-    is_settled: bool,
+    /// For each lane, the sum of the pushes and their number. All are zero between chunks.
+    pushes: Vec<(Vec2, f32)>,
 }
 
 impl Contacts {
-    pub fn collect(
-        &mut self,
-        first: usize,
-        encounters: &[Encounter],
-        snapshot: &Snapshot,
-        presses: &[Press],
-        dt: f32,
-        fences_of: impl Fn(usize) -> [Fence; 2],
-    ) {
-        let mut is_touched = [false; CHUNK];
+    /// Makes room for the usual contacts of so many agents, so that a steady step allocates nothing.
+    pub fn begin(&mut self, agents: usize) {
         self.touches.clear();
-        self.touches.extend(encounters.iter().map(|&Encounter { lane, other, is_seen }| {
-            let [own, theirs] = [first + lane as usize, other as usize];
-            let (offset, radii) =
-                (snapshot.position(own) - snapshot.position(theirs), snapshot.radius(own) + snapshot.radius(theirs));
+        self.touches.reserve(agents);
+        self.unsettled.clear();
+        self.unsettled.reserve(agents.div_ceil(CHUNK));
+        self.corrections.reserve(agents / 2);
+        self.pushes.resize(CHUNK, (Vec2::ZERO, 0.0));
+    }
+
+    /// Notes a chunk's touches, and takes out of their `moves` what the walls would.
+    #[inline(never)]
+    pub fn collect(&mut self, chunk: &Chunk, encounters: &[Encounter], dt: f32, moves: &mut [Vec2]) {
+        let first = self.touches.len();
+        self.touches.extend(encounters.iter().map(|&Encounter { lane, other }| {
+            let (lane, agents) = (lane as usize, [chunk.agents.start + lane as usize, other as usize]);
+            let [own, theirs] = agents.map(|agent| &chunk.snapshot.agents[agent]);
+            let (offset, radii) = (own.position - theirs.position, [own.radius.abs(), theirs.radius.abs()]);
             let mass =
-                |agent: usize| snapshot.radius(agent) * if presses[agent].mode == Mode::Driven { 1e4 } else { 1.0 };
-            is_touched[lane as usize % CHUNK] = true;
+                |side: usize| radii[side] * if chunk.presses[agents[side]].mode == Mode::Driven { 1e4 } else { 1.0 };
+            if chunk.walls[lane].may_stop(radii[0], moves[lane]) {
+                moves[lane] = chunk.walls[lane].hold(radii[0], moves[lane]);
+            }
             Touch {
-                lane,
+                own: agents[0] as u32,
                 other,
-                is_seen,
                 offset,
-                apart: radii.min(offset.length() + PARTING_SPEED * dt),
-                share: mass(theirs) / (mass(own) + mass(theirs)),
+                apart: (radii[0] + radii[1]).min(offset.length() + PARTING_SPEED * dt),
+                share: mass(1) / (mass(0) + mass(1)),
             }
         }));
-        self.fences.clear();
-        self.fences.extend((0..CHUNK).filter(|&lane| is_touched[lane]).map(|lane| (lane as u32, fences_of(lane))));
-        self.is_settled = self.touches.is_empty();
+        self.unsettled.extend((!encounters.is_empty()).then_some(first..self.touches.len()));
     }
 
-    fn relax(&mut self, first: usize, moves: &[Vec2], is_first_round: bool) {
-        let mut pushes = [(Vec2::ZERO, 0.0); CHUNK];
-        for touch in &self.touches {
-            let offset = touch.offset + moves[first + touch.lane as usize] - moves[touch.other as usize];
-            let least = touch.apart * (1.0 - SLACK);
-            // Until the walls have had their say, two bodies may seem to meet through one.
-            if offset.length_squared() < least * least && (touch.is_seen || !is_first_round) {
-                // Bodies that would pass through each other go back the way they came.
-                let normal = if offset.dot(touch.offset) > 0.0 { offset } else { touch.offset }.normalize_or_zero();
-                let push = &mut pushes[touch.lane as usize % CHUNK];
-                *push = (push.0 + normal * ((touch.apart - normal.dot(offset)) * touch.share), push.1 + 1.0);
+    #[inline(never)]
+    fn relax(&mut self, moves: &[Vec2], walls: &[WallSense], snapshot: &Snapshot) {
+        let Self { touches, unsettled, corrections, pushes } = self;
+        unsettled.retain(|span| {
+            let first = corrections.len();
+            for touch in &touches[span.clone()] {
+                let offset = touch.offset + moves[touch.own as usize] - moves[touch.other as usize];
+                let least = touch.apart * (1.0 - SLACK);
+                if offset.length_squared() < least * least {
+                    // Bodies that would pass through each other go back the way they came.
+                    let normal = if offset.dot(touch.offset) > 0.0 { offset } else { touch.offset }.normalize_or_zero();
+                    let push = &mut pushes[touch.own as usize % CHUNK];
+                    corrections.extend((push.1 == 0.0).then_some((touch.own, Vec2::ZERO)));
+                    *push = (push.0 + normal * ((touch.apart - normal.dot(offset)) * touch.share), push.1 + 1.0);
+                }
             }
-        }
-        self.corrections.clear();
-        for &(lane, fences) in &self.fences {
-            let ((push, count), old) = (pushes[lane as usize % CHUNK], moves[first + lane as usize]);
-            if count > 0.0 || is_first_round {
+            for (agent, step) in &mut corrections[first..] {
+                let agent = *agent as usize;
+                let (push, count) = std::mem::take(&mut pushes[agent % CHUNK]);
                 // Pushes from several sides overshoot if each is taken in full.
-                let new = fences.iter().fold(old + push * (3.0 / (2.0 + count)), |step, fence| fence.hold(step));
-                self.corrections.extend((new != old).then_some((lane, new)));
+                *step =
+                    walls[agent].hold(snapshot.agents[agent].radius.abs(), moves[agent] + push * (3.0 / (2.0 + count)));
             }
-        }
-        self.is_settled = self.corrections.is_empty() && !is_first_round;
+            corrections.len() > first
+        });
     }
 
-    fn veto(&mut self, first: usize, moves: &[Vec2]) {
-        for touch in &self.touches {
-            let (own, before) = (moves[first + touch.lane as usize], touch.offset.length());
-            let after = (touch.offset + own - moves[touch.other as usize]).length();
-            // Bodies that start deep inside each other must be free to part, and a driven one never stops.
-            let is_bound = before > touch.apart * (1.0 - 2.0 * DEEPEST) && touch.share > 1e-3;
-            if is_bound && after < before.min(touch.apart * (1.0 - DEEPEST)) && own.dot(touch.offset) < 0.0 {
-                self.corrections.push((touch.lane, Vec2::ZERO));
+    #[inline(never)]
+    fn veto(&mut self, moves: &[Vec2]) {
+        let Self { touches, unsettled, corrections, .. } = self;
+        unsettled.retain(|span| {
+            let first = corrections.len();
+            for touch in &touches[span.clone()] {
+                let (own, least) = (moves[touch.own as usize], touch.apart * (1.0 - DEEPEST));
+                let after = (touch.offset + own - moves[touch.other as usize]).length_squared();
+                if after < least * least {
+                    let before = touch.offset.length();
+                    // Bodies that start deep inside each other must be free to part, and a driven one never stops.
+                    let is_bound = before > touch.apart * (1.0 - 2.0 * DEEPEST) && touch.share > 1e-3;
+                    let stops = is_bound && after < before * before && own.dot(touch.offset) < 0.0;
+                    corrections.extend(stops.then_some((touch.own, Vec2::ZERO)));
+                }
             }
-        }
-        self.is_settled = self.corrections.is_empty();
+            corrections.len() > first
+        });
     }
 }
 
 /// Each round reads only the moves of the round before, so the order of the chunks is free.
-pub fn resolve<T: AsMut<Contacts> + Send>(chunks: &mut [T], moves: &mut [Vec2], team: Team) {
+pub fn resolve<T: AsMut<Contacts> + Send>(
+    parts: &mut [T],
+    moves: &mut [Vec2],
+    walls: &[WallSense],
+    snapshot: &Snapshot,
+    team: Team,
+) {
+    /// Fewer touches than this are not worth waking a thread for.
+    const WORTH_SHARING: usize = 4000;
     for round in 0..ROUNDS[0] + ROUNDS[1] {
-        let mut unsettled = chunks.iter_mut().map(T::as_mut).filter(|contacts| !contacts.is_settled);
-        let work: usize = unsettled.by_ref().map(|contacts| contacts.touches.len()).sum();
-        /// Fewer touches than this are not worth waking a thread for.
-        const WORTH_SHARING: usize = 8000;
-        let busy = chunks.iter_mut().map(T::as_mut).enumerate().filter(|entry| !entry.1.is_settled);
-        let team = if work < WORTH_SHARING { Team::ALONE } else { team };
-        team.for_each(busy, |(index, contacts)| {
-            if round < ROUNDS[0] {
-                contacts.relax(index * CHUNK, moves, round == 0)
-            } else {
-                contacts.veto(index * CHUNK, moves)
-            }
-        });
-        for (index, contacts) in chunks.iter_mut().map(T::as_mut).enumerate() {
-            contacts.corrections.drain(..).for_each(|(lane, step)| moves[index * CHUNK + lane as usize] = step);
-        }
+        let work: usize = parts.iter_mut().flat_map(|part| &part.as_mut().unsettled).map(Range::len).sum();
         if work == 0 {
             break;
+        }
+        let team = if work < WORTH_SHARING { Team::ALONE } else { team };
+        team.for_each(parts.iter_mut().map(T::as_mut), |contacts| {
+            if round < ROUNDS[0] { contacts.relax(moves, walls, snapshot) } else { contacts.veto(moves) }
+        });
+        for contacts in parts.iter_mut().map(T::as_mut) {
+            contacts.corrections.drain(..).for_each(|(agent, step)| moves[agent as usize] = step);
         }
     }
 }

@@ -7,8 +7,10 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use crate::avoidance::{CHUNK, Encounter, Snapshot};
-use crate::columns::{Body, Chunk, Picked, Temper};
+use crate::avoidance::{CHUNK, Encounter};
+use crate::columns::{Body, Picked};
+use crate::guide::Signal;
+use crate::step::Chunk;
 
 /// A claim loses this much with each agent that it passes through, so that it cannot feed itself.
 const HANDOVER: f32 = 0.02;
@@ -16,10 +18,6 @@ const HANDOVER: f32 = 0.02;
 const DEEPEST_RETREAT: u8 = 3;
 /// One step of priority outweighs this many seconds of waiting.
 const PRIORITY_WORTH: f32 = 1000.0;
-/// An agent that has not got this many metres from one spot...
-const STUCK_DISTANCE: f32 = 1.0;
-/// ...in this many seconds is stuck.
-pub const STUCK_TIME: f32 = 30.0;
 /// An agent is held up below this share of the speed that it wants.
 const HELD_UP: f32 = 0.09;
 /// A claim reaches this many agents deep for each square second of waiting.
@@ -58,54 +56,59 @@ pub struct Press {
     is_urgent: bool,
     /// The claim is another's.
     is_borrowed: bool,
+    /// It walks freely, so its way is that of its velocity, and nothing here needs updating.
+    is_at_ease: bool,
+}
+
+impl Press {
+    pub fn begin(mode: Mode, mark: u16) -> Self {
+        Self { mode, mark, ..Self::default() }
+    }
+
+    /// Keeps the claim, for one who gets a new route.
+    pub fn walk_to(&mut self, mark: u16) {
+        (self.mode, self.mark, self.is_at_ease) = (Mode::Walking, mark, false);
+    }
+
+    #[inline]
+    pub fn is_pressing(&self) -> bool {
+        self.reach > 0
+    }
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Effort {
-    pub press: Press,
     /// In seconds.
-    pub waited: f32,
+    waited: f32,
     /// How long it will go on backing away, and where to.
     giving_way_for: f32,
-    retreat: Vec2,
-    /// From the last spot that counted as progress, and the seconds since.
-    drift: Vec2,
-    pub stalled: f32,
+    pub retreat: Vec2,
 }
 
 impl Effort {
-    pub fn begin(mode: Mode, mark: u16) -> Self {
-        Self { press: Press { mode, mark, ..Press::default() }, ..Self::default() }
+    #[inline]
+    pub fn is_giving_way(&self) -> bool {
+        self.giving_way_for > 0.0
     }
 
-    /// The direction to back away in, while it gives way.
+    /// Whether even neighbours who press no claim matter to it.
     #[inline]
-    pub fn retreat(&self) -> Option<Vec2> {
-        (self.giving_way_for > 0.0).then_some(self.retreat)
+    pub fn is_attentive(&self, press: &Press) -> bool {
+        (self.waited > 0.0) | (press.mode == Mode::Standing)
     }
 
     /// The least speed that it walks at, whoever is in its way.
     #[inline]
-    pub fn shove(&self) -> f32 {
-        if self.press.reach > 0 && self.waited > SHOVES_AFTER { SHOVE_SPEED } else { 0.0 }
-    }
-
-    /// Notes a move, and says whether the agent has just become stuck.
-    #[inline]
-    pub fn record(&mut self, step: Vec2, dt: f32) -> bool {
-        let (drift, before) = (self.drift + step, self.stalled);
-        let is_stalled =
-            (drift.length_squared() < STUCK_DISTANCE * STUCK_DISTANCE) & (self.press.mode == Mode::Walking);
-        (self.drift, self.stalled) = (drift * f32::from(is_stalled), (before + dt) * f32::from(is_stalled));
-        (before < STUCK_TIME) & (self.stalled >= STUCK_TIME)
+    pub fn shove(&self, press: &Press) -> f32 {
+        SHOVE_SPEED * f32::from(press.is_pressing() & (self.waited > SHOVES_AFTER))
     }
 
     #[inline]
-    fn own_claim(&self, body: &Body, temper: &Temper) -> f32 {
+    fn own_claim(&self, body: &Body, mode: Mode) -> f32 {
         // Each agent loses patience at its own rate, so no two stay level.
         let impatience = 0.75 + (body.key >> 20) as f32 * (0.5 / 4096.0);
-        let base = [-0.5 * PRIORITY_WORTH, self.waited * impatience, 1e3 * PRIORITY_WORTH][self.press.mode as usize];
-        base + temper.priority * PRIORITY_WORTH + (body.key >> 8 & 0xFF) as f32 * (0.5 / 256.0)
+        let base = [-0.5 * PRIORITY_WORTH, self.waited * impatience, 1e3 * PRIORITY_WORTH][mode as usize];
+        base + (body.priority + 0.4 * body.boldness) * PRIORITY_WORTH + (body.key >> 8 & 0xFF) as f32 * (0.5 / 256.0)
     }
 }
 
@@ -115,101 +118,114 @@ fn is_in_lane(way: Vec2, offset: Vec2, radii: f32) -> bool {
     (way.dot(offset) > 0.0) & (way.perp_dot(offset).abs() < radii)
 }
 
-/// Updates the chunk's efforts from its encounters. `headings` are where its agents want to go.
-/// Calls `settle` with each one that has come up against others who have arrived at its own goal.
+/// What an agent makes of those whom it meets.
+#[derive(Clone, Copy)]
+struct Company {
+    /// The strongest claim on it, and whose that is.
+    claim: f32,
+    claimant: u32,
+    /// Someone ahead gives way to it.
+    is_let_through: bool,
+    /// It has come up against others who have arrived at its own goal.
+    has_settled: bool,
+}
+
+fn way_of(chunk: &Chunk, agent: usize) -> Vec2 {
+    let press = &chunk.presses[agent];
+    if press.is_at_ease { chunk.snapshot.agents[agent].velocity.normalize_or_zero() } else { press.way }
+}
+
+/// The offset from another agent to the one in a lane, and the sum of their radii.
+#[inline]
+fn bearing(chunk: &Chunk, lane: usize, other: usize) -> (Vec2, f32) {
+    let [own, theirs] = [chunk.agents.start + lane, other].map(|agent| &chunk.snapshot.agents[agent]);
+    (own.position - theirs.position, own.radius.abs() + theirs.radius.abs())
+}
+
+/// Updates the chunk's efforts from its meetings, and lists the presses that change, by index.
+#[inline(never)]
 pub fn negotiate(
     chunk: &mut Chunk,
-    headings: &[Vec2],
-    encounters: &[Encounter],
-    others: (&Snapshot, &[Press]),
+    meetings: &[Encounter],
     dt: f32,
-    mut settle: impl FnMut(usize),
+    changes: &mut Vec<(u32, Press)>,
+    signals: &mut Vec<(u32, Signal)>,
 ) {
-    let (snapshot, presses) = others;
-    // For each agent: the strongest claim on it with its owner, and whether one ahead gives way.
-    let mut strongest = [(f32::MIN, 0); CHUNK];
-    let mut is_let_through = [false; CHUNK];
-    let mut has_company = [false; CHUNK];
-    let mut has_settled = [false; CHUNK];
-    for &Encounter { lane, other, .. } in encounters.iter().filter(|encounter| encounter.is_seen) {
-        let (lane, other) = (lane as usize % CHUNK, other as usize);
-        has_company[lane] = true;
-        let (own, press) = (&chunk.efforts[lane], &presses[other]);
-        let offset = snapshot.position(chunk.first + lane) - snapshot.position(other);
-        let radii = chunk.bodies[lane].radius + snapshot.radius(other);
-        let is_kin = (press.mark == own.press.mark) & (press.mark != 0);
-        let is_settled_kin = is_kin & (own.press.mode == Mode::Standing);
-        if is_in_lane(press.way, offset, radii) & !is_settled_kin & (press.claim > strongest[lane].0) {
-            strongest[lane] = (press.claim, other);
+    let (presses, first) = (chunk.presses, chunk.agents.start);
+    let mut companies = [Company { claim: f32::MIN, claimant: 0, is_let_through: false, has_settled: false }; CHUNK];
+    for &Encounter { lane, other } in meetings {
+        let (lane, company) = (lane as usize, &mut companies[lane as usize % CHUNK]);
+        let (own, press, (offset, radii)) =
+            (&presses[first + lane], &presses[other as usize], bearing(chunk, lane, other as usize));
+        let is_kin = (press.mark == own.mark) & (press.mark != 0);
+        let is_heeded = if own.mode == Mode::Standing { !is_kin } else { press.is_pressing() };
+        if is_heeded && (press.claim > company.claim) & is_in_lane(way_of(chunk, other as usize), offset, radii) {
+            (company.claim, company.claimant) = (press.claim, other);
         }
-        let is_ahead = is_in_lane(headings[lane], -offset, radii * 1.5);
-        is_let_through[lane] |=
-            is_ahead & (press.way.dot(headings[lane]) > 0.0) & press.is_borrowed & (press.claim < own.press.claim);
-        has_settled[lane] |= is_ahead & is_kin & (press.mode == Mode::Standing) & (own.waited > 0.5);
+        let is_ahead = is_in_lane(own.way, -offset, radii * 1.5);
+        company.is_let_through |=
+            is_ahead & (press.way.dot(own.way) > 0.0) & press.is_borrowed & (press.claim < own.claim);
+        company.has_settled |= is_ahead & is_kin & (press.mode == Mode::Standing) & (chunk.efforts[lane].waited > 0.5);
     }
 
-    // Most agents walk freely with nobody near, and have nothing to update.
-    let is_involved = |(lane, effort): (usize, &Effort)| {
-        let is_held_up = chunk.velocities[lane].dot(headings[lane]) < HELD_UP * chunk.aims[lane].speed;
-        has_company[lane % CHUNK] | is_held_up | (effort.waited > 0.0) | (effort.giving_way_for > 0.0)
-    };
-    for lane in Picked::those(chunk.efforts.iter().enumerate().map(is_involved)).iter() {
-        let effort = &mut chunk.efforts[lane];
-        let (body, heading, is_walking) = (&chunk.bodies[lane], headings[lane], effort.press.mode == Mode::Walking);
-        let progress = chunk.velocities[lane].dot(heading);
-        effort.giving_way_for -= dt;
-        if is_walking & (effort.giving_way_for <= 0.0) {
-            let eased = if is_let_through[lane] {
-                effort.waited
-            } else {
-                (effort.waited * (1.0 - dt * progress) - dt * progress).max(0.0)
-            };
-            effort.waited = if progress < HELD_UP * chunk.aims[lane].speed { effort.waited + dt } else { eased };
-        }
-        let own_claim = effort.own_claim(body, &chunk.tempers[lane]);
-        if effort.giving_way_for <= 0.0 {
-            let reach = if effort.press.mode == Mode::Driven {
-                DEEPEST_RETREAT
-            } else {
-                (effort.waited * effort.waited * REACH_GROWTH) as u8
-            };
-            effort.press = Press {
-                claim: own_claim,
-                way: heading,
-                reach,
-                is_urgent: effort.waited > URGENT_AFTER,
-                ..effort.press
-            };
-        }
+    // Most agents walk freely, and have nothing to update.
+    let agents = chunk.snapshot.agents[chunk.agents.clone()].iter().zip(&*chunk.aims).zip(&presses[first..]);
+    let involved = Picked::those(agents.zip(&companies).map(|(((seen, aim), press), company)| {
+        let (progress, least) = (seen.velocity.dot(aim.offset), HELD_UP * aim.speed);
+        let is_held_up = progress * progress.abs() < least * least * aim.offset.length_squared();
+        !press.is_at_ease | is_held_up | (company.claim > f32::MIN)
+    }));
+    for lane in involved.iter() {
+        changes.push(((first + lane) as u32, update(chunk, lane, companies[lane], dt)));
+        signals.extend(companies[lane].has_settled.then_some((chunk.bodies[lane].slot, Signal::Crowded)));
+    }
+}
 
-        let (claim, other) = (strongest[lane].0 - HANDOVER, strongest[lane].1);
-        if claim > own_claim && (presses[other].reach > 0 || !is_walking) {
-            let (way, offset) = (presses[other].way, snapshot.position(chunk.first + lane) - snapshot.position(other));
-            let blocks_back = is_in_lane(heading, -offset, body.radius + snapshot.radius(other));
-            effort.press = Press {
-                claim,
-                reach: presses[other]
-                    .reach
-                    .saturating_sub(1)
-                    .max(effort.press.reach * u8::from(effort.giving_way_for <= 0.0)),
-                is_urgent: false,
-                ..effort.press
-            };
-            if !is_walking || blocks_back || way.dot(heading) < 0.0 {
-                let aside = way.perp() * way.perp_dot(offset).signum();
-                // Two who are wedged in a door part only if one backs out of it.
-                let back = if blocks_back { -heading } else { way };
-                effort.retreat = (back + aside * if is_walking { RETREAT_SLANT } else { 2.0 }).normalize_or(aside);
-                // Only as a last resort does that send those behind it backwards too.
-                (effort.press.way, effort.giving_way_for) = (way, RETREAT_TIME);
-                if presses[other].is_urgent && way.dot(heading) > -0.5 {
-                    (effort.press.way, effort.press.reach) = (back, DEEPEST_RETREAT);
-                }
+#[inline]
+fn update(chunk: &mut Chunk, lane: usize, company: Company, dt: f32) -> Press {
+    let (mut press, mut effort) = (chunk.presses[chunk.agents.start + lane], chunk.efforts[lane]);
+    let (aim, is_walking) = (chunk.aims[lane], press.mode == Mode::Walking);
+    let heading = aim.offset.normalize_or_zero();
+    let progress = chunk.snapshot.agents[chunk.agents.start + lane].velocity.dot(heading);
+    effort.giving_way_for = (effort.giving_way_for - dt).max(0.0);
+    if is_walking & !effort.is_giving_way() {
+        let eased = if company.is_let_through {
+            effort.waited
+        } else {
+            (effort.waited * (1.0 - dt * progress) - dt * progress).max(0.0)
+        };
+        effort.waited = if progress < HELD_UP * aim.speed { effort.waited + dt } else { eased };
+    }
+    let own_claim = effort.own_claim(&chunk.bodies[lane], press.mode);
+    if !effort.is_giving_way() {
+        let reach = if press.mode == Mode::Driven {
+            DEEPEST_RETREAT
+        } else {
+            (effort.waited * effort.waited * REACH_GROWTH) as u8
+        };
+        press = Press { claim: own_claim, way: heading, reach, is_urgent: effort.waited > URGENT_AFTER, ..press };
+    }
+
+    let (claim, other) = (company.claim - HANDOVER, company.claimant as usize);
+    if claim > own_claim {
+        let (theirs, way, (offset, radii)) = (&chunk.presses[other], way_of(chunk, other), bearing(chunk, lane, other));
+        let blocks_back = is_in_lane(heading, -offset, radii);
+        let reach = theirs.reach.saturating_sub(1).max(press.reach * u8::from(!effort.is_giving_way()));
+        press = Press { claim, reach, is_urgent: false, ..press };
+        if !is_walking || blocks_back || way.dot(heading) < 0.0 {
+            let aside = way.perp() * way.perp_dot(offset).signum();
+            // Two who are wedged in a door part only if one backs out of it.
+            let back = if blocks_back { -heading } else { way };
+            effort.retreat = (back + aside * if is_walking { RETREAT_SLANT } else { 2.0 }).normalize_or(aside);
+            // Only as a last resort does that send those behind it backwards too.
+            (press.way, effort.giving_way_for) = (way, RETREAT_TIME);
+            if theirs.is_urgent && way.dot(heading) > -0.5 {
+                (press.way, press.reach) = (back, DEEPEST_RETREAT);
             }
         }
-        effort.press.is_borrowed = effort.press.claim > own_claim;
-        if has_settled[lane] {
-            settle(lane);
-        }
     }
+    press.is_borrowed = press.claim > own_claim;
+    press.is_at_ease = is_walking & (effort.waited == 0.0) & !effort.is_giving_way() & !press.is_borrowed;
+    chunk.efforts[lane] = effort;
+    press
 }

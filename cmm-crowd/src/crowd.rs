@@ -11,8 +11,8 @@ use rand_pcg::Pcg64Mcg;
 
 use crate::agent::{Agent, AgentId, AgentState, Event, Profile};
 use crate::backbone::Backbone;
-use crate::columns::{Body, Columns, Row, Temper};
-use crate::courtesy::STUCK_TIME;
+use crate::columns::{Body, Columns, Row};
+use crate::courtesy::Mode;
 use crate::doors::ClosedDoors;
 use crate::error::{CrowdError, in_range};
 use crate::goal::Goal;
@@ -21,7 +21,7 @@ use crate::options::{CrowdOptions, Kernel};
 use crate::placement;
 use crate::planning::Planning;
 use crate::roster::{Roster, Status};
-use crate::step::{HostForce, Stepper};
+use crate::step::{HostForce, Onlooker, Setting, Stepper};
 use crate::walls::WallSense;
 use crate::workers::{Team, Workers};
 
@@ -45,7 +45,7 @@ pub struct Crowd {
     /// The slots of the agents that follow another or wait at a link, and perhaps some more.
     pub(crate) watched: BTreeSet<u32>,
     pub(crate) events: Vec<Event>,
-    signals: Vec<(u32, Signal)>,
+    pub(crate) signals: Vec<(u32, Signal)>,
     stepper: Stepper,
     workers: Workers,
 }
@@ -85,12 +85,11 @@ impl Crowd {
         self.check_room_for(1)?;
         let radius = stored_radius(agent.radius)?;
         let speed = agent.speed.map(|speed| in_range("speed", speed, 0.01..=100.0)).transpose()?;
-        let tempers = Temper {
-            acceleration: in_range("acceleration", agent.acceleration, 0.01..=1000.0)? as f32,
-            lane: in_range("lane", agent.lane, -1.0..=1.0)? as f32,
-            variation: in_range("variation", agent.variation.unwrap_or(self.options.variation), 0.0..=1.0)? as f32,
-            priority: in_range("priority", agent.priority, -100.0..=100.0)? as f32,
-        };
+        let acceleration = in_range("acceleration", agent.acceleration, 0.01..=1000.0)? as f32;
+        let lane = in_range("lane", agent.lane, -1.0..=1.0)? as f32;
+        let variation = in_range("variation", agent.variation.unwrap_or(self.options.variation), 0.0..=1.0)? as f32;
+        let priority = in_range("priority", agent.priority, -100.0..=100.0)? as f32;
+        let boldness = in_range("boldness", agent.boldness, 0.0..=1.0)? as f32;
         agent.profile.map(|profile| self.profile_mut(profile)).transpose()?;
         let start = locate_disc(&self.map, agent.position, f64::from(radius), Endpoint::Start)?;
         self.check_goal(&agent.goal, &start, radius.into())?;
@@ -99,10 +98,19 @@ impl Crowd {
         let speed =
             speed.unwrap_or_else(|| 1.34 + 0.26 * (0..3).map(|_| self.random.random_range(-1.0..1.0)).sum::<f64>());
         let id = self.roster.enrol(self.columns.len());
-        let bodies = Body { slot: id.slot, key: self.random.random(), radius, speed: speed as f32 };
-        let walls = WallSense::at(&self.map, &start, radius);
-        self.columns.push(Row { bodies, tempers, positions: start.point(), walls, aims: Aim::STAND, ..Row::default() });
-        self.roster.slots[id.index()].profile = agent.profile;
+        let bodies = Body {
+            slot: id.slot,
+            key: self.random.random(),
+            radius,
+            speed: speed as f32,
+            acceleration,
+            priority,
+            boldness,
+        };
+        let walls = WallSense::at(&self.map, &start);
+        self.columns.push(Row { bodies, positions: start.point(), walls, aims: Aim::STAND, ..Row::default() });
+        let slot = &mut self.roster.slots[id.index()];
+        (slot.profile, slot.lane, slot.variation) = (agent.profile, lane, variation);
         self.assign(id.slot, self.columns.len() - 1, agent.goal);
         Ok(id)
     }
@@ -112,7 +120,13 @@ impl Crowd {
     pub fn free_places(&mut self, count: usize, radius: f64) -> Result<Vec<DVec2>, CrowdError> {
         self.check_room_for(count)?;
         stored_radius(radius)?;
-        placement::free_places(&self.planning.sampler, &self.columns, count, radius, &mut || self.random.random())
+        let places =
+            placement::free_places(&self.planning.sampler, &self.columns, count, radius, &mut || self.random.random())?;
+        if count > self.len() {
+            self.columns.reserve(count);
+            self.roster.slots.reserve_exact(count);
+        }
+        Ok(places)
     }
 
     /// Removes an agent.
@@ -147,7 +161,9 @@ impl Crowd {
     /// Moves an agent that waits at an off-map link to its far end, from where it walks on.
     pub fn finish_link(&mut self, id: AgentId) -> Result<(), CrowdError> {
         let index = self.roster.find(id)?;
-        let Status::AtLink(_) = self.roster.slots[id.index()].status else { return Err(CrowdError::NotAtLink(id)) };
+        if self.roster.slots[id.index()].status != Status::AtLink {
+            return Err(CrowdError::NotAtLink(id));
+        }
         self.cross_link(id.slot, index);
         Ok(())
     }
@@ -179,7 +195,9 @@ impl Crowd {
         if states != self.doors.is_open {
             self.doors.reset(&self.map, states);
             self.replan(|crowd, slot| {
-                is_open || crowd.doors.cut(&slot.route) || slot.later.iter().any(|leg| crowd.doors.cut(&leg.route))
+                let is_cut =
+                    crowd.doors.cut(&slot.runs) || slot.later_legs().iter().any(|leg| crowd.doors.cut(&leg.route.runs));
+                is_open || is_cut || slot.ending.is_far
             });
         }
         Ok(())
@@ -218,7 +236,7 @@ impl Crowd {
     /// Each agent, with those that its model takes account of now. It looks at the whole crowd, so
     /// it is for tools, and not for every frame.
     pub fn neighbours(&self) -> Vec<(AgentId, Vec<AgentId>)> {
-        let lists = Stepper::onlooker(&self.map, &self.options, &self.columns).neighbours(&self.map, &self.options);
+        let lists = Onlooker::new(&self.map, &self.options, &self.columns).neighbours(&self.options);
         lists
             .into_iter()
             .map(|(own, others)| (self.roster.id(own), others.into_iter().map(|slot| self.roster.id(slot)).collect()))
@@ -262,8 +280,9 @@ impl Crowd {
         const STRONGEST: f64 = 1e6;
         self.plan(dt, team);
         let Self { map, backbone, options, roster, columns, doors, stepper, signals, .. } = self;
-        stepper.sort(map, options, columns, roster, team);
-        let steering = Steering { map, backbone, slots: &roster.slots, dt: dt as f32 };
+        stepper.sort(map, options, columns, dt as f32, team);
+        columns.bodies.iter().enumerate().for_each(|(index, body)| roster.set_index(body.slot, index));
+        let steering = Steering { map, backbone, slots: &roster.slots, clock: self.clock, dt: dt as f32 };
         let by_slot = force.map(|force| {
             let roster = &*roster;
             move |slot, position, velocity: Vec2| {
@@ -275,14 +294,8 @@ impl Crowd {
                 }
             }
         });
-        signals.extend(stepper.advance(
-            &steering,
-            options,
-            doors,
-            by_slot.as_ref().map(|force| force as HostForce),
-            columns,
-            team,
-        ));
+        let force = by_slot.as_ref().map(|force| force as HostForce);
+        signals.extend(stepper.advance(&Setting { steering, options, doors, force }, columns, team));
         self.clock += dt;
         let mut signals = std::mem::take(&mut self.signals);
         signals.drain(..).for_each(|(slot, signal)| self.heed(slot, signal));
@@ -299,29 +312,30 @@ impl Crowd {
 
     fn state_at(&self, index: usize) -> AgentState {
         let body = self.columns.bodies[index];
+        let slot = &self.roster.slots[body.slot as usize];
         AgentState {
             id: self.roster.id(body.slot),
             position: self.columns.positions[index],
             velocity: self.columns.velocities[index].into(),
             radius: f64::from(body.radius),
-            goal: self.roster.slots[body.slot as usize].destination,
-            is_stuck: self.columns.efforts[index].stalled >= STUCK_TIME,
+            goal: slot.destination(),
+            is_stuck: self.columns.presses[index].mode == Mode::Walking && slot.guide().progress.is_stuck(),
         }
     }
 }
 
 /// Runs a kernel alone, again and again, on a crowd as it stands.
-pub struct KernelBench<'a>(&'a Crowd, Stepper);
+pub struct KernelBench<'a>(&'a Crowd, Onlooker);
 
 impl<'a> KernelBench<'a> {
     /// Sorts a copy of the crowd.
     pub fn new(crowd: &'a Crowd) -> Self {
-        Self(crowd, Stepper::onlooker(&crowd.map, &crowd.options, &crowd.columns))
+        Self(crowd, Onlooker::new(&crowd.map, &crowd.options, &crowd.columns))
     }
 
     /// Replaces `out` with each agent's new velocity.
     pub fn run(&mut self, kernel: Kernel, out: &mut Vec<Vec2>) {
-        self.1.run_kernel(&self.0.map, &self.0.options, kernel, out);
+        self.1.run_kernel(&self.0.options, kernel, out);
     }
 }
 

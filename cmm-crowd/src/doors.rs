@@ -3,10 +3,10 @@
 use cmm_map::CorridorMap;
 use cmm_map::internal::HalfId;
 use cmm_query::Query;
-use cmm_query::internal::{BoxTree, Route, crosses};
+use cmm_query::internal::{BoxTree, Run, crosses};
 use glam::{DVec2, Vec2};
 
-use crate::columns::Chunk;
+use crate::columns::Body;
 use crate::goal::nearest_on_edge;
 
 pub struct ClosedDoors {
@@ -44,13 +44,17 @@ impl ClosedDoors {
         *self = Self::new(map, is_open);
     }
 
+    pub fn are_any(&self) -> bool {
+        !self.lines.is_empty()
+    }
+
     pub fn cuts(&self, half: HalfId) -> bool {
         self.cells.binary_search(&half.cell()).is_ok()
     }
 
-    pub fn cut(&self, route: &Route) -> bool {
+    pub fn cut(&self, runs: &[Run]) -> bool {
         !self.cells.is_empty()
-            && route.runs.iter().any(|run| {
+            && runs.iter().any(|run| {
                 let [low, high] = [run.first.cell().min(run.last.cell()), run.first.cell().max(run.last.cell())];
                 self.cells.get(self.cells.partition_point(|&cell| cell < low)).is_some_and(|&cell| cell <= high)
             })
@@ -65,9 +69,9 @@ impl ClosedDoors {
     }
 
     /// Shortens the moves that would take a body into a closed door.
-    pub fn hold(&self, chunk: &Chunk, moves: &mut [Vec2]) {
-        for (lane, step) in moves.iter_mut().enumerate().filter(|_| !self.lines.is_empty()) {
-            let (position, radius) = (chunk.positions[lane], chunk.bodies[lane].radius);
+    pub fn hold(&self, bodies: &[Body], positions: &[DVec2], moves: &mut [Vec2]) {
+        for (lane, step) in moves.iter_mut().enumerate().take_while(|_| self.are_any()) {
+            let (position, radius) = (positions[lane], bodies[lane].radius);
             let reach = f64::from(radius + step.length());
             self.index.near([position - reach, position + reach], |door| {
                 let (normal, distance) =

@@ -33,6 +33,13 @@ pub(crate) enum Target {
     Area(Vec<DVec2>),
 }
 
+impl Default for Goal {
+    /// [`Goal::stand`].
+    fn default() -> Self {
+        Self::stand()
+    }
+}
+
 impl<P: Into<Position>> From<P> for Goal {
     fn from(point: P) -> Self {
         Self::point(point)

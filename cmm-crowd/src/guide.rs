@@ -5,12 +5,12 @@
 
 use cmm_map::CorridorMap;
 use cmm_map::internal::HalfId;
-use cmm_query::internal::{Route, Run, bias};
+use cmm_query::internal::{Run, bias};
 use glam::{DVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
 use crate::backbone::{Backbone, Gate};
-use crate::columns::{Body, Temper};
+use crate::columns::Body;
 use crate::goal::distance_outside;
 use crate::roster::Slot;
 
@@ -20,6 +20,10 @@ const REFRESH_SHARE: f32 = 0.5;
 const LONGEST_REFRESH: f32 = 2.0;
 /// An agent that has been out of reach of its attraction point for so many seconds is lost.
 const PATIENCE: f32 = 1.0;
+/// An agent that has not got this many metres from one spot...
+const STUCK_DISTANCE: f32 = 1.0;
+/// ...in this many seconds is stuck.
+const STUCK_TIME: f32 = 30.0;
 /// An agent arrives within its radius of the goal, or this if it is more.
 const ARRIVAL_DISTANCE: f32 = 0.3;
 /// It passes a waypoint within this.
@@ -71,6 +75,8 @@ impl Aim {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Signal {
     EndOfRoute,
+    /// It has only the last run left of the part of its route that it knows.
+    RunningOut,
     InArea,
     /// Others fill its goal.
     Crowded,
@@ -81,11 +87,12 @@ pub enum Signal {
 /// How a route ends.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Ending {
-    pub goal: DVec2,
     /// The agent goes on from there, so it neither slows down nor needs to get all the way.
     pub is_passed: bool,
     /// The stage ends as soon as the agent is inside its area.
     pub has_area: bool,
+    /// The route stops short of the goal, and more of it is planned when it runs out.
+    pub is_far: bool,
 }
 
 /// A half of a route.
@@ -102,7 +109,7 @@ impl Cursor {
     fn next(self, slot: &Slot) -> Option<Self> {
         match (Run { first: self.half, last: self.run_end }).after(self.half) {
             Some(half) => Some(Self { half, ..self }),
-            None => slot.route.runs.get(self.next_run as usize).map(|run| Self {
+            None => slot.runs.get(self.next_run as usize).map(|run| Self {
                 half: run.first,
                 run_end: run.last,
                 next_run: self.next_run + 1,
@@ -114,7 +121,6 @@ impl Cursor {
 /// Where an agent's attraction point is on its route.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Guide {
-    pub ending: Ending,
     pub cursor: Cursor,
     /// In the cell's stored direction.
     t: f32,
@@ -122,7 +128,35 @@ pub struct Guide {
     phase: f32,
     noise: f32,
     /// From 0 to 1. It rises while the agent is slowed, and then spreads the crowd over the way's width.
-    pub spread: f32,
+    spread: f32,
+    pub progress: Progress,
+}
+
+/// The last spot at which an agent counted as getting on, from the map's corner, and when that was.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Progress {
+    spot: Vec2,
+    /// Infinite once it is stuck.
+    time: f32,
+}
+
+impl Progress {
+    pub const FRESH: Self = Self { spot: Vec2::MIN, time: 0.0 };
+
+    /// Says whether the agent has just become stuck.
+    #[inline]
+    pub fn note(&mut self, map: &CorridorMap, position: DVec2, clock: f64) -> bool {
+        let here = Self { spot: (position - map.bounds()[0]).as_vec2(), time: clock as f32 };
+        let has_moved = here.spot.distance_squared(self.spot) >= STUCK_DISTANCE * STUCK_DISTANCE;
+        *self = std::hint::select_unpredictable(has_moved, here, *self);
+        let is_stuck = here.time - self.time >= STUCK_TIME;
+        self.time = if is_stuck { f32::INFINITY } else { self.time };
+        is_stuck
+    }
+
+    pub fn is_stuck(&self) -> bool {
+        self.time.is_infinite()
+    }
 }
 
 /// What steering needs besides the agent.
@@ -130,6 +164,7 @@ pub struct Steering<'a> {
     pub map: &'a CorridorMap,
     pub backbone: &'a Backbone,
     pub slots: &'a [Slot],
+    pub clock: f64,
     pub dt: f32,
 }
 
@@ -139,10 +174,14 @@ fn stored(half: HalfId, t: f64) -> f64 {
 }
 
 impl Guide {
-    pub fn start(&mut self, route: &Route, ending: Ending, body: &Body) {
-        let Run { first: half, last: run_end } = route.runs[0];
-        let (cursor, t) = (Cursor { half, run_end, next_run: 1 }, stored(half, route.start_t) as f32);
-        *self = Self { ending, cursor, t, out_of_reach_for: 0.0, noise: noise_at(body, self.phase), ..*self };
+    /// Starts on a route whose first run is entered at `t`.
+    pub fn start(&mut self, Run { first: half, last: run_end }: Run, t: f64, body: &Body) {
+        let (cursor, t) = (Cursor { half, run_end, next_run: 1 }, stored(half, t) as f32);
+        *self = Self { cursor, t, out_of_reach_for: 0.0, noise: noise_at(body, self.phase), ..*self };
+    }
+
+    pub fn attraction_point(&self, map: &CorridorMap) -> DVec2 {
+        map.axis().cell(HalfId::along(self.cursor.half.cell())).point(self.t.into())
     }
 
     /// Moves the attraction point on, and says how to walk until the next time.
@@ -150,14 +189,14 @@ impl Guide {
     pub fn refresh(
         &mut self,
         steering: &Steering,
+        slot: &Slot,
         body: &Body,
-        temper: &Temper,
         position: DVec2,
         speed_now: f32,
     ) -> Result<Aim, Signal> {
-        let (slot, radius) = (&steering.slots[body.slot as usize], f64::from(body.radius));
+        let radius = f64::from(body.radius);
         let to_area =
-            self.ending.has_area.then(|| slot.area()).flatten().map(|ring| distance_outside(ring, position) as f32);
+            slot.ending.has_area.then(|| slot.area()).flatten().map(|ring| distance_outside(ring, position) as f32);
         if to_area == Some(0.0) {
             return Err(Signal::InArea);
         }
@@ -165,23 +204,29 @@ impl Guide {
         let stretch = steering.backbone.stretch(self.cursor.half);
         // Being on the rim is normal, as the attraction point stops exactly there.
         let in_reach = stretch.reach(position, radius).at(f64::from(self.t)) >= -0.1 * radius * radius;
-        let to_goal = (self.ending.goal - position).as_vec2();
+        if slot.ending.is_far && in_reach && self.cursor.next_run as usize >= slot.runs.len() {
+            return Err(Signal::RunningOut);
+        }
+        if self.progress.note(steering.map, position, steering.clock) {
+            return Err(Signal::Stuck);
+        }
+        let to_goal = (slot.goal_point - position).as_vec2();
         let to_centre = (stretch.disc(f64::from(self.t)).0 - position).as_vec2();
         let mut speed = body.speed;
         let offset = if sees_goal && in_reach {
-            let near_enough = if self.ending.is_passed { PASSING_DISTANCE } else { ARRIVAL_DISTANCE };
+            let near_enough = if slot.ending.is_passed { PASSING_DISTANCE } else { ARRIVAL_DISTANCE };
             if to_area.is_none() && to_goal.length() <= body.radius.max(near_enough) {
                 return Err(Signal::EndOfRoute);
             }
-            if !self.ending.is_passed && to_area.is_none() {
+            if !slot.ending.is_passed && to_area.is_none() {
                 speed = speed.min(to_goal.length() / BRAKING_TIME);
             }
             to_goal
         } else if in_reach {
-            let lane = if steering.map.y_down() { -temper.lane } else { temper.lane };
+            let lane = if steering.map.y_down() { -slot.lane } else { slot.lane };
             let bias = Bias {
                 lane,
-                noise: self.noise * temper.variation,
+                noise: self.noise * slot.variation,
                 spread: self.spread * SPREAD_REACH,
                 place: f32::from((body.key >> 4) as u8) / 255.0,
             };
@@ -206,7 +251,7 @@ impl Guide {
         let (centre, clearance) = backbone.stretch(cursor.half).disc(self.t.into());
         let gate = backbone.gate_after(cursor.half);
         // In a long street the next gate is too far off to keep an agent in its lane.
-        if bias.lane != 0.0 && gate.centre.distance(centre).min(self.ending.goal.distance(centre)) > 3.0 * clearance {
+        if bias.lane != 0.0 && gate.centre.distance(centre).min(slot.goal_point.distance(centre)) > 3.0 * clearance {
             let [left, right] = posts(Gate { centre, clearance: clearance as f32, ..gate }, radius, bias, position);
             return Some(left.midpoint(right));
         }
@@ -214,7 +259,8 @@ impl Guide {
             let next = cursor.next(slot);
             let [left, right] = match next {
                 Some(_) => posts(backbone.gate_after(cursor.half), radius, bias, position),
-                None => [(self.ending.goal - position).as_vec2(); 2],
+                None if slot.ending.is_far => break,
+                None => [(slot.goal_point - position).as_vec2(); 2],
             };
             if right.perp_dot(left) < 0.0 {
                 return aim;
@@ -263,8 +309,8 @@ impl Guide {
         loop {
             let (half, next) = (self.cursor.half, self.cursor.next(slot));
             let stretch = backbone.stretch(half);
-            let (from, end) = (f64::from(self.t), stored(half, if next.is_some() { 1.0 } else { slot.route.end_t }));
-            let (reach, goals_reach) = (stretch.reach(position, radius), stretch.reach(self.ending.goal, radius));
+            let (from, end) = (f64::from(self.t), stored(half, if next.is_some() { 1.0 } else { slot.end_t.into() }));
+            let (reach, goals_reach) = (stretch.reach(position, radius), stretch.reach(slot.goal_point, radius));
             if goals_reach.at(from) >= 0.0 && reach.at(from) >= 0.0 {
                 return true;
             }

@@ -35,6 +35,7 @@ mod options;
 mod orders;
 mod placement;
 mod planning;
+mod reorder;
 mod roster;
 mod snapshot;
 mod step;

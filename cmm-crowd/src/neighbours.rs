@@ -6,12 +6,14 @@
 
 use std::ops::Range;
 
-use glam::{DVec2, UVec2, Vec2};
+use glam::{DVec2, Vec2};
 
 use crate::columns::Body;
+use crate::reorder::Reordering;
+use crate::workers::Team;
 
 /// A cell is as high as the neighbour range, and this many fit in that width.
-const CELLS_PER_RANGE: u32 = 4;
+const CELLS_PER_RANGE: u32 = 8;
 
 /// A block's stretches seldom move further than this, and bisecting it takes no branch.
 const LEAP: usize = 32;
@@ -23,9 +25,13 @@ pub struct NeighbourGrid {
     cells_per_row: u32,
     /// The cell of each agent, rising, and then one `LEAP` of padding.
     cells: Vec<u32>,
-    /// Where each agent was before the sort.
-    pub order: Vec<u32>,
-    sorting: [Vec<u64>; 2],
+    /// Cells for each metre, across and up, and the cell at the centre.
+    per_unit: DVec2,
+    middle: DVec2,
+    pub reordering: Reordering,
+    /// A cell above an old index: for every agent, and for those that have left their place in the order.
+    entries: Vec<u64>,
+    strays: Vec<u64>,
 }
 
 impl NeighbourGrid {
@@ -39,9 +45,9 @@ impl NeighbourGrid {
     }
 
     /// Finds the order of agents that see each other from at most `range` away.
-    pub fn sort(&mut self, bounds: [DVec2; 2], range: f64, positions: &[DVec2], bodies: &[Body]) {
+    pub fn sort(&mut self, bounds: [DVec2; 2], range: f64, positions: &[DVec2], bodies: &[Body], team: Team) {
         /// Keeps cell numbers within 31 bits.
-        const MOST_ROWS: f64 = 20_000.0;
+        const MOST_ROWS: f64 = 15_000.0;
         let size = bounds[1] - bounds[0];
         // A little over, so that rounding cannot put a neighbour two rows away.
         let height = (range * 1.001).max(size.max_element() / MOST_ROWS);
@@ -51,50 +57,114 @@ impl NeighbourGrid {
         let counts = (first_cell * 2.0).as_uvec2() + 1;
         (self.centre, self.cells_per_row) = (bounds[0].midpoint(bounds[1]), counts.x);
 
-        let [mut entries, mut spare] = std::mem::take(&mut self.sorting);
-        entries.clear();
-        entries.extend(positions.iter().zip(bodies).enumerate().map(|(index, (&position, body))| {
-            let at = self.apparent(position, body).as_dvec2() * per_unit + first_cell;
-            let at = UVec2::new(nearest_whole(at.x), nearest_whole(at.y));
-            u64::from(at.y * counts.x + at.x) << 32 | index as u64
-        }));
-        radix_sort(&mut entries, &mut spare, (counts.x * counts.y).ilog2() + 1);
-        self.cells.clear();
-        self.cells.extend(entries.iter().map(|&entry| (entry >> 32) as u32));
-        self.cells.extend([u32::MAX; LEAP]);
-        self.order.clear();
-        self.order.extend(entries.iter().map(|&entry| entry as u32));
-        self.sorting = [entries, spare];
+        (self.per_unit, self.middle) = (per_unit, first_cell);
+
+        /// Agents that one thread takes at a time.
+        const SHARE: usize = 4096;
+        let mut entries = std::mem::take(&mut self.entries);
+        entries.resize(positions.len(), 0);
+        team.for_each(entries.chunks_mut(SHARE).zip((0..).step_by(SHARE)), |(entries, first)| {
+            let agents = positions[first..].iter().zip(&bodies[first..]);
+            for ((entry, (&position, body)), index) in entries.iter_mut().zip(agents).zip(first as u64..) {
+                *entry = u64::from(self.cell_at(self.apparent(position, body))) << 32 | index;
+            }
+        });
+        self.entries = entries;
+        let kept = self.set_strays_aside();
+        self.merge_strays(kept);
+        self.reordering.prepare();
     }
 
-    /// The least cell of each stretch, and the first cell past it.
     #[inline]
-    fn limits(&self, agents: &Range<usize>) -> [[u32; 2]; 3] {
-        let (low, high) =
-            (self.cells[agents.start] - CELLS_PER_RANGE, self.cells[agents.end - 1] + CELLS_PER_RANGE + 1);
-        let row = self.cells_per_row;
-        [[low - row, high - row], [low, high], [low + row, high + row]]
+    fn cell_at(&self, apparent: Vec2) -> u32 {
+        let at = apparent.as_dvec2() * self.per_unit + self.middle;
+        nearest_whole(at.y) * self.cells_per_row + nearest_whole(at.x)
     }
 
-    /// Starts a scan at agent `first`.
-    pub fn scan_from(&self, first: usize) -> Scan<'_> {
+    /// Agents that are still near the cell that their index had after the last sort are almost in
+    /// order. Sorts those to the front of `entries`, and returns their number.
+    fn set_strays_aside(&mut self) -> usize {
+        let Self { entries, strays, cells, .. } = self;
+        cells.resize(entries.len(), u32::MAX);
+        strays.clear();
+        strays.shrink_to(entries.len() / 2);
+        strays.reserve(entries.len() / 4);
+        let (mut kept, mut greatest) = (0, 0);
+        for (index, &old_cell) in cells.iter().enumerate() {
+            let entry = entries[index];
+            if ((entry >> 32) as u32).abs_diff(old_cell) > CELLS_PER_RANGE {
+                strays.push(entry);
+                continue;
+            }
+            // Swapping with the last without a branch settles nearly all of them.
+            let (mut place, lesser) = (kept, entry.min(greatest));
+            greatest = entry.max(greatest);
+            entries[place] = greatest;
+            kept += 1;
+            if place > 0 {
+                place -= 1;
+                while place > 0 && entries[place - 1] > lesser {
+                    entries[place] = entries[place - 1];
+                    place -= 1;
+                }
+                entries[place] = lesser;
+            }
+        }
+        strays.sort_unstable();
+        kept
+    }
+
+    fn merge_strays(&mut self, kept: usize) {
+        let Self { entries, strays, cells, reordering, .. } = self;
+        reordering.order.resize(entries.len(), 0);
+        let (mut stayer, mut stray) = (0, 0);
+        for (cell, old) in cells.iter_mut().zip(&mut reordering.order) {
+            let [one, other] =
+                [entries[..kept].get(stayer), strays.get(stray)].map(|entry| *entry.unwrap_or(&u64::MAX));
+            let entry = if other < one {
+                stray += 1;
+                other
+            } else {
+                stayer += 1;
+                one
+            };
+            (*cell, *old) = ((entry >> 32) as u32, entry as u32);
+        }
+        cells.extend([u32::MAX; LEAP]);
+    }
+
+    /// Starts a scan at agent `first`, for neighbours within `range`.
+    pub fn scan_from(&self, first: usize, range: f32) -> Scan<'_> {
+        let margin = ((f64::from(range) * 1.0005 * self.per_unit.x) as u32 + 1).min(CELLS_PER_RANGE);
+        let mut scan = Scan { grid: self, margin, marks: Default::default() };
         let find = |limit: u32| self.cells.partition_point(|&cell| cell < limit);
-        Scan { grid: self, marks: self.limits(&(first..first + 1)).map(|limits| limits.map(find)) }
+        scan.marks = scan.limits(&(first..first + 1)).map(|limits| limits.map(find));
+        scan
     }
 }
 
 /// Finds candidates for one block of agents after another. The stretches only move forwards.
 pub struct Scan<'a> {
     grid: &'a NeighbourGrid,
+    /// In cells, to either side.
+    margin: u32,
     marks: [[usize; 2]; 3],
 }
 
 impl Scan<'_> {
+    /// The least cell of each stretch, and the first cell past it.
+    #[inline]
+    fn limits(&self, agents: &Range<usize>) -> [[u32; 2]; 3] {
+        let (cells, row) = (&self.grid.cells, self.grid.cells_per_row);
+        let (low, high) = (cells[agents.start] - self.margin, cells[agents.end - 1] + self.margin + 1);
+        [[low - row, high - row], [low, high], [low + row, high + row]]
+    }
+
     /// Three rising, separate stretches that hold every neighbour of `agents`, and `agents` too.
     #[inline(always)]
     pub fn candidates(&mut self, agents: Range<usize>) -> [Range<usize>; 3] {
-        let cells = &self.grid.cells;
-        for (mark, limit) in self.marks.as_flattened_mut().iter_mut().zip(self.grid.limits(&agents).as_flattened()) {
+        let (cells, limits) = (&self.grid.cells, self.limits(&agents));
+        for (mark, limit) in self.marks.as_flattened_mut().iter_mut().zip(limits.as_flattened()) {
             if agents.len() == 1 {
                 *mark += cells[*mark..].iter().take_while(|&cell| cell < limit).count();
                 continue;
@@ -117,28 +187,4 @@ impl Scan<'_> {
 #[inline]
 fn nearest_whole(positive: f64) -> u32 {
     (positive + (1_u64 << 52) as f64).to_bits() as u32
-}
-
-/// Sorts by the `bits` bits above the low 32, keeping the order of equals.
-fn radix_sort(entries: &mut Vec<u64>, spare: &mut Vec<u64>, bits: u32) {
-    const WIDEST_DIGIT: u32 = 11;
-    let passes = bits.div_ceil(WIDEST_DIGIT);
-    let width = bits.div_ceil(passes);
-    spare.resize(entries.len(), 0);
-    for pass in 0..passes {
-        let digit =
-            |entry: u64| (entry >> (32 + pass * width)) as usize & ((1 << width) - 1) & ((1 << WIDEST_DIGIT) - 1);
-        let mut starts = [0_u32; 1 << WIDEST_DIGIT];
-        entries.iter().for_each(|&entry| starts[digit(entry)] += 1);
-        let mut total = 0;
-        for start in &mut starts[..1 << width] {
-            total += std::mem::replace(start, total);
-        }
-        for &entry in entries.iter() {
-            let start = &mut starts[digit(entry)];
-            spare[*start as usize] = entry;
-            *start += 1;
-        }
-        std::mem::swap(entries, spare);
-    }
 }

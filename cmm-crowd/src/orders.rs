@@ -6,20 +6,21 @@ use cmm_query::{Endpoint, QueryError};
 
 use crate::agent::Event;
 use crate::columns::Columns;
-use crate::courtesy::{Effort, Mode};
+use crate::courtesy::{Effort, Mode, Press};
 use crate::crowd::Crowd;
 use crate::error::{CrowdError, in_range};
 use crate::goal::{Goal, Stage, Target};
-use crate::guide::{Aim, Ending, Signal};
+use crate::guide::{Aim, Progress, Signal};
 use crate::planning::point_in;
-use crate::roster::{Roster, Slot, Status};
+use crate::roster::{Onward, Roster, Slot, Status};
 use crate::walls::WallSense;
 use crate::workers::Team;
 
 /// A follower has caught up when the gap is this, in metres, and sets off again at twice it.
 const FOLLOWING_GAP: f64 = 0.4;
-/// An agent in a queue thinks of another way about once in this many seconds.
-const RETHINK_PERIOD: u64 = 6;
+/// An agent in a queue thinks of another way about once in this many seconds: if it has been sent
+/// somewhere, and if it only roams.
+const RETHINK_PERIODS: [u64; 2] = [6, 18];
 
 impl Target {
     /// Agents with the same mark are going to the same place. It is never 0.
@@ -32,28 +33,29 @@ impl Target {
     }
 }
 
-fn halt(columns: &mut Columns, index: usize, mark: u16) {
-    (columns.aims[index], columns.efforts[index]) = (Aim::STAND, Effort::begin(Mode::Standing, mark));
+pub(crate) fn halt(columns: &mut Columns, index: usize, mark: u16) {
+    (columns.aims[index], columns.efforts[index]) = (Aim::STAND, Effort::default());
+    columns.presses[index] = Press::begin(Mode::Standing, mark);
 }
 
-/// Sets an agent off on its slot's route, which ends at `goal`.
-fn set_off(columns: &mut Columns, index: usize, slot: &Slot, goal: glam::DVec2) {
+/// Sets an agent off on its slot's route, which it enters at `start_t`.
+fn set_off(columns: &mut Columns, index: usize, slot: &mut Slot, start_t: f64) {
     let (is_final, mark) = match slot.stage() {
         Some(Stage::Reach(targets)) => {
             (slot.is_last_stage(), targets.get(slot.target as usize).map_or(0, Target::mark))
         }
         stage => (stage != Some(&Stage::Wander), 0),
     };
-    let is_last_leg = slot.later.is_empty() && slot.link.is_none();
-    let ending = Ending {
-        goal,
-        is_passed: slot.link.is_none() && !(is_final && is_last_leg),
-        has_area: is_last_leg && slot.area().is_some(),
-    };
-    columns.guides[index].start(&slot.route, ending, &columns.bodies[index]);
+    let is_last_leg = slot.later_legs().is_empty() && slot.link().is_none();
+    slot.ending.is_passed = slot.link().is_none() && !(is_final && is_last_leg);
+    slot.ending.has_area = is_last_leg && slot.area().is_some();
+    let (first, guide) = (slot.runs[0], slot.guide_mut());
+    guide.start(first, start_t, &columns.bodies[index]);
+    if columns.presses[index].mode != Mode::Walking {
+        guide.progress = Progress::FRESH;
+    }
     columns.aims[index].valid_for = 0.0;
-    let press = &mut columns.efforts[index].press;
-    (press.mode, press.mark) = (Mode::Walking, mark);
+    columns.presses[index].walk_to(mark);
 }
 
 impl Crowd {
@@ -86,13 +88,14 @@ impl Crowd {
     /// A walker keeps its aim until it has its new route, so a new goal at every step does not stop it.
     fn enter_stage(&mut self, slot: u32, index: usize) {
         let state = &mut self.roster.slots[slot as usize];
-        (state.destination, state.status, state.link) = (None, Status::Active, None);
-        let was_driven = self.columns.efforts[index].press.mode == Mode::Driven;
+        (state.has_destination, state.is_near, state.status, state.onward) = (false, false, Status::Active, None);
+        let was_driven = self.columns.presses[index].mode == Mode::Driven;
         match state.stage() {
             None => return halt(&mut self.columns, index, 0),
             Some(Stage::Drive(velocity)) => {
                 (self.columns.aims[index], self.columns.efforts[index]) =
-                    (Aim::driven(velocity.as_vec2()), Effort::begin(Mode::Driven, 0));
+                    (Aim::driven(velocity.as_vec2()), Effort::default());
+                self.columns.presses[index] = Press::begin(Mode::Driven, 0);
                 return;
             }
             Some(Stage::Follow(_)) => {
@@ -115,9 +118,9 @@ impl Crowd {
         let Self { planning, roster, columns, doors, events, .. } = self;
         planning.serve(roster, columns, doors, dt, team, |roster: &mut Roster, columns, job| {
             let (id, slot) = (roster.id(job.slot), &mut roster.slots[job.slot as usize]);
-            let was = std::mem::replace(&mut slot.status, job.goal.map_or(Status::Barred, |_| Status::Active));
-            match job.goal {
-                Some(goal) => set_off(columns, job.index, slot, goal),
+            let was = std::mem::replace(&mut slot.status, job.start_t.map_or(Status::Barred, |_| Status::Active));
+            match job.start_t {
+                Some(start_t) => set_off(columns, job.index, slot, start_t),
                 None => {
                     halt(columns, job.index, 0);
                     events.extend((was != Status::Barred).then_some(Event::NoRoute(id)));
@@ -128,14 +131,15 @@ impl Crowd {
 
     /// Some of the agents that are queuing plan again.
     fn rethink(&mut self) {
-        let (mut congestion, second) = (std::mem::take(&mut self.planning.congestion), self.clock as u64);
-        congestion.measure(&self.map, &self.columns, |index| {
-            let body = &self.columns.bodies[index];
-            if second > 0 && (u64::from(body.key) + second).is_multiple_of(RETHINK_PERIOD) {
-                self.planning.request(&mut self.roster, body.slot);
+        let (second, Self { map, planning, columns, roster, signals, .. }) = (self.clock as u64, self);
+        planning.congestion.measure(map, columns, &roster.slots, |index| {
+            let (body, period) =
+                (&columns.bodies[index], RETHINK_PERIODS[usize::from(columns.presses[index].mark == 0)]);
+            if second > 0 && (u64::from(body.key) + second).is_multiple_of(period) {
+                signals.push((body.slot, Signal::Lost));
             }
         });
-        self.planning.congestion = congestion;
+        signals.drain(..).for_each(|(slot, _)| planning.request(roster, slot));
     }
 
     /// Looks after the agents that follow another, or wait at a link.
@@ -146,8 +150,8 @@ impl Crowd {
                 return false;
             };
             match (state.status, state.stage()) {
-                (Status::AtLink(until), _) if until <= self.clock => self.cross_link(slot, index),
-                (Status::AtLink(_), _) => {}
+                (Status::AtLink, _) if state.onward.as_ref().is_some_and(|onward| onward.across_at > self.clock) => {}
+                (Status::AtLink, _) => self.cross_link(slot, index),
                 (_, Some(&Stage::Follow(leader))) => match self.roster.find(leader) {
                     Ok(leader) => self.chase(slot, index, leader),
                     Err(_) => {
@@ -170,12 +174,12 @@ impl Crowd {
         let is_beside = state.status == Status::Beside;
         if gap <= FOLLOWING_GAP * if is_beside { 2.0 } else { 1.0 } {
             if !is_beside {
-                (state.status, state.destination) = (Status::Beside, None);
+                (state.status, state.has_destination) = (Status::Beside, false);
                 halt(&mut self.columns, index, 0);
                 self.events.push(Event::Arrived(self.roster.id(slot)));
             }
-        } else if state.destination.is_none_or(|aimed| aimed.distance(there) > 0.1 * gap + 0.1) {
-            state.destination = Some(there);
+        } else if state.destination().is_none_or(|aimed| aimed.distance(there) > 0.1 * gap + 0.1) {
+            (state.goal_point, state.has_destination, state.onward) = (there, true, None);
             self.planning.request(&mut self.roster, slot);
         }
     }
@@ -183,19 +187,20 @@ impl Crowd {
     pub(crate) fn cross_link(&mut self, slot: u32, index: usize) {
         let state = &mut self.roster.slots[slot as usize];
         state.status = Status::Active;
-        if let Some(there) = state.link.take().and_then(|(_, to)| self.map.locate(to)) {
+        if let Some(there) = state.onward.as_mut().and_then(|onward| self.map.locate(onward.link.take()?.1)) {
             self.columns.positions[index] = there.point();
-            self.columns.walls[index] = WallSense::at(&self.map, &there, self.columns.bodies[index].radius);
+            self.columns.walls[index] = WallSense::at(&self.map, &there);
         }
         self.next_leg(slot, index);
     }
 
     fn next_leg(&mut self, slot: u32, index: usize) {
         let state = &mut self.roster.slots[slot as usize];
-        match state.later.pop() {
+        let take_leg = |onward: &mut Box<Onward>| onward.legs.pop().inspect(|leg| onward.link = leg.link);
+        match state.onward.as_mut().and_then(take_leg) {
             Some(leg) => {
-                (state.route, state.link) = (leg.route, leg.link);
-                set_off(&mut self.columns, index, state, leg.goal);
+                let start_t = state.take_route(&leg.route, usize::MAX, leg.goal);
+                set_off(&mut self.columns, index, state, start_t);
             }
             None => self.finish_stage(slot, index),
         }
@@ -206,8 +211,8 @@ impl Crowd {
         state.trips = state.trips.wrapping_add(1);
         match state.stage() {
             Some(Stage::Reach(_)) if state.is_last_stage() => {
-                let mark = self.columns.efforts[index].press.mark;
-                (state.goal, state.destination) = (Goal::stand(), None);
+                let mark = self.columns.presses[index].mark;
+                (state.goal, state.has_destination) = (Goal::stand(), false);
                 self.events.push(Event::Arrived(id));
                 return halt(&mut self.columns, index, mark);
             }
@@ -224,20 +229,21 @@ impl Crowd {
     pub(crate) fn heed(&mut self, slot: u32, signal: Signal) {
         let Some(index) = self.roster.index(slot) else { return };
         let (id, state) = (self.roster.id(slot), &mut self.roster.slots[slot as usize]);
-        match (signal, state.link) {
+        match (signal, state.link()) {
             (Signal::EndOfRoute, Some((link, _))) => {
                 let time = self.map.links()[link as usize].cost / f64::from(self.columns.bodies[index].speed);
-                state.status = Status::AtLink(if self.options.manual_links { f64::MAX } else { self.clock + time });
+                state.status = Status::AtLink;
+                state.onward.get_or_insert_default().across_at =
+                    if self.options.manual_links { f64::MAX } else { self.clock + time };
                 halt(&mut self.columns, index, 0);
                 self.watched.insert(slot);
                 self.events.push(Event::AtLink(id, link as usize));
             }
             (Signal::EndOfRoute, None) => self.next_leg(slot, index),
             (Signal::InArea, _) => self.finish_stage(slot, index),
-            (Signal::Crowded, _) if state.is_last_stage() && state.destination.is_some() => {
-                self.finish_stage(slot, index)
-            }
+            (Signal::Crowded, _) if state.is_last_stage() && state.has_destination => self.finish_stage(slot, index),
             (Signal::Crowded, _) => {}
+            (Signal::RunningOut, _) => self.planning.extend(&mut self.roster, slot),
             (Signal::Lost, _) => self.planning.request(&mut self.roster, slot),
             (Signal::Stuck, _) => {
                 self.events.push(Event::Stuck(id));

@@ -1,12 +1,20 @@
 //! What a step seldom needs about an agent, at a place that never moves.
 
-use cmm_query::internal::{Leg, Route};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use cmm_query::internal::{Leg, Route, Run};
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use crate::agent::{AgentId, Profile};
 use crate::error::CrowdError;
 use crate::goal::{Goal, Stage, Target};
+use crate::guide::{Ending, Guide};
+
+/// How many runs of a plain route an agent knows at a time. They fit in its slot, so a new route
+/// allocates nothing.
+pub const KNOWN_RUNS: usize = 5;
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub enum Status {
@@ -16,53 +24,92 @@ pub enum Status {
     Barred,
     /// It follows another, and has caught up.
     Beside,
-    /// Until this time of the crowd's clock.
-    AtLink(f64),
+    AtLink,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+/// What comes after a route that is only the first leg of a way.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Onward {
+    /// The link at the route's end, and where it leads.
+    pub link: Option<(u32, DVec2)>,
+    /// When an agent that is at the link will be across, by the crowd's clock.
+    pub across_at: f64,
+    /// The last first.
+    pub legs: Vec<Leg>,
+}
+
+/// The fields that steering reads come first.
+#[derive(Default, Serialize, Deserialize)]
+#[repr(C)]
 pub struct Slot {
+    /// Only the thread that steers the agent locks it.
+    guide: Mutex<Guide>,
+    pub ending: Ending,
+    pub status: Status,
+    /// Where the route leaves its last half.
+    pub end_t: f32,
+    pub lane: f32,
+    pub variation: f32,
     pub generation: u32,
+    /// Where the route leads.
+    pub goal_point: DVec2,
+    pub runs: SmallVec<[Run; KNOWN_RUNS]>,
     pub goal: Goal,
+    pub onward: Option<Box<Onward>>,
     /// Indices into the goal, and into that stage's targets.
     pub stage: u32,
     pub target: u32,
-    /// Where the present stage ends, once that is known.
-    pub destination: Option<DVec2>,
-    pub status: Status,
-    pub profile: Option<Profile>,
     /// How many random choices it has made.
     pub trips: u32,
+    pub profile: Option<Profile>,
+    /// Whether it is known yet where the present stage ends.
+    pub has_destination: bool,
+    /// It has been near enough to its destination to search all the way there.
+    pub is_near: bool,
     /// Whether the slot is in the planning queue.
     pub queued: bool,
-    pub route: Route,
-    /// The link at the end of `route`, and where it leads.
-    pub link: Option<(u32, DVec2)>,
-    /// The legs after `route`, the last first.
-    pub later: Vec<Leg>,
-}
-
-impl Default for Slot {
-    fn default() -> Self {
-        let (goal, status, route) = (Goal::stand(), Status::Active, Route::default());
-        Self {
-            generation: 0,
-            goal,
-            stage: 0,
-            target: 0,
-            destination: None,
-            status,
-            profile: None,
-            trips: 0,
-            queued: false,
-            route,
-            link: None,
-            later: Vec::new(),
-        }
-    }
+    /// It is there for no more than the next part of its route.
+    pub is_extending: bool,
 }
 
 impl Slot {
+    #[inline]
+    pub fn guide(&self) -> MutexGuard<'_, Guide> {
+        self.guide.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn guide_mut(&mut self) -> &mut Guide {
+        self.guide.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Reads from each cache line that steering will.
+    #[inline]
+    pub fn touch(&self) -> u32 {
+        u32::from(self.guide.is_poisoned()) ^ self.generation ^ self.runs.len() as u32 ^ self.goal.stages.len() as u32
+    }
+
+    pub fn link(&self) -> Option<(u32, DVec2)> {
+        self.onward.as_ref()?.link
+    }
+
+    pub fn later_legs(&self) -> &[Leg] {
+        self.onward.as_ref().map_or(&[], |onward| &onward.legs)
+    }
+
+    /// Where the present stage ends.
+    pub fn destination(&self) -> Option<DVec2> {
+        self.has_destination.then(|| self.later_legs().first().map_or(self.goal_point, |leg| leg.goal))
+    }
+
+    /// Takes the first `count` runs of a route to `goal`. Returns where the first is entered.
+    pub fn take_route(&mut self, route: &Route, count: usize, goal: DVec2) -> f64 {
+        self.runs.clear();
+        self.runs.extend(route.runs.iter().take(count).copied());
+        self.ending.is_far = count < route.runs.len();
+        (self.end_t, self.goal_point) = (if self.ending.is_far { 1.0 } else { route.end_t as f32 }, goal);
+        route.start_t
+    }
+
     pub(crate) fn stage(&self) -> Option<&Stage> {
         self.goal.stages.get(self.stage as usize)
     }

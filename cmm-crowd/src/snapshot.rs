@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, VecDeque};
 use cmm_map::CorridorMap;
 use cmm_map::internal::HalfId;
 use cmm_query::Query;
-use cmm_query::internal::Route;
+use cmm_query::internal::Run;
 use rand_pcg::Pcg64Mcg;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -45,7 +45,7 @@ pub fn unseal<T: DeserializeOwned>(magic: &[u8; 8], version: u32, bytes: &[u8]) 
 }
 
 #[derive(Serialize, Deserialize)]
-struct State {
+struct State<Slots> {
     /// The checksum of the map's file.
     map: u32,
     options: CrowdOptions,
@@ -54,7 +54,7 @@ struct State {
     random: Pcg64Mcg,
     doors: Vec<bool>,
     rows: Vec<Row>,
-    slots: Vec<Slot>,
+    slots: Slots,
     vacant: Vec<u32>,
     queue: VecDeque<u32>,
     watched: BTreeSet<u32>,
@@ -78,7 +78,7 @@ impl Crowd {
             random: self.random.clone(),
             doors: self.doors.is_open.clone(),
             rows: (0..self.len()).map(|index| self.columns.row(index)).collect(),
-            slots: self.roster.slots.clone(),
+            slots: &self.roster.slots,
             vacant: self.roster.vacant.clone(),
             queue: self.planning.queue.clone(),
             watched: self.watched.clone(),
@@ -90,7 +90,7 @@ impl Crowd {
     /// Replaces the crowd's state with a snapshot's, from which it goes on to the same bytes. The
     /// crowd must be on the same map, with the same profiles added. It keeps its threads and kernel.
     pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), CrowdError> {
-        let state: State = unseal(MAGIC, VERSION, snapshot)?;
+        let state: State<Vec<Slot>> = unseal(MAGIC, VERSION, snapshot)?;
         state.check(&self.map, &self.planning.profiles).map_err(|cause| CrowdError::BadSnapshot(cause.into()))?;
         self.options = CrowdOptions { threads: self.options.threads, kernel: self.options.kernel, ..state.options };
         (self.clock, self.random, self.watched) = (state.clock, state.random, state.watched);
@@ -108,7 +108,7 @@ impl Crowd {
     }
 }
 
-impl State {
+impl State<Vec<Slot>> {
     fn check(&self, map: &CorridorMap, profiles: &[Query]) -> Result<(), &'static str> {
         if self.map != fingerprint(map) {
             return Err("it was taken on another map");
@@ -118,20 +118,21 @@ impl State {
         let is_run = |first: HalfId, last: HalfId| {
             (first.0.max(last.0) as usize) < map.axis().halves.len() && first.is_along() == last.is_along()
         };
-        let is_way = |route: &Route, link: Option<(u32, _)>| {
-            route.runs.iter().all(|run| is_run(run.first, run.last))
+        let is_way = |runs: &[Run], link: Option<(u32, _)>| {
+            runs.iter().all(|run| is_run(run.first, run.last))
                 && link.is_none_or(|link| (link.0 as usize) < map.links().len())
         };
         let is_slot = |slot: &Slot| {
-            is_way(&slot.route, slot.link)
-                && slot.later.iter().all(|leg| !leg.route.runs.is_empty() && is_way(&leg.route, leg.link))
+            let cursor = slot.guide().cursor;
+            is_way(&slot.runs, slot.link())
+                && is_run(cursor.half, cursor.run_end)
+                && slot.later_legs().iter().all(|leg| !leg.route.runs.is_empty() && is_way(&leg.route.runs, leg.link))
         };
         let is_row = |row: &Row| {
             map.locate(row.positions).is_some()
                 && row.velocities.is_finite()
                 && (0.009..=1000.0).contains(&row.bodies.radius)
                 && is_run(row.walls.half, row.walls.half)
-                && is_run(row.guides.cursor.half, row.guides.cursor.run_end)
         };
         let mut used: Vec<u32> =
             self.rows.iter().map(|row| row.bodies.slot).chain(self.vacant.iter().copied()).collect();

@@ -1,30 +1,52 @@
 //! One substep: sort into cells, steer, avoid, keep apart, keep inside the walls.
 
+use std::ops::Range;
+
 use cmm_map::CorridorMap;
 use glam::{DVec2, Vec2};
 
-use crate::avoidance::{self, CHUNK, Encounter, Field, Outcome, Real, Snapshot, Surroundings, Wishes, reach};
-use crate::columns::{Chunk, Columns, Picked};
+use crate::avoidance::{self, CHUNK, GLANCE_PERIOD, Gaze, Glance, Outcome, Snapshot, Surroundings, Wishes, reach};
+use crate::columns::{Body, Columns, Picked, Rooms};
 use crate::contact::{self, Contacts};
-use crate::courtesy::{self, Mode, Press};
+use crate::courtesy::{self, Effort, Mode, Press};
 use crate::doors::ClosedDoors;
 use crate::guide::{Aim, Signal, Steering};
 use crate::neighbours::NeighbourGrid;
 use crate::options::{CrowdOptions, Kernel};
-use crate::roster::Roster;
+use crate::walls::WallSense;
 use crate::workers::Team;
 
 /// An agent gives way at this share of its preferred speed.
 const RETREAT_SPEED: f32 = 0.75;
+/// The crowd is cut into this many parts for each thread, so that none waits long for the last.
+const PARTS_PER_THREAD: usize = 8;
 
 /// The host's force on the agent in a slot, given its position and velocity.
 pub type HostForce<'a> = &'a (dyn Fn(u32, DVec2, Vec2) -> Vec2 + Sync);
 
-/// What one chunk leaves for the next stage.
+/// Consecutive agents, as they choose their moves.
+pub struct Chunk<'a> {
+    pub agents: Range<usize>,
+    /// Of the whole crowd.
+    pub snapshot: &'a Snapshot,
+    pub presses: &'a [Press],
+    /// Of these agents alone.
+    pub bodies: &'a [Body],
+    pub positions: &'a [DVec2],
+    pub walls: &'a [WallSense],
+    pub aims: &'a mut [Aim],
+    pub efforts: &'a mut [Effort],
+    pub glances: &'a mut [Glance],
+}
+
+/// What one part of the crowd works in, and leaves for the next stage.
 #[derive(Default)]
 struct Ledger {
-    encounters: Vec<Encounter>,
+    wishes: Wishes,
+    outcome: Outcome,
     contacts: Contacts,
+    /// By index.
+    presses: Vec<(u32, Press)>,
     /// By slot.
     signals: Vec<(u32, Signal)>,
 }
@@ -38,129 +60,182 @@ impl AsMut<Contacts> for Ledger {
 /// The memory that a step works in.
 #[derive(Default)]
 pub struct Stepper {
-    grid: NeighbourGrid,
-    snapshot: Snapshot,
-    presses: Vec<Press>,
+    pub grid: NeighbourGrid,
+    pub snapshot: Snapshot,
     moves: Vec<Vec2>,
-    spare: Columns,
+    rooms: Rooms,
     ledgers: Vec<Ledger>,
 }
 
-impl Stepper {
-    pub fn sort(
-        &mut self,
-        map: &CorridorMap,
-        options: &CrowdOptions,
-        columns: &mut Columns,
-        roster: &mut Roster,
-        team: Team,
-    ) {
-        self.survey(map, options, columns, team);
-        std::mem::swap(columns, &mut self.spare);
-        team.join(
-            || self.snapshot.take(columns, &self.grid, options.neighbour_range as f32),
-            || {
-                columns.bodies.iter().enumerate().for_each(|(index, body)| roster.set_index(body.slot, index));
-                self.presses.clear();
-                self.presses.extend(columns.efforts.iter().map(|effort| effort.press));
-            },
-        );
-    }
+/// What a substep reads besides the agents.
+pub struct Setting<'a> {
+    pub steering: Steering<'a>,
+    pub options: &'a CrowdOptions,
+    pub doors: &'a ClosedDoors,
+    pub force: Option<HostForce<'a>>,
+}
 
-    /// Leaves a sorted copy of the columns in `spare`.
-    fn survey(&mut self, map: &CorridorMap, options: &CrowdOptions, columns: &Columns, team: Team) {
-        // Positive floats order as their bits do, and integers let the loop use vectors.
+impl Stepper {
+    pub fn sort(&mut self, map: &CorridorMap, options: &CrowdOptions, columns: &mut Columns, dt: f32, team: Team) {
+        // Positive floats order as their bits do.
         let largest = f32::from_bits(columns.bodies.iter().map(|body| body.radius.to_bits()).max().unwrap_or(0));
         let range = reach(options.neighbour_range as f32, largest);
-        self.grid.sort(map.bounds(), f64::from(range), &columns.positions, &columns.bodies);
-        self.spare.gather(columns, &self.grid.order, team);
+        self.grid.sort(map.bounds(), f64::from(range), &columns.positions, &columns.bodies, team);
+        columns.reorder(&self.grid.reordering, &mut self.rooms, team);
+        self.snapshot.take(columns, &self.grid, options.neighbour_range as f32, dt, team);
     }
 
-    /// Every agent reads only the snapshot of the others, so the order of the chunks is free.
+    /// Every agent reads only the snapshot of the others, so the order of the parts is free.
     /// Returns the signals in the order of the columns.
     pub fn advance(
         &mut self,
-        steering: &Steering,
-        options: &CrowdOptions,
-        doors: &ClosedDoors,
-        force: Option<HostForce>,
+        setting: &Setting,
         columns: &mut Columns,
         team: Team,
     ) -> impl Iterator<Item = (u32, Signal)> + use<'_> {
-        let Self { grid, snapshot, presses, moves, ledgers, .. } = self;
-        let (map, dt) = (steering.map, steering.dt);
-        ledgers.resize_with(columns.len().div_ceil(CHUNK), Ledger::default);
-        moves.resize(columns.len(), Vec2::ZERO);
-        let around = Surroundings { snapshot, grid, options, dt };
+        let parts = if team.size == 1 { 1 } else { team.size * PARTS_PER_THREAD };
+        let share = columns.len().div_ceil(parts).next_multiple_of(CHUNK).max(CHUNK);
+        self.ledgers.resize_with(columns.len().div_ceil(share), Ledger::default);
+        self.moves.resize(columns.len(), Vec2::ZERO);
+        self.choose_moves(setting, columns, share, team);
+        contact::resolve(&mut self.ledgers, &mut self.moves, &columns.walls, &self.snapshot, team);
+
+        let Columns { bodies, positions, velocities, aims, walls, presses, .. } = columns;
+        let states = positions.chunks_mut(share).zip(velocities.chunks_mut(share)).zip(walls.chunks_mut(share));
+        let rest = aims.chunks_mut(share).zip(presses.chunks_mut(share)).zip(self.moves.chunks_mut(share));
+        team.for_each(states.zip(rest).zip(self.ledgers.iter_mut().enumerate()), |((states, rest), (part, ledger))| {
+            let (((positions, velocities), walls), ((aims, presses), moves)) = (states, rest);
+            ledger.presses.drain(..).for_each(|(index, press)| presses[index as usize - part * share] = press);
+            for first in (0..moves.len()).step_by(CHUNK) {
+                let own = first..moves.len().min(first + CHUNK);
+                let (bodies, moves) = (&bodies[part * share..][own.clone()], &mut moves[own.clone()]);
+                setting.doors.hold(bodies, &positions[own.clone()], moves);
+                travel(setting.steering.map, bodies, &mut walls[own.clone()], &mut positions[own.clone()], moves);
+                for ((velocity, aim), &step) in velocities[own.clone()].iter_mut().zip(&mut aims[own]).zip(&*moves) {
+                    *velocity = step * (1.0 / setting.steering.dt);
+                    // One who stands has no place to go back to, and one who is driven has only a direction.
+                    aim.offset -= step * f32::from(aim.is_for_a_place());
+                }
+            }
+        });
+        self.ledgers.iter_mut().flat_map(|ledger| ledger.signals.drain(..))
+    }
+
+    fn choose_moves(&mut self, setting: &Setting, columns: &mut Columns, share: usize, team: Team) {
+        let Self { grid, snapshot, moves, ledgers, .. } = self;
+        let (count, Setting { steering, options, .. }, dt) = (columns.len(), setting, setting.steering.dt);
+        let Columns { bodies, positions, aims, walls, presses, efforts, glances, .. } = columns;
+        let states = aims.chunks_mut(share).zip(efforts.chunks_mut(share)).zip(glances.chunks_mut(share));
         team.for_each(
-            columns.chunks(CHUNK).zip(&mut *ledgers).zip(moves.chunks_mut(CHUNK)),
-            |((mut chunk, ledger), moves)| {
-                let Ledger { encounters, contacts, signals } = ledger;
-                refresh_aims(&mut chunk, steering, signals);
-                let (mut wishes, mut velocities, mut headings) =
-                    (Wishes::default(), Field::default(), [Vec2::ZERO; CHUNK]);
-                make_wishes(&chunk, map, force, dt, &mut wishes, &mut headings);
-                around.avoid(
-                    options.kernel,
-                    chunk.first..chunk.first + moves.len(),
-                    &wishes,
-                    Outcome { velocities: &mut velocities, encounters },
-                );
-                intend(&chunk, &velocities, dt, moves);
-                let fences =
-                    |lane: usize| chunk.walls[lane].fences(map, chunk.positions[lane], chunk.bodies[lane].radius);
-                contacts.collect(chunk.first, encounters, snapshot, presses, dt, fences);
-                let before = signals.len();
-                courtesy::negotiate(&mut chunk, &headings, encounters, (snapshot, presses), dt, |lane| {
-                    signals.push((lane as u32, Signal::Crowded))
-                });
-                signals[before..].iter_mut().for_each(|signal| signal.0 = chunk.bodies[signal.0 as usize].slot);
+            states.zip(moves.chunks_mut(share)).zip(ledgers.iter_mut().enumerate()),
+            |(states, (part, ledger))| {
+                let (((aims, efforts), glances), moves) = states;
+                let Ledger { wishes, outcome, contacts, presses: new_presses, signals } = ledger;
+                contacts.begin(moves.len());
+                new_presses.reserve(moves.len() / 2);
+                signals.reserve(CHUNK + moves.len() / 32);
+                for first in (0..moves.len()).step_by(CHUNK) {
+                    let own = first..moves.len().min(first + CHUNK);
+                    let agents = part * share + own.start..part * share + own.end;
+                    let gaze = Gaze::of(options, is_glancing(agents.start, count, steering.clock, dt.into()));
+                    let mut chunk = Chunk {
+                        snapshot,
+                        presses,
+                        bodies: &bodies[agents.clone()],
+                        positions: &positions[agents.clone()],
+                        walls: &walls[agents.clone()],
+                        aims: &mut aims[own.clone()],
+                        efforts: &mut efforts[own.clone()],
+                        glances: &mut glances[own.clone()],
+                        agents: agents.clone(),
+                    };
+                    refresh_aims(&mut chunk, steering, signals);
+                    make_wishes(&chunk, setting.force, wishes);
+                    Surroundings { snapshot, grid, options, gaze, dt }.avoid(options.kernel, agents, wishes, outcome);
+                    if gaze != Gaze::Near {
+                        for (lane, glance) in chunk.glances.iter_mut().enumerate() {
+                            *glance = Glance { urge: wishes.urge.get(lane), crowding: wishes.crowding.get(lane).x };
+                        }
+                    }
+                    intend(&chunk, outcome, dt, &mut moves[own.clone()]);
+                    contacts.collect(&chunk, &outcome.touches, dt, &mut moves[own]);
+                    courtesy::negotiate(&mut chunk, &outcome.meetings, dt, new_presses, signals);
+                }
             },
         );
-        contact::resolve(ledgers, moves, team);
-        team.for_each(
-            columns.chunks(CHUNK).zip(&mut *ledgers).zip(moves.chunks_mut(CHUNK)),
-            |((mut chunk, ledger), moves)| {
-                doors.hold(&chunk, moves);
-                travel(&mut chunk, moves, map, dt, &mut ledger.signals);
-            },
-        );
-        ledgers.iter_mut().flat_map(|ledger| ledger.signals.drain(..))
+    }
+}
+
+/// Whether it is the turn of the chunk that starts at `first` to glance. The crowd takes turns in
+/// bands, so that every step costs the same.
+fn is_glancing(first: usize, count: usize, clock: f64, dt: f64) -> bool {
+    let bands = (GLANCE_PERIOD / dt).round().max(1.0);
+    // The half step keeps a turn clear of the border between two steps.
+    let turn = (clock + dt / 2.0) / GLANCE_PERIOD + (first as f64 / count as f64 * bands).floor() / bands;
+    turn.floor() != (turn + dt / GLANCE_PERIOD).floor()
+}
+
+/// A sorted copy of a crowd, to look at without moving anybody.
+pub struct Onlooker {
+    stepper: Stepper,
+    columns: Columns,
+}
+
+impl Onlooker {
+    const DT: f32 = 0.1;
+
+    pub fn new(map: &CorridorMap, options: &CrowdOptions, original: &Columns) -> Self {
+        let (mut stepper, mut columns) = (Stepper::default(), Columns::default());
+        (0..original.len()).for_each(|index| columns.push(original.row(index)));
+        stepper.sort(map, options, &mut columns, Self::DT, Team::ALONE);
+        Self { stepper, columns }
     }
 
-    /// A stepper that has looked at a crowd, and moved nobody.
-    pub fn onlooker(map: &CorridorMap, options: &CrowdOptions, columns: &Columns) -> Self {
-        let mut stepper = Self::default();
-        stepper.survey(map, options, columns, Team::ALONE);
-        stepper.snapshot.take(&stepper.spare, &stepper.grid, options.neighbour_range as f32);
-        stepper
-    }
-
-    /// For an onlooker: each agent's slot, and the slots of those that it takes account of.
-    pub fn neighbours(&mut self, map: &CorridorMap, options: &CrowdOptions) -> Vec<(u32, Vec<u32>)> {
-        let around = Surroundings { snapshot: &self.snapshot, grid: &self.grid, options, dt: 0.1 };
-        let (slots, mut wishes) = (Vec::from_iter(self.spare.bodies.iter().map(|body| body.slot)), Wishes::default());
-        let of_agent = |chunk: Chunk| {
-            make_wishes(&chunk, map, None, around.dt, &mut wishes, &mut [Vec2::ZERO]);
-            (
-                slots[chunk.first],
-                avoidance::neighbours_of(around, chunk.first, &wishes).into_iter().map(|other| slots[other]).collect(),
-            )
-        };
-        self.spare.chunks(1).map(of_agent).collect()
-    }
-
-    /// For an onlooker: replaces `out` with the velocities that a kernel gives.
-    pub fn run_kernel(&mut self, map: &CorridorMap, options: &CrowdOptions, kernel: Kernel, out: &mut Vec<Vec2>) {
-        let around = Surroundings { snapshot: &self.snapshot, grid: &self.grid, options, dt: 0.1 };
-        let (mut wishes, mut velocities, mut encounters) = (Wishes::default(), Field::default(), Vec::new());
-        out.clear();
-        for chunk in self.spare.chunks(CHUNK) {
-            make_wishes(&chunk, map, None, around.dt, &mut wishes, &mut [Vec2::ZERO; CHUNK]);
-            let outcome = Outcome { velocities: &mut velocities, encounters: &mut encounters };
-            around.avoid(kernel, chunk.first..chunk.first + chunk.bodies.len(), &wishes, outcome);
-            out.extend((0..chunk.bodies.len()).map(|lane| velocities.get(lane)));
+    fn visit(
+        &mut self,
+        options: &CrowdOptions,
+        gaze: Gaze,
+        size: usize,
+        mut visit: impl FnMut(Surroundings, Range<usize>, &mut Wishes),
+    ) {
+        let (Stepper { grid, snapshot, .. }, columns, mut wishes) =
+            (&self.stepper, &mut self.columns, Wishes::default());
+        for first in (0..columns.len()).step_by(size) {
+            let agents = first..columns.len().min(first + size);
+            let chunk = Chunk {
+                snapshot,
+                presses: &columns.presses,
+                bodies: &columns.bodies[agents.clone()],
+                positions: &columns.positions[agents.clone()],
+                walls: &columns.walls[agents.clone()],
+                aims: &mut columns.aims[agents.clone()],
+                efforts: &mut columns.efforts[agents.clone()],
+                glances: &mut columns.glances[agents.clone()],
+                agents: agents.clone(),
+            };
+            make_wishes(&chunk, None, &mut wishes);
+            visit(Surroundings { snapshot, grid, options, gaze, dt: Self::DT }, agents, &mut wishes);
         }
+    }
+
+    /// Each agent's slot, and the slots of those that it takes account of.
+    pub fn neighbours(&mut self, options: &CrowdOptions) -> Vec<(u32, Vec<u32>)> {
+        let (slots, mut lists) = (Vec::from_iter(self.columns.bodies.iter().map(|body| body.slot)), Vec::new());
+        self.visit(options, Gaze::All, 1, |around, agents, wishes| {
+            let others = avoidance::neighbours_of(around, agents.start, wishes);
+            lists.push((slots[agents.start], others.into_iter().map(|other| slots[other]).collect()));
+        });
+        lists
+    }
+
+    /// Replaces `out` with the velocities that a kernel gives when everyone glances.
+    pub fn run_kernel(&mut self, options: &CrowdOptions, kernel: Kernel, out: &mut Vec<Vec2>) {
+        let mut outcome = Outcome::default();
+        out.clear();
+        self.visit(options, Gaze::of(options, true), CHUNK, |around, agents, wishes| {
+            around.avoid(kernel, agents.clone(), wishes, &mut outcome);
+            out.extend((0..agents.len()).map(|lane| outcome.velocities.get(lane)));
+        });
     }
 }
 
@@ -171,81 +246,71 @@ fn refresh_aims(chunk: &mut Chunk, steering: &Steering, signals: &mut Vec<(u32, 
         aim.valid_for -= steering.dt;
         aim.valid_for <= 0.0
     }));
-    for index in stale.iter() {
-        let body = &chunk.bodies[index];
-        let aim = chunk.guides[index].refresh(
-            steering,
-            body,
-            &chunk.tempers[index],
-            chunk.positions[index],
-            chunk.velocities[index].dot(chunk.aims[index].offset.normalize_or_zero()),
-        );
-        chunk.aims[index] = aim.unwrap_or_else(|signal| {
+    // In a large crowd each slot is a cache miss, and asked for together they overlap.
+    std::hint::black_box(
+        stale.iter().fold(0, |sum, lane| sum ^ steering.slots[chunk.bodies[lane].slot as usize].touch()),
+    );
+    for lane in stale.iter() {
+        let (body, aim) = (&chunk.bodies[lane], &mut chunk.aims[lane]);
+        let velocity = chunk.snapshot.agents[chunk.agents.start + lane].velocity;
+        let (slot, progress) = (&steering.slots[body.slot as usize], velocity.dot(aim.offset.normalize_or_zero()));
+        *aim = slot.guide().refresh(steering, slot, body, chunk.positions[lane], progress).unwrap_or_else(|signal| {
             signals.push((body.slot, signal));
             // It carries on as it was until it is told what next.
-            Aim { valid_for: f32::INFINITY, ..chunk.aims[index] }
+            Aim { valid_for: f32::INFINITY, ..*aim }
         });
     }
 }
 
-/// `headings` gets where each agent wants to go, even while it gives way.
 #[inline(never)]
-fn make_wishes(
-    chunk: &Chunk,
-    map: &CorridorMap,
-    force: Option<HostForce>,
-    dt: f32,
-    wishes: &mut Wishes,
-    headings: &mut [Vec2],
-) {
-    for (lane, own_heading) in headings.iter_mut().enumerate().take(chunk.bodies.len()) {
-        let (aim, body, wall) = (&chunk.aims[lane], &chunk.bodies[lane], &chunk.walls[lane]);
-        let distance = aim.offset.length();
-        *own_heading = aim.offset * (1.0 / distance.most(f32::MIN_POSITIVE));
-        let (heading, speed) = match chunk.efforts[lane].retreat() {
-            Some(retreat) => (retreat, body.speed * RETREAT_SPEED),
-            None => (*own_heading, aim.speed.least(distance * (1.0 / dt))),
-        };
-        wishes.heading.set(lane, heading);
-        wishes.speeds.set(lane, Vec2::new(speed, body.speed));
-        wishes.limits.set(lane, Vec2::new(chunk.tempers[lane].acceleration, chunk.efforts[lane].shove()));
-        // A wall steers a walker, but never holds one back from a door, or moves one who stands.
-        let mut push = (wall.push - heading * heading.dot(wall.push)) * heading.length_squared();
-        if let Some(force) = force {
-            push += force(body.slot, chunk.positions[lane], chunk.velocities[lane]);
+fn make_wishes(chunk: &Chunk, force: Option<HostForce>, wishes: &mut Wishes) {
+    let count = chunk.bodies.len().min(CHUNK);
+    let (aims, walls, efforts, glances) =
+        (&chunk.aims[..count], &chunk.walls[..count], &chunk.efforts[..count], &chunk.glances[..count]);
+    let presses = &chunk.presses[chunk.agents.start..][..count];
+    for (lane, body) in chunk.bodies[..count].iter().enumerate() {
+        let (effort, press) = (&efforts[lane], &presses[lane]);
+        wishes.offset.set(lane, aims[lane].offset);
+        wishes.speeds.set(lane, Vec2::new(aims[lane].speed, body.speed));
+        wishes.limits.set(lane, Vec2::new(body.acceleration, effort.shove(press)));
+        wishes.manner.set(lane, Vec2::new(body.boldness, f32::from(effort.is_attentive(press))));
+        wishes.push.set(lane, Vec2::ZERO);
+        (0..2).for_each(|side| wishes.normals[side].set(lane, walls[lane].normals[side]));
+        wishes.distances.set(lane, walls[lane].distances);
+        wishes.urge.set(lane, glances[lane].urge);
+        wishes.crowding.set(lane, Vec2::new(glances[lane].crowding, 0.0));
+    }
+    for lane in Picked::those(efforts.iter().map(Effort::is_giving_way)).iter() {
+        wishes.offset.set(lane, efforts[lane].retreat * 1e3);
+        wishes.speeds.set(lane, Vec2::new(RETREAT_SPEED, 1.0) * chunk.bodies[lane].speed);
+    }
+    if let Some(force) = force {
+        for (lane, seen) in chunk.snapshot.agents[chunk.agents.clone()].iter().enumerate() {
+            wishes.push.set(lane, force(chunk.bodies[lane].slot, chunk.positions[lane], seen.velocity));
         }
-        wishes.push.set(lane, push);
-        let screens = wall.screens(map, chunk.positions[lane]);
-        (0..2).for_each(|side| wishes.screens[side].set(lane, screens[side]));
     }
 }
 
 /// The moves that the agents mean to make.
 #[inline(never)]
-fn intend(chunk: &Chunk, velocities: &Field, dt: f32, moves: &mut [Vec2]) {
-    for (lane, (step, (effort, aim))) in moves.iter_mut().zip(chunk.efforts.iter().zip(&*chunk.aims)).enumerate() {
-        *step = if effort.press.mode == Mode::Driven { aim.offset * aim.speed } else { velocities.get(lane) } * dt;
+fn intend(chunk: &Chunk, outcome: &Outcome, dt: f32, moves: &mut [Vec2]) {
+    let wills = chunk.presses[chunk.agents.clone()].iter().zip(&*chunk.aims);
+    for (lane, (step, (press, aim))) in moves.iter_mut().zip(wills).enumerate() {
+        *step = if press.mode == Mode::Driven { aim.offset * aim.speed } else { outcome.velocities.get(lane) } * dt;
     }
 }
 
+/// Makes the moves, and replaces each with what the walls leave of it.
 #[inline(never)]
-fn travel(chunk: &mut Chunk, moves: &mut [Vec2], map: &CorridorMap, dt: f32, signals: &mut Vec<(u32, Signal)>) {
+fn travel(map: &CorridorMap, bodies: &[Body], walls: &mut [WallSense], positions: &mut [DVec2], moves: &mut [Vec2]) {
     let count = moves.len().min(CHUNK);
-    let (bodies, walls, positions) = (&chunk.bodies[..count], &mut chunk.walls[..count], &mut chunk.positions[..count]);
+    let (bodies, walls, positions) = (&bodies[..count], &mut walls[..count], &mut positions[..count]);
     let near_walls = Picked::those((0..count).map(|index| {
-        let in_the_open = walls[index].stays_in_the_open(bodies[index].radius, moves[index].length());
+        let in_the_open = walls[index].stays_in_the_open(bodies[index].radius, moves[index]);
         positions[index] += (moves[index] * f32::from(in_the_open)).as_dvec2();
         !in_the_open
     }));
     for index in near_walls.iter() {
         moves[index] = walls[index].travel(map, &mut positions[index], bodies[index].radius, moves[index]);
-    }
-    for (index, &step) in moves.iter().enumerate() {
-        chunk.velocities[index] = step * (1.0 / dt);
-        // One who stands has no place to go back to, and one who is driven has only a direction.
-        chunk.aims[index].offset -= step * f32::from(chunk.aims[index].is_for_a_place());
-        if chunk.efforts[index].record(step, dt) {
-            signals.push((bodies[index].slot, Signal::Stuck));
-        }
     }
 }

@@ -22,66 +22,54 @@ pub struct WallSense {
     pub half: HalfId,
     /// No wall is nearer than this to its centre.
     clearance: f32,
-    /// The force of the walls on both sides.
-    pub push: Vec2,
+    /// Away from the walls on both sides, which are taken to be straight until it looks again.
+    pub normals: [Vec2; 2],
+    /// To those walls, and negative for a corner.
+    pub distances: Vec2,
 }
 
-/// A wall nearby, taken to be straight.
-#[derive(Clone, Copy)]
-pub struct Fence {
-    normal: Vec2,
-    /// How far the body is from it.
-    gap: f32,
-}
-
-impl Fence {
-    /// A move, less what of it goes through the fence.
-    #[inline]
-    pub fn hold(self, step: Vec2) -> Vec2 {
-        step - self.normal * (self.gap + self.normal.dot(step)).least(0.0)
-    }
+/// The push of a wall that is this far from the body.
+#[inline(always)]
+pub fn push<R: Real>(gap: R) -> R {
+    gap.short_of(RANGE).gate(gap.at_least(0.0).decay(FALL_OFF) * STRENGTH)
 }
 
 impl WallSense {
     #[inline]
-    pub fn fences(&self, map: &CorridorMap, position: DVec2, radius: f32) -> [Fence; 2] {
-        let fence = |half| {
-            let (distance, normal) = map.axis().half(half).distance_and_normal(position);
-            Fence { normal: normal.as_vec2(), gap: (distance as f32).most(self.clearance).most(radius) - radius }
-        };
-        [fence(self.half), fence(self.half.twin())]
+    pub fn may_stop(&self, radius: f32, step: Vec2) -> bool {
+        step.length_squared() > (self.clearance - radius) * (self.clearance - radius)
     }
 
-    /// For each of its two nearest walls, the vector with which the offset of a point on the wall's
-    /// line has a dot product of 1. A corner hides nothing.
+    /// A move, less what of it goes through the two walls.
     #[inline]
-    pub fn screens(&self, map: &CorridorMap, position: DVec2) -> [Vec2; 2] {
-        let screen = |half| {
-            let half = map.axis().half(half);
-            let distance = ((position - half.foot).dot(half.spoke) as f32).most(self.clearance).most(1e-3);
-            half.spoke.as_vec2() * (-f32::from(!half.site.is_corner()) / distance)
-        };
-        [screen(self.half), screen(self.half.twin())]
+    pub fn hold(&self, radius: f32, step: Vec2) -> Vec2 {
+        let gaps = self.distances.abs() - radius;
+        let hold = |step: Vec2, normal: Vec2, gap: f32| step - normal * (gap.most(0.0) + normal.dot(step)).least(0.0);
+        hold(hold(step, self.normals[0], gaps.x), self.normals[1], gaps.y)
     }
 
     #[inline(always)]
-    pub fn at(map: &CorridorMap, location: &Location, radius: f32) -> Self {
-        let push_of = |distance: f64, normal: DVec2| {
-            let gap = (distance as f32 - radius).max(0.0);
-            normal.as_vec2() * if gap < RANGE { STRENGTH * gap.decay(FALL_OFF) } else { 0.0 }
-        };
-        // With the nearest wall alone, the force would flip on the axis and shake the agent.
-        let (distance, normal) = map.axis().half(location.half().twin()).distance_and_normal(location.point());
-        let push = push_of(location.clearance(), location.wall_normal()) + push_of(distance, normal);
-        Self { half: location.half(), clearance: location.clearance() as f32, push }
+    pub fn at(map: &CorridorMap, location: &Location) -> Self {
+        let [own, twin] = [location.half(), location.half().twin()].map(|half| map.axis().half(half));
+        let (distance, normal) = twin.distance_and_normal(location.point());
+        let distances = DVec2::new(location.clearance(), distance.max(location.clearance())).as_vec2();
+        let sign = |is_corner: bool| f32::from_bits(1.0_f32.to_bits() | u32::from(is_corner) << 31);
+        Self {
+            half: location.half(),
+            clearance: distances.x,
+            normals: [location.wall_normal().as_vec2(), normal.as_vec2()],
+            distances: distances * Vec2::new(sign(own.site.is_corner()), sign(twin.site.is_corner())),
+        }
     }
 
-    /// Whether a move of this length keeps the agent out of range of every wall. If so, the move
-    /// is taken as made.
+    /// Whether a move keeps the agent out of range of every wall. If so, the move is taken as made.
     #[inline]
-    pub fn stays_in_the_open(&mut self, radius: f32, length: f32) -> bool {
-        let in_the_open = self.clearance - length > radius + RANGE;
-        self.clearance -= length * f32::from(in_the_open);
+    pub fn stays_in_the_open(&mut self, radius: f32, step: Vec2) -> bool {
+        let in_the_open = self.clearance - step.length() > radius + RANGE;
+        let share = f32::from(in_the_open);
+        self.clearance -= step.length() * share;
+        let gains = Vec2::new(self.normals[0].dot(step), self.normals[1].dot(step)) * share;
+        self.distances = (self.distances.abs() + gains).copysign(self.distances);
         in_the_open
     }
 
@@ -93,7 +81,7 @@ impl WallSense {
         if self.clearance - length >= radius
             && let Some(location) = map.locate_near(self.half, to)
         {
-            (*position, *self) = (to, Self::at(map, &location, radius));
+            (*position, *self) = (to, Self::at(map, &location));
             return step;
         }
         let start = *position;
@@ -113,7 +101,7 @@ impl WallSense {
             }
             match self.settle(map, *position, *position + (step * (piece / length)).as_dvec2(), radius) {
                 Some(location) => {
-                    (*position, *self) = (location.point(), Self::at(map, &location, radius));
+                    (*position, *self) = (location.point(), Self::at(map, &location));
                     left -= piece;
                 }
                 None => longest = piece / 4.0,

@@ -1,8 +1,7 @@
 //! The threads that a step runs on.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::error::CrowdError;
@@ -50,17 +49,19 @@ pub struct Team {
 impl Team {
     pub const ALONE: Self = Self { size: 1 };
 
-    /// Runs both, side by side if there are threads for it.
-    pub fn join(self, one: impl FnOnce() + Send, other: impl FnOnce() + Send) {
-        if self.size > 1 {
-            rayon::join(one, other);
-        } else {
-            one();
-            other();
-        }
+    /// Each thread takes the next item when it is free. Unlike a parallel iterator's bridge, this
+    /// allocates nothing.
+    pub fn for_each<T: Send>(self, items: impl Iterator<Item = T> + Send, work: impl Fn(T) + Sync) {
+        let items = Mutex::new(items);
+        let next = || items.lock().ok()?.next();
+        on_threads(self.size, &|| std::iter::from_fn(next).for_each(&work));
     }
+}
 
-    pub fn for_each<T: Send>(self, items: impl Iterator<Item = T> + Send, work: impl Fn(T) + Sync + Send) {
-        if self.size > 1 { items.par_bridge().for_each(work) } else { items.for_each(work) }
+fn on_threads(count: usize, work: &(dyn Fn() + Sync)) {
+    if count > 1 {
+        rayon::join(|| on_threads(count / 2, work), || on_threads(count - count / 2, work));
+    } else {
+        work();
     }
 }

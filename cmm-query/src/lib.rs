@@ -47,7 +47,7 @@ pub use variation::Variation;
 pub mod internal {
     pub use crate::atlas::{BoxTree, crosses};
     pub use crate::ends::locate_disc;
-    pub use crate::route::{Leg, Route, Router, Run, check_way};
+    pub use crate::route::{Leg, Route, Router, Run, Signposts, Traffic, check_way};
     pub use crate::sampler::PointSampler;
     pub use crate::space::nearest_fit;
     pub use crate::variation::{bias, scramble};

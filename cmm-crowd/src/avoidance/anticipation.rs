@@ -1,12 +1,18 @@
 //! The default model. A walker turns away from the collisions that it sees coming, by the power law
 //! of Karamouzas, Skinner and Guy (2014). It slows for the crowd in front of it, and keeps a time
 //! gap to whoever is in its way, as in Tordeux's collision-free speed model.
+//!
+//! It looks ahead in glances, and acts on the last one until the next. Only those who are near
+//! matter at every step.
 
 use super::real::{Planar, Real};
-use super::{Pair, TINY, Walker, time_to_collision};
+use super::walker::{Pair, Walker, time_to_collision};
+use super::{Seen, TINY};
 
 // The values were fitted together, to the measures of docs/validation.md.
 
+/// In seconds, from one glance to the next.
+pub const GLANCE_PERIOD: f64 = 0.3;
 /// In metres, added to the radii when looking for collisions.
 const MARGIN: f32 = 0.05;
 /// In seconds. A later collision is ignored.
@@ -41,7 +47,7 @@ const SLOWING_CUBE: f32 = 0.025;
 /// Someone is in the way within this share of the squared radii to either side.
 const LANE_SHARE: f32 = 0.64;
 /// In seconds, kept to them...
-const TIME_GAP: f32 = 0.28;
+pub const TIME_GAP: f32 = 0.25;
 /// ...as they will be after this long.
 const LEAD_TIME: f32 = 0.1;
 /// In m/s: how fast an urge of 1 moves one who stands.
@@ -54,26 +60,51 @@ const RELAXATION_TIME: f32 = 0.25;
 const INERTIA: f32 = 0.15;
 
 #[inline(always)]
-pub fn velocity<R: Real>(walker: &Walker<R>, pairs: &[Pair<R>], dt: f32) -> Planar<R> {
-    let (zero, heading) = (walker.speed.like(0.0), walker.heading);
-    let is_walking = heading.square();
-    let intent = walker.velocity * zero.like(INERTIA) + heading * (walker.speed * (1.0 - INERTIA));
+fn intent<R: Real>(walker: &Walker<R>) -> Planar<R> {
+    walker.velocity * walker.speed.like(INERTIA) + walker.heading * (walker.speed * (1.0 - INERTIA))
+}
+
+/// Above 0 if a glance may find that another agent matters: it is in the crowd in front, or in the way.
+#[inline(always)]
+pub fn catches_the_eye<R: Real>(walker: &Walker<R>, other: &Seen, toward: Planar<R>, apart_squared: R) -> R {
+    let like = walker.speed;
+    let closing = intent(walker) - Planar(like.like(other.velocity.x), like.like(other.velocity.y));
+    let (padded, miss) = (walker.radius + MARGIN + like.like(other.radius).magnitude(), closing.cross(toward));
+    let collides = closing.dot(toward).least(closing.square() * (padded * padded) - miss * miss);
+    collides.most(apart_squared.short_of(CROWD_RANGE * CROWD_RANGE).least(walker.heading.dot(toward)))
+}
+
+/// Renews the walker's urge to turn, and its sense of the crowd in front.
+#[inline(always)]
+pub fn glance<R: Real>(walker: &mut Walker<R>, pairs: &[Pair<R>]) {
+    let (zero, intent) = (walker.speed.like(0.0), intent(walker));
     let (mut urge, mut crowding) = (Planar::zero(zero), zero);
     for pair in pairs {
-        let (closing, per_distance) = (intent - pair.velocity, pair.weight / pair.distance);
-        let padded = (pair.radii + MARGIN).least(pair.distance);
+        let (closing, padded) = (intent - pair.velocity, (pair.radii + MARGIN).least(pair.distance));
         let (time, squareness) = time_to_collision(pair, closing, padded);
         let horizon = (time * (1.0 / HORIZON)).short_of(1.0).at_least(0.0);
-        let alarm = (squareness * GRAZING).at_most(1.0) * horizon * pair.weight * ALARM
+        let alarm = (squareness * GRAZING).at_most(1.0) * horizon * pair.weight
             / ((time + SOFTENING) * (time + SOFTENING) * padded);
+        urge = urge + (closing * time - pair.toward) * alarm;
+        let share = (pair.distance * (1.0 / CROWD_RANGE)).short_of(1.0).at_least(0.0);
+        let ahead = walker.heading.dot(pair.toward) / pair.distance;
+        crowding = crowding + share * (ahead + CROWD_BEHIND).at_least(0.0) * pair.weight;
+    }
+    (walker.urge, walker.crowding) = (urge * (walker.caution * ALARM), crowding);
+}
+
+#[inline(always)]
+pub fn velocity<R: Real>(walker: &Walker<R>, pairs: &[Pair<R>], dt: f32) -> Planar<R> {
+    let (zero, heading) = (walker.speed.like(0.0), walker.heading);
+    let (is_walking, mut nearness) = (heading.square(), Planar::zero(zero));
+    for pair in pairs {
+        let per_distance = pair.weight / pair.distance;
         let closeness =
             ((pair.distance - pair.radii) * (1.0 / PERSONAL_SPACE)).short_of(1.0).at_least(0.0).at_most(1.0);
         let ahead = heading.dot(pair.toward) * per_distance;
-        let unease = closeness * closeness * per_distance * is_walking * (ahead * UNEASE_AHEAD + 1.0) * UNEASE;
-        urge = urge + (closing * time - pair.toward) * alarm - pair.toward * unease;
-        let share = (pair.distance * (1.0 / CROWD_RANGE)).short_of(1.0).at_least(0.0);
-        crowding = crowding + share * (ahead + CROWD_BEHIND).at_least(0.0) * pair.weight;
+        nearness = nearness + pair.toward * (closeness * closeness * per_distance * (ahead * UNEASE_AHEAD + 1.0));
     }
+    let (urge, crowding) = (walker.urge - nearness * (is_walking * UNEASE), walker.crowding);
 
     // Turning right when held back gives two who meet head-on the same idea.
     let aside = heading.cross(urge + walker.push * zero.like(PUSH_WEIGHT)) + heading.dot(urge).at_most(0.0) * SIDESTEP;

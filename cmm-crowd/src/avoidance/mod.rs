@@ -9,31 +9,32 @@ mod orca;
 mod plain;
 mod real;
 mod selection;
+mod snapshot;
 mod social;
 mod vector;
+mod walker;
+mod wishes;
 
 use std::ops::Range;
 
 use fearless_simd::Level;
-use glam::Vec2;
 
-use crate::columns::Columns;
 use crate::neighbours::NeighbourGrid;
 use crate::options::{CrowdOptions, Kernel, Model};
+pub use anticipation::GLANCE_PERIOD;
 pub use plain::neighbours_of;
 pub use real::Real;
 use real::{LANES, Planar};
+pub use snapshot::{Seen, Snapshot};
+use walker::{Other, Pair, Walker};
+pub use wishes::{Field, Glance, Wishes};
 
 /// How many agents a kernel takes at once. A multiple of `LANES`.
 pub const CHUNK: usize = 256;
-/// Bodies with a gap of less than this, in metres, are near: they may touch, or have to give way.
-pub const NEAR: f32 = 0.35;
-/// The most that an agent can be hurried, as a multiple of its preferred speed.
-const TOP_SPEED: f32 = 1.3;
-/// In m/s. An agent that wants to stand and is slower than this stops dead.
-const REST_SPEED: f32 = 0.02;
-/// Braking may be this many times as hard as an agent's acceleration.
-const BRAKING: f32 = 3.0;
+/// Bodies with a gap of less than this, in metres, are near: one may have to give way.
+const NEAR: f32 = 0.35;
+/// Bodies whose present velocities leave less of a gap than this after a step may touch in it.
+const TOUCHING: f32 = 0.12;
 /// Added under each root, to keep the divisions finite.
 const TINY: f32 = 1e-8;
 
@@ -43,178 +44,32 @@ pub fn reach(range: f32, radius: f32) -> f32 {
     range.most(2.0 * radius + 1.0)
 }
 
-/// Every agent as the others see it, before any of them moves. Padded by two vectors.
-#[derive(Default)]
-pub struct Snapshot {
-    x: Vec<f32>,
-    y: Vec<f32>,
-    velocity_x: Vec<f32>,
-    velocity_y: Vec<f32>,
-    radius: Vec<f32>,
-    reach_squared: Vec<f32>,
+/// Whom the agents of a chunk look at.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Gaze {
+    /// Those who are near.
+    Near,
+    /// Those too who matter to a glance.
+    Ahead,
+    /// Everyone in range.
+    All,
 }
 
-impl Snapshot {
-    pub fn take(&mut self, columns: &Columns, grid: &NeighbourGrid, range: f32) {
-        let count = columns.len();
-        let Self { x, y, velocity_x, velocity_y, radius, reach_squared } = self;
-        let [x, y, velocity_x, velocity_y, radius, reach_squared] =
-            [x, y, velocity_x, velocity_y, radius, reach_squared].map(|field| {
-                field.resize(count + 2 * LANES, 0.0);
-                &mut field[..count]
-            });
-        let (bodies, positions, velocities) =
-            (&columns.bodies[..count], &columns.positions[..count], &columns.velocities[..count]);
-        for index in 0..count {
-            (x[index], y[index]) = grid.apparent(positions[index], &bodies[index]).into();
-            radius[index] = bodies[index].radius;
-        }
-        for index in 0..count {
-            (velocity_x[index], velocity_y[index]) = velocities[index].into();
-        }
-        for index in 0..count {
-            reach_squared[index] = reach(range, radius[index]) * reach(range, radius[index]);
+impl Gaze {
+    pub fn of(options: &CrowdOptions, is_glancing: bool) -> Self {
+        match (options.model, is_glancing) {
+            (Model::Anticipation, false) => Self::Near,
+            (Model::Anticipation, true) if options.selection.is_none() => Self::Ahead,
+            _ => Self::All,
         }
     }
-
-    #[inline]
-    pub fn position(&self, agent: usize) -> Vec2 {
-        Vec2::new(self.x[agent], self.y[agent])
-    }
-
-    #[inline]
-    pub fn radius(&self, agent: usize) -> f32 {
-        self.radius[agent]
-    }
 }
 
-/// A vector for each agent of a chunk.
-#[derive(Clone, PartialEq, Debug)]
-pub struct Field {
-    x: [f32; CHUNK],
-    y: [f32; CHUNK],
-}
-
-impl Default for Field {
-    fn default() -> Self {
-        Self { x: [0.0; CHUNK], y: [0.0; CHUNK] }
-    }
-}
-
-impl Field {
-    #[inline]
-    pub fn get(&self, index: usize) -> Vec2 {
-        Vec2::new(self.x[index], self.y[index])
-    }
-
-    #[inline]
-    pub fn set(&mut self, index: usize, value: Vec2) {
-        (self.x[index], self.y[index]) = value.into();
-    }
-
-    #[inline(always)]
-    fn load<R: Real>(&self, like: R, lane: usize) -> Planar<R> {
-        Planar(like.load(&self.x[lane..]), like.load(&self.y[lane..]))
-    }
-}
-
-/// What the agents of a chunk want.
-#[derive(Default)]
-pub struct Wishes {
-    /// A unit vector, or zero for one who stands.
-    pub heading: Field,
-    /// The speed that it wants now, and its preferred speed.
-    pub speeds: Field,
-    /// Its acceleration, and the least speed that it is to walk at.
-    pub limits: Field,
-    /// From the walls and the host, in m/s².
-    pub push: Field,
-    /// Its two nearest walls. An agent whose offset has a dot product above 1 with one is behind it.
-    pub screens: [Field; 2],
-}
-
-/// One agent, or one in each lane.
-#[derive(Clone, Copy)]
-struct Walker<R> {
-    position: Planar<R>,
-    velocity: Planar<R>,
-    radius: R,
-    heading: Planar<R>,
-    speed: R,
-    preferred_speed: R,
-    acceleration: R,
-    least_speed: R,
-    push: Planar<R>,
-    screens: [Planar<R>; 2],
-}
-
-impl<R: Real> Walker<R> {
-    #[inline(always)]
-    fn load(like: R, all: &Snapshot, agent: usize, wishes: &Wishes, lane: usize) -> Self {
-        let Planar(speed, preferred_speed) = wishes.speeds.load(like, lane);
-        let Planar(acceleration, least_speed) = wishes.limits.load(like, lane);
-        Self {
-            acceleration,
-            least_speed,
-            position: Planar(like.load(&all.x[agent..]), like.load(&all.y[agent..])),
-            velocity: Planar(like.load(&all.velocity_x[agent..]), like.load(&all.velocity_y[agent..])),
-            radius: like.load(&all.radius[agent..]),
-            heading: wishes.heading.load(like, lane),
-            speed,
-            preferred_speed,
-            push: wishes.push.load(like, lane),
-            screens: [wishes.screens[0].load(like, lane), wishes.screens[1].load(like, lane)],
-        }
-    }
-
-    /// The nearest to a velocity that the walker can have after `dt`.
-    #[inline(always)]
-    fn limit(&self, wanted: Planar<R>, dt: f32) -> Planar<R> {
-        let zero = self.speed.like(0.0);
-        let wanted =
-            wanted + self.heading * self.least_speed.gate((self.least_speed - wanted.dot(self.heading)).at_least(0.0));
-        let rate = wanted.square().below(self.velocity.square(), self.acceleration * BRAKING, self.acceleration);
-        let velocity =
-            (self.velocity + (wanted - self.velocity).capped(rate * dt)).capped(self.preferred_speed * TOP_SPEED);
-        let stir = velocity.square() + self.speed + (self.push.square() * 1e6);
-        Planar::zero(zero).where_below(stir, zero.like(REST_SPEED * REST_SPEED), velocity)
-    }
-
-    /// `weight` is 0 in a lane whose agent has no more neighbours.
-    #[inline(always)]
-    fn meet(&self, position: Planar<R>, velocity: Planar<R>, radius: R, index: R, weight: R) -> Pair<R> {
-        let (toward, radii) = (position - self.position, self.radius + radius);
-        let distance = (toward.square() + TINY).root();
-        // Bodies that touch round a corner are in sight, whatever the line of its wall says.
-        let depth = self.screens[0].dot(toward).most(self.screens[1].dot(toward));
-        let seen = depth.short_of(1.0).most(radii - distance).gate(weight);
-        Pair { toward, velocity, radii, distance, index, weight: seen, notes: [weight; 3] }
-    }
-}
-
-/// A walker with one of its neighbours.
-#[derive(Clone, Copy)]
-struct Pair<R> {
-    /// From the walker to the neighbour.
-    toward: Planar<R>,
-    /// The neighbour's.
-    velocity: Planar<R>,
-    radii: R,
-    distance: R,
-    index: R,
-    /// 1, or 0 if the neighbour does not count.
-    weight: R,
-    /// Room to keep something between passes. The first starts as 0 in an empty lane, and 1 elsewhere.
-    notes: [R; 3],
-}
-
-/// An agent of a chunk, and one that is near it.
+/// An agent of a chunk, and another.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Encounter {
     pub lane: u32,
     pub other: u32,
-    /// One behind a wall can still be bumped into at its corner.
-    pub is_seen: bool,
 }
 
 /// All that the kernels read.
@@ -223,73 +78,99 @@ pub struct Surroundings<'a> {
     pub snapshot: &'a Snapshot,
     pub grid: &'a NeighbourGrid,
     pub options: &'a CrowdOptions,
+    pub gaze: Gaze,
     pub dt: f32,
 }
 
-/// What a kernel gives for a chunk.
-pub struct Outcome<'a> {
-    pub velocities: &'a mut Field,
-    /// Each agent's come in the order of the others, but those of different agents are interleaved.
-    pub encounters: &'a mut Vec<Encounter>,
+/// What a kernel gives for a chunk. In each list, an agent's encounters come in the order of the
+/// others, but those of different agents are interleaved.
+#[derive(Default)]
+pub struct Outcome {
+    pub velocities: Field,
+    /// Those who may touch in this step.
+    pub touches: Vec<Encounter>,
+    /// Those who are near and in sight, where the one is attentive or the other presses.
+    pub meetings: Vec<Encounter>,
 }
 
 impl Surroundings<'_> {
     /// The new velocity of each of at most `CHUNK` agents, and who is near each.
-    pub fn avoid(self, kernel: Kernel, agents: Range<usize>, wishes: &Wishes, outcome: Outcome) {
-        outcome.encounters.clear();
+    pub fn avoid(self, kernel: Kernel, agents: Range<usize>, wishes: &mut Wishes, outcome: &mut Outcome) {
+        for list in [&mut outcome.touches, &mut outcome.meetings] {
+            list.clear();
+            list.reserve(16 * CHUNK);
+        }
         match kernel {
             Kernel::Vector => vector::avoid(Level::new(), self, agents, wishes, outcome),
             Kernel::Plain => plain::avoid(self, agents, wishes, outcome),
         }
     }
 
+    #[inline(always)]
+    fn walker<R: Real>(self, own: Other<R>, wishes: &Wishes, lane: usize) -> Walker<R> {
+        Walker::load(own, wishes, lane, self.options.neighbour_range as f32, self.dt)
+    }
+
+    /// No neighbour of these agents is further from them than this.
+    fn range_for(self, agents: Range<usize>, wishes: &Wishes) -> f32 {
+        if self.gaze != Gaze::Near {
+            return 1e6;
+        }
+        let fastest =
+            (0..agents.len()).map(|lane| wishes.speeds.get(lane).x.to_bits()).max().map_or(0.0, f32::from_bits);
+        2.0 * self.snapshot.greatest_bulk + (fastest * anticipation::TIME_GAP).max(NEAR)
+    }
+
     /// Finishes the walkers in `lanes`.
     #[inline(always)]
-    fn respond<R: Real>(self, walker: &Walker<R>, pairs: &mut [Pair<R>], lanes: Range<usize>, outcome: &mut Outcome) {
-        let zero = walker.radius.like(0.0);
+    fn respond<R: Real>(
+        self,
+        mut walker: Walker<R>,
+        pairs: &mut [Pair<R>],
+        lanes: Range<usize>,
+        wishes: &mut Wishes,
+        outcome: &mut Outcome,
+    ) {
+        let (zero, filled) = (walker.radius.like(0.0), (1_u32 << lanes.len()) - 1);
         for pair in &*pairs {
-            // Bodies that close in fast are near from further off.
-            let closing = (walker.velocity - pair.velocity).dot(pair.toward) * self.dt;
-            let nearness =
-                ((pair.radii + NEAR - pair.distance) * pair.distance + closing.at_least(0.0)) * pair.notes[0];
-            if zero.is_ever_below(nearness) {
+            let ([is_there, index, signed_radius], gap) = (pair.notes, pair.distance - pair.radii);
+            let closing = ((walker.velocity - pair.velocity).dot(pair.toward) * self.dt).at_least(0.0);
+            let touches = zero.lanes_below((gap.short_of(TOUCHING) * pair.distance + closing) * is_there) & filled;
+            let matters = zero.lanes_below(walker.is_attentive) | signed_radius.lanes_below(zero);
+            let meetings = zero.lanes_below(gap.short_of(NEAR) * pair.weight) & matters & filled;
+            if touches | meetings != 0 {
                 let mut others = [0.0; LANES];
-                zero.below(nearness, pair.index, zero.like(-1.0)).store(&mut others);
-                let mut weights = [0.0; LANES];
-                pair.weight.store(&mut weights);
-                let mut found = [Encounter { lane: 0, other: 0, is_seen: false }; LANES];
-                let mut count = 0;
-                for ((lane, &other), &weight) in lanes.clone().zip(&others[..R::WIDTH]).zip(&weights) {
-                    found[count % LANES] = Encounter { lane: lane as u32, other: other as u32, is_seen: weight > 0.0 };
-                    count += usize::from(other >= 0.0);
-                }
-                // A copy of fixed length is no call.
-                outcome.encounters.extend_from_slice(&found[..R::WIDTH]);
-                outcome.encounters.truncate(outcome.encounters.len() - R::WIDTH + count);
+                index.store(&mut others);
+                list(touches, lanes.start, &others, &mut outcome.touches);
+                list(meetings, lanes.start, &others, &mut outcome.meetings);
             }
         }
         if let Some(selection) = self.options.selection {
-            selection::narrow(selection, walker, pairs);
+            selection::narrow(selection, &walker, pairs);
         }
         let velocity = match self.options.model {
-            Model::Anticipation => anticipation::velocity(walker, pairs, self.dt),
-            Model::SocialForce => social::velocity(walker, pairs, self.options.attraction as f32, self.dt),
-            Model::Orca => orca::velocity(walker, pairs, self.dt),
+            Model::Anticipation => {
+                if self.gaze != Gaze::Near {
+                    anticipation::glance(&mut walker, pairs);
+                    wishes.urge.store(lanes.start, walker.urge);
+                    wishes.crowding.store(lanes.start, Planar(walker.crowding, zero));
+                }
+                anticipation::velocity(&walker, pairs, self.dt)
+            }
+            Model::SocialForce => social::velocity(&walker, pairs, self.options.attraction as f32, self.dt),
+            Model::Orca => orca::velocity(&walker, pairs, self.dt),
         };
-        let velocity = walker.limit(velocity, self.dt);
-        velocity.0.store(&mut outcome.velocities.x[lanes.start..]);
-        velocity.1.store(&mut outcome.velocities.y[lanes.start..]);
+        outcome.velocities.store(lanes.start, walker.limit(velocity, self.dt));
     }
 }
 
-/// When two discs will touch if they go on as they are, and how squarely: from 1, head on, to 0 if
-/// they graze or miss. `closing` is the walker's velocity less the neighbour's.
 #[inline(always)]
-fn time_to_collision<R: Real>(pair: &Pair<R>, closing: Planar<R>, radii: R) -> (R, R) {
-    let (a, b) = (closing.square() + TINY, closing.dot(pair.toward));
-    let discriminant = b.gate(b * b - a * (pair.distance * pair.distance - radii * radii)).at_least(0.0);
-    let scale = (a * radii * radii).like(1.0) / (a * radii * radii);
-    (((b - discriminant.root()) * radii * radii * scale).at_least(0.0), discriminant * scale)
+fn list(mut bits: u32, first_lane: usize, others: &[f32; LANES], encounters: &mut Vec<Encounter>) {
+    while bits != 0 {
+        let lane = bits.trailing_zeros() as usize % LANES;
+        encounters.push(Encounter { lane: (first_lane + lane) as u32, other: others[lane] as i32 as u32 });
+        bits &= bits - 1;
+    }
 }
 
 #[cfg(test)]

@@ -4,8 +4,9 @@
 //! is nearest to its wish. A half-plane that leaves no velocity at all is passed over, and the
 //! contact pass deals with what comes of that.
 
+use super::TINY;
 use super::real::{Planar, Real};
-use super::{Pair, TINY, TOP_SPEED, Walker};
+use super::walker::{Pair, TOP_SPEED, Walker};
 
 /// In seconds.
 const HORIZON: f32 = 1.5;
@@ -69,5 +70,5 @@ fn half_plane<R: Real>(walker: &Walker<R>, pair: &Pair<R>, response_time: f32) -
     let tip_is_nearer = (from_tip.dot(toward) + radii * tip_distance).least(pair.distance - radii);
     let normal = by_tip.where_below(tip_is_nearer, zero, by_side);
     let depth = tip_is_nearer.below(zero, radii * rate - tip_distance, by_side.dot(closing) * -1.0);
-    (normal, normal.dot(walker.velocity) + depth * 0.5)
+    (normal, normal.dot(walker.velocity) + depth * walker.caution * 0.5)
 }

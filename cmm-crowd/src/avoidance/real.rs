@@ -31,7 +31,14 @@ pub trait Real:
     fn most(self, other: Self) -> Self;
     /// `then` where `self < other`, and `otherwise` elsewhere.
     fn below(self, other: Self, then: Self, otherwise: Self) -> Self;
-    fn is_ever_below(self, other: Self) -> bool;
+    /// A bit for each lane in which `self < other`.
+    fn lanes_below(self, other: Self) -> u32;
+    fn magnitude(self) -> Self;
+
+    #[inline(always)]
+    fn is_ever_below(self, other: Self) -> bool {
+        self.lanes_below(other) != 0
+    }
 
     #[inline(always)]
     fn at_least(self, value: f32) -> Self {
@@ -108,8 +115,13 @@ impl Real for f32 {
     }
 
     #[inline(always)]
-    fn is_ever_below(self, other: Self) -> bool {
-        self < other
+    fn lanes_below(self, other: Self) -> u32 {
+        u32::from(self < other)
+    }
+
+    #[inline(always)]
+    fn magnitude(self) -> Self {
+        self.abs()
     }
 }
 
@@ -176,8 +188,13 @@ impl<S: Simd> Real for Wide<S> {
     }
 
     #[inline(always)]
-    fn is_ever_below(self, other: Self) -> bool {
-        self.0.simd_lt(other.0).any_true()
+    fn lanes_below(self, other: Self) -> u32 {
+        self.0.simd_lt(other.0).to_bitmask() as u32
+    }
+
+    #[inline(always)]
+    fn magnitude(self) -> Self {
+        Self(self.0.abs())
     }
 }
 

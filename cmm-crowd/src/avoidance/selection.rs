@@ -1,7 +1,8 @@
 //! Keeps only the neighbours that matter most.
 
+use super::TINY;
 use super::real::{Planar, Real};
-use super::{Pair, TINY, Walker, time_to_collision};
+use super::walker::{Pair, Walker, time_to_collision};
 use crate::options::{Metric, Selection};
 
 /// Ranks after everything that has a reason to matter.

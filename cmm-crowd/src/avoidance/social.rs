@@ -3,8 +3,9 @@
 //! Each agent carries a potential that falls off with the semi-minor axis of an ellipse stretched
 //! along its next step.
 
+use super::TINY;
 use super::real::{Planar, Real};
-use super::{Pair, TINY, Walker};
+use super::walker::{Pair, Walker};
 
 /// Of the potential, in m²/s².
 const STRENGTH: f32 = 2.1;
@@ -33,6 +34,7 @@ pub fn velocity<R: Real>(walker: &Walker<R>, pairs: &[Pair<R>], attraction: f32,
     for pair in pairs {
         others = others + force(heading, pair, attraction);
     }
+    let others = others * walker.caution;
     let sidestep = heading.perp() * (heading.dot(others).at_most(0.0) * SIDESTEP);
     let drive = (heading * walker.speed - walker.velocity) * zero.like(1.0 / RELAXATION_TIME);
     walker.velocity + (drive + others + sidestep + walker.push) * zero.like(dt)

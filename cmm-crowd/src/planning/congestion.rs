@@ -1,12 +1,11 @@
 //! Where agents are queuing, as a cost in metres of walking.
 
-use std::collections::BTreeMap;
-
 use cmm_map::CorridorMap;
 use serde::{Deserialize, Serialize};
 
 use crate::columns::Columns;
 use crate::courtesy::Mode;
+use crate::roster::Slot;
 
 /// An agent below this share of its preferred speed is queuing.
 const SLOW: f32 = 0.5;
@@ -19,13 +18,13 @@ const LOYALTY: f64 = 0.7;
 pub struct Congestion {
     /// The sum before each cell of the core, and then the total. Empty until it is first measured.
     pub delays: Vec<f32>,
-    /// How many are queuing for each goal's mark.
-    queues: BTreeMap<u16, u32>,
+    /// The goal's mark of each agent in a queue, sorted.
+    queues: Vec<u16>,
 }
 
 impl Congestion {
     /// Counts the queues, and calls `report` with the index of each agent in one.
-    pub fn measure(&mut self, map: &CorridorMap, columns: &Columns, mut report: impl FnMut(usize)) {
+    pub fn measure(&mut self, map: &CorridorMap, columns: &Columns, slots: &[Slot], mut report: impl FnMut(usize)) {
         let skeleton = map.skeleton();
         self.delays.resize(skeleton.core.len() + 1, 0.0);
         // Half of each cell's delay is what it was, and half is what is counted now.
@@ -33,30 +32,29 @@ impl Congestion {
             .rev()
             .for_each(|cell| self.delays[cell] = (self.delays[cell] - self.delays[cell - 1]) * 0.5);
         self.queues.clear();
-        for (index, effort) in columns.efforts.iter().enumerate() {
+        self.queues.reserve(columns.len());
+        for (index, press) in columns.presses.iter().enumerate() {
             let least_speed = SLOW * columns.aims[index].speed;
-            if effort.press.mode != Mode::Walking
-                || columns.velocities[index].length_squared() >= least_speed * least_speed
-            {
+            if press.mode != Mode::Walking || columns.velocities[index].length_squared() >= least_speed * least_speed {
                 continue;
             }
             report(index);
-            if effort.press.mark != 0 {
-                *self.queues.entry(effort.press.mark).or_default() += 1;
-            }
-            let at = columns.guides[index].cursor.half.cell() as usize;
+            self.queues.extend((press.mark != 0).then_some(press.mark));
+            let at = slots[columns.bodies[index].slot as usize].guide().cursor.half.cell() as usize;
             if let Some(cell) = skeleton.core.get(at) {
                 // About 1.3 people a second pass each metre of width, in which one walks 1.3 m.
                 let width = 2.0 * cell.narrowest[0].min(cell.narrowest[1]);
                 self.delays[at + 1] += 0.5 / width.max(0.5) as f32;
             }
         }
+        self.queues.sort_unstable();
         (1..self.delays.len()).for_each(|cell| self.delays[cell] += self.delays[cell - 1]);
     }
 
     /// The cost of the queue at a goal, for an agent this far from it.
     pub fn queue_at(&self, mark: u16, is_own: bool, distance: f64) -> f64 {
-        let count = f64::from(self.queues.get(&mark).copied().unwrap_or(0));
+        let count = (self.queues.partition_point(|&other| other <= mark)
+            - self.queues.partition_point(|&other| other < mark)) as f64;
         count.min(QUEUE_DENSITY * std::f64::consts::FRAC_PI_2 * distance * distance)
             * if is_own { LOYALTY } else { 1.0 }
     }

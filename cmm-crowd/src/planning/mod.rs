@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 
 use cmm_map::CorridorMap;
 use cmm_query::Query;
-use cmm_query::internal::{PointSampler, scramble};
+use cmm_query::internal::{PointSampler, Signposts, scramble};
 
 use crate::columns::Columns;
 use crate::doors::ClosedDoors;
@@ -17,19 +17,20 @@ use crate::roster::{Roster, Status};
 use crate::workers::Team;
 pub use congestion::Congestion;
 pub use scout::{Job, point_in};
-use scout::{Scout, World};
+use scout::{SHYNESS, Scout, World};
 use wander::Twigs;
 
 /// Routes planned side by side. It must not depend on the number of threads, or the result would.
 const BATCH: usize = 32;
 /// The budget for a simulated second, in junctions searched: so much, and so much more for each agent.
-const BASE_WORK: f64 = 100_000.0;
-const WORK_PER_AGENT: f64 = 80.0;
+const BASE_WORK: f64 = 40_000.0;
+const WORK_PER_AGENT: f64 = 30.0;
 
 pub struct Planning {
     map: CorridorMap,
     pub sampler: PointSampler,
     twigs: Twigs,
+    signposts: Signposts,
     pub queue: VecDeque<u32>,
     pub congestion: Congestion,
     /// As the host gave them.
@@ -44,6 +45,7 @@ impl Planning {
             map: map.clone(),
             sampler: PointSampler::new(map),
             twigs: Twigs::new(map),
+            signposts: Signposts::new(map, SHYNESS),
             queue: VecDeque::new(),
             congestion: Congestion::default(),
             profiles: Vec::new(),
@@ -54,8 +56,19 @@ impl Planning {
 
     /// Queues the agent in `slot` for a route.
     pub fn request(&mut self, roster: &mut Roster, slot: u32) {
-        if !std::mem::replace(&mut roster.slots[slot as usize].queued, true) {
+        let state = &mut roster.slots[slot as usize];
+        state.is_extending = false;
+        if !std::mem::replace(&mut state.queued, true) {
             self.queue.push_back(slot);
+        }
+    }
+
+    /// Queues it for the next part of its route, ahead of those who have none.
+    pub fn extend(&mut self, roster: &mut Roster, slot: u32) {
+        let state = &mut roster.slots[slot as usize];
+        if !std::mem::replace(&mut state.queued, true) {
+            state.is_extending = true;
+            self.queue.push_front(slot);
         }
     }
 
@@ -87,11 +100,14 @@ impl Planning {
             roster.slots[slot as usize].queued = false;
             let state = &roster.slots[slot as usize];
             // It may have been removed or stopped while it waited.
-            let wants_route =
-                !matches!(state.stage(), None | Some(Stage::Drive(_))) && !matches!(state.status, Status::AtLink(_));
+            let wants_route = !matches!(state.stage(), None | Some(Stage::Drive(_))) && state.status != Status::AtLink;
             let Some(index) = roster.index(slot).filter(|_| wants_route) else { continue };
-            let locate = |index: usize| self.map.locate_near(columns.walls[index].half, columns.positions[index]);
-            let Some(start) = locate(index) else { continue };
+            // More of a route starts from the attraction point, which may have run far ahead.
+            let guide = *state.guide();
+            let ahead =
+                state.is_extending.then(|| self.map.locate_near(guide.cursor.half, guide.attraction_point(&self.map)));
+            let here = || self.map.locate_near(columns.walls[index].half, columns.positions[index]);
+            let Some(start) = ahead.flatten().or_else(here) else { continue };
             let body = columns.bodies[index];
             let seed = scramble(u64::from(body.key) << 32 | u64::from(state.trips));
             self.jobs.push(Job {
@@ -99,10 +115,9 @@ impl Planning {
                 index,
                 start,
                 radius: body.radius.into(),
-                variation: columns.tempers[index].variation.into(),
                 seed,
                 state: Default::default(),
-                goal: None,
+                start_t: None,
                 work: 0,
             });
         }
@@ -119,8 +134,8 @@ impl Planning {
         while self.scouts.len() < team.size {
             self.scouts.push(Scout::new(&self.map));
         }
-        let Self { map, sampler, twigs, congestion, profiles, .. } = self;
-        let world = World { map, sampler, twigs, congestion, profiles, doors };
+        let Self { map, sampler, twigs, signposts, congestion, profiles, .. } = self;
+        let world = World { map, sampler, twigs, signposts, congestion, profiles, doors };
         team.for_each(self.jobs.chunks_mut(share).zip(&mut self.scouts), |(jobs, scout)| {
             jobs.iter_mut().for_each(|job| scout.plan(&world, job))
         });

@@ -1,7 +1,7 @@
 //! Finds one agent's route.
 
 use cmm_map::{CorridorMap, Location};
-use cmm_query::internal::{Leg, PointSampler, Route, Router, check_way, nearest_fit};
+use cmm_query::internal::{PointSampler, Route, Router, Signposts, Traffic, check_way, nearest_fit};
 use cmm_query::{Planner, Query};
 use glam::DVec2;
 use rand::{Rng, SeedableRng};
@@ -10,7 +10,7 @@ use rand_pcg::Pcg64Mcg;
 use super::{Congestion, Twigs};
 use crate::doors::ClosedDoors;
 use crate::goal::{Stage, Target, distance_outside, nearest_on_edge};
-use crate::roster::Slot;
+use crate::roster::{KNOWN_RUNS, Onward, Slot};
 
 /// A route costs this much work besides the junctions that it searches.
 const WORK_PER_ROUTE: u64 = 20;
@@ -18,7 +18,7 @@ const WORK_PER_ROUTE: u64 = 20;
 const WORK_WITH_RULES: u64 = 300;
 /// In metres of detour. Without it, everyone takes each short cut that they can squeeze through,
 /// and jams it.
-const SHYNESS: f64 = 10.0;
+pub const SHYNESS: f64 = 10.0;
 
 /// An agent aims for a point of an area that is up to this share of its distance from the nearest,
 /// and up to this many metres.
@@ -30,12 +30,11 @@ pub struct Job {
     pub index: usize,
     pub start: Location,
     pub radius: f64,
-    pub variation: f64,
     pub seed: u64,
     /// Borrowed from the roster for the time.
     pub state: Slot,
-    /// The end of the slot's route, if one was found.
-    pub goal: Option<DVec2>,
+    /// Where the slot's route is entered, if one was found.
+    pub start_t: Option<f64>,
     pub work: u64,
 }
 
@@ -43,6 +42,7 @@ pub struct World<'a> {
     pub map: &'a CorridorMap,
     pub sampler: &'a PointSampler,
     pub twigs: &'a Twigs,
+    pub signposts: &'a Signposts,
     pub congestion: &'a Congestion,
     pub profiles: &'a [Query],
     pub doors: &'a ClosedDoors,
@@ -90,11 +90,13 @@ impl Scout {
         let (map, goal, radius) = (world.map, job.state.goal.clone(), job.radius);
         let mut random = Pcg64Mcg::seed_from_u64(job.seed);
         let mut least = f64::INFINITY;
-        let (old_destination, old_target) = (job.state.destination, job.state.target);
+        let (old_destination, old_target) = (job.state.destination(), job.state.target);
         let kept = old_destination.and_then(|point| nearest_fit(map, point, radius, 4.0 * radius + 2.0, None));
         job.work = WORK_PER_ROUTE;
         match &goal.stages[job.state.stage as usize] {
             Stage::Reach(targets) => {
+                // A choice needs true costs.
+                job.state.is_near |= targets.len() > 1;
                 for (target, index) in targets.iter().zip(0..) {
                     let place = match target {
                         Target::Point(point) => map.locate(*point),
@@ -102,8 +104,8 @@ impl Scout {
                             // If everyone made for its nearest point, a wide exit would be a narrow one.
                             let corner = |random: &mut Pcg64Mcg| ring[random.random_range(0..ring.len())];
                             let anywhere = corner(&mut random).lerp(corner(&mut random), random.random());
-                            let stray =
-                                (SCATTER * distance_outside(ring, job.start.point())).min(MOST_SCATTER) * job.variation;
+                            let stray = (SCATTER * distance_outside(ring, job.start.point())).min(MOST_SCATTER)
+                                * f64::from(job.state.variation);
                             point_in(map, ring, job.start.point(), radius).map(|place| {
                                 point_in(map, ring, place.point().move_towards(anywhere, stray), radius)
                                     .filter(|other| check_way(map, &place, other, radius).is_ok())
@@ -128,9 +130,10 @@ impl Scout {
             }
             Stage::Wander if kept.is_some_and(|place| self.try_for(world, job, place, 0.0, &mut least)) => {}
             Stage::Wander => {
-                let goal = world.twigs.wander(map, world.doors, &job.start, radius, &mut random, &mut job.state.route);
-                (job.goal, job.state.destination, job.state.link) = (Some(goal), Some(goal), None);
-                job.state.later.clear();
+                let end = job.state.runs.last().map(|run| (run.last, f64::from(job.state.end_t)));
+                let goal = world.twigs.wander(world, &job.start, end, radius, &mut random, &mut self.candidate);
+                job.start_t = Some(job.state.take_route(&self.candidate, usize::MAX, goal));
+                (job.state.has_destination, job.state.onward) = (true, None);
             }
             Stage::Follow(_) => drop(kept.map(|place| self.try_for(world, job, place, 0.0, &mut least))),
             Stage::Drive(_) => {}
@@ -139,16 +142,17 @@ impl Scout {
 
     /// Makes the way to a place the job's route, if it costs less than `least` with `extra` added.
     fn try_for(&mut self, world: &World, job: &mut Job, place: Location, extra: f64, least: &mut f64) -> bool {
-        let mut legs = Vec::new();
+        let (mut legs, mut goes_on) = (Vec::new(), false);
         let is_plain = job.state.profile.is_none() && world.map.links().is_empty();
-        let on_axis = is_plain.then(|| {
-            self.router.route_through(&job.start, &place, job.radius, &world.congestion.delays, &mut self.candidate)
-        });
+        let signposts = Some(world.signposts).filter(|_| !job.state.is_near && !world.doors.are_any());
+        let traffic = Traffic { delays: &world.congestion.delays, signposts };
+        let on_axis =
+            is_plain.then(|| self.router.route_through(&job.start, &place, job.radius, traffic, &mut self.candidate));
         let cost = match on_axis {
             Some(Err(_)) => return false,
-            Some(Ok((work, cost))) if !world.doors.cut(&self.candidate) => {
-                job.work += u64::from(work);
-                cost
+            Some(Ok(found)) if !world.doors.cut(&self.candidate.runs) => {
+                (job.work, goes_on) = (job.work + u64::from(found.work), found.stops_short);
+                found.cost
             }
             _ => {
                 job.work += WORK_WITH_RULES;
@@ -163,14 +167,14 @@ impl Scout {
             return false;
         }
         legs.reverse();
-        let first = legs.pop().unwrap_or_else(|| Leg {
-            route: std::mem::take(&mut self.candidate),
-            goal: place.point(),
-            link: None,
+        let (first, state) = (legs.pop(), &mut job.state);
+        job.start_t = Some(match &first {
+            Some(leg) => state.take_route(&leg.route, usize::MAX, leg.goal),
+            None => state.take_route(&self.candidate, KNOWN_RUNS, place.point()),
         });
-        self.candidate = std::mem::replace(&mut job.state.route, first.route);
-        (job.goal, job.state.link, job.state.later, job.state.destination) =
-            (Some(first.goal), first.link, legs, Some(place.point()));
+        let link = first.and_then(|leg| leg.link);
+        state.onward = (link.is_some() || !legs.is_empty()).then(|| Box::new(Onward { link, across_at: 0.0, legs }));
+        (state.has_destination, state.is_near, state.ending.is_far) = (true, !goes_on, state.ending.is_far || goes_on);
         *least = cost + extra;
         true
     }

@@ -7,7 +7,7 @@ use glam::DVec2;
 use rand::Rng;
 use rand_pcg::Pcg64Mcg;
 
-use crate::doors::ClosedDoors;
+use super::scout::World;
 
 /// In metres. A longer route could loop back, and the agent would cut the loop off.
 const LENGTH: f64 = 15.0;
@@ -32,23 +32,23 @@ impl Twigs {
         Self(is_real)
     }
 
-    /// Replaces a route with one that goes on from its end, and returns where that ends.
+    /// Makes a route that goes on from the `end` of the last one, and returns where it ends.
     pub fn wander(
         &self,
-        map: &CorridorMap,
-        doors: &ClosedDoors,
+        &World { map, doors, .. }: &World,
         start: &Location,
+        end: Option<(HalfId, f64)>,
         radius: f64,
         random: &mut Pcg64Mcg,
         route: &mut Route,
     ) -> DVec2 {
         let (axis, needed) = (map.axis(), map.clearance_needed(radius));
-        let is_at_end = |&half: &HalfId| {
-            let end = axis.cell(half).disc(route.end_t);
+        let is_at_end = |&(half, t): &(HalfId, f64)| {
+            let end = axis.cell(half).disc(t);
             end.point.distance(start.point()) < end.clearance + 1.0
         };
-        let (mut half, start_t) = match route.runs.last().map(|run| run.last).filter(is_at_end) {
-            Some(half) => (half, route.end_t),
+        let (mut half, start_t) = match end.filter(is_at_end) {
+            Some(end) => end,
             None => {
                 let (cell, t) = (axis.cell(start.half()), axis.cell(start.half()).retract(start.point()));
                 if cell.to.clearance >= cell.from.clearance {

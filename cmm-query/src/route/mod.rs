@@ -2,6 +2,7 @@
 
 mod search;
 mod seat;
+mod signposts;
 
 use cmm_map::internal::{Axis, HalfId, NodeRole};
 use cmm_map::{CorridorMap, Location};
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::QueryError;
 use search::Search;
 use seat::Seat;
+pub use signposts::Signposts;
 
 /// Halves of consecutive cells, in rising or falling order.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -128,6 +130,24 @@ pub fn check_way(map: &CorridorMap, start: &Location, goal: &Location, radius: f
     if widest < map.clearance_needed(radius) { Err(QueryError::TooWide { widest, radius }) } else { Ok(()) }
 }
 
+/// What a crowd adds to a search.
+#[derive(Clone, Copy, Default)]
+pub struct Traffic<'a> {
+    /// Costs, as their sum before each cell of the core.
+    pub delays: &'a [f32],
+    /// With these, the route to a far goal is only the first part of the way.
+    pub signposts: Option<&'a Signposts>,
+}
+
+pub struct Found {
+    /// The junctions that were searched: a measure of work that does not depend on the machine.
+    pub work: u32,
+    /// About what the way costs.
+    pub cost: f64,
+    /// The route ends at a junction on the way.
+    pub stops_short: bool,
+}
+
 /// Finds routes on one map, reusing its memory.
 pub struct Router {
     map: CorridorMap,
@@ -150,20 +170,18 @@ impl Router {
         radius: f64,
         route: &mut Route,
     ) -> Result<(), QueryError> {
-        self.route_through(start, goal, radius, &[], route).map(drop)
+        self.route_through(start, goal, radius, Traffic::default(), route).map(drop)
     }
 
-    /// [`route`](Self::route), with costs added: `delays` has their sum before each cell of the core.
-    /// Returns the junctions that were
-    /// searched, as a measure of work that does not depend on the machine, and about what it costs.
+    /// [`route`](Self::route), for an agent in a crowd.
     pub fn route_through(
         &mut self,
         start: &Location,
         goal: &Location,
         radius: f64,
-        delays: &[f32],
+        traffic: Traffic,
         route: &mut Route,
-    ) -> Result<(u32, f64), QueryError> {
+    ) -> Result<Found, QueryError> {
         let straight = start.point().distance(goal.point());
         let map = &self.map;
         let needed = map.clearance_needed(radius);
@@ -183,7 +201,7 @@ impl Router {
             }
         }
 
-        let (mut work, mut detour) = (0, 0.0);
+        let (mut work, mut detour, mut stops_short) = (0, 0.0, false);
         let along = HalfId::along;
         match (up.next, up.node, down.node) {
             _ if start.cell == goal.cell => {
@@ -193,15 +211,22 @@ impl Router {
             (Some(goals), _, None) => append(&mut route.runs, along(goals)),
             (_, Some(a), Some(b)) if a == b => {}
             _ => {
-                let seats = [up.seat(map, start), down.seat(map, goal)];
+                let mut seats = [up.seat(map, start), down.seat(map, goal)];
+                if let Some(junction) =
+                    traffic.signposts.and_then(|posts| posts.waypoint(&seats[0], seats[1].point, radius))
+                {
+                    (seats[1], stops_short) = (Seat::at_junction(map, junction), true);
+                    self.from_goal.clear();
+                }
                 let on_core;
-                (work, on_core) = self.search.connect(map, &seats[0], &seats[1], needed, delays, &mut route.runs)?;
+                (work, on_core) =
+                    self.search.connect(map, &seats[0], &seats[1], needed, traffic.delays, &mut route.runs)?;
                 detour = on_core - seats[0].point.distance(seats[1].point);
             }
         }
         route.runs.extend(self.from_goal.iter().rev().map(|run| run.reversed()));
         route.start_t = start.t_on(route.runs[0].first);
-        route.end_t = goal.t_on(route.runs[route.runs.len() - 1].last);
-        Ok((work, straight + detour))
+        route.end_t = if stops_short { 1.0 } else { goal.t_on(route.runs[route.runs.len() - 1].last) };
+        Ok(Found { work, cost: straight + detour, stops_short })
     }
 }

@@ -13,6 +13,12 @@ use crate::error::QueryError;
 /// Bounds the cost of a gap that only just fits.
 const LEAST_SPARE: f64 = 0.1;
 
+/// The detour that is worth taking to avoid a link with this much clearance to spare.
+#[inline]
+pub fn aversion(shyness: f64, spare: f64) -> f64 {
+    shyness / (spare.max(LEAST_SPARE) * spare.max(LEAST_SPARE))
+}
+
 #[derive(Clone, Copy, Default)]
 struct Visit {
     /// The search that this belongs to. Counting searches saves clearing the table for each.
@@ -55,8 +61,7 @@ impl Search {
             let cells =
                 run.filter(|_| !delays.is_empty()).map(|run| [run.first.cell() as usize, run.last.cell() as usize]);
             let delay = cells.map_or(0.0, |[a, b]| delays[a.max(b) + 1] - delays[a.min(b)]);
-            let spare = (narrowest - needed).max(LEAST_SPARE);
-            length + shyness / (spare * spare) + f64::from(delay.max(0.0))
+            length + aversion(shyness, narrowest - needed) + f64::from(delay.max(0.0))
         };
         let reach = |this: &mut Self, junction: u32, length: f64, previous, run| {
             let visit = &mut this.visits[junction as usize];

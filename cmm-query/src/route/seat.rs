@@ -45,17 +45,18 @@ impl Seat {
     pub fn at_node(map: &CorridorMap, node: u32) -> Self {
         let point = map.axis().nodes[node as usize].point;
         match map.skeleton().roles[node as usize] {
-            NodeRole::Junction { index } => Self {
-                point,
-                exits: [Exit { junction: index, length: 0.0, narrowest: f64::INFINITY, run: None }; 2],
-                on_link: None,
-            },
+            NodeRole::Junction { index } => Self::at_junction(map, index),
             NodeRole::Link { cell } => {
                 let core = map.skeleton().core[cell as usize];
                 Self::on_link(map, point, OnLink { link: core.link, along: core.along[0], cells: [cell - 1, cell] })
             }
             NodeRole::Twig { .. } => unreachable!("a climb ends only on the core"),
         }
+    }
+
+    pub fn at_junction(map: &CorridorMap, junction: u32) -> Self {
+        let exits = [Exit { junction, length: 0.0, narrowest: f64::INFINITY, run: None }; 2];
+        Self { point: map.skeleton().junctions[junction as usize], exits, on_link: None }
     }
 
     fn on_link(map: &CorridorMap, point: DVec2, place: OnLink) -> Self {

@@ -56,6 +56,10 @@ pub fn roll(
 ) -> Option<Stop> {
     let [r, l] = sites.map(|site| own(walls, site));
     let start = course.centre(0.0);
+    // Two sites that rounding has wrongly paired, such as a corner on a wall's own line, have no course.
+    if !start.is_finite() {
+        return None;
+    }
     met.clear();
     let mut roll = Roll {
         walls,
@@ -82,7 +86,7 @@ pub fn roll(
             roll.try_ends();
         }
         // A disc that does not move has no finite last moment, so the horizon alone must end this.
-        let is_last = roll.latest <= horizon || horizon >= FURTHEST;
+        let is_last = roll.latest <= horizon || horizon >= FURTHEST || horizon.is_nan();
         if !is_last {
             roll.stop_at(horizon, horizon);
         }
