@@ -1,5 +1,7 @@
 //! The scenes of every benchmark. Public levels are read from the folder in `CMM_CORPUS`.
 
+pub mod trial;
+
 use std::path::Path;
 
 use cmm_build::Level;

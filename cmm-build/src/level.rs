@@ -1,7 +1,7 @@
 //! The builder's input.
 
 use cmm_map::internal::Annotations;
-use cmm_map::{Door, OffMapLink, Projection, TaggedArea};
+use cmm_map::{Door, ObstacleHeight, OffMapLink, Projection, TaggedArea};
 use geo::{Coord, Geometry, Polygon};
 use glam::DVec2;
 
@@ -143,6 +143,11 @@ impl Level {
     /// Adds a door that each query can open or close.
     pub fn add_door(&mut self, door: Door) {
         self.annotations.doors.push(door);
+    }
+
+    /// Gives the obstacles within an area a height, for flocks that fly. It changes no wall.
+    pub fn add_height(&mut self, height: ObstacleHeight) {
+        self.annotations.heights.push(height);
     }
 
     /// Says that the y axis points down, as on a grid or in an image. Only pictures care.

@@ -26,7 +26,7 @@ mod repair;
 mod walkable;
 
 pub use bake::{Baked, bake, bake_with_report};
-pub use cmm_map::{CorridorMap, Door, OffMapLink, TaggedArea};
+pub use cmm_map::{CorridorMap, Door, ObstacleHeight, OffMapLink, TaggedArea};
 pub use error::BuildError;
 pub use level::{FillRule, Level, Role};
 pub use nav_mesh::{NavMesh, nav_mesh};

@@ -12,6 +12,8 @@ mod plot;
 mod queries;
 mod reading;
 mod recording;
+mod trajectories;
+mod walking;
 
 use std::process::ExitCode;
 
@@ -47,6 +49,8 @@ enum Command {
     Sim(commands::sim::Args),
     /// Run a scenario for several values and seeds, and give means with confidence intervals
     Sweep(commands::sweep::Args),
+    /// Time the bake, queries and a crowd on your own level
+    Bench(commands::bench::Args),
     /// Draw a map, with a corridor or a crowd if asked
     Draw(commands::draw::Args),
 }
@@ -73,6 +77,7 @@ fn main() -> ExitCode {
         Command::Probe(args) => args.run(),
         Command::Sim(args) => args.run(),
         Command::Sweep(args) => args.run(),
+        Command::Bench(args) => args.run(),
         Command::Draw(args) => args.run(),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };

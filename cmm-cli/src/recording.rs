@@ -5,13 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use cmm_crowd::Crowd;
 use cmm_map::CorridorMap;
-use cmm_map::internal::AtomicFile;
-use cmm_study::{HeatMap, TrajectoryFormat, TrajectoryWriter};
-use glam::DVec2;
+use cmm_study::{HeatMap, TrajectoryRow};
 
-use crate::coordinates::Coordinates;
 use crate::output::{extension, note};
-use crate::picture::{Animation, Encoding, Picture};
+use crate::picture::{Animation, Encoding, Picture, Trails};
+use crate::trajectories::{Run, Trajectories};
 
 /// A longer run is shown faster, to keep to this many frames.
 const MOST_FRAMES: u64 = 600;
@@ -19,8 +17,8 @@ const MOST_FRAMES: u64 = 600;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
 pub struct Outputs {
-    /// Write each agent's position at each step: `id,frame,x,y`, or PedPy's text if the name ends in .txt
-    #[arg(long, value_name = "OUT.csv|txt")]
+    /// Write each agent's position at each step: `id,frame,x,y` as CSV or Parquet, or PedPy's text
+    #[arg(long, value_name = "OUT.csv|parquet|txt")]
     trajectories: Option<PathBuf>,
     /// Write only every Nth frame
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
@@ -28,6 +26,9 @@ pub struct Outputs {
     /// Draw the mean density
     #[arg(long, value_name = "OUT.svg|png")]
     heat_map: Option<PathBuf>,
+    /// Draw the agents' trails, and where they were at a few times
+    #[arg(long, value_name = "OUT.svg|png")]
+    trails: Option<PathBuf>,
     /// Film the run
     #[arg(long, value_name = "OUT.gif")]
     animation: Option<PathBuf>,
@@ -35,8 +36,8 @@ pub struct Outputs {
 
 pub struct Recorder<'a> {
     map: CorridorMap,
-    coordinates: Coordinates,
-    trajectories: Option<(&'a Path, TrajectoryWriter<AtomicFile>)>,
+    trajectories: Option<(&'a Path, Trajectories)>,
+    trails: Option<(&'a Path, Encoding, Trails)>,
     /// With the steps between its frames.
     animation: Option<(&'a Path, Animation, u64)>,
     heat_map: Option<(&'a Path, Encoding)>,
@@ -48,28 +49,24 @@ fn named<T, E: Into<anyhow::Error>>(path: &Path, outcome: Result<T, E>) -> Resul
 
 impl Outputs {
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        [&self.trajectories, &self.heat_map, &self.animation].into_iter().flatten()
+        [&self.trajectories, &self.heat_map, &self.trails, &self.animation].into_iter().flatten()
     }
 
-    pub fn open(&self, map: &CorridorMap, coordinates: Coordinates, dt: f64, steps: u64) -> Result<Recorder<'_>> {
+    pub fn open(&self, map: &CorridorMap, run: Run) -> Result<Recorder<'_>> {
         let heat_map =
             self.heat_map.as_deref().map(|path| Encoding::of(path).map(|encoding| (path, encoding))).transpose()?;
-        let mut recorder = Recorder { map: map.clone(), coordinates, trajectories: None, animation: None, heat_map };
+        let trails = self
+            .trails
+            .as_deref()
+            .map(|path| Encoding::of(path).map(|encoding| (path, encoding, Trails::new(run.steps))));
+        let mut recorder =
+            Recorder { map: map.clone(), trajectories: None, trails: trails.transpose()?, animation: None, heat_map };
         if let Some(path) = &self.trajectories {
-            let format = if extension(path) == "txt" { TrajectoryFormat::PedPy } else { TrajectoryFormat::Csv };
-            ensure!(
-                format == TrajectoryFormat::Csv || coordinates.0.is_none(),
-                "PedPy's text is in metres, so --lonlat does not apply"
-            );
-            let writer = named(
-                path,
-                AtomicFile::create(path).and_then(|file| TrajectoryWriter::new(file, format, dt, self.every)),
-            )?;
-            recorder.trajectories = Some((path, writer.digits(if coordinates.0.is_some() { 9 } else { 4 })));
+            recorder.trajectories = Some((path, named(path, Trajectories::create(path, run, self.every))?));
         }
         if let Some(path) = &self.animation {
             ensure!(extension(path) == "gif", "{}: an animation is a .gif file", path.display());
-            let every = steps.div_ceil(MOST_FRAMES).max((0.2 / dt).round() as u64).max(1);
+            let every = run.steps.div_ceil(MOST_FRAMES).max((0.2 / run.dt).round() as u64).max(1);
             recorder.animation = Some((path, named(path, Animation::create(path, map))?, every));
         }
         Ok(recorder)
@@ -81,10 +78,11 @@ impl Recorder<'_> {
         self.heat_map.is_some()
     }
 
-    pub fn frame(&mut self, step: u64, crowd: &Crowd, positions: impl Iterator<Item = (u64, DVec2)>) -> Result<()> {
-        if let Some((path, writer)) = &mut self.trajectories {
-            named(path, writer.write(step, positions.map(|(id, at)| (id, self.coordinates.write(at).into()))))?;
+    pub fn frame(&mut self, step: u64, crowd: &Crowd, rows: impl Iterator<Item = TrajectoryRow>) -> Result<()> {
+        if let Some((path, trajectories)) = &mut self.trajectories {
+            named(path, trajectories.add(step, rows))?;
         }
+        self.trails.iter_mut().for_each(|(.., trails)| trails.add(step, crowd));
         match &mut self.animation {
             Some((path, animation, every)) if step.is_multiple_of(*every) => named(path, animation.add(crowd)),
             _ => Ok(()),
@@ -92,7 +90,8 @@ impl Recorder<'_> {
     }
 
     pub fn finish(self, heat: &HeatMap) -> Result<()> {
-        self.trajectories.map_or(Ok(()), |(path, writer)| named(path, writer.into_inner().commit()))?;
+        self.trajectories.map_or(Ok(()), |(path, trajectories)| named(path, trajectories.finish()))?;
+        self.trails.map_or(Ok(()), |(path, encoding, trails)| trails.picture(&self.map)?.save(path, encoding))?;
         self.animation.map_or(Ok(()), |(path, animation, _)| named(path, animation.finish()))?;
         let Some((path, encoding)) = self.heat_map else { return Ok(()) };
         let mut picture = Picture::of_level(&self.map, self.map.bounds(), 1400)?;

@@ -365,3 +365,42 @@ fn ctrl_c_leaves_valid_files() {
     assert_eq!(folder.text("t.csv").lines().count() % 500, 1);
     folder.ok("sim gathering.toml --seconds 0 --resume s.bin");
 }
+
+#[test]
+fn groups_get_a_column_in_csv_and_in_parquet() {
+    use parquet::file::reader::{FileReader, SerializedFileReader};
+    let folder = Folder::new();
+    for output in ["run.csv", "run.parquet"] {
+        folder.ok(&format!(
+            "sim rooms.cmm --agents 10 --group-size 4 --seconds 3 --every 10 --trails a.png --trajectories {output}"
+        ));
+    }
+    let text = folder.text("run.csv");
+    let (header, rows) = text.split_once('\n').unwrap();
+    let rows =
+        Vec::from_iter(rows.lines().map(|row| Vec::from_iter(row.split(',').map(|cell| cell.parse::<f64>().unwrap()))));
+    assert_eq!((header, rows.len()), ("id,frame,x,y,group", 40));
+    assert!(rows.iter().all(|row| row[4] == (row[0] / 4.0).floor()));
+    let reader = SerializedFileReader::new(fs::File::open(folder.path("run.parquet")).unwrap()).unwrap();
+    let stored = Vec::from_iter(reader.get_row_iter(None).unwrap().map(Result::unwrap));
+    assert_eq!(stored.len(), rows.len());
+    for (stored, row) in stored.iter().zip(&rows) {
+        let numbers = stored.get_column_iter().map(|(_, field)| field.to_string().parse::<f64>().unwrap());
+        assert!(
+            stored.len() == 5 && numbers.zip(row).all(|(stored, written)| (stored - written).abs() < 1e-4),
+            "{stored}"
+        );
+    }
+    folder.fails("sim rooms.cmm --agents 10 --group-size 4 --seconds 3 --wander", 2, "cannot be used with");
+}
+
+#[test]
+fn a_benchmark_runs_on_a_level_and_refuses_too_many_agents() {
+    let folder = Folder::new();
+    let figures = folder.json("bench two-rooms.wkt --density 0.1 --mix 5 --seconds 30");
+    assert_eq!((&figures["agents"], &figures["overlapping_share"]), (&json!(20.0), &json!(0.0)));
+    assert!(
+        ["build_ms", "query_us", "step_p99_ms", "arrivals"].iter().all(|name| figures[name].as_f64().unwrap() > 0.0)
+    );
+    folder.fails("bench rooms.cmm --agents 5000", 1, "there is no room for 5000 agents");
+}

@@ -5,6 +5,7 @@ use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
 use crate::goal::Goal;
+use crate::groups::GroupId;
 
 /// A handle to an agent of one crowd. It stays valid until the agent is removed; using it after
 /// that is an error, even if a new agent has taken its place.
@@ -130,6 +131,8 @@ pub struct AgentState {
     pub goal: Option<DVec2>,
     /// It has a goal, and has not got a metre from one spot in 30 seconds.
     pub is_stuck: bool,
+    /// The group that it is a member of.
+    pub group: Option<GroupId>,
 }
 
 /// Something that happened in a step.
@@ -146,4 +149,6 @@ pub enum Event {
     AtLink(AgentId, usize),
     /// There is no way to its goal. It stands, and tries again when a door or its profile changes.
     NoRoute(AgentId),
+    /// Every member of a group has arrived.
+    GroupArrived(GroupId),
 }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::avoidance::{CHUNK, Glance};
 use crate::courtesy::{Effort, Press};
+use crate::groups::GroupId;
 use crate::guide::Aim;
 use crate::reorder::{Reordering, Room};
 use crate::walls::WallSense;
@@ -22,6 +23,33 @@ pub struct Body {
     pub acceleration: f32,
     pub priority: f32,
     pub boldness: f32,
+    /// One more than the number of its group, or 0.
+    pub group: u32,
+    pub fence: Fence,
+}
+
+/// Up to two directions in which a member's group does not let it go.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Fence([[i8; 2]; 2]);
+
+impl Fence {
+    /// Each is a unit vector, or zero.
+    pub fn against(directions: [Vec2; 2]) -> Self {
+        Self(directions.map(|way| (way * 127.0).to_array().map(|part| part as i8)))
+    }
+
+    /// A move, less what of it goes those ways.
+    pub fn hold(self, step: Vec2) -> Vec2 {
+        let ways = self.0.map(|way| Vec2::from(way.map(f32::from)).normalize_or_zero());
+        ways.into_iter().fold(step, |step, way| step - way * way.dot(step).max(0.0))
+    }
+}
+
+impl Body {
+    #[inline]
+    pub fn group(&self) -> Option<GroupId> {
+        self.group.checked_sub(1).map(GroupId)
+    }
 }
 
 macro_rules! columns {

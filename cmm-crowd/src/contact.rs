@@ -61,8 +61,10 @@ impl Contacts {
             let (lane, agents) = (lane as usize, [chunk.agents.start + lane as usize, other as usize]);
             let [own, theirs] = agents.map(|agent| &chunk.snapshot.agents[agent]);
             let (offset, radii) = (own.position - theirs.position, [own.radius.abs(), theirs.radius.abs()]);
-            let mass =
-                |side: usize| radii[side] * if chunk.presses[agents[side]].mode == Mode::Driven { 1e4 } else { 1.0 };
+            let mass = |side: usize| {
+                let is_driven = chunk.presses[agents[side]].mode == Mode::Driven;
+                radii[side] * if is_driven { 1e4 } else { 1.0 + *HEFT * chunk.everyone[agents[side]].boldness }
+            };
             if chunk.walls[lane].may_stop(radii[0], moves[lane]) {
                 moves[lane] = chunk.walls[lane].hold(radii[0], moves[lane]);
             }
@@ -149,3 +151,5 @@ pub fn resolve<T: AsMut<Contacts> + Send>(
         }
     }
 }
+static HEFT: std::sync::LazyLock<f32> =
+    std::sync::LazyLock::new(|| std::env::var("HEFT").map_or(0.0, |v| v.parse().unwrap()));

@@ -15,7 +15,9 @@ use crate::columns::{Body, Columns, Row};
 use crate::courtesy::Mode;
 use crate::doors::ClosedDoors;
 use crate::error::{CrowdError, in_range};
+use crate::flight::Flights;
 use crate::goal::Goal;
+use crate::groups::Groups;
 use crate::guide::{Aim, Signal, Steering};
 use crate::options::{CrowdOptions, Kernel};
 use crate::placement;
@@ -46,7 +48,9 @@ pub struct Crowd {
     pub(crate) watched: BTreeSet<u32>,
     pub(crate) events: Vec<Event>,
     pub(crate) signals: Vec<(u32, Signal)>,
-    stepper: Stepper,
+    pub(crate) groups: Groups,
+    pub(crate) flights: Flights,
+    pub(crate) stepper: Stepper,
     workers: Workers,
 }
 
@@ -69,6 +73,8 @@ impl Crowd {
             watched: BTreeSet::new(),
             events: Vec::new(),
             signals: Vec::new(),
+            groups: Groups::default(),
+            flights: Flights::default(),
             stepper: Stepper::default(),
             workers: Workers::new(options.threads)?,
             options,
@@ -106,6 +112,7 @@ impl Crowd {
             acceleration,
             priority,
             boldness,
+            ..Body::default()
         };
         let walls = WallSense::at(&self.map, &start);
         self.columns.push(Row { bodies, positions: start.point(), walls, aims: Aim::STAND, ..Row::default() });
@@ -118,10 +125,16 @@ impl Crowd {
     /// Random places at which `count` more agents of `radius` fit without touching each other, the
     /// agents already there, or a wall.
     pub fn free_places(&mut self, count: usize, radius: f64) -> Result<Vec<DVec2>, CrowdError> {
-        self.check_room_for(count)?;
+        self.free_clusters(count, 1, radius)
+    }
+
+    /// [`free_places`](Self::free_places), where each `size` places in a row lie together, for a group.
+    pub fn free_clusters(&mut self, count: usize, size: usize, radius: f64) -> Result<Vec<DVec2>, CrowdError> {
+        self.check_room_for(count).and(in_range("number of members", size as f64, 1.0..=Self::MAX_AGENTS as f64))?;
         stored_radius(radius)?;
-        let places =
-            placement::free_places(&self.planning.sampler, &self.columns, count, radius, &mut || self.random.random())?;
+        let floor =
+            placement::Floor { map: &self.map, sampler: &self.planning.sampler, present: &self.columns, radius };
+        let places = floor.free_places(count, size, &mut || self.random.random())?;
         if count > self.len() {
             self.columns.reserve(count);
             self.roster.slots.reserve_exact(count);
@@ -129,8 +142,9 @@ impl Crowd {
         Ok(places)
     }
 
-    /// Removes an agent.
+    /// Removes an agent, from its group too.
     pub fn remove(&mut self, id: AgentId) -> Result<(), CrowdError> {
+        self.leave(id)?;
         let index = self.roster.find(id)?;
         self.columns.swap_remove(index);
         if let Some(moved) = self.columns.bodies.get(index) {
@@ -143,6 +157,9 @@ impl Crowd {
     /// Gives an agent a new goal: a point, or any [`Goal`]. It may be called at every step.
     pub fn go_to(&mut self, id: AgentId, goal: impl Into<Goal>) -> Result<(), CrowdError> {
         let (index, goal) = (self.roster.find(id)?, goal.into());
+        if self.columns.bodies[index].group().is_some() {
+            return Err(CrowdError::InAGroup(id));
+        }
         let here = self
             .map
             .locate_near(self.columns.walls[index].half, self.columns.positions[index])
@@ -273,15 +290,21 @@ impl Crowd {
         let numbers = self.agents().flat_map(|agent| {
             [agent.id.index() as f64, agent.position.x, agent.position.y, agent.velocity.x, agent.velocity.y]
         });
-        numbers.fold(0, |hash, number| scramble(hash ^ number.to_bits()))
+        let flyers = self.flights().flat_map(|flight| flight.1).flat_map(|flyer| flyer.position.to_array());
+        numbers.chain(flyers).fold(0, |hash, number| scramble(hash ^ number.to_bits()))
     }
 
     fn substep(&mut self, dt: f64, force: Option<Force>, team: Team) {
         const STRONGEST: f64 = 1e6;
+        let first_event = self.events.len();
         self.plan(dt, team);
+        self.hear_members(first_event);
+        self.stepper.sort(&self.map, &self.options, &mut self.columns, dt as f32, team);
+        self.columns.bodies.iter().enumerate().for_each(|(index, body)| self.roster.set_index(body.slot, index));
+        self.command_groups(team);
+        self.fly(dt, team);
+        let first_event = self.events.len();
         let Self { map, backbone, options, roster, columns, doors, stepper, signals, .. } = self;
-        stepper.sort(map, options, columns, dt as f32, team);
-        columns.bodies.iter().enumerate().for_each(|(index, body)| roster.set_index(body.slot, index));
         let steering = Steering { map, backbone, slots: &roster.slots, clock: self.clock, dt: dt as f32 };
         let by_slot = force.map(|force| {
             let roster = &*roster;
@@ -300,6 +323,7 @@ impl Crowd {
         let mut signals = std::mem::take(&mut self.signals);
         signals.drain(..).for_each(|(slot, signal)| self.heed(slot, signal));
         self.signals = signals;
+        self.hear_members(first_event);
     }
 
     fn profile_mut(&mut self, profile: Profile) -> Result<&mut Query, CrowdError> {
@@ -318,7 +342,8 @@ impl Crowd {
             position: self.columns.positions[index],
             velocity: self.columns.velocities[index].into(),
             radius: f64::from(body.radius),
-            goal: slot.destination(),
+            goal: body.group().map_or_else(|| slot.destination(), |group| self.groups.destination(group)),
+            group: body.group(),
             is_stuck: self.columns.presses[index].mode == Mode::Walking && slot.guide().progress.is_stuck(),
         }
     }

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use cmm_query::QueryError;
 
 use crate::agent::AgentId;
+use crate::groups::GroupId;
 
 /// Why a call on a crowd was refused. The crowd's agents are as they were before it.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -27,6 +28,26 @@ pub enum CrowdError {
     /// The agent was removed.
     #[error("agent {} is not in this crowd", .0.index())]
     NoSuchAgent(AgentId),
+    /// The group was disbanded, or its last member left.
+    #[error("group {} is not in this crowd", .0.index())]
+    NoSuchGroup(GroupId),
+    /// The agent is a member of a group, so it can neither join another nor have a goal of its own.
+    #[error("agent {} is already in a group", .0.index())]
+    InAGroup(AgentId),
+    /// A coherent group's members cannot walk within its limits.
+    #[error(
+        "the group's limits are too small: these members need a width of at least {least_width} and an area of at least {least_area}"
+    )]
+    #[non_exhaustive]
+    TightLimits {
+        /// In metres.
+        least_width: f64,
+        /// In square metres.
+        least_area: f64,
+    },
+    /// Something else about a group or a flight makes no sense.
+    #[error("the group is refused: {0}")]
+    BadGroup(&'static str),
     /// A goal has no point or area, or only areas in which the agent does not fit.
     #[error("the goal has no place at which the agent fits")]
     EmptyGoal,

@@ -47,7 +47,7 @@ impl<P: Into<Position>> From<P> for Goal {
 }
 
 impl Goal {
-    fn of(stages: impl IntoIterator<Item = Stage>) -> Self {
+    pub(crate) fn of(stages: impl IntoIterator<Item = Stage>) -> Self {
         Self { stages: stages.into_iter().collect(), repeats: false }
     }
 

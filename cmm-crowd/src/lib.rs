@@ -28,7 +28,9 @@ mod courtesy;
 mod crowd;
 mod doors;
 mod error;
+mod flight;
 mod goal;
+mod groups;
 mod guide;
 mod neighbours;
 mod options;
@@ -39,6 +41,7 @@ mod reorder;
 mod roster;
 mod snapshot;
 mod step;
+mod urges;
 mod walls;
 mod workers;
 
@@ -46,12 +49,18 @@ pub use agent::{Agent, AgentId, AgentState, Event, Profile};
 pub use cmm_map::{CorridorMap, DVec2, Position};
 pub use crowd::Crowd;
 pub use error::CrowdError;
+pub use flight::{Flight, FlightId, Flyer};
+pub use glam::DVec3;
 pub use goal::Goal;
+pub use groups::{Assignment, Formation, FormationSlot, Group, GroupId, GroupState, MemberState};
 pub use options::{CrowdOptions, Kernel, Metric, Model, Selection};
+pub use urges::{Combination, Urge};
 
 /// What the other cmm crates and the benchmarks use. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    /// What the columns hold for each agent.
+    pub const ROW_BYTES: usize = size_of::<crate::columns::Row>();
     pub use crate::crowd::KernelBench;
     pub use crate::goal::distance_outside;
     pub use crate::snapshot::{seal, unseal};

@@ -133,6 +133,24 @@ impl NeighbourGrid {
         cells.extend([u32::MAX; LEAP]);
     }
 
+    /// Stretches of the sorted agents that hold everyone within `reach` of a point.
+    pub fn within(&self, point: DVec2, reach: f32) -> impl Iterator<Item = Range<usize>> + '_ {
+        let last = self.middle * 2.0 - 1.0;
+        let [low, high] = [-reach, reach].map(|shift| {
+            ((point - self.centre + f64::from(shift)) * self.per_unit + self.middle)
+                .round()
+                .clamp(DVec2::ZERO, last)
+                .as_uvec2()
+        });
+        let mut from = 0;
+        (low.y..=high.y).map(move |row| {
+            let (first, last) = (row * self.cells_per_row + low.x, row * self.cells_per_row + high.x);
+            let start = from + self.cells[from..].partition_point(|&cell| cell < first);
+            from = start + self.cells[start..].iter().take_while(|&&cell| cell <= last).count();
+            start..from
+        })
+    }
+
     /// Starts a scan at agent `first`, for neighbours within `range`.
     pub fn scan_from(&self, first: usize, range: f32) -> Scan<'_> {
         let margin = ((f64::from(range) * 1.0005 * self.per_unit.x) as u32 + 1).min(CELLS_PER_RANGE);

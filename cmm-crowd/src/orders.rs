@@ -254,6 +254,7 @@ impl Crowd {
 
     /// Every agent that `is_affected` picks, and that has somewhere to go, plans again.
     pub(crate) fn replan(&mut self, is_affected: impl Fn(&Self, &Slot) -> bool) {
+        self.groups.replan();
         for slot in 0..self.roster.slots.len() as u32 {
             let state = &self.roster.slots[slot as usize];
             if state.stage().is_some() && state.status != Status::Beside && is_affected(self, state) {

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use cmm_query::internal::PointSampler;
+use cmm_map::{CorridorMap, Location};
+use cmm_query::internal::{PointSampler, check_way};
 use glam::DVec2;
 
 use crate::columns::Columns;
@@ -44,35 +45,74 @@ impl Occupancy {
     }
 }
 
-pub fn free_places(
-    sampler: &PointSampler,
-    present: &Columns,
-    wanted: usize,
-    radius: f64,
-    random: &mut impl FnMut() -> f64,
-) -> Result<Vec<DVec2>, CrowdError> {
-    let room = (sampler.area() * JAMMING_COVERAGE / (std::f64::consts::PI * radius * radius)) as usize;
-    if wanted > room.max(1) {
-        return Err(CrowdError::NoRoom { wanted, radius, room });
-    }
-    let largest = present.bodies.iter().map(|body| f64::from(body.radius)).fold(0.0, f64::max);
-    let mut occupancy =
-        Occupancy { radius, side: (8.0 * radius).max(largest), newest: HashMap::new(), entries: Vec::new() };
-    for (&position, body) in present.positions.iter().zip(&present.bodies) {
-        occupancy.insert(position, f64::from(body.radius));
+/// Where agents of one radius are to be placed.
+pub struct Floor<'a> {
+    pub map: &'a CorridorMap,
+    pub sampler: &'a PointSampler,
+    pub present: &'a Columns,
+    pub radius: f64,
+}
+
+impl Floor<'_> {
+    pub fn free_places(
+        &self,
+        wanted: usize,
+        cluster_size: usize,
+        random: &mut impl FnMut() -> f64,
+    ) -> Result<Vec<DVec2>, CrowdError> {
+        /// After so many clusters in a row that had no room to grow, the map counts as full.
+        const MOST_FAILURES: u32 = 200;
+        let Self { sampler, present, radius, .. } = *self;
+        let room = (sampler.area() * JAMMING_COVERAGE / (std::f64::consts::PI * radius * radius)) as usize;
+        if wanted > room.max(1) {
+            return Err(CrowdError::NoRoom { wanted, radius, room });
+        }
+        let largest = present.bodies.iter().map(|body| f64::from(body.radius)).fold(0.0, f64::max);
+        let mut occupancy =
+            Occupancy { radius, side: (8.0 * radius).max(largest), newest: HashMap::new(), entries: Vec::new() };
+        for (&position, body) in present.positions.iter().zip(&present.bodies) {
+            occupancy.insert(position, f64::from(body.radius));
+        }
+
+        let (mut places, mut cluster, mut failures) = (Vec::with_capacity(wanted), Vec::new(), 0);
+        while places.len() < wanted {
+            let mut throws = (0..MOST_MISSES).filter_map(|_| sampler.try_anywhere(radius, random));
+            let mut next = throws.find(|place| occupancy.is_free(place.point()));
+            if next.is_none() || failures > MOST_FAILURES {
+                return Err(CrowdError::NoRoom { wanted, radius, room: places.len() });
+            }
+            let size = cluster_size.min(wanted - places.len());
+            cluster.clear();
+            while let Some(place) = next {
+                occupancy.insert(place.point(), radius);
+                cluster.push(place);
+                next = (cluster.len() < size).then(|| self.place_beside(&cluster, &occupancy, random)).flatten();
+            }
+            failures = if cluster.len() == size { 0 } else { failures + 1 };
+            places.extend(cluster.iter().map(Location::point).filter(|_| failures == 0));
+        }
+        Ok(places)
     }
 
-    let mut places = Vec::with_capacity(wanted);
-    while places.len() < wanted {
-        let mut throws =
-            (0..MOST_MISSES).filter_map(|_| sampler.try_anywhere(radius, random)).map(|location| location.point());
-        let place = throws.find(|&place| occupancy.is_free(place)).ok_or(CrowdError::NoRoom {
-            wanted,
-            radius,
-            room: places.len(),
-        })?;
-        occupancy.insert(place, radius);
-        places.push(place);
+    /// A free place in sight of a member of a cluster. The earlier members are tried more, which keeps it round.
+    fn place_beside(
+        &self,
+        cluster: &[Location],
+        occupancy: &Occupancy,
+        random: &mut impl FnMut() -> f64,
+    ) -> Option<Location> {
+        const TRIES: usize = 300;
+        (0..TRIES).find_map(|attempt| {
+            let share = random() * (0.3 + attempt as f64 / 30.0).min(1.0);
+            let near = &cluster[(share * cluster.len() as f64) as usize % cluster.len()];
+            let offset =
+                (DVec2::new(random(), random()) - 0.5).normalize_or(DVec2::X) * self.radius * (2.4 + 1.6 * random());
+            self.map.locate_near(near.half(), near.point() + offset).filter(|place| {
+                place.clearance() >= self.radius
+                    && offset.length() < place.clearance() + near.clearance()
+                    && occupancy.is_free(place.point())
+                    && check_way(self.map, near, place, self.radius).is_ok()
+            })
+        })
     }
-    Ok(places)
 }

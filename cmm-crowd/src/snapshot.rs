@@ -13,6 +13,8 @@ use serde::{Deserialize, Serialize};
 use crate::columns::Row;
 use crate::crowd::Crowd;
 use crate::error::CrowdError;
+use crate::flight::Flights;
+use crate::groups::Groups;
 use crate::options::CrowdOptions;
 use crate::planning::Congestion;
 use crate::roster::{Slot, VACANT};
@@ -45,7 +47,7 @@ pub fn unseal<T: DeserializeOwned>(magic: &[u8; 8], version: u32, bytes: &[u8]) 
 }
 
 #[derive(Serialize, Deserialize)]
-struct State<Slots> {
+struct State<Slots, Groups, Flights> {
     /// The checksum of the map's file.
     map: u32,
     options: CrowdOptions,
@@ -59,6 +61,8 @@ struct State<Slots> {
     queue: VecDeque<u32>,
     watched: BTreeSet<u32>,
     congestion: Congestion,
+    groups: Groups,
+    flights: Flights,
 }
 
 fn fingerprint(map: &CorridorMap) -> u32 {
@@ -83,6 +87,8 @@ impl Crowd {
             queue: self.planning.queue.clone(),
             watched: self.watched.clone(),
             congestion: self.planning.congestion.clone(),
+            groups: &self.groups,
+            flights: &self.flights,
         };
         seal(MAGIC, VERSION, &state)
     }
@@ -90,11 +96,12 @@ impl Crowd {
     /// Replaces the crowd's state with a snapshot's, from which it goes on to the same bytes. The
     /// crowd must be on the same map, with the same profiles added. It keeps its threads and kernel.
     pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), CrowdError> {
-        let state: State<Vec<Slot>> = unseal(MAGIC, VERSION, snapshot)?;
+        let state: State<Vec<Slot>, Groups, Flights> = unseal(MAGIC, VERSION, snapshot)?;
         state.check(&self.map, &self.planning.profiles).map_err(|cause| CrowdError::BadSnapshot(cause.into()))?;
         self.options = CrowdOptions { threads: self.options.threads, kernel: self.options.kernel, ..state.options };
         (self.clock, self.random, self.watched) = (state.clock, state.random, state.watched);
         (self.planning.queue, self.planning.congestion) = (state.queue, state.congestion);
+        (self.groups, self.flights) = (state.groups, state.flights);
         self.doors.reset(&self.map, state.doors);
         (self.roster.indices, self.roster.slots, self.roster.vacant) =
             (vec![VACANT; state.slots.len()], state.slots, state.vacant);
@@ -108,7 +115,7 @@ impl Crowd {
     }
 }
 
-impl State<Vec<Slot>> {
+impl State<Vec<Slot>, Groups, Flights> {
     fn check(&self, map: &CorridorMap, profiles: &[Query]) -> Result<(), &'static str> {
         if self.map != fingerprint(map) {
             return Err("it was taken on another map");
@@ -143,6 +150,8 @@ impl State<Vec<Slot>> {
             && self.doors.len() == map.doors().len()
             && [0, map.skeleton().core.len() + 1].contains(&self.congestion.delays.len())
             && self.slots.iter().all(is_slot)
+            && self.groups.fit(map, &self.rows)
+            && self.flights.are_sound()
             && self.rows.iter().all(is_row);
         if is_sound { Ok(()) } else { Err("its contents do not fit together") }
     }

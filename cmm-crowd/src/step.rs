@@ -6,7 +6,7 @@ use cmm_map::CorridorMap;
 use glam::{DVec2, Vec2};
 
 use crate::avoidance::{self, CHUNK, GLANCE_PERIOD, Gaze, Glance, Outcome, Snapshot, Surroundings, Wishes, reach};
-use crate::columns::{Body, Columns, Picked, Rooms};
+use crate::columns::{Body, Columns, Fence, Picked, Rooms};
 use crate::contact::{self, Contacts};
 use crate::courtesy::{self, Effort, Mode, Press};
 use crate::doors::ClosedDoors;
@@ -30,6 +30,7 @@ pub struct Chunk<'a> {
     /// Of the whole crowd.
     pub snapshot: &'a Snapshot,
     pub presses: &'a [Press],
+    pub everyone: &'a [Body],
     /// Of these agents alone.
     pub bodies: &'a [Body],
     pub positions: &'a [DVec2],
@@ -141,6 +142,7 @@ impl Stepper {
                     let mut chunk = Chunk {
                         snapshot,
                         presses,
+                        everyone: bodies,
                         bodies: &bodies[agents.clone()],
                         positions: &positions[agents.clone()],
                         walls: &walls[agents.clone()],
@@ -205,6 +207,7 @@ impl Onlooker {
             let chunk = Chunk {
                 snapshot,
                 presses: &columns.presses,
+                everyone: &columns.bodies,
                 bodies: &columns.bodies[agents.clone()],
                 positions: &columns.positions[agents.clone()],
                 walls: &columns.walls[agents.clone()],
@@ -297,6 +300,9 @@ fn intend(chunk: &Chunk, outcome: &Outcome, dt: f32, moves: &mut [Vec2]) {
     let wills = chunk.presses[chunk.agents.clone()].iter().zip(&*chunk.aims);
     for (lane, (step, (press, aim))) in moves.iter_mut().zip(wills).enumerate() {
         *step = if press.mode == Mode::Driven { aim.offset * aim.speed } else { outcome.velocities.get(lane) } * dt;
+    }
+    for lane in Picked::those(chunk.bodies.iter().map(|body| body.fence != Fence::default())).iter() {
+        moves[lane] = chunk.bodies[lane].fence.hold(moves[lane]);
     }
 }
 

@@ -21,7 +21,7 @@ pub struct WallSense {
     /// Where it was when it last looked.
     pub half: HalfId,
     /// No wall is nearer than this to its centre.
-    clearance: f32,
+    pub clearance: f32,
     /// Away from the walls on both sides, which are taken to be straight until it looks again.
     pub normals: [Vec2; 2],
     /// To those walls, and negative for a corner.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use cmm_build::{Door, FillRule, Level, OffMapLink, Role, TaggedArea};
+use cmm_build::{Door, FillRule, Level, ObstacleHeight, OffMapLink, Role, TaggedArea};
 use glam::{DAffine2, DVec2};
 
 use crate::error::LevelError;
@@ -46,6 +46,7 @@ pub struct Drawing {
     /// Each with its cost, if the file states one.
     pub links: Vec<(OffMapLink, Option<f64>)>,
     pub doors: Vec<Door>,
+    pub heights: Vec<ObstacleHeight>,
     /// The ground, if no area is walkable.
     pub page: Option<[DVec2; 2]>,
     /// What the format takes an area to be, and why.
@@ -139,6 +140,7 @@ impl Drawing {
             fill.rings.iter_mut().chain(holes).chain(erasures.iter_mut().flat_map(|erasure| &mut erasure.rings))
         });
         let rings = rings.chain(&mut self.walls).chain(self.tagged_areas.iter_mut().flat_map(|area| &mut area.rings));
+        let rings = rings.chain(self.heights.iter_mut().flat_map(|block| &mut block.rings));
         let ends =
             self.links.iter_mut().map(|link| &mut link.0.ends).chain(self.doors.iter_mut().map(|door| &mut door.ends));
         rings.flatten().chain(ends.chain(&mut self.page).flatten())
@@ -172,6 +174,7 @@ impl Drawing {
         }
         self.walls.drain(..).for_each(|wall| level.add_wall(coordinates(wall)));
         self.tagged_areas.drain(..).for_each(|area| level.add_area(area));
+        self.heights.drain(..).for_each(|height| level.add_height(height));
         self.doors.drain(..).for_each(|door| level.add_door(door));
         for (link, cost) in self.links.drain(..) {
             let length = link.ends[0].distance(link.ends[1]);

@@ -16,6 +16,7 @@ pub struct Annotations {
     pub areas: Vec<TaggedArea>,
     pub links: Vec<OffMapLink>,
     pub doors: Vec<Door>,
+    pub heights: Vec<ObstacleHeight>,
 }
 
 /// Ground of one kind, such as road or mud, whose cost each query can set. Where areas overlap,
@@ -40,6 +41,24 @@ impl TaggedArea {
     pub fn hole(mut self, ring: impl IntoIterator<Item = impl Into<DVec2>>) -> Self {
         self.rings.push(ring.into_iter().map(Into::into).collect());
         self
+    }
+}
+
+/// How high the obstacles within an area stand, for flocks that fly. Where such areas overlap, the
+/// highest counts.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ObstacleHeight {
+    /// In metres above the ground.
+    pub height: f64,
+    /// The area is what an odd number of these enclose.
+    pub rings: Vec<Vec<DVec2>>,
+}
+
+impl ObstacleHeight {
+    /// The height of what stands inside a ring.
+    pub fn new(height: f64, ring: impl IntoIterator<Item = impl Into<DVec2>>) -> Self {
+        Self { height, rings: vec![ring.into_iter().map(Into::into).collect()] }
     }
 }
 
@@ -133,6 +152,13 @@ impl Annotations {
         if let Some((kind, name, _)) = areas.chain(doors).chain(links).find(|entry| !entry.2) {
             return Err(format!("the {kind} {name:?} has a coordinate that is not a number within ±1e9"));
         }
+        if !self
+            .heights
+            .iter()
+            .all(|block| (0.0..=1e6).contains(&block.height) && block.rings.iter().all(|ring| in_range(ring)))
+        {
+            return Err("an obstacle's height must be from 0 to 1e6, and its coordinates within ±1e9".into());
+        }
         match self.links.iter().find(|link| !(0.0..=1e12).contains(&link.cost)) {
             Some(link) => Err(format!("the link {:?} costs {}, but a cost is from 0 to 1e12", link.tag, link.cost)),
             None => Ok(()),
@@ -154,6 +180,11 @@ impl CorridorMap {
     /// The level's doors.
     pub fn doors(&self) -> &[Door] {
         &self.parts().annotations.doors
+    }
+
+    /// The heights that the level gives its obstacles.
+    pub fn heights(&self) -> &[ObstacleHeight] {
+        &self.parts().annotations.heights
     }
 
     /// Looks up the tag of some area or link.

@@ -41,7 +41,7 @@ mod regions;
 #[allow(missing_docs)]
 mod skeleton;
 
-pub use annotations::{Door, DoorId, OffMapLink, Tag, TaggedArea};
+pub use annotations::{Door, DoorId, ObstacleHeight, OffMapLink, Tag, TaggedArea};
 pub use error::{MapError, MapErrorKind};
 pub use glam::DVec2;
 pub use location::{Location, Position};

@@ -129,6 +129,11 @@ impl Query {
     }
 
     #[doc(hidden)]
+    pub fn influence_map(&self) -> Option<&(InfluenceMap, f64)> {
+        self.rules.as_ref()?.influence.as_ref()
+    }
+
+    #[doc(hidden)]
     pub fn check(&self, map: &CorridorMap) -> Result<(), QueryError> {
         check_radius(self.radius)?;
         check_distance("clearance", self.clearance)?;

@@ -32,8 +32,9 @@ mod trajectories;
 
 pub use error::StudyError;
 pub use heat::HeatMap;
+pub use quality::overlapping_share;
 pub use report::{LineReport, Quality, Report, Sample, ZoneReport};
 pub use scenario::Scenario;
 pub use simulation::Simulation;
 pub use sweep::{Estimate, SweepRow, sweep};
-pub use trajectories::{TrajectoryFormat, TrajectoryWriter};
+pub use trajectories::{TrajectoryFormat, TrajectoryRow, TrajectoryWriter};

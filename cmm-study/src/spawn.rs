@@ -52,16 +52,15 @@ fn fits(map: &CorridorMap, ring: &[DVec2], point: DVec2, radius: f64) -> bool {
     distance_outside(ring, point) == 0.0 && map.locate(point).is_some_and(|here| here.clearance() >= radius)
 }
 
-/// A random place in a ring that is clear of walls and discs, if so many tries find one.
+/// A random place in a ring and a box that is clear of walls and discs, if so many tries find one.
 pub fn random_place(
     map: &CorridorMap,
-    ring: &[DVec2],
+    (ring, [min, max]): (&[DVec2], [DVec2; 2]),
     discs: &Discs,
     radius: f64,
     tries: u32,
     random: &mut Pcg64Mcg,
 ) -> Option<DVec2> {
-    let [min, max] = bounds_of(ring);
     let (min, max) = (min.max(map.bounds()[0]), max.min(map.bounds()[1]));
     let mut points = (0..tries).map(|_| min + (max - min) * DVec2::new(random.random(), random.random()));
     points.find(|&point| fits(map, ring, point, radius) && discs.is_free(point, radius))

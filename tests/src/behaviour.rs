@@ -213,3 +213,36 @@ fn a_bad_scenario_gets_its_line_and_a_suggestion() {
         assert!(message.starts_with(expected), "{message}");
     }
 }
+
+#[test]
+fn the_group_scenarios_arrive_and_resume() {
+    for name in ["group-coherent", "group-friends", "group-wedge"] {
+        assert_sound(name, &[("seconds", "150"), ("quality", "true")], 2);
+    }
+    for name in ["group-wedge", "group-flock", "group-flight"] {
+        let [mut whole, mut resumed] =
+            [(); 2].map(|()| Simulation::new(&scenario(name, &[("seconds", "20")])).unwrap());
+        (0..70).for_each(|_| whole.step().unwrap());
+        let hash_so_far = whole.report().state_hash;
+        resumed.restore(&whole.snapshot()).unwrap();
+        let hashes = [whole, resumed].map(|mut simulation| simulation.run().unwrap().state_hash);
+        assert!(hashes[0] == hashes[1] && hashes[0] != hash_so_far, "{name}");
+    }
+}
+
+#[test]
+fn a_source_sends_whole_groups_to_their_exit() {
+    let text = "wkt = 'POLYGON ((0 0, 40 0, 40 8, 0 8))'\nseconds = 200\n[[population]]\nrate = 1\ncount = 11\narea = [0, 0, 8, 8]\n\
+                delay = 2\nexits = [[36, 0, 40, 8]]\ngroup = { kind = 'social', size = 3 }";
+    let report = Simulation::new(&Scenario::parse(text).unwrap()).unwrap().run().unwrap();
+    assert!(report.arrivals == 11 && report.evacuation_time.is_some_and(|seconds| seconds > 30.0), "{report:?}");
+    for (group, expected) in [
+        ("kind = 'social', size = 3, width = 2", "line 9: `width` is for a `coherent` group"),
+        ("kind = 'wegde'", "line 9: unknown value `wegde`; did you mean `wedge`?"),
+        ("size = 1, width = 0.1", "line 3: the group's limits are too small"),
+    ] {
+        let outcome = Scenario::parse(&text.replace("kind = 'social', size = 3", group))
+            .and_then(|scenario| Simulation::new(&scenario)?.run());
+        assert!(outcome.as_ref().is_err_and(|error| error.to_string().contains(expected)), "{outcome:?}");
+    }
+}

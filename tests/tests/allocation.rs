@@ -1,5 +1,6 @@
 //! Warm calls allocate nothing. This is a program of its own, because it replaces the allocator.
 
+use cmm_crowd::{Agent, Crowd, CrowdOptions};
 use cmm_query::{Planner, Query, Route, Scope, Variation};
 
 #[test]
@@ -23,4 +24,24 @@ fn a_warm_query_allocates_nothing() {
     };
     let [cold, warm] = [(); 2].map(|()| allocation_counter::measure(&mut round).count_total);
     assert!(cold > 0 && warm == 0, "{cold} allocations, and then {warm}");
+}
+
+#[test]
+fn a_steady_step_allocates_nothing() {
+    let map = cmm_build::bake(&cmm_levels::generate::city(200.0, 1).unwrap().level()).unwrap();
+    let mut options = CrowdOptions::default();
+    options.threads = 1;
+    let mut crowd = Crowd::new(&map, options).unwrap();
+    for place in crowd.free_places(2000, 0.25).unwrap() {
+        crowd.add(Agent::at(place).roam()).unwrap();
+    }
+    let mut arrivals = 0;
+    let mut walk = |steps: u32| {
+        for _ in 0..steps {
+            crowd.step(0.1).unwrap();
+            arrivals += crowd.events().len();
+        }
+    };
+    let [cold, warm] = [2400, 300].map(|steps| allocation_counter::measure(|| walk(steps)).count_total);
+    assert!(cold > 0 && warm == 0 && arrivals > 2000, "{cold} allocations, and then {warm}");
 }

@@ -45,6 +45,8 @@ pub struct Baked {
     pub origin: [f32; 3],
     pub tile_size: f32,
     pub area: f64,
+    /// Of all tiles, clockwise.
+    pub polygons: Vec<Vec<[f32; 2]>>,
 }
 
 pub fn lifted(point: DVec2) -> [f32; 3] {
@@ -70,7 +72,7 @@ pub fn bake(ground: &NavMesh, [min, max]: [DVec2; 2], settings: Settings) -> Opt
             by_tile[tile as usize].push(triangle.map(|index| index as i32));
         }
     }
-    let mut baked = Baked { tiles: Vec::new(), origin: lifted(min), tile_size, area: 0.0 };
+    let mut baked = Baked { tiles: Vec::new(), origin: lifted(min), tile_size, area: 0.0, polygons: Vec::new() };
     for (triangles, index) in by_tile.iter().zip(0..).filter(|entry| !entry.0.is_empty()) {
         let place = [index % counts.x, index / counts.x];
         bake_tile(&mut baked, &vertices, triangles, place, [side.min(cells.x), side.min(cells.y)], settings)?;
@@ -138,6 +140,7 @@ unsafe fn store(baked: &mut Baked, mesh: &rcPolyMesh, [x, y]: [i32; 2], settings
         for polygon in std::slice::from_raw_parts(mesh.polys.cast::<[u16; 12]>(), flags.len()) {
             let corners = polygon[..6].iter().filter_map(|&index| vertices.get(usize::from(index)));
             let corners = corners.map(|at| DVec2::new(at[0].into(), at[2].into()) * f64::from(mesh.cs));
+            baked.polygons.push(corners.clone().map(|at| [at.x as f32 + mesh.bmin[0], at.y as f32 + mesh.bmin[2]]).collect());
             baked.area +=
                 corners.clone().zip(corners.cycle().skip(1)).map(|(a, b)| a.perp_dot(b)).sum::<f64>().abs() / 2.0;
         }

@@ -10,9 +10,9 @@ use cmm_query::{Corridor, Planner, Variation};
 use glam::DVec2;
 
 use super::build::bake_with_bar;
-use super::sim::{DEFAULT_DT, DEFAULT_RADIUS, count_steps, scattered_crowd, simulate};
 use crate::output::{milliseconds, print, timed, write_file};
 use crate::picture::{Encoding, Picture};
+use crate::walking::{DEFAULT_DT, DEFAULT_RADIUS, count_steps, scattered_crowd, simulate};
 
 const AGENTS: usize = 10_000;
 const SECONDS: f64 = 60.0;

@@ -8,12 +8,12 @@ use cmm_map::CorridorMap;
 use cmm_query::{Path, Planner};
 use glam::DVec2;
 
-use super::sim::{DEFAULT_DT, DEFAULT_RADIUS, count_steps, scattered_crowd, simulate};
 use crate::arguments::{numbers, point};
 use crate::coordinates::Lonlat;
 use crate::output::refuse_to_overwrite;
 use crate::picture::{Encoding, Picture};
 use crate::planning::{Routing, Smoothing};
+use crate::walking::{DEFAULT_DT, DEFAULT_RADIUS, count_steps, scattered_crowd, simulate};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -123,5 +123,12 @@ fn features(map: &CorridorMap, coordinates: Coordinates) -> impl Iterator<Item =
         .doors()
         .iter()
         .map(move |door| line(door.ends, json!({"kind": "door", "name": door.name, "open": door.is_open})));
-    areas.chain(walls).chain(tagged).chain(links).chain(doors).chain(axis)
+    let heights = map.heights().iter().map(move |block| {
+        feature(
+            "Polygon",
+            json!(Vec::from_iter(block.rings.iter().map(closed))),
+            json!({"kind": "height", "height": block.height}),
+        )
+    });
+    areas.chain(walls).chain(tagged).chain(heights).chain(links).chain(doors).chain(axis)
 }

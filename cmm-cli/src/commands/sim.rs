@@ -1,22 +1,20 @@
 //! `cmm sim`
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
-use cmm_crowd::{Agent, Crowd, CrowdOptions, Event, Goal, Kernel, Model};
+use cmm_crowd::{CrowdOptions, Goal, Kernel, Model};
 use cmm_map::CorridorMap;
-use cmm_study::{HeatMap, Report, Scenario, Simulation};
+use cmm_study::{HeatMap, Report, Scenario, Simulation, TrajectoryRow};
 use serde_json::json;
 
 use crate::arguments::{Threads, assignment};
 use crate::coordinates::Lonlat;
 use crate::interrupt;
-use crate::output::{extension, print, print_json, progress, refuse_to_overwrite, timed, write_file};
+use crate::output::{extension, print, print_json, progress, refuse_to_overwrite, write_file};
 use crate::recording::Outputs;
-
-pub const DEFAULT_RADIUS: f64 = 0.25;
-pub const DEFAULT_DT: f64 = 0.1;
+use crate::trajectories::Run;
+use crate::walking::{DEFAULT_DT, DEFAULT_RADIUS, Tally, count_steps, grouped_crowd, scattered_crowd, simulate};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum ModelName {
@@ -39,6 +37,9 @@ pub struct Args {
     /// On a map: wander, and not walk to random goals
     #[arg(long)]
     wander: bool,
+    /// On a map: walk in coherent groups of this many
+    #[arg(long, value_name = "G", conflicts_with = "wander", value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    group_size: Option<u32>,
     /// How long to simulate
     #[arg(long, value_name = "S", allow_negative_numbers = true)]
     seconds: Option<f64>,
@@ -77,13 +78,6 @@ pub struct Args {
     outputs: Outputs,
 }
 
-/// What a run on a bare map measures.
-pub struct Tally {
-    pub steps: u64,
-    pub step_ms: f64,
-    pub arrivals: usize,
-}
-
 impl Args {
     pub fn run(self) -> Result<()> {
         self.threads.install()?;
@@ -117,14 +111,19 @@ impl Args {
             .model
             .map_or(options.model, |name| [Model::Anticipation, Model::SocialForce, Model::Orca][name as usize]);
         let goal = if self.wander { Goal::wander() } else { Goal::roam() };
-        let mut crowd = scattered_crowd(&map, options, agents, self.radius.unwrap_or(DEFAULT_RADIUS), &goal)?;
+        let radius = self.radius.unwrap_or(DEFAULT_RADIUS);
+        let mut crowd = match self.group_size {
+            Some(size) => grouped_crowd(&map, options, agents, radius, size)?,
+            None => scattered_crowd(&map, options, agents, radius, &goal)?,
+        };
 
-        let (mut recorder, mut heat) = (self.outputs.open(&map, self.lonlat.of(&map)?, dt, steps)?, HeatMap::new(&map));
+        let run = Run { coordinates: self.lonlat.of(&map)?, dt, steps, has_groups: self.group_size.is_some() };
+        let (mut recorder, mut heat) = (self.outputs.open(&map, run)?, HeatMap::new(&map));
         let Tally { steps, step_ms, arrivals } = simulate(&mut crowd, steps, dt, |crowd, step| {
             if recorder.wants_heat() && step.is_multiple_of((0.5 / dt).ceil() as u64) {
                 heat.add(crowd);
             }
-            recorder.frame(step, crowd, crowd.agents().map(|agent| (agent.id.index() as u64, agent.position)))
+            recorder.frame(step, crowd, crowd.agents().map(|agent| TrajectoryRow::new(agent.id.index() as u64, &agent)))
         })?;
         recorder.finish(&heat)?;
         let (stuck, state_hash) =
@@ -140,9 +139,9 @@ impl Args {
     }
 
     fn run_scenario(&self) -> Result<()> {
-        if self.agents.is_some() || self.radius.is_some() || self.wander {
+        if self.agents.is_some() || self.radius.is_some() || self.group_size.is_some() || self.wander {
             bail!(
-                "--agents, --radius and --wander are for a map; change a scenario with --set, as in population.0.count=200"
+                "--agents, --radius, --group-size and --wander are for a map; change a scenario with --set, as in population.0.count=200"
             );
         }
         ensure!(self.plot.as_ref().is_none_or(|path| extension(path) == "svg"), "a plot is a .svg file");
@@ -163,13 +162,19 @@ impl Args {
             restored.map_err(|error| error.context(path.display().to_string()))?;
         }
         let map = scenario.map();
-        let mut recorder = self.outputs.open(map, self.lonlat.of(map)?, scenario.dt(), scenario.steps())?;
+        let run = Run {
+            coordinates: self.lonlat.of(map)?,
+            dt: scenario.dt(),
+            steps: scenario.steps(),
+            has_groups: scenario.has_groups(),
+        };
+        let mut recorder = self.outputs.open(map, run)?;
         let bar = progress("walking", scenario.steps());
         loop {
             recorder.frame(
                 simulation.steps(),
                 simulation.crowd(),
-                simulation.agents().map(|(number, agent)| (number, agent.position)),
+                simulation.agents().map(|(number, agent)| TrajectoryRow::new(number, &agent)),
             )?;
             if simulation.is_over() || interrupt::has_come() {
                 break;
@@ -201,48 +206,4 @@ fn in_words(report: &Report) -> String {
         figures.collect::<String>(),
         "state_hash"
     )
-}
-
-pub fn count_steps(seconds: f64, dt: f64) -> Result<u64> {
-    const MOST_STEPS: f64 = 1e9;
-    ensure!((1e-4..=60.0).contains(&dt), "--dt must be from 0.0001 to 60, not {dt}");
-    ensure!(
-        (0.0..=MOST_STEPS * dt).contains(&seconds),
-        "--seconds must be at least 0 and at most a billion steps, not {seconds}"
-    );
-    Ok((seconds / dt).round() as u64)
-}
-
-/// Agents apart from each other, all over the map.
-pub fn scattered_crowd(
-    map: &CorridorMap,
-    options: CrowdOptions,
-    agents: usize,
-    radius: f64,
-    goal: &Goal,
-) -> Result<Crowd> {
-    let mut crowd = Crowd::new(map, options)?;
-    for place in crowd.free_places(agents, radius)? {
-        crowd.add(Agent::at(place).radius(radius).go_to(goal.clone()))?;
-    }
-    Ok(crowd)
-}
-
-/// Calls `observe` with each frame, the start included. That is not part of the step's time.
-pub fn simulate(
-    crowd: &mut Crowd,
-    steps: u64,
-    dt: f64,
-    mut observe: impl FnMut(&Crowd, u64) -> Result<()>,
-) -> Result<Tally> {
-    let (mut total, mut arrivals, mut taken) = (Duration::ZERO, 0, 0);
-    observe(crowd, 0)?;
-    for frame in progress("walking", steps).wrap_iter(1..=steps).take_while(|_| !interrupt::has_come()) {
-        let (outcome, time) = timed(|| crowd.step(dt));
-        outcome?;
-        (total, taken) = (total + time, frame);
-        arrivals += crowd.events().iter().filter(|event| matches!(event, Event::Arrived(_))).count();
-        observe(crowd, frame)?;
-    }
-    Ok(Tally { steps: taken, step_ms: (total.as_nanos() / u128::from(taken.max(1))) as f64 / 1e6, arrivals })
 }

@@ -1,7 +1,6 @@
 //! How a level, an axis, a corridor and a crowd look.
 
 use anyhow::Result;
-use cmm_crowd::Crowd;
 use cmm_map::{ChokePoint, CorridorMap, Island};
 use cmm_query::{Corridor, InfluenceMap, Path};
 use cmm_study::HeatMap;
@@ -13,7 +12,7 @@ pub const SOLID: Colour = [52, 58, 70, 255];
 pub const GROUND: Colour = [247, 245, 239, 255];
 const CORRIDOR: Colour = [205, 226, 244, 255];
 const BORDER: Colour = [96, 150, 200, 255];
-const BACKBONE: Colour = [110, 118, 132, 255];
+pub const BACKBONE: Colour = [110, 118, 132, 255];
 const SHORTEST: Colour = [214, 48, 49, 255];
 const SMOOTH: Colour = [13, 71, 161, 255];
 const ONCOMING: Colour = [230, 126, 34, 110];
@@ -21,9 +20,9 @@ const VARIED: Colour = [0, 137, 108, 110];
 /// From no clearance to the most.
 const CLEARANCES: [[u8; 3]; 5] = [[222, 45, 60], [240, 150, 30], [70, 175, 90], [20, 140, 200], [80, 50, 170]];
 /// For heading along +x, +y, −x and −y.
-const HEADINGS: [[u8; 3]; 4] = [[225, 60, 50], [235, 160, 0], [20, 110, 210], [20, 160, 110]];
+pub const HEADINGS: [[u8; 3]; 4] = [[225, 60, 50], [235, 160, 0], [20, 110, 210], [20, 160, 110]];
 
-fn blend(weighted: impl IntoIterator<Item = ([u8; 3], f64)>) -> Colour {
+pub fn blend(weighted: impl IntoIterator<Item = ([u8; 3], f64)>) -> Colour {
     let mixed: DVec3 = weighted.into_iter().map(|(colour, weight)| DVec3::from(colour.map(f64::from)) * weight).sum();
     [mixed.x as u8, mixed.y as u8, mixed.z as u8, 255]
 }
@@ -174,18 +173,5 @@ impl Picture {
         self.stroke(gaps.iter().map(|gap| gap.sides), 3.0, GAP);
         points
             .for_each(|(at, is_connected)| self.disc(at, radius, 8.0, if is_connected { CONNECTED } else { SHORTEST }));
-    }
-
-    pub fn add_crowd(&mut self, crowd: &Crowd) {
-        for agent in crowd.agents() {
-            let colour = agent.velocity.try_normalize().map_or(BACKBONE, |heading| {
-                blend(
-                    HEADINGS
-                        .into_iter()
-                        .zip([heading.x, heading.y, -heading.x, -heading.y].map(|part| part * part.max(0.0))),
-                )
-            });
-            self.disc(agent.position, agent.radius, 1.3, colour);
-        }
     }
 }

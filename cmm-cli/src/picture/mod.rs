@@ -1,6 +1,7 @@
 //! Pictures: shapes in pixels, which are then written as SVG or PNG.
 
 mod animation;
+mod crowd;
 mod layers;
 mod png;
 mod svg;
@@ -12,6 +13,7 @@ use glam::{DVec2, UVec2, Vec2};
 
 use crate::output::{extension, write_file};
 pub use animation::Animation;
+pub use crowd::Trails;
 
 /// Red, green, blue and opacity.
 type Colour = [u8; 4];

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use cmm_build::{Door, OffMapLink, Role, TaggedArea};
+use cmm_build::{Door, ObstacleHeight, OffMapLink, Role, TaggedArea};
 use geojson::{Feature, GeoJson, GeometryValue, Position};
 use glam::DVec2;
 use serde_json::Value;
@@ -75,6 +75,9 @@ pub fn parse(source: Source) -> Result<Drawing, LevelError> {
             }
         }
         add(&mut drawing, role, &geometry.value).map_err(within)?;
+        if role != Some(Role::Walkable) {
+            add_height(&mut drawing, feature, &geometry.value).map_err(within)?;
+        }
     }
     if buildings > 0 {
         drawing.notes.push(format!("{} taken as obstacles (--polygons)", counted(buildings, "building")));
@@ -85,7 +88,7 @@ pub fn parse(source: Source) -> Result<Drawing, LevelError> {
     Ok(drawing)
 }
 
-/// Adds a feature that is an area, a link or a door, and says whether it was one.
+/// Adds a feature that is an area, a link, a door or a height, and says whether it was one.
 fn add_marking(
     drawing: &mut Drawing,
     kind: &str,
@@ -123,9 +126,27 @@ fn add_marking(
             door.is_open = flag("open").unwrap_or(true);
             drawing.doors.push(door);
         }
+        "height" => add_height(drawing, feature, geometry)?,
         _ => return Ok(false),
     }
     Ok(true)
+}
+
+/// Street maps give heights in many ways. One that is not in metres or storeys is passed over.
+fn add_height(drawing: &mut Drawing, feature: &Feature, geometry: &GeometryValue) -> Result<(), LevelError> {
+    const STOREY: f64 = 3.0;
+    let number = |key| property(feature, key)?.trim_end_matches(['m', ' ']).replace(',', ".").parse::<f64>().ok();
+    let height = number("height").or_else(|| Some(number("building:levels")? * STOREY));
+    let Some(height) = height.filter(|height| (0.0..=1e6).contains(height)) else { return Ok(()) };
+    let mut block = ObstacleHeight::new(height, Ring::new());
+    block.rings = match geometry {
+        GeometryValue::Polygon { coordinates } => rings(coordinates)?,
+        GeometryValue::MultiPolygon { coordinates } => rings(&coordinates.concat())?,
+        _ => return Ok(()),
+    };
+    drawing.admit(&block.rings)?;
+    drawing.heights.push(block);
+    Ok(())
 }
 
 fn is_projected(system: &str) -> bool {

@@ -1,9 +1,9 @@
-//! The section that holds areas, links and doors.
+//! The sections that hold areas, links, doors and heights.
 
 use glam::DVec2;
 
 use super::point;
-use crate::annotations::{Annotations, Door, OffMapLink, TaggedArea};
+use crate::annotations::{Annotations, Door, ObstacleHeight, OffMapLink, TaggedArea};
 
 #[derive(Default)]
 struct Encoder(Vec<u8>);
@@ -80,4 +80,24 @@ pub fn decode(payload: &[u8], into: &mut Annotations) -> Option<()> {
     })?;
     into.doors = input.list(|input| input.line().map(|(name, ends, is_open)| Door { name, ends, is_open }))?;
     input.0.is_empty().then_some(())
+}
+
+pub fn encode_heights(heights: &[ObstacleHeight]) -> Option<Vec<u8>> {
+    let mut out = Encoder::default();
+    out.list(heights, |out, block| {
+        out.0.extend(block.height.to_le_bytes());
+        out.list(&block.rings, |out, ring| out.list(ring, Encoder::point));
+    });
+    (!heights.is_empty()).then_some(out.0)
+}
+
+pub fn decode_heights(payload: &[u8]) -> Option<Vec<ObstacleHeight>> {
+    let mut input = Decoder(payload);
+    let heights = input.list(|input| {
+        Some(ObstacleHeight {
+            height: f64::from_le_bytes(input.bytes()?),
+            rings: input.list(|input| input.list(Decoder::point))?,
+        })
+    });
+    heights.filter(|_| input.0.is_empty())
 }

@@ -33,7 +33,8 @@ const HALVES: Tag = *b"HALF";
 const LINKS: Tag = *b"LINK";
 const PROJECTION: Tag = *b"proj";
 const FEATURES: Tag = *b"FEAT";
-const KNOWN: [Tag; 8] = [GRID, CORNERS, RINGS, NODES, HALVES, LINKS, PROJECTION, FEATURES];
+const HEIGHTS: Tag = *b"high";
+const KNOWN: [Tag; 9] = [GRID, CORNERS, RINGS, NODES, HALVES, LINKS, PROJECTION, FEATURES, HEIGHTS];
 
 impl CorridorMap {
     /// Opens a `.cmm` file. The file is not trusted: any damage is an error.
@@ -90,6 +91,9 @@ fn encode(parts: &MapParts) -> Vec<u8> {
     }
     if let Some(payload) = features::encode(&parts.annotations) {
         out.section(FEATURES, [payload]);
+    }
+    if let Some(payload) = features::encode_heights(&parts.annotations.heights) {
+        out.section(HEIGHTS, [payload]);
     }
     out.finish()
 }
@@ -227,6 +231,10 @@ fn decode(bytes: &[u8]) -> Result<MapParts, MapErrorKind> {
     let mut annotations = Annotations { y_down, projection: projection.transpose()?, ..Annotations::default() };
     if let Some(Section { offset, payload }) = optional(FEATURES) {
         features::decode(payload, &mut annotations).ok_or_else(|| damaged(offset, "section FEAT is malformed"))?;
+    }
+    if let Some(Section { offset, payload }) = optional(HEIGHTS) {
+        annotations.heights =
+            features::decode_heights(payload).ok_or_else(|| damaged(offset, "section high is malformed"))?;
     }
     let index = |record: &[u8; 4]| u32::from_le_bytes(*record);
     Ok(MapParts {

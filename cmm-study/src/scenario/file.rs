@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cmm_crowd::{Model, Selection};
+use cmm_crowd::{Assignment, Combination, Model, Selection};
 use serde::Deserialize;
 use serde_spanned::Spanned;
 
@@ -35,6 +35,8 @@ pub struct File {
     #[serde(default)]
     pub population: Vec<Spanned<Population>>,
     #[serde(default)]
+    pub flight: Vec<Spanned<Flight>>,
+    #[serde(default)]
     pub door: Vec<Door>,
     #[serde(default)]
     pub line: Vec<Line>,
@@ -64,7 +66,9 @@ pub struct Population {
     pub lane: Given<Distribution>,
     pub variation: Given<Distribution>,
     pub priority: Given<Distribution>,
+    pub boldness: Given<Distribution>,
     pub delay: Given<Distribution>,
+    pub group: Given<Group>,
 
     #[serde(default)]
     pub waypoints: Vec<Spanned<Place>>,
@@ -80,6 +84,91 @@ pub struct Population {
     #[serde(default)]
     pub costs: BTreeMap<String, Spanned<f64>>,
     pub influence: Given<Vec<[f64; 4]>>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Group {
+    #[serde(default)]
+    pub kind: GroupKind,
+    pub size: Given<u32>,
+    pub width: Given<f64>,
+    pub area: Given<f64>,
+    pub matrix: Given<Vec<Vec<f64>>>,
+    pub slots: Given<Vec<Slot>>,
+    pub sites: Given<Vec<[f64; 2]>>,
+    pub spacing: Given<f64>,
+    pub assignment: Given<Assignment>,
+    pub rigid: Given<bool>,
+    pub roles: Given<Vec<u32>>,
+    pub facing: Given<[f64; 2]>,
+    pub boldness: Option<f64>,
+    #[serde(default)]
+    pub urges: Vec<Spanned<Urge>>,
+    #[serde(default)]
+    pub combine: Combination,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum GroupKind {
+    #[default]
+    Coherent,
+    Social,
+    Led,
+    Flock,
+    Friends,
+    Line,
+    Column,
+    Wedge,
+    Circle,
+    Box,
+    Slots,
+    Attached,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Slot {
+    pub at: [f64; 2],
+    pub facing: Option<[f64; 2]>,
+    #[serde(default)]
+    pub role: u32,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Urge {
+    pub kind: UrgeKind,
+    pub radius: Given<f64>,
+    pub weight: Given<f64>,
+    pub from: Given<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum UrgeKind {
+    Separation,
+    Alignment,
+    Cohesion,
+    Flee,
+    Influence,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Flight {
+    pub count: u32,
+    pub area: Given<Place>,
+    pub radius: Option<f64>,
+    pub speed: Option<f64>,
+    pub ceiling: Option<f64>,
+    pub obstacle_height: Option<f64>,
+    pub influence: Given<Vec<[f64; 4]>>,
+    #[serde(default)]
+    pub urges: Vec<Spanned<Urge>>,
+    #[serde(default)]
+    pub combine: Combination,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]

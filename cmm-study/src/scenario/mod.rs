@@ -1,6 +1,7 @@
 //! Reads a scenario, and checks all of it before anything runs.
 
 pub mod file;
+pub mod groups;
 mod population;
 pub mod values;
 
@@ -37,6 +38,7 @@ pub struct Plan {
     pub steps: u64,
     pub measures_quality: bool,
     pub populations: Vec<Population>,
+    pub flights: Vec<groups::FlightPlan>,
     /// In order of time.
     pub door_changes: Vec<(f64, DoorId, bool)>,
     pub lines: Vec<(String, [DVec2; 2])>,
@@ -230,6 +232,11 @@ impl Source {
             populations: (0..file.population.len())
                 .map(|index| Population::new(&self, &file, index, &map))
                 .collect::<Result<_, _>>()?,
+            flights: file
+                .flight
+                .iter()
+                .map(|entry| groups::FlightPlan::new(&self, &file, entry, &map))
+                .collect::<Result<_, _>>()?,
             door_changes: self.door_changes(&file, &map)?,
             lines: file
                 .line
@@ -278,6 +285,11 @@ impl Scenario {
     /// The baked level.
     pub fn map(&self) -> &CorridorMap {
         &self.0.map
+    }
+
+    /// Whether any of its people walk in groups.
+    pub fn has_groups(&self) -> bool {
+        self.0.populations.iter().any(|population| population.grouping.is_some())
     }
 
     /// The time step, in seconds.

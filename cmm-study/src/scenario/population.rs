@@ -11,6 +11,7 @@ use serde_spanned::Spanned;
 
 use super::Source;
 use super::file::{self, Behaviour, File, Given, Layout};
+use super::groups::Grouping;
 use super::values::{Distribution, Shape, area_of};
 use crate::error::{StudyError, suggestion};
 
@@ -45,6 +46,8 @@ pub struct Population {
     pub lane: Option<Distribution>,
     pub variation: Option<Distribution>,
     pub priority: Option<Distribution>,
+    pub boldness: Option<Distribution>,
+    pub grouping: Option<Grouping>,
     pub waypoints: Goal,
     pub repeats: bool,
     pub ending: Ending,
@@ -68,11 +71,19 @@ fn at_most_one(source: &Source, keys: &[(&str, Option<Range<usize>>)]) -> Result
     }
 }
 
-fn span<T>(value: &Given<T>) -> Option<Range<usize>> {
+pub fn span<T>(value: &Given<T>) -> Option<Range<usize>> {
     value.as_ref().map(Spanned::span)
 }
 
 impl Population {
+    /// How many it adds in all.
+    pub fn total(&self) -> u64 {
+        self.rate
+            .as_ref()
+            .map_or(u64::MAX, |(rate, period)| (rate * (period.end - period.start)) as u64)
+            .min(self.count)
+    }
+
     pub fn new(source: &Source, file: &File, index: usize, map: &CorridorMap) -> Result<Self, StudyError> {
         let (own, entry) = (file.population[index].get_ref(), &file.population[index]);
         let distribution = |name: &str, value: &Given<Distribution>, allowed: RangeInclusive<f64>| {
@@ -128,6 +139,8 @@ impl Population {
             lane: distribution("lane", &own.lane, -1.0..=1.0)?,
             variation: distribution("variation", &own.variation, 0.0..=1.0)?,
             priority: distribution("priority", &own.priority, -100.0..=100.0)?,
+            boldness: distribution("boldness", &own.boldness, 0.0..=1.0)?,
+            grouping: Grouping::new(source, file, index)?,
             waypoints: waypoints.into_iter().try_fold(Goal::stand(), |goal, next| Ok(goal.then(next?)))?,
             repeats: own.repeat,
             ending: ending(source, file, index)?,
@@ -176,18 +189,7 @@ fn ending(source: &Source, file: &File, index: usize) -> Result<Ending, StudyErr
     ];
     at_most_one(source, &keys)?;
     if let Some(leader) = &own.follow {
-        let names = || file.population[..index].iter().map(|other| other.get_ref().name.as_deref().unwrap_or_default());
-        let cause = || {
-            format!(
-                "no earlier population is named {}; {}",
-                quote(leader.get_ref()),
-                suggestion(leader.get_ref(), names())
-            )
-        };
-        return names()
-            .position(|name| name == leader.get_ref())
-            .map(Ending::Follow)
-            .ok_or_else(|| source.at(leader, cause()));
+        return earlier_population(source, file, index, leader).map(Ending::Follow);
     }
     if !own.exits.is_empty() {
         let exits: Vec<Goal> =
@@ -222,14 +224,35 @@ fn profile(source: &Source, own: &file::Population, map: &CorridorMap) -> Result
         query = query.cost(map.tag(name).ok_or_else(unknown)?, source.within(name, cost, 0.0..=f64::INFINITY)?);
     }
     if let Some(given) = &own.influence {
-        let sources = Vec::from_iter(
-            given.get_ref().iter().map(|&[x, y, strength, reach]| cmm_query::Source::new([x, y], strength, reach)),
-        );
-        let spacing = (map.bounds()[1] - map.bounds()[0]).max_element() / 300.0;
-        query = query.influence(
-            &InfluenceMap::new(&Planner::new(map), spacing, &sources).map_err(|error| source.at(given, error))?,
-            1.0,
-        );
+        query = with_influence(source, query, given, map)?;
     }
     Ok((own.influence.is_some() || !own.costs.is_empty()).then_some(query))
+}
+
+pub fn with_influence(
+    source: &Source,
+    query: Query,
+    given: &Spanned<Vec<[f64; 4]>>,
+    map: &CorridorMap,
+) -> Result<Query, StudyError> {
+    let sources = Vec::from_iter(
+        given.get_ref().iter().map(|&[x, y, strength, reach]| cmm_query::Source::new([x, y], strength, reach)),
+    );
+    let spacing = (map.bounds()[1] - map.bounds()[0]).max_element() / 300.0;
+    let influence =
+        InfluenceMap::new(&Planner::new(map), spacing, &sources).map_err(|error| source.at(given, error))?;
+    Ok(query.influence(&influence, 1.0))
+}
+
+/// The index of the population with a name, among the first `known`.
+pub fn earlier_population(
+    source: &Source,
+    file: &File,
+    known: usize,
+    name: &Spanned<String>,
+) -> Result<usize, StudyError> {
+    let names = || file.population[..known].iter().map(|other| other.get_ref().name.as_deref().unwrap_or_default());
+    let cause =
+        || format!("no earlier population is named {}; {}", quote(name.get_ref()), suggestion(name.get_ref(), names()));
+    names().position(|other| other == name.get_ref()).ok_or_else(|| source.at(name, cause()))
 }

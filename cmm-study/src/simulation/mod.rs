@@ -1,10 +1,12 @@
 //! Runs a scenario.
 
+mod arrivals;
+
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use cmm_crowd::internal::{seal, unseal};
-use cmm_crowd::{Agent, AgentId, AgentState, Crowd, CrowdError, Event, Goal, Kernel, Profile};
+use cmm_crowd::{AgentId, AgentState, Crowd, Event, Kernel, Profile};
 use glam::DVec2;
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
@@ -15,10 +17,7 @@ use crate::heat::HeatMap;
 use crate::measures::{LineTally, ZoneTally, record_zones};
 use crate::quality::{Bearing, QualityTally};
 use crate::report::{Report, Sample};
-use crate::scenario::file::Layout;
-use crate::scenario::values::{Distribution, bounds_of};
-use crate::scenario::{Ending, Scenario, Start};
-use crate::spawn::{Discs, lattice, random_place};
+use crate::scenario::{Ending, Scenario};
 
 const MAGIC: &[u8; 8] = b"\x89CMS\r\n\x1a\n";
 const VERSION: u32 = 1;
@@ -44,6 +43,8 @@ struct State {
     people: Vec<Person>,
     /// For each population: how many it has added, and its first.
     added: Vec<(u64, Option<AgentId>)>,
+    /// For each population, the members so far of its next group.
+    forming: Vec<Vec<AgentId>>,
     /// The step at which each one who waits sets off.
     waiting: BTreeSet<(u64, AgentId)>,
     door_changes_made: usize,
@@ -92,6 +93,7 @@ impl Simulation {
             random: Pcg64Mcg::seed_from_u64(!plan.options.seed),
             people: Vec::new(),
             added: vec![(0, None); plan.populations.len()],
+            forming: vec![Vec::new(); plan.populations.len()],
             waiting: BTreeSet::new(),
             door_changes_made: 0,
             leavers: 0,
@@ -108,6 +110,7 @@ impl Simulation {
         };
         let mut simulation = Self { scenario: scenario.clone(), crowd, profiles, state, timing: Default::default() };
         simulation.prepare_step()?;
+        simulation.add_flights()?;
         simulation.measure();
         Ok(simulation)
     }
@@ -124,15 +127,17 @@ impl Simulation {
 
     /// Whether the time is up, or everyone has come and gone.
     pub fn is_over(&self) -> bool {
-        self.state.step >= self.scenario.steps() || self.crowd.is_empty() && !self.has_more_to_come()
+        self.state.step >= self.scenario.steps()
+            || self.crowd.is_empty() && self.scenario.0.flights.is_empty() && !self.has_more_to_come()
     }
 
     fn has_more_to_come(&self) -> bool {
-        self.scenario.0.populations.iter().zip(&self.state.added).any(|(population, added)| {
-            population.rate.as_ref().is_some_and(|(rate, period)| {
-                (added.0 as f64) < (rate * (period.end - period.start)).min(population.count as f64).floor()
-            })
-        })
+        self.scenario
+            .0
+            .populations
+            .iter()
+            .zip(&self.state.added)
+            .any(|(population, added)| added.0 < population.total())
     }
 
     /// Takes one step.
@@ -214,7 +219,7 @@ impl Simulation {
     /// Goes back, or on, to a snapshot of a run of this scenario. Its `seconds` may have changed.
     pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), StudyError> {
         let (dt, state, crowd): (f64, State, Vec<u8>) = unseal(MAGIC, VERSION, snapshot).map_err(StudyError::new)?;
-        let shape = |state: &State| [state.added.len(), state.lines.len(), state.zones.len()];
+        let shape = |state: &State| [state.added.len(), state.forming.len(), state.lines.len(), state.zones.len()];
         if dt != self.scenario.dt()
             || shape(&state) != shape(&self.state)
             || state.people.iter().any(|person| person.population >= state.added.len())
@@ -223,134 +228,6 @@ impl Simulation {
         }
         self.crowd.restore(&crowd).map_err(StudyError::new)?;
         self.state = state;
-        Ok(())
-    }
-
-    /// Works the doors, adds who is due, and sends off those whose wait is over.
-    fn prepare_step(&mut self) -> Result<(), StudyError> {
-        let (plan, time) = (self.scenario.0.clone(), self.time() + 1e-9);
-        while let Some(&(_, door, is_open)) =
-            plan.door_changes.get(self.state.door_changes_made).filter(|change| change.0 <= time)
-        {
-            self.crowd.set_door(door, is_open).map_err(StudyError::new)?;
-            self.state.door_changes_made += 1;
-        }
-        for (index, population) in plan.populations.iter().enumerate() {
-            let flowed =
-                |(rate, period): &(f64, std::ops::Range<f64>)| (rate * (time.min(period.end) - period.start)) as u64;
-            let due = population
-                .rate
-                .as_ref()
-                .map_or(u64::MAX, flowed)
-                .min(population.count)
-                .saturating_sub(self.state.added[index].0);
-            if due > 0 {
-                self.add_people(index, due).map_err(|cause| plan.source.error(Some(population.span.clone()), cause))?;
-            }
-        }
-        while let Some(&(_, id)) = self.state.waiting.first().filter(|entry| entry.0 <= self.state.step) {
-            self.state.waiting.pop_first();
-            let person = &self.state.people[id.index()];
-            let fail = |error| plan.source.error(Some(plan.populations[person.population].span.clone()), error);
-            self.crowd.go_to(id, self.goal_of(person.population, person.position)).map_err(fail)?;
-        }
-        Ok(())
-    }
-
-    fn goal_of(&self, population: usize, position: DVec2) -> Goal {
-        let population = &self.scenario.0.populations[population];
-        let last = match &population.ending {
-            Ending::Goal(goal) | Ending::Exit(goal) => goal.clone(),
-            Ending::Cross(centre) => Goal::point(*centre * 2.0 - position),
-            Ending::Follow(leaders) => self.state.added[*leaders]
-                .1
-                .filter(|&id| self.crowd.agent(id).is_ok())
-                .map_or(Goal::stand(), Goal::follow),
-        };
-        let goal = if population.waypoints == Goal::stand() { last } else { population.waypoints.clone().then(last) };
-        if population.repeats { goal.repeat() } else { goal }
-    }
-
-    /// A source whose area is full adds fewer, and catches up later.
-    fn add_people(&mut self, index: usize, count: u64) -> Result<(), String> {
-        let plan = self.scenario.0.clone();
-        let (population, map) = (&plan.populations[index], &plan.map);
-        let (widest, is_source) = (population.radius.range()[1], population.rate.is_some());
-        let no_room = |placed| {
-            format!(
-                "there is room for only about {placed} of {count} agents; try a larger area, or `layout = \"lattice\"`"
-            )
-        };
-        let (ring, listed) = match &population.start {
-            Start::Points(points) => (points.clone(), Some(points.clone())),
-            Start::Anywhere if !is_source => {
-                (Vec::new(), Some(self.crowd.free_places(count as usize, widest).map_err(|error| error.to_string())?))
-            }
-            Start::Anywhere => (
-                [[0, 0], [1, 0], [1, 1], [0, 1]].map(|[x, y]| DVec2::new(map.bounds()[x].x, map.bounds()[y].y)).into(),
-                None,
-            ),
-            Start::Area(ring, Layout::Lattice) if !is_source => (
-                Vec::new(),
-                Some(
-                    lattice(map, ring, count as usize, widest, &mut self.state.random)
-                        .ok_or(format!("{count} agents do not fit the area"))?,
-                ),
-            ),
-            Start::Area(ring, _) => (ring.clone(), None),
-        };
-        let mut discs = (is_source || listed.is_none()).then(|| Discs::of(&self.crowd, bounds_of(&ring), widest));
-        for placed in 0..count {
-            let (turn, random) = (self.state.added[index].0, &mut self.state.random);
-            let radius = population.radius.draw(turn, random);
-            let place = match (&listed, &discs) {
-                (Some(points), _) => Some(points[turn as usize % points.len()])
-                    .filter(|&at| discs.as_ref().is_none_or(|discs| discs.is_free(at, radius))),
-                (None, discs) => discs.as_ref().and_then(|discs| {
-                    random_place(map, &ring, discs, radius, if is_source { 30 } else { 20_000 }, random)
-                }),
-            };
-            let Some(place) = place else { return if is_source { Ok(()) } else { Err(no_room(placed)) } };
-            discs.iter_mut().for_each(|discs| discs.insert(place, radius));
-            self.add_person(index, place, radius).map_err(|error| error.to_string())?;
-        }
-        Ok(())
-    }
-
-    fn add_person(&mut self, index: usize, position: DVec2, radius: f64) -> Result<(), CrowdError> {
-        type Setter = fn(Agent, f64) -> Agent;
-        let plan = self.scenario.0.clone();
-        let (population, turn) = (&plan.populations[index], self.state.added[index].0);
-        let traits: [(&Option<Distribution>, Setter); 5] = [
-            (&population.speed, Agent::speed),
-            (&population.acceleration, Agent::acceleration),
-            (&population.lane, Agent::lane),
-            (&population.variation, Agent::variation),
-            (&population.priority, Agent::priority),
-        ];
-        let mut agent = self.profiles[index].into_iter().fold(Agent::at(position).radius(radius), Agent::profile);
-        for (distribution, set) in
-            traits.into_iter().filter_map(|(distribution, set)| Some((distribution.as_ref()?, set)))
-        {
-            agent = set(agent, distribution.draw(turn, &mut self.state.random));
-        }
-        // It is given its goal at once even if it waits, so that a bad one is refused now.
-        let id = self.crowd.add(agent.go_to(self.goal_of(index, position)))?;
-        let wait = (population.delay.draw(turn, &mut self.state.random) / plan.dt).round() as u64;
-        if wait > 0 {
-            self.crowd.go_to(id, Goal::stand())?;
-            self.state.waiting.insert((self.state.step + wait, id));
-        }
-        let state = &mut self.state;
-        state.people.resize_with(state.people.len().max(id.index() + 1), Person::default);
-        state.people[id.index()] = Person {
-            number: state.added.iter().map(|added| added.0).sum(),
-            population: index,
-            position,
-            ..Person::default()
-        };
-        state.added[index] = (turn + 1, state.added[index].1.or(Some(id)));
-        state.leavers += u64::from(matches!(population.ending, Ending::Exit(_)));
         Ok(())
     }
 

@@ -1,0 +1,235 @@
+//! Flocks that fly over the level.
+
+mod airspace;
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3};
+use rand::Rng;
+use serde::{Deserialize, Serialize};
+
+use crate::crowd::Crowd;
+use crate::error::{CrowdError, in_range};
+use crate::urges::{Boid, Combination, Flocking, Stimuli, Urge, Urges};
+use crate::workers::Team;
+use airspace::{Airspace, Nearby};
+
+/// In seconds of flight, the length of the casts.
+const FORESIGHT: f64 = 1.2;
+/// The tangent of the angle between the front cast and the four at its sides.
+const SPLAY: f64 = 0.6;
+/// For each second, how fast a full urge turns a flyer, and how fast an obstacle does.
+const AGILITY: [f64; 2] = [2.5, 7.0];
+/// For each second, how fast it levels out.
+const TRIM: f64 = 0.4;
+
+/// A handle to a flight of one crowd.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct FlightId(u32);
+
+/// A flock that flies over the level. z is the height above the ground.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[must_use]
+pub struct Flight {
+    count: usize,
+    start: Option<[DVec2; 2]>,
+    radius: f64,
+    speed: f64,
+    ceiling: f64,
+    obstacle_height: f64,
+    urges: Urges,
+}
+
+impl Flight {
+    /// Up to 100,000 flyers, at random places and with random headings. They start with separation
+    /// within 2.4 m, alignment within 10 m and cohesion within 20 m.
+    pub fn of(count: usize) -> Self {
+        Self {
+            count,
+            start: None,
+            radius: 0.3,
+            speed: 6.0,
+            ceiling: 30.0,
+            obstacle_height: 10.0,
+            urges: Urges::of_a_flock(2.0),
+        }
+    }
+
+    /// They start over the box between two corners. The default is the whole level.
+    pub fn over(self, corner: impl Into<DVec2>, opposite: impl Into<DVec2>) -> Self {
+        Self { start: Some([corner.into(), opposite.into()]), ..self }
+    }
+
+    /// In metres, from 0.01 to 1,000. The default is 0.3.
+    pub fn radius(self, radius: f64) -> Self {
+        Self { radius, ..self }
+    }
+
+    /// In m/s, from 0.01 to 100. The default is 6.
+    pub fn speed(self, speed: f64) -> Self {
+        Self { speed, ..self }
+    }
+
+    /// The height that they stay below. The default is 30 m.
+    pub fn ceiling(self, ceiling: f64) -> Self {
+        Self { ceiling, ..self }
+    }
+
+    /// The height of the obstacles to which the level gives none. The default is 10 m.
+    pub fn obstacle_height(self, obstacle_height: f64) -> Self {
+        Self { obstacle_height, ..self }
+    }
+
+    /// As [`Group::urge`](crate::Group::urge). Avoiding obstacles goes before every urge.
+    pub fn urge(mut self, urge: Urge, weight: f64) -> Self {
+        self.urges.put_first(urge, weight);
+        self
+    }
+
+    /// Sets how its urges combine.
+    pub fn combine(mut self, combination: Combination) -> Self {
+        self.urges.combination = combination;
+        self
+    }
+
+    fn check(&self) -> Result<(), CrowdError> {
+        in_range("number of flyers", self.count as f64, 1.0..=100_000.0)?;
+        in_range("radius", self.radius, 0.01..=1000.0).and(in_range("speed", self.speed, 0.01..=100.0))?;
+        in_range("ceiling", self.ceiling, 4.0 * self.radius..=1e6)?;
+        in_range("obstacle height", self.obstacle_height, 0.0..=f64::INFINITY).map(drop)
+    }
+
+    /// `turn` is what its urges ask for.
+    fn fly(&self, flyer: &mut Flyer, turn: DVec3, nearby: &Nearby, dt: f64) {
+        let (heading, length) = (flyer.velocity.normalize_or(DVec3::X), self.speed * FORESIGHT);
+        let (side, up) = heading.any_orthonormal_pair();
+        let mut avoidance = DVec3::ZERO;
+        if let Some((distance, normal)) = nearby.cast(flyer.position, heading, self.radius, length) {
+            // Head on, the reflection alone would only slow it, so it is also sent along the surface.
+            let along = heading.reject_from_normalized(normal).normalize_or(side);
+            avoidance +=
+                (heading.reflect(normal) + along - heading).normalize_or(normal) * (1.5 - 1.5 * distance / length);
+        }
+        for way in [side, -side, up, -up].map(|aside| (heading + aside * SPLAY).normalize()) {
+            if let Some((distance, normal)) = nearby.cast(flyer.position, way, self.radius, length / 2.0) {
+                avoidance += normal * (1.0 - 2.0 * distance / length);
+            }
+        }
+        let avoidance = avoidance.clamp_length_max(1.0);
+        let rest = (turn * AGILITY[0] - DVec3::Z * heading.z * TRIM) * (1.0 - 2.0 * avoidance.length()).max(0.0);
+        let mut heading = (heading + (avoidance * AGILITY[1] + rest) * dt).normalize_or(heading);
+        // Steering is no guarantee, so it bounces off what it would still hit.
+        let (mut left, mut room) = (self.speed * dt, nearby.nearest(flyer.position).0);
+        for _ in 0..8 {
+            let step = left.min(room);
+            let (distance, normal) = nearby.nearest(flyer.position + heading * step);
+            if distance >= self.radius {
+                (flyer.position, left, room) = (flyer.position + heading * step, left - step, distance);
+            } else {
+                heading = (heading - normal * normal.dot(heading).min(0.0) * 1.5 + normal * 0.05).normalize_or(normal);
+            }
+            if left <= 0.0 {
+                break;
+            }
+        }
+        flyer.velocity = heading * self.speed;
+    }
+}
+
+/// A flyer as it is now.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Flyer {
+    /// Its centre.
+    pub position: DVec3,
+    /// In m/s.
+    pub velocity: DVec3,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Airborne {
+    id: FlightId,
+    flight: Flight,
+    flyers: Vec<Flyer>,
+    #[serde(skip)]
+    airspace: Option<Arc<Airspace>>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Flights {
+    list: Vec<Airborne>,
+    next_id: u32,
+    #[serde(skip)]
+    flocking: Flocking,
+}
+
+impl Flights {
+    pub fn are_sound(&self) -> bool {
+        self.list.iter().all(|own| {
+            own.flight.check().is_ok() && own.flyers.iter().all(|flyer| (flyer.position + flyer.velocity).is_finite())
+        })
+    }
+}
+
+impl Crowd {
+    /// Lets a flock fly. Walkers take no notice of it.
+    pub fn add_flight(&mut self, flight: Flight) -> Result<FlightId, CrowdError> {
+        const TRIES: usize = 2000;
+        flight.check().and(self.check_urges(&flight.urges))?;
+        let airspace = Airspace::new(&self.map, flight.obstacle_height, flight.ceiling);
+        let ([from, to], mut faces) = (flight.start.unwrap_or(self.map.bounds()), Vec::new());
+        let mut random = || DVec3::from_array([(); 3].map(|()| self.random.random()));
+        let mut flyers = Vec::new();
+        while flyers.len() < flight.count {
+            let mut places = (0..TRIES).map(|_| from.extend(0.0) + (to - from).extend(flight.ceiling) * random());
+            let is_free = |&at: &DVec3| {
+                at.is_finite() && airspace.around(at, 2.0 * flight.radius, &mut faces).nearest(at).0 > flight.radius
+            };
+            let position = places
+                .find(is_free)
+                .ok_or(CrowdError::BadGroup("there is no free air where the flight is to start"))?;
+            flyers.push(Flyer { position, velocity: (random() - 0.5).normalize_or(DVec3::X) * flight.speed });
+        }
+        let id = FlightId(self.flights.next_id);
+        self.flights.next_id = id.0.wrapping_add(1);
+        self.flights.list.push(Airborne { id, flight, flyers, airspace: Some(Arc::new(airspace)) });
+        Ok(id)
+    }
+
+    /// Removes a flight, and says whether the crowd had it.
+    pub fn remove_flight(&mut self, id: FlightId) -> bool {
+        self.flights.list.extract_if(.., |own| own.id == id).count() > 0
+    }
+
+    /// Every flight and its flyers, in the order in which they were added.
+    pub fn flights(&self) -> impl Iterator<Item = (FlightId, &[Flyer])> {
+        self.flights.list.iter().map(|own| (own.id, &own.flyers[..]))
+    }
+
+    pub(crate) fn fly(&mut self, dt: f64, team: Team) {
+        /// Flyers that one thread takes at a time.
+        const SHARE: usize = 64;
+        let (mut flights, mut enemies, origin) = (std::mem::take(&mut self.flights), Vec::new(), self.map.bounds()[0]);
+        for Airborne { flight, flyers, airspace, .. } in &mut flights.list {
+            let airspace = airspace
+                .get_or_insert_with(|| Arc::new(Airspace::new(&self.map, flight.obstacle_height, flight.ceiling)));
+            self.find_enemies(&flight.urges, &mut enemies);
+            let boids = flyers.iter().map(|flyer| Boid {
+                position: (flyer.position - origin.extend(0.0)).as_vec3(),
+                heading: (flyer.velocity / flight.speed).as_vec3(),
+            });
+            let turns = flights.flocking.steer(
+                &flight.urges,
+                boids,
+                &Stimuli { origin, enemies: &enemies, profiles: &self.planning.profiles },
+            );
+            team.for_each(flyers.chunks_mut(SHARE).zip(turns.chunks(SHARE)), |(flyers, turns)| {
+                let (mut faces, reach) = (Vec::new(), flight.speed * FORESIGHT + 2.0 * flight.radius);
+                for (flyer, turn) in flyers.iter_mut().zip(turns) {
+                    flight.fly(flyer, turn.as_dvec3(), &airspace.around(flyer.position, reach, &mut faces), dt);
+                }
+            });
+        }
+        self.flights = flights;
+    }
+}

@@ -1,0 +1,286 @@
+//! A group under way: what it tells its members, a few times a second.
+
+use cmm_map::CorridorMap;
+use cmm_query::{Planner, Query};
+use glam::{DVec2, Vec2, Vec3};
+use serde::{Deserialize, Serialize};
+
+use super::formation::{Drill, Parade};
+use super::kinds::{Group, GroupId, Kind};
+use super::member::{Member, Order, Stance, Tie};
+use super::strangers::{Effects, Footprint};
+use super::track::Track;
+use super::{coherent, formation, social};
+use crate::columns::Columns;
+use crate::goal::Stage;
+use crate::neighbours::NeighbourGrid;
+use crate::roster::Roster;
+use crate::urges::{Boid, Flocking, Stimuli};
+
+/// In seconds, from one set of orders to the next.
+const PERIOD: f64 = 0.3;
+/// Friends are near each other, so they must react sooner.
+const SOCIAL_PERIOD: f64 = 0.2;
+/// In seconds, between looks at the strangers round it.
+const LOOK_PERIOD: f32 = 0.55;
+/// In metres, of track behind the rear and before the front.
+const OVERHANG: f32 = 8.0;
+/// The width of corridor that a flock with a goal uses, and the area for each member.
+const FLOCK_LIMITS: [f32; 2] = [12.0, 8.0];
+
+/// What a group reads of the crowd.
+pub struct Surround<'a> {
+    pub map: &'a CorridorMap,
+    pub planner: &'a Planner,
+    pub columns: &'a Columns,
+    pub roster: &'a Roster,
+    pub grid: &'a NeighbourGrid,
+    pub profiles: &'a [Query],
+    pub clock: f64,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Phase {
+    /// It waits for a track.
+    Planning,
+    Walking,
+    /// It has come to the end of its track, and the crowd is yet to hear of that.
+    Through,
+    /// It has no goal, or no route.
+    Resting,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Squad {
+    pub id: GroupId,
+    pub group: Group,
+    pub members: Vec<Member>,
+    pub phase: Phase,
+    pub track: Option<Track>,
+    /// An index into the goal's stages, and how many it has finished.
+    pub stage: u32,
+    pub trips: u32,
+    /// Where the stage ends, and the index of that target.
+    pub destination: Option<(DVec2, u32)>,
+    /// The far end of the link at which the track stops.
+    pub beyond_link: Option<DVec2>,
+    pub drill: Drill,
+    /// By the crowd's clock.
+    pub last_turn: f64,
+    pub next_turn: f64,
+    since_look: f32,
+    /// Strangers round it, for each square metre.
+    density: f32,
+    /// A bolder group that it walks round, and for how many more seconds.
+    pub yields_to: Option<(Footprint, f32)>,
+    /// Those whom it flees.
+    #[serde(skip)]
+    pub enemies: Vec<(usize, DVec2)>,
+}
+
+impl Squad {
+    pub fn new(id: GroupId, group: Group, members: Vec<Member>, clock: f64) -> Self {
+        Self {
+            id,
+            group,
+            members,
+            phase: Phase::Planning,
+            track: None,
+            stage: 0,
+            trips: 0,
+            destination: None,
+            beyond_link: None,
+            drill: Drill::default(),
+            last_turn: clock,
+            next_turn: clock,
+            since_look: 0.0,
+            density: 0.0,
+            yields_to: None,
+            enemies: Vec::new(),
+        }
+    }
+
+    pub fn stage(&self) -> Option<&Stage> {
+        self.group.goal.stages.get(self.stage as usize)
+    }
+
+    /// Whether the group stops at the end of its track.
+    pub fn stops(&self) -> bool {
+        let goal = &self.group.goal;
+        self.stage() != Some(&Stage::Roam) && self.stage as usize + 1 >= goal.stages.len() && !goal.repeats
+    }
+
+    /// Whether the members walk the last few metres by themselves.
+    pub fn scatters(&self) -> bool {
+        let holds_slots = matches!(self.group.kind, Kind::Formation(_));
+        self.beyond_link.is_some() || self.stops() && !holds_slots && matches!(self.stage(), Some(Stage::Reach(_)))
+    }
+
+    pub fn width(&self) -> f32 {
+        match &self.group.kind {
+            Kind::Coherent { width, .. } => *width as f32,
+            Kind::Social(_) | Kind::Led => social::width(self.members.len()),
+            Kind::Formation(layout) => formation::width(layout, &self.members),
+            Kind::Flock => FLOCK_LIMITS[0],
+        }
+    }
+
+    pub fn see_members(&mut self, roster: &Roster, columns: &Columns) {
+        for member in &mut self.members {
+            (member.now, member.order) =
+                (Stance::of(columns, roster.indices[member.id.index()] as usize), Order::CarryOn);
+        }
+    }
+
+    /// Puts the members on a new track.
+    pub fn take_track(&mut self, map: &CorridorMap, mut track: Track) {
+        track.cover(map, [0.0, 2.0 * OVERHANG + self.members.len() as f32]);
+        for member in &mut self.members {
+            (member.tie, member.sample, member.unseen_for) = (Tie::Led, 0, 0.0);
+            member.find_place(&track, 0.0);
+        }
+        coherent::choose_lanes(&mut self.members);
+        (self.track, self.drill) = (Some(track), Drill::default());
+    }
+
+    /// Leaves each member its order.
+    pub fn take_turn(&mut self, around: &Surround, flocking: &mut Flocking, effects: &mut Effects) {
+        let elapsed = (around.clock - self.last_turn) as f32;
+        let period = match &self.group.kind {
+            Kind::Formation(formation) if formation.is_rigid => 0.0,
+            Kind::Coherent { .. } => PERIOD,
+            _ => SOCIAL_PERIOD,
+        };
+        // Groups that were planned together would otherwise take all their turns together.
+        let stagger = if elapsed > 0.0 { 1.0 } else { f64::from(self.id.0 % 6 + 1) / 6.0 };
+        (self.last_turn, self.next_turn) = (around.clock, around.clock + period * stagger - 1e-6);
+        self.see_members(around.roster, around.columns);
+        self.since_look += elapsed;
+        if self.since_look > LOOK_PERIOD && self.group.kind != Kind::Flock {
+            let density =
+                Footprint::of(&self.members).look_round(around, &self.members, self.group.boldness as f32, effects);
+            (self.since_look, self.density) = (0.0, self.density.midpoint(density));
+        }
+        if self.track.is_some() {
+            self.follow_track(around, elapsed);
+        } else {
+            self.members
+                .iter_mut()
+                .filter(|member| member.tie == Tie::Led)
+                .for_each(|member| member.order = Order::Wait);
+        }
+        if !self.group.urges.list.is_empty() {
+            self.heed_urges(around, flocking, elapsed);
+        }
+        self.yields_to =
+            self.yields_to.map(|(other, left)| (other.after(elapsed), left - elapsed)).filter(|entry| entry.1 > 0.0);
+        // A coherent group's limits outrank its manners.
+        let other = self.yields_to.filter(|_| !matches!(self.group.kind, Kind::Coherent { .. }));
+        let mut wish = Vec2::ZERO;
+        for member in &mut self.members {
+            let Order::Walk(offset, speed) = &mut member.order else { continue };
+            (member.heading, *speed) = (offset.normalize_or(member.heading), speed.min(member.now.speed));
+            wish += member.heading * *speed;
+        }
+        // It goes round as one body, so that all take the same side.
+        let round = other.and_then(|(other, _)| {
+            let body = Footprint::of(&self.members).as_body();
+            other.way_round(around, &body, wish / self.members.len() as f32, other.as_disc())
+        });
+        for member in &mut self.members {
+            if let (Order::Walk(offset, _), Some((way, _))) = (&mut member.order, round) {
+                *offset = way;
+            }
+        }
+    }
+
+    fn follow_track(&mut self, around: &Surround, elapsed: f32) {
+        let (scatters, stops, is_following) =
+            (self.scatters(), self.stops(), matches!(self.stage(), Some(Stage::Follow(_))));
+        let Self { track: Some(track), members, group, drill, .. } = self else { return };
+        let count = members.len() as f32;
+        let (mut rear, mut front, mut sum, mut largest) = (f32::MAX, f32::MIN, 0.0, 0.0_f32);
+        for member in members.iter_mut().filter(|member| member.is_on_the_way()) {
+            member.find_place(track, elapsed);
+            member.order = member.way_back(track, around.planner).unwrap_or_default();
+            (rear, front, sum) = (rear.min(member.along), front.max(member.along), sum + member.along);
+            largest = largest.max(member.now.radius);
+        }
+        if rear > front {
+            if members.iter().all(|member| member.tie == Tie::Arrived) && self.phase == Phase::Walking {
+                self.phase = Phase::Through;
+            }
+            return;
+        }
+        let reach = OVERHANG + 2.0 * drill.depth() + if drill.slots.is_empty() { 0.0 } else { count };
+        track.cover(around.map, [rear - reach, front + reach]);
+        // They fill a disc of about this radius when they stand.
+        let last_stretch = track.length() - 1.0 - 1.6 * largest * count.sqrt();
+        let openness = (1.15 - 2.0 * self.density).clamp(0.1, 1.0);
+        let mut is_through = !stops && !scatters && sum / count > last_stretch.min(track.length() - drill.depth());
+        match &group.kind {
+            Kind::Coherent { area, .. } => coherent::steer(members, track, [rear, front], *area as f32),
+            Kind::Flock => coherent::steer(members, track, [rear, front], FLOCK_LIMITS[1] * (count + 4.0)),
+            Kind::Social(_) | Kind::Led => social::steer(members, &group.kind, track, rear, openness),
+            Kind::Formation(formation) => {
+                let last_way = || track.sample(track.last()).way;
+                let facing =
+                    (stops && !scatters).then(|| group.facing.map_or_else(last_way, |way| way.normalize().as_vec2()));
+                let parade = Parade { formation, track, planner: around.planner, facing, openness, elapsed };
+                is_through |= drill.steer(members, &parade) && !is_following;
+            }
+        }
+        let is_holding = stops && !scatters && matches!(group.kind, Kind::Formation(_));
+        let last_stretch = last_stretch - 2.0 * drill.depth();
+        for member in
+            members.iter_mut().filter(|member| member.tie == Tie::Led && member.along > last_stretch && !is_holding)
+        {
+            if scatters {
+                member.order = Order::Release;
+            } else if stops {
+                member.order = Order::Wait;
+            }
+        }
+        if is_through && self.phase == Phase::Walking {
+            self.phase = Phase::Through;
+        }
+    }
+
+    fn heed_urges(&mut self, around: &Surround, flocking: &mut Flocking, elapsed: f32) {
+        /// For each second, how fast a full urge turns a member who cruises.
+        const AGILITY: f32 = 2.5;
+        /// In metres from its body, where it starts to turn from a wall.
+        const WALL_RANGE: f32 = 2.0;
+        let origin = self.members[0].now.position;
+        let flat = |point: DVec2| (point - origin).as_vec2().extend(0.0);
+        let boids = self
+            .members
+            .iter()
+            .map(|member| Boid { position: flat(member.now.position), heading: member.heading.extend(0.0) });
+        let stimuli = Stimuli { origin, enemies: &self.enemies, profiles: around.profiles };
+        let cruises = self.group.kind == Kind::Flock && self.track.is_none();
+        let turns = flocking.steer(&self.group.urges, boids, &stimuli);
+        for (member, &Vec3 { x, y, .. }) in self.members.iter_mut().zip(turns) {
+            let (steer, speed) = (Vec2::new(x, y), member.now.speed);
+            member.order = match member.order {
+                _ if cruises => {
+                    let (walls, mut heading) = (&around.columns.walls[member.now.index], member.heading);
+                    heading += steer * (AGILITY * elapsed).min(1.0);
+                    for (normal, distance) in walls.normals.into_iter().zip(walls.distances.abs().to_array()) {
+                        let nearness = (1.0 - (distance - member.now.radius) / WALL_RANGE).clamp(0.0, 1.0);
+                        heading += normal * nearness * ((-normal.dot(heading)).max(0.0) * 1.5 + 0.1);
+                    }
+                    Order::Walk(heading.normalize_or(member.heading) * 2.0 * speed, speed)
+                }
+                Order::Walk(offset, own) => {
+                    let (way, speed) = (offset.normalize_or_zero() * own + steer * speed * 0.5).normalize_and_length();
+                    Order::Walk(way * offset.length(), speed)
+                }
+                Order::Wait if steer.length() > 0.5 => {
+                    Order::Walk(steer.normalize() * 2.0 * speed, speed * steer.length())
+                }
+                order => order,
+            };
+        }
+    }
+}

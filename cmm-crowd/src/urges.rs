@@ -1,0 +1,215 @@
+//! Reynolds's flocking rules and their like, in three dimensions. On the ground every z is 0.
+
+use cmm_query::Query;
+use glam::{DVec2, Vec3};
+use serde::{Deserialize, Serialize};
+
+use crate::agent::{AgentId, Profile};
+use crate::crowd::Crowd;
+use crate::error::{CrowdError, in_range};
+use crate::groups::GroupId;
+
+/// A reason to turn. Each radius is in metres, from 0.01 to 1,000.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Urge {
+    /// Away from fellows within a radius, from each by the inverse of its distance.
+    Separation(f64),
+    /// The way that fellows within a radius are going.
+    Alignment(f64),
+    /// Towards the middle of the fellows within a radius.
+    Cohesion(f64),
+    /// Away from an agent while it is within a radius.
+    Flee(AgentId, f64),
+    /// Away from the members of a group that are within a radius.
+    FleeGroup(GroupId, f64),
+    /// Up the slope of a profile's influence map.
+    Influence(Profile),
+}
+
+/// How urges make one turn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Combination {
+    /// Their sum by weight.
+    #[default]
+    Blend,
+    /// Each in order takes what it needs of one full turn, and the later ones get what is left.
+    Pipeline,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Urges {
+    pub list: Vec<(Urge, f64)>,
+    pub combination: Combination,
+}
+
+impl Urges {
+    /// `scale` is 1 for walkers.
+    pub fn of_a_flock(scale: f64) -> Self {
+        let list = [
+            (Urge::Separation(1.2 * scale), 1.5),
+            (Urge::Alignment(5.0 * scale), 1.0),
+            (Urge::Cohesion(10.0 * scale), 0.6),
+        ];
+        Self { list: list.into(), combination: Combination::Blend }
+    }
+
+    pub fn put_first(&mut self, urge: Urge, weight: f64) {
+        self.list
+            .retain(|old| urge.rule().is_none() || old.0.rule().map(|rule| rule.0) != urge.rule().map(|rule| rule.0));
+        self.list.insert(0, (urge, weight));
+    }
+}
+
+impl Urge {
+    /// Which of the three rules among fellows it is, and its radius.
+    fn rule(self) -> Option<(usize, f32)> {
+        match self {
+            Self::Separation(radius) => Some((0, radius as f32)),
+            Self::Alignment(radius) => Some((1, radius as f32)),
+            Self::Cohesion(radius) => Some((2, radius as f32)),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Boid {
+    /// From the stimuli's origin.
+    pub position: Vec3,
+    pub heading: Vec3,
+}
+
+pub struct Stimuli<'a> {
+    pub origin: DVec2,
+    /// The index of an urge to flee, and a place on the ground to flee from.
+    pub enemies: &'a [(usize, DVec2)],
+    pub profiles: &'a [Query],
+}
+
+/// The memory that flocking works in.
+#[derive(Default)]
+pub struct Flocking {
+    /// With its square of the ground, and its index.
+    sorted: Vec<([i32; 2], u32, Boid)>,
+    turns: Vec<Vec3>,
+}
+
+impl Flocking {
+    /// How each boid wants to turn. No turn is longer than 1.
+    pub fn steer(&mut self, urges: &Urges, boids: impl Iterator<Item = Boid>, stimuli: &Stimuli) -> &[Vec3] {
+        let mut radii = [0.0; 3];
+        urges.list.iter().filter_map(|entry| entry.0.rule()).for_each(|(rule, radius)| radii[rule] = radius);
+        let side = radii.into_iter().fold(0.01, f32::max);
+        self.sorted.clear();
+        self.sorted.extend(
+            boids
+                .zip(0..)
+                .map(|(boid, index)| ((boid.position.truncate() / side).floor().as_ivec2().to_array(), index, boid)),
+        );
+        self.sorted.sort_unstable_by_key(|entry| (entry.0, entry.1));
+        self.turns.resize(self.sorted.len(), Vec3::ZERO);
+        let mut stretches = [0..0, 0..0, 0..0];
+        for (place, &([x, y], index, boid)) in self.sorted.iter().enumerate() {
+            if place == 0 || self.sorted[place - 1].0 != [x, y] {
+                let bound = |square: [i32; 2]| self.sorted.partition_point(|entry| entry.0 < square);
+                let column = |step: i32| x.saturating_add(step);
+                stretches = [-1, 0, 1]
+                    .map(|step| bound([column(step), y.saturating_sub(1)])..bound([column(step), y.saturating_add(2)]));
+            }
+            let rules = rules(
+                boid,
+                radii,
+                stretches.iter().flat_map(|stretch| &self.sorted[stretch.clone()]).map(|entry| entry.2),
+            );
+            let (mut turn, mut left) = (Vec3::ZERO, 1.0);
+            for (number, &(urge, weight)) in urges.list.iter().enumerate() {
+                let own = urge.rule().map_or_else(|| stimuli.answer(number, urge, boid), |(rule, _)| rules[rule])
+                    * weight as f32;
+                let own = if urges.combination == Combination::Pipeline { own.clamp_length_max(left) } else { own };
+                (turn, left) = (turn + own, (left - own.length()).max(0.0));
+            }
+            self.turns[index as usize] = turn.clamp_length_max(1.0);
+        }
+        &self.turns
+    }
+}
+
+/// Separation, alignment and cohesion, each no longer than 1.
+fn rules(boid: Boid, radii: [f32; 3], others: impl Iterator<Item = Boid>) -> [Vec3; 3] {
+    let (mut sums, mut counts, squares) = ([Vec3::ZERO; 3], [0.0_f32; 3], radii.map(|radius| radius * radius));
+    for other in others {
+        let toward = other.position - boid.position;
+        let square = toward.length_squared();
+        let within = squares.map(|limit| f32::from((square < limit) & (square > 0.0)));
+        if within[0] > 0.0 {
+            sums[0] -= toward * (radii[0] / 2.0 / square);
+        }
+        (sums[1], sums[2]) = (sums[1] + other.heading * within[1], sums[2] + toward * within[2]);
+        (counts[1], counts[2]) = (counts[1] + within[1], counts[2] + within[2]);
+    }
+    let alignment = if counts[1] > 0.0 { sums[1].normalize_or(boid.heading) - boid.heading } else { Vec3::ZERO };
+    let cohesion = sums[2] * (2.0 / (counts[2] * radii[2]).max(1e-3));
+    [sums[0], alignment, cohesion].map(|rule| rule.clamp_length_max(1.0))
+}
+
+impl Stimuli<'_> {
+    fn answer(&self, number: usize, urge: Urge, boid: Boid) -> Vec3 {
+        match urge {
+            Urge::Flee(_, radius) | Urge::FleeGroup(_, radius) => {
+                let away = self.enemies.iter().filter(|enemy| enemy.0 == number).map(|enemy| {
+                    let (way, distance) =
+                        (boid.position - (enemy.1 - self.origin).as_vec2().extend(0.0)).normalize_and_length();
+                    way * (2.0 - 2.0 * distance / radius as f32).max(0.0)
+                });
+                away.sum::<Vec3>().clamp_length_max(1.0)
+            }
+            Urge::Influence(profile) => {
+                let influence = self.profiles.get(usize::from(profile.0)).and_then(Query::influence_map);
+                let slope = influence
+                    .map(|(map, weight)| map.gradient(self.origin + boid.position.truncate().as_dvec2()) * *weight);
+                slope.unwrap_or_default().normalize_or_zero().as_vec2().extend(0.0)
+            }
+            _ => Vec3::ZERO,
+        }
+    }
+}
+
+impl Crowd {
+    pub(crate) fn check_urges(&self, urges: &Urges) -> Result<(), CrowdError> {
+        urges.list.iter().try_for_each(|&(urge, weight)| {
+            let radius = match urge {
+                Urge::Separation(radius) | Urge::Alignment(radius) | Urge::Cohesion(radius) => radius,
+                Urge::Flee(agent, radius) => self.roster.find(agent).map(|_| radius)?,
+                Urge::FleeGroup(group, radius) => {
+                    self.groups.members(group).next().map(|_| radius).ok_or(CrowdError::NoSuchGroup(group))?
+                }
+                Urge::Influence(profile) => {
+                    let query = self.planning.profiles.get(usize::from(profile.0)).ok_or(CrowdError::NoSuchProfile)?;
+                    query
+                        .influence_map()
+                        .map(|_| 1.0)
+                        .ok_or(CrowdError::BadGroup("the profile to follow has no influence map"))?
+                }
+            };
+            in_range("urge's radius", radius, 0.01..=1000.0)
+                .and(in_range("urge's weight", weight, 0.0..=100.0))
+                .map(drop)
+        })
+    }
+
+    /// An enemy that has gone is no longer fled.
+    pub(crate) fn find_enemies(&self, urges: &Urges, enemies: &mut Vec<(usize, DVec2)>) {
+        enemies.clear();
+        for (number, &(urge, _)) in urges.list.iter().enumerate() {
+            let place = |id| self.roster.find(id).ok().map(|index| (number, self.columns.positions[index]));
+            match urge {
+                Urge::Flee(agent, _) => enemies.extend(place(agent)),
+                Urge::FleeGroup(group, _) => enemies.extend(self.groups.members(group).filter_map(place)),
+                _ => {}
+            }
+        }
+    }
+}
