@@ -1,9 +1,11 @@
 //! The stages of a bake: level, walkable area, medial axis, map.
 
 use cmm_map::CorridorMap;
+use cmm_map::internal::Sheets;
 
 use crate::axis::{MedialAxis, Method, WallIndex};
 use crate::error::BuildError;
+use crate::floors;
 use crate::layout::lay_out;
 use crate::level::Level;
 use crate::repair::Repair;
@@ -37,13 +39,23 @@ pub fn bake_by_voronoi(level: &Level) -> Result<CorridorMap, BuildError> {
 
 fn bake_by(attempts: &[Method], level: &Level, progress: impl Fn(f64) + Sync) -> Result<Baked, BuildError> {
     level.annotations.check().map_err(BuildError::BadFeature)?;
-    let Walkable { grid, walls, repairs } = Walkable::new(level)?;
+    let mut annotations = level.annotations.clone();
+    let Walkable { grid, walls, repairs } = if level.layers.is_empty() {
+        // Only a map with floors stores them.
+        annotations.links.iter_mut().for_each(|link| link.heights = None);
+        Walkable::new(level)?
+    } else {
+        let (walkable, plan) = floors::stack(level)?;
+        annotations.floors = Some(plan);
+        walkable
+    };
     progress(0.2);
-    let mut fault = String::new();
+    let (mut fault, mut index) = (String::new(), WallIndex::new(&walls, grid));
+    index.sheets =
+        annotations.floors.as_ref().map(|plan| Sheets::new(&walls, &plan.wall_layers, plan.layers.len(), &plan.joins));
     for (&method, attempt) in attempts.iter().zip(0..) {
-        let axis =
-            MedialAxis::new(&WallIndex::new(&walls, grid), method, attempt, &|share| progress(0.2 + 0.6 * share));
-        let parts = axis.map(|axis| lay_out(axis, grid, walls.clone(), level.annotations.clone()));
+        let axis = MedialAxis::new(&index, method, attempt, &|share| progress(0.2 + 0.6 * share));
+        let parts = axis.map(|axis| lay_out(axis, grid, walls.clone(), annotations.clone()));
         match parts.and_then(|parts| CorridorMap::from_parts(parts).map_err(|error| error.to_string())) {
             Ok(map) => {
                 progress(1.0);

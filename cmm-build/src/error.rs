@@ -28,9 +28,12 @@ pub enum BuildError {
         /// The point.
         at: DVec2,
     },
-    /// An area, a link or a door has a bad coordinate or cost.
+    /// Something other than a wall makes no sense, such as a link's cost or a layer's pace.
     #[error("{0}")]
     BadFeature(String),
+    /// The shape was removed, or is another editor's.
+    #[error("the editor has no such shape")]
+    NoSuchShape,
     /// The level is past a stated limit.
     #[error("the level is too complex: {0}")]
     TooComplex(String),

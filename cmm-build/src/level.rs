@@ -5,6 +5,8 @@ use cmm_map::{Door, ObstacleHeight, OffMapLink, Projection, TaggedArea};
 use geo::{Coord, Geometry, Polygon};
 use glam::DVec2;
 
+use crate::floors::LevelLayer;
+
 /// What an area is to a character.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -29,7 +31,8 @@ pub enum FillRule {
 /// either way round, and a ring need not repeat its first point.
 ///
 /// What can be walked on is the union of the walkable areas, less every obstacle, cut by the walls.
-#[derive(Clone, Debug, Default, PartialEq)]
+/// A level with floors has [layers](Self::add_layer) in their place.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Level {
     pub(crate) points: Vec<DVec2>,
     pub(crate) strokes: Vec<Stroke>,
@@ -37,6 +40,17 @@ pub struct Level {
     /// A shape is its first fill, less its others.
     pub(crate) shapes: Vec<Role>,
     pub(crate) annotations: Annotations,
+    pub(crate) layers: Vec<LevelLayer>,
+    pub(crate) step: f64,
+    pub(crate) headroom: f64,
+    pub(crate) y_up: bool,
+}
+
+impl Default for Level {
+    fn default() -> Self {
+        let (points, strokes, fills, shapes, annotations, layers) = Default::default();
+        Self { points, strokes, fills, shapes, annotations, layers, step: 0.3, headroom: 1.8, y_up: false }
+    }
 }
 
 /// A run of `Level::points`.
@@ -130,6 +144,26 @@ impl Level {
         self.add_stroke(None, line);
     }
 
+    /// Adds a floor, stairs, a ramp or a bridge.
+    pub fn add_layer(&mut self, layer: LevelLayer) {
+        self.layers.push(layer);
+    }
+
+    /// Layers are joined where their heights differ by no more than this. The default is 0.3.
+    pub fn set_step(&mut self, step: f64) {
+        self.step = step;
+    }
+
+    /// A layer is closed wherever another is less than this above it. The default is 1.8.
+    pub fn set_headroom(&mut self, headroom: f64) {
+        self.headroom = headroom;
+    }
+
+    /// Records that the layers come from a scene whose y axis is up, for the map to keep.
+    pub fn set_y_up(&mut self, y_up: bool) {
+        self.y_up = y_up;
+    }
+
     /// Adds ground of one kind, whose cost each query can set. It changes no wall.
     pub fn add_area(&mut self, area: TaggedArea) {
         self.annotations.areas.push(area);
@@ -167,8 +201,8 @@ impl Level {
 
     /// The least and greatest corner of the box around every point, if there is a point.
     pub fn bounds(&self) -> Option<[DVec2; 2]> {
-        let first = *self.points.first()?;
-        Some(self.points.iter().fold([first; 2], |[min, max], &point| [min.min(point), max.max(point)]))
+        let points = self.points.iter().chain(self.layers.iter().flat_map(|layer| &layer.plan.points));
+        points.map(|&point| [point; 2]).reduce(|[min, max], [point, _]| [min.min(point), max.max(point)])
     }
 
     /// The shape that a stroke bounds.

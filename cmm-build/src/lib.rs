@@ -17,8 +17,10 @@
 mod axis;
 mod bake;
 mod box_tree;
+mod edit;
 mod error;
 mod exact;
+mod floors;
 mod layout;
 mod level;
 mod nav_mesh;
@@ -27,7 +29,9 @@ mod walkable;
 
 pub use bake::{Baked, bake, bake_with_report};
 pub use cmm_map::{CorridorMap, Door, ObstacleHeight, OffMapLink, TaggedArea};
+pub use edit::{Editor, ShapeId};
 pub use error::BuildError;
+pub use floors::LevelLayer;
 pub use level::{FillRule, Level, Role};
 pub use nav_mesh::{NavMesh, nav_mesh};
 pub use repair::{Repair, RepairKind};

@@ -1,6 +1,6 @@
 //! Values that several commands take.
 
-use glam::DVec2;
+use cmm_map::Position;
 
 /// Numbers with commas between them.
 pub fn number_list(text: &str) -> Result<Vec<f64>, String> {
@@ -11,8 +11,12 @@ pub fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
     number_list(text)?.try_into().map_err(|_| format!("expected {N} numbers with commas between them"))
 }
 
-pub fn point(text: &str) -> Result<DVec2, String> {
-    numbers(text).map(DVec2::from)
+pub fn point(text: &str) -> Result<Position, String> {
+    match number_list(text)?[..] {
+        [x, y] => Ok([x, y].into()),
+        [x, y, z] => Ok([x, y, z].into()),
+        _ => Err("expected 2 numbers with commas between them, or 3 on a map with floors".into()),
+    }
 }
 
 pub fn distance(text: &str) -> Result<f64, String> {

@@ -37,6 +37,8 @@ enum Command {
     Build(commands::build::Args),
     /// Fail unless points are connected for a radius; list islands and narrow passages
     Check(commands::check::Args),
+    /// Add obstacles or ground to a map
+    Edit(commands::edit::Args),
     /// Describe a map
     Info(commands::info::Args),
     /// Write a map's walkable area and axis as GeoJSON, or a navigation mesh as OBJ
@@ -71,6 +73,7 @@ fn main() -> ExitCode {
         Command::Generate(args) => args.run(),
         Command::Build(args) => args.run(),
         Command::Check(args) => args.run(),
+        Command::Edit(args) => args.run(),
         Command::Info(args) => args.run(),
         Command::Export(args) => args.run(),
         Command::Path(args) => args.run(),

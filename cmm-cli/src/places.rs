@@ -4,14 +4,14 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use cmm_levels::internal::{decode, read_limited};
-use glam::DVec2;
+use cmm_map::Position;
 
 use crate::arguments::point;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Place {
     pub name: String,
-    pub at: DVec2,
+    pub at: Position,
 }
 
 /// `NAME=X,Y`, or `X,Y` alone.
@@ -21,12 +21,12 @@ pub fn argument(text: &str) -> Result<Place, String> {
     Ok(Place { name: name.trim().into(), at })
 }
 
-pub fn read(path: &Path) -> Result<Vec<Place>> {
-    let read = || parse(&decode(&read_limited(path)?));
+pub fn read(path: &Path, has_heights: bool) -> Result<Vec<Place>> {
+    let read = || parse(&decode(&read_limited(path)?), has_heights);
     read().with_context(|| path.display().to_string())
 }
 
-fn parse(text: &str) -> Result<Vec<Place>> {
+fn parse(text: &str, has_heights: bool) -> Result<Vec<Place>> {
     let is_padding = |c: char| c.is_whitespace() || ",;=\"".contains(c);
     let mut places = Vec::new();
     for (line, number) in text.lines().zip(1..) {
@@ -38,16 +38,21 @@ fn parse(text: &str) -> Result<Vec<Place>> {
         let has_decimal_commas = line.matches([';', '\t']).count() >= 2;
         let separates = |c: char| is_padding(c) && !(c == ',' && has_decimal_commas);
         let mut rest = line;
-        let [y, x] = [(); 2].map(|()| {
+        let mut fields = Vec::from_iter((0..2 + usize::from(has_heights)).map(|_| {
             let (before, field) = rest.rsplit_once(separates).unwrap_or(("", rest));
             rest = before.trim_end_matches(is_padding);
             field.replace(',', ".").replace('−', "-")
-        });
-        match [&x, &y].map(|field| field.parse().ok().filter(|value: &f64| value.is_finite())) {
-            [Some(x), Some(y)] => {
-                places.push(Place { name: if rest.is_empty() { line } else { rest }.into(), at: DVec2::new(x, y) })
+        }));
+        fields.reverse();
+        match point(&fields.join(",")) {
+            Ok(at) if at.is_finite() => {
+                places.push(Place { name: if rest.is_empty() { line } else { rest }.into(), at })
             }
-            _ if places.is_empty() && x.eq_ignore_ascii_case("x") && y.eq_ignore_ascii_case("y") => {}
+            _ if places.is_empty()
+                && fields.iter().zip(["x", "y", "z"]).all(|(field, axis)| field.eq_ignore_ascii_case(axis)) => {}
+            _ if has_heights => {
+                bail!("line {number}: expected a name and three finite numbers, as in `exit 12.5 40 3`")
+            }
             _ => bail!("line {number}: expected a name and two finite numbers, as in `exit 12.5 40`"),
         }
     }
@@ -63,8 +68,12 @@ mod tests {
         for text in
             ["door 2 1.5 -2", "Name,X,Y\n\"door 2\",1.5,-2,\n\n", "# all\ndoor 2=1.5,-2 # east", "door 2;1,5;-2"]
         {
-            assert_eq!(parse(text).unwrap(), [Place { name: "door 2".into(), at: DVec2::new(1.5, -2.0) }], "{text}");
+            assert_eq!(
+                parse(text, false).unwrap(),
+                [Place { name: "door 2".into(), at: [1.5, -2.0].into() }],
+                "{text}"
+            );
         }
-        assert!(parse("a 1 2\nb 1 nan").unwrap_err().to_string().starts_with("line 2"));
+        assert!(parse("a 1 2\nb 1 nan", false).unwrap_err().to_string().starts_with("line 2"));
     }
 }

@@ -73,7 +73,7 @@ pub fn tag_named(map: &CorridorMap, name: &str) -> Result<Tag> {
 impl Routing {
     pub fn influence(&self, planner: &Planner, coordinates: Coordinates) -> Result<Option<InfluenceMap>> {
         let source = |numbers: &Vec<f64>| {
-            let source = Source::new(coordinates.read(DVec2::from_slice(numbers))?, numbers[2], numbers[3]);
+            let source = Source::new(coordinates.read_in_plan(DVec2::from_slice(numbers))?, numbers[2], numbers[3]);
             Ok(numbers.get(4).map_or(source, |&halving| source.falloff(Falloff::Exponential(halving))))
         };
         let sources: Vec<Source> = self.influence.iter().map(source).collect::<Result<_>>()?;

@@ -4,19 +4,20 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use cmm_levels::internal::{decode, quote, read_limited};
+use cmm_map::Position;
 use glam::DVec2;
 
 #[derive(Debug, PartialEq)]
 pub struct Query {
-    pub start: DVec2,
-    pub goal: DVec2,
+    pub start: Position,
+    pub goal: Position,
     pub radius: Option<f64>,
 }
 
 const COLUMNS: [&str; 5] = ["x0", "y0", "x1", "y1", "radius"];
 
-pub fn read(path: &Path) -> Result<Vec<Query>> {
-    let read = || parse(&decode(&read_limited(path)?));
+pub fn read(path: &Path, has_heights: bool) -> Result<Vec<Query>> {
+    let read = || parse(&decode(&read_limited(path)?), has_heights);
     read().with_context(|| path.display().to_string())
 }
 
@@ -25,20 +26,21 @@ fn content(line: &str) -> &str {
     line.split('#').next().unwrap_or_default()
 }
 
-fn parse(text: &str) -> Result<Vec<Query>> {
+fn parse(text: &str, has_heights: bool) -> Result<Vec<Query>> {
     let mut lines = text.lines().zip(1..).filter(|(line, _)| !fields(content(line)).is_empty()).peekable();
     let is_scenario =
         lines.next_if(|(line, _)| line.trim_start().to_ascii_lowercase().starts_with("version")).is_some();
+    let columns = if has_heights { &["x0", "y0", "z0", "x1", "y1", "z1", "radius"][..] } else { &COLUMNS };
     let is_header = |line: &str| {
         fields(line)
             .iter()
             .map(|name| name.to_ascii_lowercase())
-            .eq(COLUMNS.into_iter().take(fields(line).len().max(4)))
+            .eq(columns.iter().copied().take(fields(line).len().max(columns.len() - 1)))
     };
     lines.next_if(|(line, _)| is_header(content(line)));
 
     let parse_line = |(line, number): (&str, u32)| {
-        if is_scenario { scenario_query(line) } else { plain_query(content(line)) }
+        if is_scenario { scenario_query(line) } else { plain_query(content(line), has_heights) }
             .with_context(|| format!("line {number}"))
     };
     let mut queries: Vec<Query> = lines.map(parse_line).collect::<Result<_>>()?;
@@ -46,7 +48,7 @@ fn parse(text: &str) -> Result<Vec<Query>> {
         && queries.iter().all(|query| query.start.fract() == DVec2::ZERO && query.goal.fract() == DVec2::ZERO)
     {
         for query in &mut queries {
-            (query.start, query.goal) = (query.start + 0.5, query.goal + 0.5);
+            (query.start, query.goal) = ((*query.start + 0.5).into(), (*query.goal + 0.5).into());
         }
     }
     Ok(queries)
@@ -70,19 +72,25 @@ fn number(field: &str) -> Result<f64> {
 
 fn query(fields: &[&str]) -> Result<Query> {
     let numbers: Vec<f64> = fields.iter().map(|field| number(field)).collect::<Result<_>>()?;
-    let radius = numbers.get(4).copied();
+    let size = numbers.len() / 2;
+    let point =
+        |first: usize| Position::new(DVec2::from_slice(&numbers[first..]), (size == 3).then(|| numbers[first + 2]));
+    let radius = numbers.get(2 * size).copied();
     ensure!(radius.is_none_or(|radius| radius >= 0.0), "the radius is negative");
-    Ok(Query { start: DVec2::from_slice(&numbers), goal: DVec2::from_slice(&numbers[2..]), radius })
+    Ok(Query { start: point(0), goal: point(size), radius })
 }
 
-fn plain_query(line: &str) -> Result<Query> {
+fn plain_query(line: &str, has_heights: bool) -> Result<Query> {
     // Skipping an empty field would shift the later ones into the wrong columns.
     let gap = |separator: char| {
         line.trim_end_matches([',', ';', '\t', ' ']).split(separator).any(|field| field.trim().is_empty())
     };
     ensure!(!gap(',') && !gap(';'), "a field is empty");
     match fields(line) {
-        fields if matches!(fields.len(), 4 | 5) => query(&fields),
+        fields if fields.len() / 2 == 2 + usize::from(has_heights) => query(&fields),
+        fields if has_heights => {
+            bail!("expected x0 y0 z0 x1 y1 z1 and perhaps a radius, found {} fields", fields.len())
+        }
         fields => bail!("expected x0 y0 x1 y1 and perhaps a radius, found {} fields", fields.len()),
     }
 }
@@ -113,17 +121,17 @@ mod tests {
             "1,5;-2;3;4;0,25",
             "1.5,-2 3,4 0.25",
         ] {
-            assert_eq!(parse(text).unwrap(), one([1.5, -2.0], [3.0, 4.0], Some(0.25)), "{text}");
+            assert_eq!(parse(text, false).unwrap(), one([1.5, -2.0], [3.0, 4.0], Some(0.25)), "{text}");
         }
     }
 
     #[test]
     fn whole_numbers_in_a_scenario_are_cell_centres() {
         assert_eq!(
-            parse("version 1\n0\tmy maps/a.map\t9\t9\t3\t5\t1\t2\t7.4").unwrap(),
+            parse("version 1\n0\tmy maps/a.map\t9\t9\t3\t5\t1\t2\t7.4", false).unwrap(),
             one([3.5, 5.5], [1.5, 2.5], None)
         );
-        assert_eq!(parse("version 1\n0 a.mesh 9 9 3 5 1 2.25 7.4").unwrap(), one([3.0, 5.0], [1.0, 2.25], None));
+        assert_eq!(parse("version 1\n0 a.mesh 9 9 3 5 1 2.25 7.4", false).unwrap(), one([3.0, 5.0], [1.0, 2.25], None));
     }
 
     #[test]
@@ -135,7 +143,7 @@ mod tests {
             ("1 2 3 4 -1", "negative"),
             ("y0 x0 y1 x1", "`y0`"),
         ] {
-            let message = format!("{:#}", parse(&format!("0 0 1 1\n\n{line}")).unwrap_err());
+            let message = format!("{:#}", parse(&format!("0 0 1 1\n\n{line}"), false).unwrap_err());
             assert!(message.starts_with("line 3: ") && message.contains(cause), "{message}");
         }
     }

@@ -1,11 +1,17 @@
 //! The flags that say how to read a level.
 
-use cmm_levels::{Condition, Format, ReadOptions, Role};
+use cmm_levels::{Condition, Format, ReadOptions, Role, Up};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Polygons {
     Walkable,
     Obstacles,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Axis {
+    Y,
+    Z,
 }
 
 #[derive(clap::Args)]
@@ -47,6 +53,21 @@ pub struct Reading {
     /// The one level to read from an LDtk project
     #[arg(long, value_name = "NAME")]
     level: Option<String>,
+    /// The axis that points up in a 3D scene [default: y]
+    #[arg(long, ignore_case = true)]
+    up: Option<Axis>,
+    /// The steepest walkable slope of a 3D scene [default: 45]
+    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true)]
+    slope: Option<f64>,
+    /// The highest step [default: 0.4 in a 3D scene, 0.3 between floors]
+    #[arg(long, value_name = "HEIGHT", allow_negative_numbers = true)]
+    step: Option<f64>,
+    /// The least free height over walkable ground [default: 1.8]
+    #[arg(long, value_name = "HEIGHT", allow_negative_numbers = true)]
+    headroom: Option<f64>,
+    /// The 3D scene is a navigation mesh, to be taken as it is
+    #[arg(long)]
+    navmesh: bool,
 }
 
 impl Reading {
@@ -61,6 +82,9 @@ impl Reading {
         (options.filter, options.level) = (self.filter.clone(), self.level.clone());
         (options.scale, options.margin) = (self.scale, self.margin);
         (options.smooth, options.threshold) = (self.smooth, self.threshold);
+        options.up = self.up.map(|axis| [Up::Y, Up::Z][axis as usize]);
+        (options.slope, options.step, options.headroom, options.nav_mesh) =
+            (self.slope, self.step, self.headroom, self.navmesh);
         options.lonlat = (self.lonlat || self.planar).then_some(self.lonlat);
         options
     }

@@ -8,7 +8,7 @@ use cmm_map::CorridorMap;
 use cmm_study::{HeatMap, TrajectoryRow};
 
 use crate::output::{extension, note};
-use crate::picture::{Animation, Encoding, Picture, Trails};
+use crate::picture::{Animation, Encoding, Picture, Storey, Trails};
 use crate::trajectories::{Run, Trajectories};
 
 /// A longer run is shown faster, to keep to this many frames.
@@ -32,6 +32,9 @@ pub struct Outputs {
     /// Film the run
     #[arg(long, value_name = "OUT.gif")]
     animation: Option<PathBuf>,
+    /// Show only this floor in the trails and the film: a layer's name, or a height
+    #[arg(long, value_name = "NAME|HEIGHT", allow_hyphen_values = true)]
+    floor: Option<String>,
 }
 
 pub struct Recorder<'a> {
@@ -53,12 +56,13 @@ impl Outputs {
     }
 
     pub fn open(&self, map: &CorridorMap, run: Run) -> Result<Recorder<'_>> {
+        let storey = Storey::of(map, self.floor.as_deref())?;
         let heat_map =
             self.heat_map.as_deref().map(|path| Encoding::of(path).map(|encoding| (path, encoding))).transpose()?;
         let trails = self
             .trails
             .as_deref()
-            .map(|path| Encoding::of(path).map(|encoding| (path, encoding, Trails::new(run.steps))));
+            .map(|path| Encoding::of(path).map(|encoding| (path, encoding, Trails::new(run.steps, storey.clone()))));
         let mut recorder =
             Recorder { map: map.clone(), trajectories: None, trails: trails.transpose()?, animation: None, heat_map };
         if let Some(path) = &self.trajectories {
@@ -67,7 +71,7 @@ impl Outputs {
         if let Some(path) = &self.animation {
             ensure!(extension(path) == "gif", "{}: an animation is a .gif file", path.display());
             let every = run.steps.div_ceil(MOST_FRAMES).max((0.2 / run.dt).round() as u64).max(1);
-            recorder.animation = Some((path, named(path, Animation::create(path, map))?, every));
+            recorder.animation = Some((path, named(path, Animation::create(path, map, storey))?, every));
         }
         Ok(recorder)
     }
@@ -82,6 +86,7 @@ impl Recorder<'_> {
         if let Some((path, trajectories)) = &mut self.trajectories {
             named(path, trajectories.add(step, rows))?;
         }
+        self.map = crowd.map().clone();
         self.trails.iter_mut().for_each(|(.., trails)| trails.add(step, crowd));
         match &mut self.animation {
             Some((path, animation, every)) if step.is_multiple_of(*every) => named(path, animation.add(crowd)),

@@ -45,10 +45,10 @@ impl Trajectories {
         let format = match extension(path).as_str() {
             "parquet" => None,
             "txt" => Some(TrajectoryFormat::PedPy),
-            _ => Some(if run.has_groups { TrajectoryFormat::CsvWithGroups } else { TrajectoryFormat::Csv }),
+            _ => Some(TrajectoryFormat::Csv { heights: run.coordinates.has_floors, groups: run.has_groups }),
         };
         ensure!(
-            format != Some(TrajectoryFormat::PedPy) || run.coordinates.0.is_none(),
+            format != Some(TrajectoryFormat::PedPy) || run.coordinates.projection.is_none(),
             "PedPy's text is in metres, so --lonlat does not apply"
         );
         let (file, (sender, receiver)) = (AtomicFile::create(path)?, sync_channel(1));
@@ -98,12 +98,17 @@ impl Drop for Trajectories {
 
 fn next_batch(receiver: &Receiver<Option<Batch>>, run: Run) -> Result<Option<Batch>> {
     let mut batch = receiver.recv()?;
-    batch.iter_mut().flatten().for_each(|(_, row)| row.position = run.coordinates.write(row.position).into());
+    for (_, row) in batch.iter_mut().flatten() {
+        row.position = run.coordinates.write_in_plan(row.position).into();
+        if run.coordinates.y_up {
+            std::mem::swap(&mut row.position.y, &mut row.height);
+        }
+    }
     Ok(batch)
 }
 
 fn write_text(writer: TrajectoryWriter<AtomicFile>, run: Run, receiver: Receiver<Option<Batch>>) -> Result<()> {
-    let mut writer = writer.digits(if run.coordinates.0.is_some() { 9 } else { 4 });
+    let mut writer = writer.digits(if run.coordinates.projection.is_some() { 9 } else { 4 });
     while let Some(batch) = next_batch(&receiver, run)? {
         batch
             .chunk_by(|a, b| a.0 == b.0)
@@ -113,9 +118,10 @@ fn write_text(writer: TrajectoryWriter<AtomicFile>, run: Run, receiver: Receiver
 }
 
 fn write_parquet(file: AtomicFile, run: Run, receiver: Receiver<Option<Batch>>) -> Result<()> {
+    let height = if run.coordinates.has_floors { "required double z;" } else { "" };
     let group = if run.has_groups { "optional int64 group;" } else { "" };
     let schema = format!(
-        "message trajectories {{ required int64 id; required int64 frame; required double x; required double y; {group} }}"
+        "message trajectories {{ required int64 id; required int64 frame; required double x; required double y; {height} {group} }}"
     );
     let mut settings =
         WriterProperties::builder().set_dictionary_enabled(false).set_statistics_enabled(EnabledStatistics::None);
@@ -130,6 +136,9 @@ fn write_parquet(file: AtomicFile, run: Run, receiver: Receiver<Option<Batch>>) 
         write_column::<Int64Type>(&mut columns, batch.iter().map(|entry| entry.0 as i64), None)?;
         write_column::<DoubleType>(&mut columns, rows().map(|row| row.position.x), None)?;
         write_column::<DoubleType>(&mut columns, rows().map(|row| row.position.y), None)?;
+        if run.coordinates.has_floors {
+            write_column::<DoubleType>(&mut columns, rows().map(|row| row.height), None)?;
+        }
         if run.has_groups {
             let is_given = Vec::from_iter(rows().map(|row| i16::from(row.group.is_some())));
             write_column::<Int64Type>(

@@ -123,16 +123,25 @@ pub struct AgentState {
     pub id: AgentId,
     /// The centre of its disc.
     pub position: DVec2,
+    /// Of the ground under it, on a map with floors.
+    pub height: Option<f64>,
     /// In m/s.
     pub velocity: DVec2,
     /// In metres.
     pub radius: f64,
     /// The point that it is walking to, if any.
-    pub goal: Option<DVec2>,
+    pub goal: Option<Position>,
     /// It has a goal, and has not got a metre from one spot in 30 seconds.
     pub is_stuck: bool,
     /// The group that it is a member of.
     pub group: Option<GroupId>,
+}
+
+impl AgentState {
+    /// Its position with its height.
+    pub fn place(&self) -> Position {
+        Position::new(self.position, self.height)
+    }
 }
 
 /// Something that happened in a step.

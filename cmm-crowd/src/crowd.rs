@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cmm_map::{CorridorMap, DoorId};
+use cmm_map::{CorridorMap, DoorId, Position};
 use cmm_query::internal::{locate_disc, scramble};
 use cmm_query::{Endpoint, Query, QueryError};
 use glam::{DVec2, Vec2};
@@ -35,7 +35,7 @@ type Force<'a> = &'a (dyn Fn(AgentId, DVec2, DVec2) -> DVec2 + Sync);
 /// Agents that walk to their goals on one map, and avoid each other and the walls.
 pub struct Crowd {
     pub(crate) map: CorridorMap,
-    backbone: Backbone,
+    pub(crate) backbone: Backbone,
     pub(crate) options: CrowdOptions,
     pub(crate) random: Pcg64Mcg,
     /// In simulated seconds.
@@ -124,12 +124,12 @@ impl Crowd {
 
     /// Random places at which `count` more agents of `radius` fit without touching each other, the
     /// agents already there, or a wall.
-    pub fn free_places(&mut self, count: usize, radius: f64) -> Result<Vec<DVec2>, CrowdError> {
+    pub fn free_places(&mut self, count: usize, radius: f64) -> Result<Vec<Position>, CrowdError> {
         self.free_clusters(count, 1, radius)
     }
 
     /// [`free_places`](Self::free_places), where each `size` places in a row lie together, for a group.
-    pub fn free_clusters(&mut self, count: usize, size: usize, radius: f64) -> Result<Vec<DVec2>, CrowdError> {
+    pub fn free_clusters(&mut self, count: usize, size: usize, radius: f64) -> Result<Vec<Position>, CrowdError> {
         self.check_room_for(count).and(in_range("number of members", size as f64, 1.0..=Self::MAX_AGENTS as f64))?;
         stored_radius(radius)?;
         let floor =
@@ -340,6 +340,7 @@ impl Crowd {
         AgentState {
             id: self.roster.id(body.slot),
             position: self.columns.positions[index],
+            height: self.columns.position(&self.map, index).height(),
             velocity: self.columns.velocities[index].into(),
             radius: f64::from(body.radius),
             goal: body.group().map_or_else(|| slot.destination(), |group| self.groups.destination(group)),

@@ -51,6 +51,9 @@ pub enum CrowdError {
     /// A goal has no point or area, or only areas in which the agent does not fit.
     #[error("the goal has no place at which the agent fits")]
     EmptyGoal,
+    /// The map was not edited from the crowd's.
+    #[error("the map is not an edit of the crowd's own")]
+    OtherMap,
     /// The profile is another crowd's.
     #[error("the profile is not one of this crowd's")]
     NoSuchProfile,

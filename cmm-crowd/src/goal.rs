@@ -29,8 +29,9 @@ pub(crate) enum Stage {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Target {
-    Point(DVec2),
-    Area(Vec<DVec2>),
+    Point(Position),
+    /// With the height of its floor.
+    Area(Vec<DVec2>, Option<f64>),
 }
 
 impl Default for Goal {
@@ -58,12 +59,16 @@ impl Goal {
 
     /// Walk to a point. If others who were sent there fill it, stop at their edge.
     pub fn point(point: impl Into<Position>) -> Self {
-        Self::of([Stage::Reach(vec![Target::Point(point.into().xy())])])
+        Self::of([Stage::Reach(vec![Target::Point(point.into())])])
     }
 
-    /// Walk until inside a ring.
-    pub fn area(ring: impl IntoIterator<Item = impl Into<DVec2>>) -> Self {
-        Self::of([Stage::Reach(vec![Target::Area(ring.into_iter().map(Into::into).collect())])])
+    /// Walk until inside a ring. Its first point's height tells its floor.
+    pub fn area(ring: impl IntoIterator<Item = impl Into<Position>>) -> Self {
+        let ring = Vec::from_iter(ring.into_iter().map(Into::into));
+        Self::of([Stage::Reach(vec![Target::Area(
+            ring.iter().map(|at| at.xy()).collect(),
+            ring.first().and_then(|at| at.height()),
+        )])])
     }
 
     /// Walk to whichever of the points and areas in these goals is quickest to reach, queues

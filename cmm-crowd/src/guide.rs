@@ -3,8 +3,8 @@
 //! Its *attraction point* is the furthest point of its route's backbone that it can walk straight
 //! to. From there it looks on through the corridor's gates, and aims as far as it can see.
 
-use cmm_map::CorridorMap;
 use cmm_map::internal::HalfId;
+use cmm_map::{CorridorMap, Position};
 use cmm_query::internal::{Run, bias};
 use glam::{DVec2, Vec2};
 use serde::{Deserialize, Serialize};
@@ -13,6 +13,7 @@ use crate::backbone::{Backbone, Gate};
 use crate::columns::Body;
 use crate::goal::distance_outside;
 use crate::roster::Slot;
+use crate::storeys::are_level;
 
 /// The aim is looked up again after this share of the way to it.
 const REFRESH_SHARE: f32 = 0.5;
@@ -37,6 +38,8 @@ const NOISE_REACH: f32 = 4.0;
 const BIAS_WAVELENGTH: f32 = 60.0;
 /// The noise is sampled once in this share of a wavelength.
 const BIAS_STEP: f32 = 1.0 / 10.0;
+/// In metres, beyond any disc.
+const FAR_AWAY: f64 = 1e7;
 const MOST_GATES: u32 = 8;
 /// In metres, kept from corners where there is room.
 const CORNER_MARGIN: f32 = 0.2;
@@ -105,6 +108,11 @@ pub struct Cursor {
 }
 
 impl Cursor {
+    /// The runs from here on.
+    pub fn rest_of(self, runs: &[Run]) -> impl Iterator<Item = Run> {
+        [Run { first: self.half, last: self.run_end }].into_iter().chain(runs.iter().skip(self.next_run as usize).copied())
+    }
+
     #[inline]
     fn next(self, slot: &Slot) -> Option<Self> {
         match (Run { first: self.half, last: self.run_end }).after(self.half) {
@@ -180,6 +188,12 @@ impl Guide {
         *self = Self { cursor, t, out_of_reach_for: 0.0, noise: noise_at(body, self.phase), ..*self };
     }
 
+    /// Goes on where it is, on a route whose first run starts with the same half under another number.
+    pub fn renumber(&mut self, Run { first: half, last: run_end }: Run) {
+        self.t = if half.is_along() == self.cursor.half.is_along() { self.t } else { 1.0 - self.t };
+        self.cursor = Cursor { half, run_end, next_run: 1 };
+    }
+
     pub fn attraction_point(&self, map: &CorridorMap) -> DVec2 {
         map.axis().cell(HalfId::along(self.cursor.half.cell())).point(self.t.into())
     }
@@ -191,16 +205,25 @@ impl Guide {
         steering: &Steering,
         slot: &Slot,
         body: &Body,
-        position: DVec2,
+        here: Position,
         speed_now: f32,
     ) -> Result<Aim, Signal> {
-        let radius = f64::from(body.radius);
-        let to_area =
-            slot.ending.has_area.then(|| slot.area()).flatten().map(|ring| distance_outside(ring, position) as f32);
+        // Seen from above, a goal on another floor may be right here.
+        let (radius, position, is_level) =
+            (f64::from(body.radius), *here, here.height().is_none() || are_level(here, slot.goal()));
+        let to_area = (slot.ending.has_area && is_level)
+            .then(|| slot.area())
+            .flatten()
+            .map(|ring| distance_outside(ring, position) as f32);
         if to_area == Some(0.0) {
             return Err(Signal::InArea);
         }
-        let sees_goal = self.advance(steering.backbone, slot, radius, position);
+        let sees_goal = self.advance(
+            steering.backbone,
+            slot,
+            radius,
+            [position, if is_level { slot.goal_point } else { position + FAR_AWAY }],
+        );
         let stretch = steering.backbone.stretch(self.cursor.half);
         // Being on the rim is normal, as the attraction point stops exactly there.
         let in_reach = stretch.reach(position, radius).at(f64::from(self.t)) >= -0.1 * radius * radius;
@@ -305,12 +328,12 @@ impl Guide {
     /// Moves the attraction point as far as the agent can reach, or until the goal is within reach
     /// of it too. Says whether it is.
     #[inline]
-    fn advance(&mut self, backbone: &Backbone, slot: &Slot, radius: f64, position: DVec2) -> bool {
+    fn advance(&mut self, backbone: &Backbone, slot: &Slot, radius: f64, [position, goal]: [DVec2; 2]) -> bool {
         loop {
             let (half, next) = (self.cursor.half, self.cursor.next(slot));
             let stretch = backbone.stretch(half);
             let (from, end) = (f64::from(self.t), stored(half, if next.is_some() { 1.0 } else { slot.end_t.into() }));
-            let (reach, goals_reach) = (stretch.reach(position, radius), stretch.reach(slot.goal_point, radius));
+            let (reach, goals_reach) = (stretch.reach(position, radius), stretch.reach(goal, radius));
             if goals_reach.at(from) >= 0.0 && reach.at(from) >= 0.0 {
                 return true;
             }

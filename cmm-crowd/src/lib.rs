@@ -37,10 +37,12 @@ mod options;
 mod orders;
 mod placement;
 mod planning;
+mod remap;
 mod reorder;
 mod roster;
 mod snapshot;
 mod step;
+mod storeys;
 mod urges;
 mod walls;
 mod workers;
@@ -64,4 +66,5 @@ pub mod internal {
     pub use crate::crowd::KernelBench;
     pub use crate::goal::distance_outside;
     pub use crate::snapshot::{seal, unseal};
+    pub use crate::storeys::are_level;
 }

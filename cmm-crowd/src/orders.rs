@@ -25,11 +25,15 @@ const RETHINK_PERIODS: [u64; 2] = [6, 18];
 impl Target {
     /// Agents with the same mark are going to the same place. It is never 0.
     pub(crate) fn mark(&self) -> u16 {
-        let points = match self {
-            Self::Point(point) => std::slice::from_ref(point),
-            Self::Area(ring) => ring,
+        let (points, height) = match self {
+            Self::Point(point) => (std::slice::from_ref(&**point), point.height()),
+            Self::Area(ring, height) => (&ring[..], *height),
         };
-        (points.iter().fold(0, |hash, at| scramble(scramble(hash ^ at.x.to_bits()) ^ at.y.to_bits())) as u16).max(1)
+        (points
+            .iter()
+            .fold(height.map_or(0, f64::to_bits), |hash, at| scramble(scramble(hash ^ at.x.to_bits()) ^ at.y.to_bits()))
+            as u16)
+            .max(1)
     }
 }
 
@@ -63,11 +67,13 @@ impl Crowd {
     pub(crate) fn check_goal(&self, goal: &Goal, start: &Location, radius: f64) -> Result<(), CrowdError> {
         let reach = |target: &Target| -> Result<(), CrowdError> {
             let place = match target {
-                Target::Point(point) => locate_disc(&self.map, (*point).into(), radius, Endpoint::Goal)?,
-                Target::Area(ring) if ring.iter().any(|at| !at.is_finite()) => {
+                Target::Point(point) => locate_disc(&self.map, *point, radius, Endpoint::Goal)?,
+                Target::Area(ring, _) if ring.iter().any(|at| !at.is_finite()) => {
                     return Err(QueryError::NotFinite(Endpoint::Goal).into());
                 }
-                Target::Area(ring) => point_in(&self.map, ring, start.point(), radius).ok_or(CrowdError::EmptyGoal)?,
+                Target::Area(ring, height) => {
+                    point_in(&self.map, (ring, *height), start.point(), radius).ok_or(CrowdError::EmptyGoal)?
+                }
             };
             Ok(if self.map.links().is_empty() { check_way(&self.map, start, &place, radius) } else { Ok(()) }?)
         };
@@ -168,9 +174,10 @@ impl Crowd {
     }
 
     fn chase(&mut self, slot: u32, index: usize, leader: usize) {
-        let Columns { positions, bodies, .. } = &self.columns;
-        let (there, state) = (positions[leader], &mut self.roster.slots[slot as usize]);
-        let gap = positions[index].distance(there) - f64::from(bodies[index].radius + bodies[leader].radius);
+        let ([here, there], bodies) =
+            ([index, leader].map(|agent| self.columns.position(&self.map, agent)), &self.columns.bodies);
+        let state = &mut self.roster.slots[slot as usize];
+        let gap = here.distance(*there) + here.rise_to(there) - f64::from(bodies[index].radius + bodies[leader].radius);
         let is_beside = state.status == Status::Beside;
         if gap <= FOLLOWING_GAP * if is_beside { 2.0 } else { 1.0 } {
             if !is_beside {
@@ -178,8 +185,9 @@ impl Crowd {
                 halt(&mut self.columns, index, 0);
                 self.events.push(Event::Arrived(self.roster.id(slot)));
             }
-        } else if state.destination().is_none_or(|aimed| aimed.distance(there) > 0.1 * gap + 0.1) {
-            (state.goal_point, state.has_destination, state.onward) = (there, true, None);
+        } else if state.destination().is_none_or(|aimed| aimed.distance(*there) > 0.1 * gap + 0.1) {
+            state.set_goal(there);
+            (state.has_destination, state.onward) = (true, None);
             self.planning.request(&mut self.roster, slot);
         }
     }
@@ -190,6 +198,9 @@ impl Crowd {
         if let Some(there) = state.onward.as_mut().and_then(|onward| self.map.locate(onward.link.take()?.1)) {
             self.columns.positions[index] = there.point();
             self.columns.walls[index] = WallSense::at(&self.map, &there);
+        }
+        if state.onward.take_if(|onward| onward.is_cut).is_some() {
+            return self.planning.request(&mut self.roster, slot);
         }
         self.next_leg(slot, index);
     }

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use cmm_map::{CorridorMap, Location};
+use cmm_map::internal::HalfId;
+use cmm_map::{CorridorMap, Location, Position};
 use cmm_query::internal::{PointSampler, check_way};
 use glam::DVec2;
 
@@ -54,12 +55,18 @@ pub struct Floor<'a> {
 }
 
 impl Floor<'_> {
+    /// Where a point would be if the layers lay side by side.
+    fn unstacked(&self, half: HalfId, point: DVec2) -> DVec2 {
+        let [min, max] = self.map.bounds();
+        point + DVec2::X * (max.x - min.x + 4000.0) * f64::from(self.map.layer_at(half, point))
+    }
+
     pub fn free_places(
         &self,
         wanted: usize,
         cluster_size: usize,
         random: &mut impl FnMut() -> f64,
-    ) -> Result<Vec<DVec2>, CrowdError> {
+    ) -> Result<Vec<Position>, CrowdError> {
         /// After so many clusters in a row that had no room to grow, the map counts as full.
         const MOST_FAILURES: u32 = 200;
         let Self { sampler, present, radius, .. } = *self;
@@ -70,26 +77,27 @@ impl Floor<'_> {
         let largest = present.bodies.iter().map(|body| f64::from(body.radius)).fold(0.0, f64::max);
         let mut occupancy =
             Occupancy { radius, side: (8.0 * radius).max(largest), newest: HashMap::new(), entries: Vec::new() };
-        for (&position, body) in present.positions.iter().zip(&present.bodies) {
-            occupancy.insert(position, f64::from(body.radius));
+        for (index, body) in present.bodies.iter().enumerate() {
+            occupancy
+                .insert(self.unstacked(present.walls[index].half, present.positions[index]), f64::from(body.radius));
         }
 
         let (mut places, mut cluster, mut failures) = (Vec::with_capacity(wanted), Vec::new(), 0);
         while places.len() < wanted {
             let mut throws = (0..MOST_MISSES).filter_map(|_| sampler.try_anywhere(radius, random));
-            let mut next = throws.find(|place| occupancy.is_free(place.point()));
+            let mut next = throws.find(|place| occupancy.is_free(self.unstacked(place.half(), place.point())));
             if next.is_none() || failures > MOST_FAILURES {
                 return Err(CrowdError::NoRoom { wanted, radius, room: places.len() });
             }
             let size = cluster_size.min(wanted - places.len());
             cluster.clear();
             while let Some(place) = next {
-                occupancy.insert(place.point(), radius);
+                occupancy.insert(self.unstacked(place.half(), place.point()), radius);
                 cluster.push(place);
                 next = (cluster.len() < size).then(|| self.place_beside(&cluster, &occupancy, random)).flatten();
             }
             failures = if cluster.len() == size { 0 } else { failures + 1 };
-            places.extend(cluster.iter().map(Location::point).filter(|_| failures == 0));
+            places.extend(cluster.iter().map(|place| self.map.position_of(place)).filter(|_| failures == 0));
         }
         Ok(places)
     }
@@ -110,7 +118,7 @@ impl Floor<'_> {
             self.map.locate_near(near.half(), near.point() + offset).filter(|place| {
                 place.clearance() >= self.radius
                     && offset.length() < place.clearance() + near.clearance()
-                    && occupancy.is_free(place.point())
+                    && occupancy.is_free(self.unstacked(place.half(), place.point()))
                     && check_way(self.map, near, place, self.radius).is_ok()
             })
         })

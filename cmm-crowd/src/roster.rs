@@ -2,6 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use cmm_map::Position;
 use cmm_query::internal::{Leg, Route, Run};
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
@@ -31,11 +32,13 @@ pub enum Status {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Onward {
     /// The link at the route's end, and where it leads.
-    pub link: Option<(u32, DVec2)>,
+    pub link: Option<(u32, Position)>,
     /// When an agent that is at the link will be across, by the crowd's clock.
     pub across_at: f64,
     /// The last first.
     pub legs: Vec<Leg>,
+    /// The legs are lost, and must be planned again beyond the link.
+    pub is_cut: bool,
 }
 
 /// The fields that steering reads come first.
@@ -51,6 +54,8 @@ pub struct Slot {
     pub lane: f32,
     pub variation: f32,
     pub generation: u32,
+    /// Not a number on a flat map.
+    goal_height: f32,
     /// Where the route leads.
     pub goal_point: DVec2,
     pub runs: SmallVec<[Run; KNOWN_RUNS]>,
@@ -88,7 +93,7 @@ impl Slot {
         u32::from(self.guide.is_poisoned()) ^ self.generation ^ self.runs.len() as u32 ^ self.goal.stages.len() as u32
     }
 
-    pub fn link(&self) -> Option<(u32, DVec2)> {
+    pub fn link(&self) -> Option<(u32, Position)> {
         self.onward.as_ref()?.link
     }
 
@@ -96,17 +101,35 @@ impl Slot {
         self.onward.as_ref().map_or(&[], |onward| &onward.legs)
     }
 
+    #[inline]
+    pub fn goal(&self) -> Position {
+        Position::new(self.goal_point, Some(self.goal_height.into()).filter(|height: &f64| !height.is_nan()))
+    }
+
+    pub fn set_goal(&mut self, goal: Position) {
+        (self.goal_point, self.goal_height) = (*goal, goal.height().map_or(f32::NAN, |height| height as f32));
+    }
+
     /// Where the present stage ends.
-    pub fn destination(&self) -> Option<DVec2> {
-        self.has_destination.then(|| self.later_legs().first().map_or(self.goal_point, |leg| leg.goal))
+    pub fn destination(&self) -> Option<Position> {
+        self.has_destination.then(|| self.later_legs().first().map_or(self.goal(), |leg| leg.goal))
+    }
+
+    /// Drops every cell's number, and keeps where the route led.
+    pub fn forget_route(&mut self) {
+        self.destination().into_iter().for_each(|goal| self.set_goal(goal));
+        (self.runs, self.is_extending, self.guide_mut().cursor) = Default::default();
+        let waiting = self.onward.take().filter(|_| self.status == Status::AtLink);
+        self.onward = waiting.map(|onward| Box::new(Onward { legs: Vec::new(), is_cut: true, ..*onward }));
     }
 
     /// Takes the first `count` runs of a route to `goal`. Returns where the first is entered.
-    pub fn take_route(&mut self, route: &Route, count: usize, goal: DVec2) -> f64 {
+    pub fn take_route(&mut self, route: &Route, count: usize, goal: Position) -> f64 {
         self.runs.clear();
         self.runs.extend(route.runs.iter().take(count).copied());
         self.ending.is_far = count < route.runs.len();
-        (self.end_t, self.goal_point) = (if self.ending.is_far { 1.0 } else { route.end_t as f32 }, goal);
+        self.end_t = if self.ending.is_far { 1.0 } else { route.end_t as f32 };
+        self.set_goal(goal);
         route.start_t
     }
 
@@ -117,7 +140,7 @@ impl Slot {
     pub fn area(&self) -> Option<&[DVec2]> {
         match self.stage()? {
             Stage::Reach(targets) => targets.get(self.target as usize).and_then(|target| match target {
-                Target::Area(ring) => Some(&ring[..]),
+                Target::Area(ring, _) => Some(&ring[..]),
                 Target::Point(_) => None,
             }),
             _ => None,

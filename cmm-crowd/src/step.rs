@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cmm_map::CorridorMap;
+use cmm_map::{CorridorMap, Position};
 use glam::{DVec2, Vec2};
 
 use crate::avoidance::{self, CHUNK, GLANCE_PERIOD, Gaze, Glance, Outcome, Snapshot, Surroundings, Wishes, reach};
@@ -84,6 +84,7 @@ impl Stepper {
         self.grid.sort(map.bounds(), f64::from(range), &columns.positions, &columns.bodies, team);
         columns.reorder(&self.grid.reordering, &mut self.rooms, team);
         self.snapshot.take(columns, &self.grid, options.neighbour_range as f32, dt, team);
+        self.snapshot.storeys.survey(map, columns, self.snapshot.agents.len(), team);
     }
 
     /// Every agent reads only the snapshot of the others, so the order of the parts is free.
@@ -255,9 +256,11 @@ fn refresh_aims(chunk: &mut Chunk, steering: &Steering, signals: &mut Vec<(u32, 
     );
     for lane in stale.iter() {
         let (body, aim) = (&chunk.bodies[lane], &mut chunk.aims[lane]);
+        let height = chunk.snapshot.storeys.heights.get(chunk.agents.start + lane);
+        let here = Position::new(chunk.positions[lane], height.map(|&height| height.into()));
         let velocity = chunk.snapshot.agents[chunk.agents.start + lane].velocity;
         let (slot, progress) = (&steering.slots[body.slot as usize], velocity.dot(aim.offset.normalize_or_zero()));
-        *aim = slot.guide().refresh(steering, slot, body, chunk.positions[lane], progress).unwrap_or_else(|signal| {
+        *aim = slot.guide().refresh(steering, slot, body, here, progress).unwrap_or_else(|signal| {
             signals.push((body.slot, signal));
             // It carries on as it was until it is told what next.
             Aim { valid_for: f32::INFINITY, ..*aim }
@@ -286,6 +289,9 @@ fn make_wishes(chunk: &Chunk, force: Option<HostForce>, wishes: &mut Wishes) {
     for lane in Picked::those(efforts.iter().map(Effort::is_giving_way)).iter() {
         wishes.offset.set(lane, efforts[lane].retreat * 1e3);
         wishes.speeds.set(lane, Vec2::new(RETREAT_SPEED, 1.0) * chunk.bodies[lane].speed);
+    }
+    for (lane, &pace) in chunk.snapshot.storeys.paces.get(chunk.agents.clone()).into_iter().flatten().enumerate() {
+        wishes.speeds.set(lane, wishes.speeds.get(lane) * pace);
     }
     if let Some(force) = force {
         for (lane, seen) in chunk.snapshot.agents[chunk.agents.clone()].iter().enumerate() {

@@ -6,6 +6,7 @@ use cmm_build::{Door, FillRule, Level, ObstacleHeight, OffMapLink, Role, TaggedA
 use glam::{DAffine2, DVec2};
 
 use crate::error::LevelError;
+use crate::floors::Floor;
 use crate::options::ReadOptions;
 use crate::{geographic, roles, smoothing};
 
@@ -47,6 +48,10 @@ pub struct Drawing {
     pub links: Vec<(OffMapLink, Option<f64>)>,
     pub doors: Vec<Door>,
     pub heights: Vec<ObstacleHeight>,
+    /// With these, there are no other areas or walls.
+    pub floors: Vec<Floor>,
+    /// A level that needs nothing more.
+    pub finished: Option<Level>,
     /// The ground, if no area is walkable.
     pub page: Option<[DVec2; 2]>,
     /// What the format takes an area to be, and why.
@@ -132,7 +137,7 @@ impl Drawing {
 
     pub fn lines(&self) -> impl Iterator<Item = &Ring> + Clone {
         let rings = self.areas.iter().flat_map(|area| area.fill.rings.iter().chain(&area.holes));
-        rings.chain(&self.walls)
+        rings.chain(&self.walls).chain(self.floors.iter().flat_map(Floor::lines))
     }
 
     pub fn points_mut(&mut self) -> impl Iterator<Item = &mut DVec2> {
@@ -143,10 +148,16 @@ impl Drawing {
         let rings = rings.chain(self.heights.iter_mut().flat_map(|block| &mut block.rings));
         let ends =
             self.links.iter_mut().map(|link| &mut link.0.ends).chain(self.doors.iter_mut().map(|door| &mut door.ends));
-        rings.flatten().chain(ends.chain(&mut self.page).flatten())
+        rings
+            .flatten()
+            .chain(ends.chain(&mut self.page).flatten())
+            .chain(self.floors.iter_mut().flat_map(Floor::points_mut))
     }
 
     pub fn finish(&mut self, options: &ReadOptions) -> Result<Level, LevelError> {
+        if let Some(level) = self.finished.take() {
+            return Ok(level);
+        }
         let mut level = Level::new();
         level.set_y_down(self.y_down);
         if let Some(projection) = geographic::project(self, options)? {
@@ -156,7 +167,10 @@ impl Drawing {
             self.points_mut().for_each(|point| *point *= scale);
         }
         roles::assign(self, options);
-        if !self.areas.iter().any(|area| area.role == Some(Role::Walkable)) {
+        let scale = options.scale.unwrap_or(1.0);
+        options.step.into_iter().for_each(|step| level.set_step(step));
+        options.headroom.into_iter().for_each(|headroom| level.set_headroom(headroom));
+        if self.floors.is_empty() && !self.areas.iter().any(|area| area.role == Some(Role::Walkable)) {
             let ground = self.ground(options)?;
             level.add_ring(Role::Walkable, coordinates(rectangle(ground)));
         }
@@ -173,11 +187,14 @@ impl Drawing {
             }
         }
         self.walls.drain(..).for_each(|wall| level.add_wall(coordinates(wall)));
+        self.floors.drain(..).for_each(|floor| level.add_layer(floor.into_layer(scale)));
         self.tagged_areas.drain(..).for_each(|area| level.add_area(area));
         self.heights.drain(..).for_each(|height| level.add_height(height));
         self.doors.drain(..).for_each(|door| level.add_door(door));
-        for (link, cost) in self.links.drain(..) {
-            let length = link.ends[0].distance(link.ends[1]);
+        for (mut link, cost) in self.links.drain(..) {
+            link.heights = link.heights.map(|heights| heights.map(|height| height * scale));
+            let length =
+                (link.ends[1] - link.ends[0]).extend(link.heights.map_or(0.0, |[from, to]| to - from)).length();
             level.add_link(link.cost(cost.unwrap_or(length)));
         }
         Ok(level)

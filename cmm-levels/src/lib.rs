@@ -15,6 +15,7 @@ mod boundary;
 mod curves;
 mod drawing;
 mod error;
+mod floors;
 mod formats;
 pub mod generate;
 mod geographic;
@@ -31,7 +32,7 @@ mod xml;
 pub use cmm_build::{Level, Role};
 pub use error::LevelError;
 pub use formats::Format;
-pub use options::{Condition, ReadOptions};
+pub use options::{Condition, ReadOptions, Up};
 pub use read::{Imported, parse_level, parse_level_with, read_level, read_level_with};
 
 /// What the `cmm` command shares with this crate. It may change in any release.

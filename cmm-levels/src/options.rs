@@ -34,6 +34,26 @@ pub struct ReadOptions {
     pub threshold: Option<f64>,
     /// The one level to read from a project that has several.
     pub level: Option<String>,
+    /// The axis that points up in a 3D scene. The default is y.
+    pub up: Option<Up>,
+    /// The steepest walkable slope of a 3D scene, in degrees. The default is 45.
+    pub slope: Option<f64>,
+    /// The highest step. The default is 0.4 in a 3D scene, and 0.3 between layers.
+    pub step: Option<f64>,
+    /// The least free height over walkable ground. The default is 1.8.
+    pub headroom: Option<f64>,
+    /// A 3D scene is a navigation mesh, all of which can be walked on.
+    pub nav_mesh: bool,
+}
+
+/// The axis that points up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Up {
+    /// As in glTF, Unity and Godot.
+    Y,
+    /// As in Blender and Unreal.
+    Z,
 }
 
 impl ReadOptions {
@@ -47,6 +67,9 @@ impl ReadOptions {
         require("scale", self.scale, |scale| scale > 0.0, "above 0")?;
         require("margin", self.margin, |margin| margin >= 0.0, "0 or more")?;
         require("smoothing", self.smooth, |smooth| smooth >= 0.0, "0 or more")?;
+        require("slope", self.slope, |slope| (0.0..90.0).contains(&slope), "from 0 to under 90")?;
+        require("step", self.step, |step| (0.0..=100.0).contains(&step), "from 0 to 100")?;
+        require("headroom", self.headroom, |headroom| (0.0..=100.0).contains(&headroom), "from 0 to 100")?;
         require("threshold", self.threshold, |threshold| (0.0..=1.0).contains(&threshold), "from 0 to 1")
     }
 

@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 
+use crate::floors::FloorPlan;
 use crate::location::Position;
 use crate::map::CorridorMap;
 use crate::projection::Projection;
@@ -17,6 +18,7 @@ pub struct Annotations {
     pub links: Vec<OffMapLink>,
     pub doors: Vec<Door>,
     pub heights: Vec<ObstacleHeight>,
+    pub floors: Option<FloorPlan>,
 }
 
 /// Ground of one kind, such as road or mud, whose cost each query can set. Where areas overlap,
@@ -74,13 +76,28 @@ pub struct OffMapLink {
     pub is_one_way: bool,
     /// The length of walk that it is worth.
     pub cost: f64,
+    /// The heights of its ends, on a map with floors.
+    pub heights: Option<[f64; 2]>,
 }
 
 impl OffMapLink {
     /// A link that goes both ways, and costs its length.
     pub fn new(tag: impl Into<String>, from: impl Into<Position>, to: impl Into<Position>) -> Self {
-        let ends = [from.into().xy(), to.into().xy()];
-        Self { tag: tag.into(), ends, is_one_way: false, cost: ends[0].distance(ends[1]) }
+        let [from, to]: [Position; 2] = [from.into(), to.into()];
+        let heights = from.height().zip(to.height()).map(<[f64; 2]>::from);
+        let rise = heights.map_or(0.0, |[from, to]| to - from);
+        Self {
+            tag: tag.into(),
+            ends: [*from, *to],
+            is_one_way: false,
+            cost: (*to - *from).extend(rise).length(),
+            heights,
+        }
+    }
+
+    /// Its ends, with their heights.
+    pub fn positions(&self) -> [Position; 2] {
+        [0, 1].map(|end| Position::new(self.ends[end], self.heights.map(|heights| heights[end])))
     }
 
     /// Lets it be taken only from its start.
@@ -148,7 +165,9 @@ impl Annotations {
         let in_range = |points: &[DVec2]| points.iter().all(|at| at.is_finite() && at.abs().max_element() <= 1e9);
         let areas = self.areas.iter().map(|area| ("area", &area.tag, area.rings.iter().all(|ring| in_range(ring))));
         let doors = self.doors.iter().map(|door| ("door", &door.name, in_range(&door.ends)));
-        let links = self.links.iter().map(|link| ("link", &link.tag, in_range(&link.ends)));
+        let links = self.links.iter().map(|link| {
+            ("link", &link.tag, in_range(&link.ends) && in_range(&[link.heights.unwrap_or_default().into()]))
+        });
         if let Some((kind, name, _)) = areas.chain(doors).chain(links).find(|entry| !entry.2) {
             return Err(format!("the {kind} {name:?} has a coordinate that is not a number within ±1e9"));
         }

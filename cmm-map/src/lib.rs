@@ -27,8 +27,11 @@ mod cell;
 mod error;
 mod file;
 #[allow(missing_docs)]
+mod floors;
+#[allow(missing_docs)]
 mod grid;
 mod invariants;
+mod lineage;
 mod location;
 mod map;
 mod outline;
@@ -43,7 +46,8 @@ mod skeleton;
 
 pub use annotations::{Door, DoorId, ObstacleHeight, OffMapLink, Tag, TaggedArea};
 pub use error::{MapError, MapErrorKind};
-pub use glam::DVec2;
+pub use floors::Layer;
+pub use glam::{DVec2, DVec3};
 pub use location::{Location, Position};
 pub use map::{AxisPoint, CorridorMap, Summary};
 pub use outline::{Outline, WalkablePolygon};
@@ -58,6 +62,7 @@ pub mod internal {
     pub use crate::axis::{Axis, HalfCell, HalfId, Node};
     pub use crate::buckets::{Buckets, Layout};
     pub use crate::cell::Cell;
+    pub use crate::floors::{Anchor, Facet, FloorPlan, Floors, Join, Sheets, Surface};
     pub use crate::grid::{Grid, GridPoint};
     pub use crate::parts::{HalfRecord, MapParts, Site, Walls};
     pub use crate::regions::Regions;

@@ -2,14 +2,15 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{DVec2, IVec2};
 
 use crate::axis::{Axis, HalfId};
 use crate::buckets::Buckets;
 use crate::error::{MapError, MapErrorKind};
+use crate::floors::Floors;
 use crate::invariants;
+use crate::lineage::Lineage;
 use crate::parts::MapParts;
 use crate::projection::Projection;
 use crate::regions::Regions;
@@ -21,7 +22,7 @@ use crate::skeleton::Skeleton;
 pub struct CorridorMap(Arc<MapData>);
 
 struct MapData {
-    identity: u64,
+    lineage: Lineage,
     parts: MapParts,
     bounds: [DVec2; 2],
     tolerance: f64,
@@ -29,6 +30,7 @@ struct MapData {
     skeleton: Skeleton,
     regions: Regions,
     buckets: Buckets,
+    floors: Option<Floors>,
 }
 
 /// A point of the axis. The disc of radius `clearance` around it is free, and touches the walls
@@ -128,12 +130,22 @@ impl CorridorMap {
 impl CorridorMap {
     /// Validates `parts` and derives the rest.
     pub fn from_parts(parts: MapParts) -> Result<Self, MapError> {
-        Self::derive(parts).map_err(|cause| MapErrorKind::Inconsistent(cause).into())
+        Self::derive(parts, Lineage::of_a_new_map()).map_err(|cause| MapErrorKind::Inconsistent(cause).into())
     }
 
-    fn derive(parts: MapParts) -> Result<Self, String> {
+    /// The map that an edit within some boxes makes of this one. It takes the same tags and doors.
+    pub fn edited(&self, parts: MapParts, changes: Vec<[DVec2; 2]>) -> Result<Self, MapError> {
+        Self::derive(parts, self.0.lineage.after(changes)).map_err(|cause| MapErrorKind::Inconsistent(cause).into())
+    }
+
+    pub(crate) fn lineage(&self) -> &Lineage {
+        &self.0.lineage
+    }
+
+    fn derive(parts: MapParts, lineage: Lineage) -> Result<Self, String> {
         invariants::check_indices(&parts)?;
         parts.annotations.check()?;
+        parts.annotations.floors.iter().try_for_each(|plan| plan.check(parts.walls.corners.len()))?;
         let corners: Vec<DVec2> =
             parts.walls.corners.iter().map(|&at| parts.grid.to_level(IVec2::from(at).into())).collect();
         let bounds = corners.iter().fold([corners[0]; 2], |[min, max], &at| [min.min(at), max.max(at)]);
@@ -147,19 +159,23 @@ impl CorridorMap {
         let graphs = || (Skeleton::new(&axis, &parts.link_ends), Regions::new(&axis));
         let (buckets, (skeleton, regions)) = rayon::join(checked_buckets, graphs);
         let (skeleton, buckets) = (skeleton?, buckets?);
-        static MAP_COUNT: AtomicU64 = AtomicU64::new(0);
-        let identity = MAP_COUNT.fetch_add(1, Ordering::Relaxed);
         let tolerance = parts.grid.tolerance();
-        Ok(Self(Arc::new(MapData { identity, parts, bounds, tolerance, axis, skeleton, regions, buckets })))
+        let floors = Floors::new(&parts);
+        Ok(Self(Arc::new(MapData { floors, lineage, parts, bounds, tolerance, axis, skeleton, regions, buckets })))
+    }
+
+    #[inline]
+    pub fn floors(&self) -> Option<&Floors> {
+        self.0.floors.as_ref()
     }
 
     pub fn buckets(&self) -> &Buckets {
         &self.0.buckets
     }
 
-    /// Shared by the map's clones, and by no other map.
+    /// Shared by the map's clones and the maps that are edited from it, and by no other.
     pub fn identity(&self) -> u64 {
-        self.0.identity
+        self.0.lineage.family
     }
 
     pub fn parts(&self) -> &MapParts {

@@ -8,7 +8,7 @@ use crate::grid::GridPoint;
 use crate::map::CorridorMap;
 use crate::parts::double_area;
 
-/// One component of the walkable area. Its rings are simple, and do not repeat their first point.
+/// One component of the walkable area, or of a layer. Its rings are simple, and do not repeat their first point.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct WalkablePolygon {
@@ -16,6 +16,8 @@ pub struct WalkablePolygon {
     pub exterior: Vec<DVec2>,
     /// Clockwise. A hole may touch the exterior or another hole at a point.
     pub holes: Vec<Vec<DVec2>>,
+    /// The index of its layer, and 0 on a flat map.
+    pub layer: usize,
 }
 
 /// The walls of a map, after the builder has cleaned and snapped them.
@@ -40,7 +42,7 @@ impl CorridorMap {
 
         // In the order of the walls, which does not depend on how the axis was found.
         let (mut polygons, mut index_of) = (Vec::new(), HashMap::new());
-        for ring in walls.rings() {
+        for ring in walls.rings().filter(|_| self.floors().is_none()) {
             let index = *index_of.entry(self.regions().region(node_near[ring.start], 0.0)).or_insert(polygons.len());
             polygons.resize_with(index_of.len(), WalkablePolygon::default);
             let polygon = &mut polygons[index];
@@ -55,16 +57,52 @@ impl CorridorMap {
             }
         }
 
+        for (layer, index) in self.layers().iter().zip(0..) {
+            let on_grid = |at: &DVec2| self.parts().grid.to_steps(*at).round().as_ivec2().to_array();
+            let rings = layer.rings.iter().flat_map(|ring| split_at_repeats(&Vec::from_iter(ring.iter().map(on_grid))));
+            polygons.extend(nest(rings.collect()).into_iter().map(|rings| {
+                let mut rings = rings.into_iter().map(|ring| ring.into_iter().map(to_level).collect());
+                WalkablePolygon { exterior: rings.next().unwrap_or_default(), holes: rings.collect(), layer: index }
+            }));
+        }
+
+        let layer_of = |wall: usize| self.parts().annotations.floors.as_ref().map(|plan| plan.wall_layers[wall]);
         let mut seen = HashSet::new();
         let mut thin_walls = Vec::new();
-        for (&a, successor) in walls.corners.iter().zip(walls.successors()) {
+        for (wall, (&a, successor)) in walls.corners.iter().zip(walls.successors()).enumerate() {
             let b = walls.corners[successor as usize];
-            if !seen.insert([a.min(b), a.max(b)]) {
+            if !seen.insert((a.min(b), a.max(b), layer_of(wall))) {
                 thin_walls.push([a, b].map(to_level));
             }
         }
         Outline { polygons, thin_walls }
     }
+}
+
+/// Each anticlockwise ring, followed by the clockwise ones for which it is the least that encloses them.
+fn nest(mut rings: Vec<Vec<GridPoint>>) -> Vec<Vec<Vec<GridPoint>>> {
+    rings.sort_by_key(|ring| double_area(ring));
+    let (exteriors, holes): (Vec<_>, Vec<_>) =
+        rings.into_iter().filter(|ring| double_area(ring) != 0).partition(|ring| double_area(ring) > 0);
+    let mut polygons = Vec::from_iter(exteriors.into_iter().map(|exterior| vec![exterior]));
+    let real = |at: &GridPoint| DVec2::from(IVec2::from(*at));
+    for hole in holes {
+        let point = real(&hole[0]).midpoint(real(&hole[1]));
+        let encloses = |ring: &[GridPoint]| {
+            let edges = ring.iter().map(real).zip(ring.iter().map(real).cycle().skip(1));
+            edges
+                .filter(|&(a, b)| {
+                    (a.y > point.y) != (b.y > point.y) && ((b - a).perp_dot(point - a) > 0.0) == (b.y > a.y)
+                })
+                .count()
+                % 2
+                == 1
+        };
+        if let Some(polygon) = polygons.iter_mut().find(|polygon| encloses(&polygon[0])) {
+            polygon.push(hole);
+        }
+    }
+    polygons
 }
 
 /// Cuts a ring that touches itself into loops that do not.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use glam::DVec2;
 use petgraph::unionfind::UnionFind;
 
+use crate::location::Position;
 use crate::map::CorridorMap;
 
 /// A place where a way is at its narrowest.
@@ -12,7 +13,7 @@ use crate::map::CorridorMap;
 #[non_exhaustive]
 pub struct ChokePoint {
     /// The middle of the gap.
-    pub point: DVec2,
+    pub point: Position,
     /// The radius of the widest disc that gets through.
     pub clearance: f64,
     /// The most clearance that lies beyond it on its tighter side, before a narrower gap.
@@ -28,7 +29,7 @@ pub struct ChokePoint {
 #[non_exhaustive]
 pub struct Island {
     /// Its most open point.
-    pub point: DVec2,
+    pub point: Position,
     /// The clearance there.
     pub clearance: f64,
     /// About how much walkable area it has.
@@ -51,7 +52,7 @@ impl CorridorMap {
             let peaks = [a, b].map(|pool| widest[pool as usize]);
             if peaks[0].min(peaks[1]) > cell.narrowest() * OPENING + self.tolerance() {
                 let at = cell.sample(if cell.from.clearance <= cell.to.clearance { 0.0 } else { 1.0 });
-                let (point, clearance) = (at.point, at.clearance);
+                let (point, clearance) = (self.position_by(&cell, at.point), at.clearance);
                 found.push(ChokePoint {
                     point,
                     clearance,
@@ -74,7 +75,7 @@ impl CorridorMap {
         for cell in axis.cells() {
             let node = axis.nodes[cell.wider_node() as usize];
             if node.clearance >= needed {
-                let here = Island { point: node.point, clearance: node.clearance, area: 0.0 };
+                let here = Island { point: self.position_by(&cell, node.point), clearance: node.clearance, area: 0.0 };
                 let island = islands.entry(self.regions().region(cell.wider_node(), needed)).or_insert(here);
                 let area = island.area + cell.area();
                 *island = Island { area, ..if here.clearance > island.clearance { here } else { *island } };

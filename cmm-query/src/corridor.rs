@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use cmm_map::AxisPoint;
+use cmm_map::{AxisPoint, CorridorMap};
 use glam::DVec2;
 
 use crate::atlas::Atlas;
@@ -48,6 +48,23 @@ impl Corridor {
         let (mut samples, mut scratch) = (Vec::new(), Scratch::default());
         self.walks().for_each(|walk| walk.backbone(&mut scratch, &mut samples));
         samples
+    }
+
+    /// Whether an edit has touched the corridor on the way from its own map to `map`. It is also stale
+    /// if [that is not known](CorridorMap::changes_since). A way that has opened elsewhere does not count.
+    pub fn is_stale(&self, map: &CorridorMap) -> bool {
+        let Some(changes) = map.changes_since(&self.atlas.map) else { return true };
+        let mut backbone = None;
+        changes.into_iter().any(|[min, max]| {
+            let backbone: &Vec<AxisPoint> = backbone.get_or_insert_with(|| self.backbone());
+            backbone.iter().zip(backbone.iter().skip(1).chain(backbone.last())).any(|(from, to)| {
+                let pieces = (from.point.distance(to.point) / from.clearance.max(to.clearance).max(1e-3) * 4.0).ceil().clamp(1.0, 1e5);
+                (0..=pieces as u32).map(|piece| f64::from(piece) / pieces).any(|share| {
+                    let (point, clearance) = (from.point.lerp(to.point, share), from.clearance + (to.clearance - from.clearance) * share);
+                    point.distance(point.clamp(min, max)) <= clearance * 1.02
+                })
+            })
+        })
     }
 
     /// The path with the most clearance: from the start to the axis, along it, and off to the goal.
@@ -139,6 +156,9 @@ impl Corridor {
                 path.truncate(first);
                 walk.append_taut(path);
             }
+            if let Some(floors) = self.atlas.map.floors() {
+                path.drape(floors, self.atlas.map.layer_at(walk.bends[0].half, walk.start()));
+            }
         }
         path.finish(self.atlas.map.tolerance());
     }
@@ -157,7 +177,7 @@ impl Corridor {
     pub(crate) fn append_legs(&self, scratch: &mut Scratch, legs: &mut Vec<Leg>) {
         for walk in self.walks() {
             if let Some((leg, link)) = legs.last_mut().zip(walk.bends[0].link) {
-                leg.link = Some((link, walk.start()));
+                leg.link = Some((link, self.atlas.map.position_at(walk.bends[0].half, walk.start())));
             }
             let mut first = 0;
             for last in
@@ -166,7 +186,11 @@ impl Corridor {
                 Walk { bends: &walk.bends[first..=last], ..walk }.find_legs(scratch);
                 let mut route = Route { runs: Vec::new(), start_t: scratch.span[0], end_t: scratch.span[1] };
                 scratch.halves.iter().for_each(|&half| route.push(half));
-                legs.push(Leg { route, goal: walk.bends[last].pulley.centre, link: None });
+                legs.push(Leg {
+                    route,
+                    goal: self.atlas.map.position_at(walk.bends[last].half, walk.bends[last].pulley.centre),
+                    link: None,
+                });
                 first = last;
             }
         }
@@ -209,7 +233,11 @@ impl Corridor {
         walk.flatten(&Scratch::along(&route), &mut samples);
         let points =
             [ends.start.point()].into_iter().chain(samples.iter().map(|at| at.point)).chain([ends.goal.point()]);
-        self.bends = points.map(|point| Bend { pulley: Pulley::point(point), link: None }).collect();
+        let bends = points.scan(ends.start.half(), |half, point| {
+            *half = map.locate_near(*half, point).map_or(*half, |here| here.half());
+            Some(Bend { half: *half, pulley: Pulley::point(point), link: None })
+        });
+        self.bends = bends.collect();
         let cost = self.bends.windows(2).map(|pair| pair[0].pulley.centre.distance(pair[1].pulley.centre)).sum();
         self.outcome = Outcome { cost, ..ends.outcome };
         Ok(())

@@ -37,7 +37,7 @@ pub struct Ends {
 }
 
 pub fn check_finite(position: Position, end: Endpoint) -> Result<(), QueryError> {
-    if position.xy().is_finite() { Ok(()) } else { Err(QueryError::NotFinite(end)) }
+    if position.is_finite() { Ok(()) } else { Err(QueryError::NotFinite(end)) }
 }
 
 /// Locates a point at which a disc of `radius` must fit.
@@ -56,7 +56,7 @@ impl End {
             Ok(place) => Ok(Self::at(map, place, query.radius, 0.0)),
             Err(error @ QueryError::NotFinite(_)) => Err(error),
             Err(error) => {
-                let place = nearest_fit(map, position.xy(), query.radius, query.snap, None).ok_or(error)?;
+                let place = nearest_fit(map, position, query.radius, query.snap, None).ok_or(error)?;
                 Ok(Self::at(map, place, query.radius, place.point().distance(position.xy())))
             }
         }
@@ -95,7 +95,7 @@ impl Ends {
         let start = End::settle(map, start, query, Endpoint::Start)?;
         let whole = End::settle(map, goal, query, Endpoint::Goal).map(|goal| Self::new(start, goal));
         whole.and_then(|ends| ends.check(map, query.radius).map(|()| ends)).or_else(|error| {
-            let nearest = || nearest_fit(map, goal.xy(), query.radius, f64::INFINITY, Some(&start.place));
+            let nearest = || nearest_fit(map, goal, query.radius, f64::INFINITY, Some(&start.place));
             let place = query.is_partial.then(nearest).ok_or(error)?.unwrap_or(start.place);
             let mut ends = Self::new(start, End::at(map, place, query.radius, 0.0));
             ends.outcome.is_partial = true;

@@ -50,6 +50,9 @@ pub enum QueryError {
     /// An influence map would have more than 16 million points.
     #[error("a spacing of {0} would give the influence map more than the limit of 16 million points")]
     TooFine(f64),
+    /// What was asked for works only on a flat map.
+    #[error("{0} needs a map without floors")]
+    HasFloors(&'static str),
     /// There is no search to resume.
     #[error("no search has been begun, or another query has replaced it")]
     NotBegun,

@@ -142,12 +142,12 @@ impl Planner {
     #[doc(hidden)]
     pub fn legs(
         &mut self,
-        start: glam::DVec2,
-        goal: glam::DVec2,
+        start: Position,
+        goal: Position,
         query: Query,
         legs: &mut Vec<Leg>,
     ) -> Result<f64, QueryError> {
-        self.plan(start.into(), goal.into(), query)?;
+        self.plan(start, goal, query)?;
         self.corridor.append_legs(&mut self.scratch, legs);
         Ok(self.corridor.outcome.cost)
     }

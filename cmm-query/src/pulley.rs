@@ -1,5 +1,6 @@
 //! What a taut path bends round.
 
+use cmm_map::internal::HalfId;
 use glam::DVec2;
 
 /// A corner with the character's radius round it, or a point.
@@ -35,6 +36,8 @@ impl Pulley {
 /// A pulley of a path, and how the path gets to it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bend {
+    /// One that the pulley is in, or at.
+    pub half: HalfId,
     pub pulley: Pulley,
     /// The off-map link that leads here, if it is not a walk.
     pub link: Option<u32>,

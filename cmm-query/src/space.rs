@@ -1,6 +1,6 @@
 //! Questions about space that need no search.
 
-use cmm_map::internal::HalfId;
+use cmm_map::internal::{Anchor, HalfId};
 use cmm_map::{CorridorMap, Location, Position};
 use glam::DVec2;
 
@@ -15,7 +15,7 @@ use crate::variation::scramble;
 #[non_exhaustive]
 pub struct Hit {
     /// Where the disc's centre stops.
-    pub point: DVec2,
+    pub point: Position,
     /// How far it got.
     pub distance: f64,
     /// The unit vector that points away from the wall.
@@ -71,17 +71,19 @@ fn nearest_on_border(map: &CorridorMap, id: HalfId, point: DVec2, radius: f64) -
 }
 
 /// The nearest point within `limit` at which a disc fits, and which it can walk to from `origin`.
+/// On a map with floors, a difference in height beyond the tolerance counts as distance.
 pub fn nearest_fit(
     map: &CorridorMap,
-    point: DVec2,
+    position: impl Into<Position>,
     radius: f64,
     limit: f64,
     origin: Option<&Location>,
 ) -> Option<Location> {
     let (axis, needed, buckets) = (map.axis(), map.clearance_needed(radius), map.buckets());
-    let region = origin.map(|origin| region_of(map, origin.half(), radius));
+    let position: Position = position.into();
+    let (point, region) = (*position, origin.map(|origin| region_of(map, origin.half(), radius)));
     let admits = |id| region.is_none_or(|region| region_of(map, id, radius) == region);
-    if let Some(here) = map.locate(point).filter(|here| here.clearance() >= needed && admits(here.half())) {
+    if let Some(here) = map.locate(position).filter(|here| here.clearance() >= needed && admits(here.half())) {
         return Some(here);
     }
     let [min, max] = map.bounds();
@@ -100,11 +102,13 @@ pub fn nearest_fit(
                 let at_least = axis.half(half).nearest(point).distance(point) - radius;
                 if at_least <= best.map_or(reach.min(limit), |best| best.0) {
                     let at = nearest_on_border(map, half, point, radius);
-                    best = best.filter(|best| best.0 <= at.distance(point)).or(Some((at.distance(point), half, at)));
+                    let rise = position.rise_to(map.position_at(half, at));
+                    let distance = at.distance(point) + if rise > CorridorMap::HEIGHT_TOLERANCE { rise } else { 0.0 };
+                    best = best.filter(|best| best.0 <= distance).or(Some((distance, half, at)));
                 }
             }
         }
-        match best.filter(|best| best.0 <= reach.min(limit)) {
+        match best.filter(|best| best.0 <= limit && (best.0 <= reach || reach >= whole_map)) {
             Some((_, half, at)) => return map.locate_near(half, at),
             None if reach >= limit.min(whole_map) => return None,
             None => reach *= 2.0,
@@ -123,7 +127,7 @@ impl Planner {
         let point = point.into();
         check_radius(radius).and(check_finite(point, Endpoint::Start))?;
         check_distance("distance", if distance == f64::INFINITY { 0.0 } else { distance })?;
-        Ok(nearest_fit(self.map(), point.xy(), radius, distance, None))
+        Ok(nearest_fit(self.map(), point, radius, distance, None))
     }
 
     /// Moves a disc in a straight line, and says where it first meets a wall. Radius 0 casts a ray.
@@ -138,40 +142,57 @@ impl Planner {
     }
 
     /// Moves a disc towards a point, sliding along the walls that it meets, and says where it ends.
-    pub fn slide(&self, from: impl Into<Position>, to: impl Into<Position>, radius: f64) -> Result<DVec2, QueryError> {
+    pub fn slide(
+        &self,
+        from: impl Into<Position>,
+        to: impl Into<Position>,
+        radius: f64,
+    ) -> Result<Position, QueryError> {
         const MOST_WALLS: usize = 8;
         let (mut at, mut to) = self.line(from.into(), to.into(), radius)?;
-        let wish = to - at;
+        let wish = to - at.0;
         for _ in 0..MOST_WALLS {
-            let Some(hit) = self.hit(at, to, radius) else { return Ok(to) };
-            let onward = (to - hit.point).reject_from_normalized(hit.normal);
+            let Some(hit) = self.hit(at, to, radius) else { return Ok(self.lifted(self.moved(at, to))) };
+            let onward = (to - *hit.point).reject_from_normalized(hit.normal);
             if onward.dot(wish) <= 0.0 {
                 return Ok(hit.point);
             }
-            (at, to) = (hit.point, hit.point + onward);
+            (at, to) = (self.moved(at, *hit.point), *hit.point + onward);
         }
-        Ok(at)
+        Ok(self.lifted(at))
+    }
+
+    /// A point and its layer, after a straight move.
+    fn moved(&self, (from, layer): Anchor, to: DVec2) -> Anchor {
+        (to, self.map().floors().map_or(0, |floors| floors.layer_after(layer, from, to)))
+    }
+
+    fn lifted(&self, (point, layer): Anchor) -> Position {
+        Position::new(point, self.map().floors().map(|floors| floors.ground(layer, point).0))
     }
 
     /// A line from where a disc fits, cut off once it has surely left the map.
-    fn line(&self, from: Position, to: Position, radius: f64) -> Result<(DVec2, DVec2), QueryError> {
+    fn line(&self, from: Position, to: Position, radius: f64) -> Result<(Anchor, DVec2), QueryError> {
         check_radius(radius).and(check_finite(to, Endpoint::Goal))?;
-        let from = End::settle(self.map(), from, &Query::new(radius), Endpoint::Start)?.place.point();
-        let (reach, offset) = (2.0 * self.map().bounds()[0].distance(self.map().bounds()[1]), to.xy() - from);
-        Ok((
-            from,
-            if offset.abs().max_element() > reach {
-                from + offset / offset.abs().max_element() * reach
-            } else {
-                to.xy()
-            },
-        ))
+        let start = End::settle(self.map(), from, &Query::new(radius), Endpoint::Start)?.place;
+        let (reach, offset) = (2.0 * self.map().bounds()[0].distance(self.map().bounds()[1]), *to - start.point());
+        let far = offset.abs().max_element();
+        let end = if far > reach { start.point() + offset / far * reach } else { *to };
+        Ok(((start.point(), self.map().layer_of(&start) as u32), end))
     }
 
-    fn hit(&self, from: DVec2, to: DVec2, radius: f64) -> Option<Hit> {
+    fn hit(&self, start @ (from, layer): Anchor, to: DVec2, radius: f64) -> Option<Hit> {
         // A ray has a little width, so that it ends on its own side of a thin wall.
-        let (distance, normal) = self.atlas.walls.first_hit(from, to, radius.max(2.0 * self.map().tolerance()))?;
-        Some(Hit { point: from + (to - from).normalize_or_zero() * distance, distance, normal })
+        let (walls, radius) = (&self.atlas.walls, radius.max(2.0 * self.map().tolerance()));
+        let (distance, normal) = match self.map().floors() {
+            None => walls.first_hit(from, to, radius),
+            Some(floors) => walls.first_hit_on(floors, layer, from, to, radius),
+        }?;
+        Some(Hit {
+            point: self.lifted(self.moved(start, from + (to - from).normalize_or_zero() * distance)),
+            distance,
+            normal,
+        })
     }
 
     /// The radius of the widest disc that can walk from one point to another, if any can. It takes
@@ -201,7 +222,7 @@ impl Planner {
 
     /// A uniformly random point at which a disc fits. Each seed gives its own. There is none if
     /// 10,000 tries find no room.
-    pub fn random_point(&self, radius: f64, scope: Scope, seed: u64) -> Result<Option<DVec2>, QueryError> {
+    pub fn random_point(&self, radius: f64, scope: Scope, seed: u64) -> Result<Option<Position>, QueryError> {
         const TRIES: usize = 10_000;
         check_radius(radius)?;
         let (map, sampler) = (self.map(), self.atlas.sampler());
@@ -220,12 +241,13 @@ impl Planner {
                     .is_none_or(|origin| region_of(map, origin.half(), radius) == region_of(map, here.half(), radius))
         };
         let mut candidate = || match &origin {
-            _ if 4.0 * distance * distance < sampler.area() => {
-                map.locate(centre.xy() + (DVec2::new(random(), random()) * 2.0 - 1.0) * distance)
-            }
+            _ if 4.0 * distance * distance < sampler.area() => map.locate(Position::new(
+                *centre + (DVec2::new(random(), random()) * 2.0 - 1.0) * distance,
+                centre.height(),
+            )),
             Some(origin) => Some(sampler.reachable_from(origin, radius, &mut random)),
             None => sampler.try_anywhere(radius, &mut random),
         };
-        Ok((0..TRIES).find_map(|_| candidate().filter(suits)).map(|here| here.point()))
+        Ok((0..TRIES).find_map(|_| candidate().filter(suits)).map(|here| map.position_of(&here)))
     }
 }

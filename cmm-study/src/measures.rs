@@ -1,14 +1,13 @@
 //! Lines and zones.
 
 use cmm_crowd::AgentState;
-use cmm_crowd::internal::distance_outside;
 use cmm_query::internal::crosses;
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
 use crate::report::{LineReport, ZoneReport};
 use crate::scenario::Plan;
-use crate::scenario::values::{area_of, bounds_of};
+use crate::scenario::values::{Region, area_of, bounds_of};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct LineTally {
@@ -36,7 +35,7 @@ impl LineTally {
         true
     }
 
-    pub fn report(&self, (name, [a, b]): &(String, [DVec2; 2])) -> LineReport {
+    pub fn report(&self, (name, [a, b], _): &(String, [DVec2; 2], Option<f64>)) -> LineReport {
         let flow = self
             .times
             .filter(|[first, last]| last > first)
@@ -54,11 +53,11 @@ impl LineTally {
 }
 
 pub fn record_zones(tallies: &mut [ZoneTally], plan: &Plan, agents: &[AgentState], time: f64) {
-    for (tally, (_, ring, period)) in tallies.iter_mut().zip(&plan.zones) {
+    for (tally, (_, region @ Region { ring, .. }, period)) in tallies.iter_mut().zip(&plan.zones) {
         let [min, max] = bounds_of(ring);
-        let inside = agents.iter().filter(|agent| {
-            agent.position.clamp(min, max) == agent.position && distance_outside(ring, agent.position) == 0.0
-        });
+        let inside = agents
+            .iter()
+            .filter(|agent| agent.position.clamp(min, max) == agent.position && region.holds(agent.place()));
         let (count, speeds) =
             inside.fold((0, 0.0), |(count, speeds), agent| (count + 1, speeds + agent.velocity.length()));
         tally.now = [count as f64 / area_of(ring), speeds / count.max(1) as f64];

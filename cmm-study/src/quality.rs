@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use cmm_crowd::internal::are_level;
 use cmm_crowd::{AgentState, Crowd};
 use cmm_map::CorridorMap;
 use glam::DVec2;
@@ -45,7 +46,7 @@ fn for_each_overlap(agents: &[AgentState], mut visit: impl FnMut([&AgentState; 2
             .take_while(|other| other.0 <= [x + 1, y + 1]);
         for (_, other) in same_column.chain(next_column) {
             let overlap = 1.0 - agent.position.distance(other.position) / (agent.radius + other.radius);
-            if overlap > 0.0 {
+            if overlap > 0.0 && are_level(agent.place(), other.place()) {
                 visit([agent, other], overlap);
             }
         }
@@ -64,7 +65,7 @@ pub fn overlapping_share(crowd: &Crowd) -> f64 {
 impl QualityTally {
     pub fn record_bodies(&mut self, map: &CorridorMap, agents: &[AgentState]) {
         for agent in agents {
-            let clearance = map.locate(agent.position).map_or(0.0, |here| here.clearance());
+            let clearance = map.locate(agent.place()).map_or(0.0, |here| here.clearance());
             self.wall_depth = self.wall_depth.max(1.0 - clearance / agent.radius);
         }
         for_each_overlap(agents, |_, overlap| {

@@ -2,19 +2,19 @@
 
 use std::collections::HashMap;
 
-use cmm_crowd::Crowd;
-use cmm_crowd::internal::distance_outside;
+use cmm_crowd::internal::are_level;
+use cmm_crowd::{Crowd, Position};
 use cmm_map::CorridorMap;
 use glam::DVec2;
 use rand::Rng;
 use rand_pcg::Pcg64Mcg;
 
-use crate::scenario::values::{area_of, bounds_of};
+use crate::scenario::values::{Region, area_of, bounds_of};
 
 /// Discs, listed in each square that they reach into.
 pub struct Discs {
     side: f64,
-    squares: HashMap<[i64; 2], Vec<(DVec2, f64)>>,
+    squares: HashMap<[i64; 2], Vec<(Position, f64)>>,
 }
 
 impl Discs {
@@ -27,53 +27,55 @@ impl Discs {
         );
         let mut discs =
             Self { side: near.iter().map(|agent| agent.radius).fold(4.0 * radius, f64::max), squares: HashMap::new() };
-        near.iter().for_each(|agent| discs.insert(agent.position, agent.radius));
+        near.iter().for_each(|agent| discs.insert(agent.place(), agent.radius));
         discs
     }
 
-    fn squares(&self, centre: DVec2, radius: f64) -> impl Iterator<Item = [i64; 2]> + use<> {
-        let [low, high] = [centre - radius, centre + radius].map(|corner| (corner / self.side).floor().as_i64vec2());
+    fn squares(&self, centre: Position, radius: f64) -> impl Iterator<Item = [i64; 2]> + use<> {
+        let [low, high] = [*centre - radius, *centre + radius].map(|corner| (corner / self.side).floor().as_i64vec2());
         (low.y..=high.y).flat_map(move |y| (low.x..=high.x).map(move |x| [x, y]))
     }
 
-    pub fn insert(&mut self, centre: DVec2, radius: f64) {
+    pub fn insert(&mut self, centre: Position, radius: f64) {
         self.squares(centre, radius).for_each(|square| self.squares.entry(square).or_default().push((centre, radius)));
     }
 
-    pub fn is_free(&self, centre: DVec2, radius: f64) -> bool {
+    pub fn is_free(&self, centre: Position, radius: f64) -> bool {
         self.squares(centre, radius)
             .filter_map(|square| self.squares.get(&square))
             .flatten()
-            .all(|other| other.0.distance(centre) >= other.1 + radius)
+            .all(|other| other.0.distance(*centre) >= other.1 + radius || !are_level(other.0, centre))
     }
 }
 
-fn fits(map: &CorridorMap, ring: &[DVec2], point: DVec2, radius: f64) -> bool {
-    distance_outside(ring, point) == 0.0 && map.locate(point).is_some_and(|here| here.clearance() >= radius)
+/// The point on the region's floor, if a disc fits there.
+fn fit(map: &CorridorMap, region: &Region, point: DVec2, radius: f64) -> Option<Position> {
+    let place = Some(Position::new(point, region.height)).filter(|&place| region.holds(place))?;
+    map.locate(place).filter(|here| here.clearance() >= radius).map(|here| map.position_of(&here))
 }
 
 /// A random place in a ring and a box that is clear of walls and discs, if so many tries find one.
 pub fn random_place(
     map: &CorridorMap,
-    (ring, [min, max]): (&[DVec2], [DVec2; 2]),
+    (region, [min, max]): (&Region, [DVec2; 2]),
     discs: &Discs,
     radius: f64,
     tries: u32,
     random: &mut Pcg64Mcg,
-) -> Option<DVec2> {
+) -> Option<Position> {
     let (min, max) = (min.max(map.bounds()[0]), max.min(map.bounds()[1]));
     let mut points = (0..tries).map(|_| min + (max - min) * DVec2::new(random.random(), random.random()));
-    points.find(|&point| fits(map, ring, point, radius) && discs.is_free(point, radius))
+    points.find_map(|point| fit(map, region, point, radius).filter(|&place| discs.is_free(place, radius)))
 }
 
 /// `count` places of the loosest hexagonal lattice that has so many, each shaken within its room.
 pub fn lattice(
     map: &CorridorMap,
-    ring: &[DVec2],
+    region @ Region { ring, .. }: &Region,
     count: usize,
     radius: f64,
     random: &mut Pcg64Mcg,
-) -> Option<Vec<DVec2>> {
+) -> Option<Vec<Position>> {
     let [min, max] = bounds_of(ring);
     let (min, max) = (min.max(map.bounds()[0]), max.min(map.bounds()[1]));
     let row_share = 0.75_f64.sqrt();
@@ -87,7 +89,9 @@ pub fn lattice(
             (0..counts.x).map(move |column| DVec2::new(f64::from(column) + f64::from(row % 2) / 2.0, row.into()))
         });
         let places = Vec::from_iter(
-            cells.map(|cell| min + radius + cell * step).filter(|&point| fits(map, ring, point, radius * 0.999_999)),
+            cells
+                .map(|cell| min + radius + cell * step)
+                .filter_map(|point| fit(map, region, point, radius * 0.999_999)),
         );
         (places.len() >= count).then_some((spacing, places))
     })?;
@@ -95,8 +99,9 @@ pub fn lattice(
         places.swap_remove(random.random_range(0..places.len()));
     }
     for place in &mut places {
-        let shaken = *place + (DVec2::new(random.random(), random.random()) - 0.5) * (spacing - 2.0 * radius) * 0.7;
-        *place = [shaken, *place + 1e-6].into_iter().find(|&point| fits(map, ring, point, radius)).unwrap_or(*place);
+        let shaken = **place + (DVec2::new(random.random(), random.random()) - 0.5) * (spacing - 2.0 * radius) * 0.7;
+        *place =
+            [shaken, **place + 1e-6].into_iter().find_map(|point| fit(map, region, point, radius)).unwrap_or(*place);
     }
     Some(places)
 }

@@ -10,9 +10,12 @@ use glam::DVec2;
 #[non_exhaustive]
 pub enum TrajectoryFormat {
     /// `id,frame,x,y`, where a frame is a step.
-    Csv,
-    /// `id,frame,x,y,group`, where the last is empty for an agent that is in none.
-    CsvWithGroups,
+    Csv {
+        /// A column `z` follows.
+        heights: bool,
+        /// A column `group` comes last. It is empty for an agent that is in none.
+        groups: bool,
+    },
     /// The text that PedPy loads, where the frames that are written are numbered without gaps.
     PedPy,
 }
@@ -25,6 +28,8 @@ pub struct TrajectoryRow {
     pub id: u64,
     /// Its centre.
     pub position: DVec2,
+    /// Of the ground under it, and 0 on a flat map.
+    pub height: f64,
     /// The number of its group.
     pub group: Option<u32>,
 }
@@ -32,7 +37,12 @@ pub struct TrajectoryRow {
 impl TrajectoryRow {
     /// The row of an agent that goes by a number.
     pub fn new(id: u64, agent: &AgentState) -> Self {
-        Self { id, position: agent.position, group: agent.group.map(|group| group.index() as u32) }
+        Self {
+            id,
+            position: agent.position,
+            height: agent.height.unwrap_or(0.0),
+            group: agent.group.map(|group| group.index() as u32),
+        }
     }
 }
 
@@ -49,8 +59,9 @@ impl<W: Write> TrajectoryWriter<W> {
     pub fn new(mut out: W, format: TrajectoryFormat, dt: f64, every: u64) -> io::Result<Self> {
         let every = every.max(1);
         match format {
-            TrajectoryFormat::Csv => writeln!(out, "id,frame,x,y"),
-            TrajectoryFormat::CsvWithGroups => writeln!(out, "id,frame,x,y,group"),
+            TrajectoryFormat::Csv { heights, groups } => {
+                writeln!(out, "id,frame,x,y{}{}", if heights { ",z" } else { "" }, if groups { ",group" } else { "" })
+            }
             TrajectoryFormat::PedPy => {
                 writeln!(out, "# framerate: {} fps\n# id frame x/m y/m z/m", 1.0 / (dt * every as f64))
             }
@@ -67,16 +78,23 @@ impl<W: Write> TrajectoryWriter<W> {
     /// Writes the rows, if this step's frame is one to be written.
     pub fn write(&mut self, step: u64, rows: impl Iterator<Item = TrajectoryRow>) -> io::Result<()> {
         let (digits, frame) = (self.digits, step / self.every);
-        rows.take_while(|_| step.is_multiple_of(self.every)).try_for_each(
-            |TrajectoryRow { id, position: DVec2 { x, y }, group }| match (self.format, group) {
-                (TrajectoryFormat::Csv, _) => writeln!(self.out, "{id},{step},{x:.digits$},{y:.digits$}"),
-                (TrajectoryFormat::CsvWithGroups, None) => writeln!(self.out, "{id},{step},{x:.digits$},{y:.digits$},"),
-                (TrajectoryFormat::CsvWithGroups, Some(group)) => {
-                    writeln!(self.out, "{id},{step},{x:.digits$},{y:.digits$},{group}")
-                }
-                (TrajectoryFormat::PedPy, _) => writeln!(self.out, "{id} {frame} {x:.digits$} {y:.digits$} 0"),
-            },
-        )
+        for TrajectoryRow { id, position: DVec2 { x, y }, height, group } in
+            rows.take_while(|_| step.is_multiple_of(self.every))
+        {
+            let TrajectoryFormat::Csv { heights, groups } = self.format else {
+                writeln!(self.out, "{id} {frame} {x:.digits$} {y:.digits$} {}", (height * 1e4).round() / 1e4)?;
+                continue;
+            };
+            write!(self.out, "{id},{step},{x:.digits$},{y:.digits$}")?;
+            if heights {
+                write!(self.out, ",{height:.4}")?;
+            }
+            match group.filter(|_| groups) {
+                Some(group) => writeln!(self.out, ",{group}"),
+                None => writeln!(self.out, "{}", if groups { "," } else { "" }),
+            }?;
+        }
+        Ok(())
     }
 
     /// What it was writing to.

@@ -4,6 +4,7 @@
 //! windows, each window finds and verifies the nodes inside it, and the nodes are then joined by
 //! the sites that their cells lie between.
 
+mod patch;
 mod stitch;
 mod trace;
 mod verify;
@@ -29,7 +30,7 @@ pub struct Port {
 }
 
 /// Nodes with their ports. A node's ports lie together, in counter-clockwise order.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Nodes {
     pub points: Vec<DVec2>,
     pub ports: Vec<Port>,
@@ -102,11 +103,15 @@ impl Solver<'_> {
     /// direction of its sweep and on which walls it sees. So turn the walls, and then see fewer.
     fn nodes_in(&self, window: &Window, halvings: u32) -> Result<Nodes, String> {
         let (walls, near) = (self.walls, window.walls(self.walls));
-        let tolerances = trace::TOLERANCES.into_iter().filter(|_| self.method == Method::Trace);
-        let traced = tolerances.filter_map(|merge| trace::nodes(walls, &near, window, merge)).map(Ok);
-        let symmetries = (0..voronoi::SYMMETRIES).map(|k| (k + self.attempt) % voronoi::SYMMETRIES);
+        // A Voronoi diagram needs walls that do not cross, so on floors each attempt traces with other tolerances.
+        let (is_flat, scale) = (walls.sheets.is_none(), [1.0, 6.0, 0.15, 2.5, 0.4][self.attempt as usize % 5]);
+        let tolerances = trace::TOLERANCES.into_iter().filter(|_| self.method == Method::Trace || !is_flat);
+        let traced = tolerances
+            .filter_map(|merge| trace::nodes(walls, &near, window, if is_flat { merge } else { merge * scale }))
+            .map(Ok);
+        let symmetries = (0..voronoi::SYMMETRIES).filter(|_| is_flat).map(|k| (k + self.attempt) % voronoi::SYMMETRIES);
         let swept = symmetries.map(|symmetry| voronoi::nodes(walls, &near, window, symmetry));
-        let mut fault = String::new();
+        let mut fault = String::from("the axis could not be traced");
         for found in traced.chain(swept) {
             match found.and_then(|nodes| verify::verify(&nodes, walls).map(|()| nodes)) {
                 Ok(mut nodes) => {
@@ -116,7 +121,7 @@ impl Solver<'_> {
                 Err(cause) => fault = cause,
             }
         }
-        let fewer = halvings.checked_sub(1).ok_or(fault)?;
+        let fewer = halvings.checked_sub(1).filter(|_| is_flat).ok_or(fault)?;
         let [one, other] = window.halves();
         let mut nodes = self.nodes_in(&one, fewer)?;
         nodes.append(self.nodes_in(&other, fewer)?);

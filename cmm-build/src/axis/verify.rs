@@ -1,5 +1,7 @@
 //! Holds a window's nodes against the walls themselves.
 
+use cmm_map::internal::Site;
+
 use super::{Nodes, WallIndex};
 
 /// In steps. Both methods place a node far better than this.
@@ -21,7 +23,9 @@ pub fn verify(nodes: &Nodes, walls: &WallIndex) -> Result<(), String> {
             return Err(walls.fault_at(point, "a node is not equally far from its walls"));
         }
         let mut is_free = true;
-        walls.within(point, clearance - 2.0 * SLACK, |_| is_free = false);
+        walls.within(point, clearance - 2.0 * SLACK, |wall| {
+            is_free &= !walls.share_floor(ports[0].right, point, Site::wall(wall as usize))
+        });
         if !is_free {
             return Err(walls.fault_at(point, "a wall is inside a node's disc"));
         }

@@ -1,6 +1,6 @@
 //! The walls in grid steps, with their directions, their corners' shapes and a spatial index.
 
-use cmm_map::internal::{Grid, GridPoint, Site, Walls};
+use cmm_map::internal::{Grid, GridPoint, Sheets, Site, Walls};
 use glam::DVec2;
 use rayon::prelude::*;
 
@@ -43,6 +43,8 @@ pub struct WallIndex<'a> {
     pub tree: BoxTree,
     /// The mean length of a wall.
     pub usual_length: f64,
+    /// Where the walls are of several layers, and lie over each other.
+    pub sheets: Option<Sheets>,
 }
 
 impl<'a> WallIndex<'a> {
@@ -65,7 +67,7 @@ impl<'a> WallIndex<'a> {
         let lines: Vec<Line> = corners.par_iter().zip(&predecessors).zip(&successors).map(line).collect();
         let ends = |wall: u32| [wall, successors[wall as usize]].map(|corner| real(corners[corner as usize]));
         let usual_length = lines.iter().map(|line| line.length).sum::<f64>() / lines.len() as f64;
-        Self { grid, corners, usual_length, tree: BoxTree::new(lines.len(), ends), lines }
+        Self { grid, corners, usual_length, tree: BoxTree::new(lines.len(), ends), lines, sheets: None }
     }
 
     #[inline]
@@ -75,6 +77,16 @@ impl<'a> WallIndex<'a> {
 
     pub fn wall_ends(&self, wall: usize) -> [GridPoint; 2] {
         [self.corners[wall], self.corners[self.lines[wall].next as usize]]
+    }
+
+    /// Whether a site is on the same floor as a disc that touches `own`.
+    #[inline]
+    pub fn share_floor(&self, own: Site, centre: DVec2, other: Site) -> bool {
+        self.sheets.as_ref().is_none_or(|sheets| {
+            // A centre is often exactly on a join.
+            let centre = centre + DVec2::new(0.013, 0.021);
+            sheets.reaches((centre, sheets.layer_beside(own, centre)), other)
+        })
     }
 
     /// Whether two sites meet where the walls do not close in. A spoke then parts their regions,

@@ -23,11 +23,17 @@ pub struct Window {
 }
 
 impl Window {
+    pub const EVERYWHERE: Self = Self { min: DVec2::NEG_INFINITY, max: DVec2::INFINITY };
+
     /// Depends on the walls and the attempt alone, so the map is the same on any thread count.
     pub fn tile(walls: &WallIndex, attempt: u32) -> Vec<Self> {
         let mut middles: Vec<DVec2> =
             walls.lines.iter().map(|line| line.start + line.along * (line.length / 2.0)).collect();
         let Bounds { min, max } = walls.tree.bounds().grown(1.0);
+        if walls.sheets.is_some() {
+            // Which walls a window needs would depend on the floor.
+            return vec![Self { min, max }];
+        }
         Self { min, max }.divide(&mut middles, CUT_OFFSET * f64::from(attempt + 1))
     }
 

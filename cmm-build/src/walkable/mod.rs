@@ -17,6 +17,8 @@ use crate::exact::real;
 use crate::level::Level;
 use crate::repair::{Repair, RepairKind};
 use arrangement::Arrangement;
+pub use rings::normalise;
+pub use snap::choose_grid;
 
 /// Walls that meet only at their ends, with no corner nearer than 0.7 steps to another wall.
 pub struct Walkable {
@@ -45,18 +47,25 @@ type Findings = Vec<(RepairKind, GridPoint)>;
 
 impl Walkable {
     pub fn new(level: &Level) -> Result<Self, BuildError> {
-        let mut findings = Findings::new();
-        let grid = snap::choose_grid(level)?;
-        let segments = snap::snap(level, grid, &mut findings);
-        let noded = noding::node(level, segments, &mut findings)?;
-        let arrangement = Arrangement::new(&noded);
-        let is_wall = coverage::find_walls(level, &noded, &arrangement, &mut findings)?;
-        let rings = rings::trace(&arrangement, is_wall, &mut findings);
-
-        findings.sort_unstable();
-        findings.dedup();
-        let repairs = findings.into_iter().map(|(kind, at)| Repair { kind, at: grid.to_level(real(at)) }).collect();
-        let (walls, grid) = rings::normalise(rings, grid);
+        let grid = choose_grid(&[level])?;
+        let (rings, repairs) = clean(level, grid)?;
+        let (walls, grid) = normalise(rings, grid);
         Ok(Self { grid, walls, repairs })
     }
+}
+
+/// The rings of walls on a grid, and what had to be repaired.
+pub fn clean(level: &Level, grid: Grid) -> Result<(Vec<Vec<GridPoint>>, Vec<Repair>), BuildError> {
+    let mut findings = Findings::new();
+    let segments = snap::snap(level, grid, &mut findings);
+    if segments.is_empty() {
+        return Err(BuildError::NoWalkableArea);
+    }
+    let noded = noding::node(level, segments, &mut findings)?;
+    let arrangement = Arrangement::new(&noded);
+    let is_wall = coverage::find_walls(level, &noded, &arrangement, &mut findings)?;
+    let rings = rings::trace(&arrangement, is_wall, &mut findings);
+    findings.sort_unstable();
+    findings.dedup();
+    Ok((rings, findings.into_iter().map(|(kind, at)| Repair { kind, at: grid.to_level(real(at)) }).collect()))
 }

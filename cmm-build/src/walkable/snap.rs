@@ -10,12 +10,15 @@ use crate::repair::RepairKind;
 
 /// A ten-thousandth of a unit; finer for a level under one unit across, and coarser for one that
 /// would not fit the grid.
-pub fn choose_grid(level: &Level) -> Result<Grid, BuildError> {
+pub fn choose_grid(plans: &[&Level]) -> Result<Grid, BuildError> {
     const USUAL_EXPONENT: i32 = -4;
     const FEWEST_STEPS: f64 = 1e4;
 
-    check_points(level)?;
-    let [min, max] = level.bounds().filter(|_| level.has(Role::Walkable)).ok_or(BuildError::NoWalkableArea)?;
+    plans.iter().copied().try_for_each(check_points)?;
+    let bounds =
+        plans.iter().filter_map(|plan| plan.bounds()).reduce(|one, other| [one[0].min(other[0]), one[1].max(other[1])]);
+    let [min, max] =
+        bounds.filter(|_| plans.iter().any(|plan| plan.has(Role::Walkable))).ok_or(BuildError::NoWalkableArea)?;
     let (extent, offset) = ((max - min).max_element(), min.abs().max(max.abs()).max_element());
     let per_unit = |exponent| Grid { origin: [0; 2], exponent }.steps_per_unit();
     let wanted =

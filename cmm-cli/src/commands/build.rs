@@ -118,7 +118,7 @@ impl Args {
         map.save(destination)?;
 
         // A repair is of use where its author can find it.
-        let in_source = Coordinates(map.projection().copied());
+        let in_source = Coordinates { projection: map.projection().copied(), ..Coordinates::default() };
         let mut by_kind = Vec::new();
         for group in repairs.chunk_by(|a, b| a.kind == b.kind) {
             let places = group.iter().map(|repair| repair.at / options.scale.unwrap_or(1.0));
@@ -129,8 +129,10 @@ impl Args {
                 String::new()
             };
             note(format_args!("{name}: {} at {}{more}", group[0].kind, shown.join(" ")));
-            by_kind
-                .push(Repairs { kind: group[0].kind.to_string(), at: places.map(|at| in_source.write(at)).collect() });
+            by_kind.push(Repairs {
+                kind: group[0].kind.to_string(),
+                at: places.map(|at| in_source.write_in_plan(at)).collect(),
+            });
         }
         Ok(Report {
             level: name,

@@ -4,9 +4,8 @@ use std::fmt;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use cmm_map::CorridorMap;
+use cmm_map::{CorridorMap, Position};
 use cmm_query::{Planner, QueryError};
-use glam::DVec2;
 use serde_json::{Value, json};
 
 use crate::arguments::distance;
@@ -60,7 +59,7 @@ impl Args {
         let coordinates = self.lonlat.of(&map)?;
         let mut places = std::mem::take(&mut self.point);
         if let Some(file) = &self.points {
-            let listed = places::read(file)?;
+            let listed = places::read(file, coordinates.has_floors)?;
             ensure!(!listed.is_empty(), "{}: there are no points to check", file.display());
             places.extend(listed);
         }
@@ -80,12 +79,12 @@ impl Args {
         if let Some((path, encoding)) = self.picture.as_ref().zip(encoding) {
             refuse_to_overwrite(&self.map, path)?;
             let mut picture = Picture::of_level(&map, map.bounds(), 1600)?;
-            let marks = places.iter().zip(&faults).map(|(place, fault)| (place.at, fault.is_none()));
+            let marks = places.iter().zip(&faults).map(|(place, fault)| (*place.at, fault.is_none()));
             picture.add_check(&map, self.radius, &islands, &passages, marks);
             picture.save(path, encoding)?;
         }
 
-        let entries = |items: Vec<(DVec2, Value, String)>| Listing { items, coordinates };
+        let entries = |items: Vec<(Position, Value, String)>| Listing { items, coordinates };
         let points = entries(Vec::from_iter(places.iter().zip(&faults).map(|(place, fault)| {
             let fields = json!({"name": place.name, "connected": fault.is_none(), "reason": fault});
             (place.at, fields, format!("{}: {}", place.name.escape_debug(), fault.as_deref().unwrap_or("connected")))
@@ -152,13 +151,13 @@ impl Args {
 
 /// Places, each with what scripts and what people are told about it.
 struct Listing {
-    items: Vec<(DVec2, Value, String)>,
+    items: Vec<(Position, Value, String)>,
     coordinates: Coordinates,
 }
 
 impl Listing {
     fn to_json(&self) -> Vec<Value> {
-        let with_place = |(at, fields, _): &(DVec2, Value, String)| {
+        let with_place = |(at, fields, _): &(Position, Value, String)| {
             let mut fields = fields.clone();
             fields["at"] = json!(self.coordinates.write(*at));
             fields

@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use cmm_crowd::{CrowdOptions, Goal};
-use cmm_map::CorridorMap;
+use cmm_map::{CorridorMap, Position};
 use cmm_query::{Path, Planner};
 use glam::DVec2;
 
 use crate::arguments::{numbers, point};
 use crate::coordinates::Lonlat;
 use crate::output::refuse_to_overwrite;
-use crate::picture::{Encoding, Picture};
+use crate::picture::{Encoding, Picture, Storey};
 use crate::planning::{Routing, Smoothing};
 use crate::walking::{DEFAULT_DT, DEFAULT_RADIUS, count_steps, scattered_crowd, simulate};
 
@@ -28,15 +28,18 @@ pub struct Args {
     /// Show only this box [default: the whole map]
     #[arg(long, value_name = "X0,Y0,X1,Y1", value_parser = numbers::<4>, allow_hyphen_values = true)]
     view: Option<[f64; 4]>,
+    /// Show only this floor: a layer's name, or a height [default: all, from above]
+    #[arg(long, value_name = "NAME|HEIGHT", allow_hyphen_values = true)]
+    floor: Option<String>,
     /// Draw the axis, coloured by clearance [default: unless there is a corridor or a crowd]
     #[arg(long, value_name = "true|false", num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true)]
     axis: Option<bool>,
     /// Draw the corridor from here, with its backbone and its shortest and smooth paths
     #[arg(long, value_name = "X,Y", value_parser = point, allow_hyphen_values = true, requires = "to")]
-    from: Option<DVec2>,
+    from: Option<Position>,
     /// The corridor's goal
     #[arg(long, value_name = "X,Y", value_parser = point, allow_hyphen_values = true, requires = "from")]
-    to: Option<DVec2>,
+    to: Option<Position>,
     /// The radius of the character or the agents [default: 0 for a corridor, 0.25 for agents]
     #[arg(long, value_name = "R", allow_negative_numbers = true)]
     radius: Option<f64>,
@@ -70,10 +73,10 @@ impl Args {
         let map = CorridorMap::load(&self.map)?;
         let coordinates = self.lonlat.of(&map)?;
         let view = match self.view {
-            Some([x0, y0, x1, y1]) => [coordinates.read(DVec2::new(x0, y0))?, coordinates.read(DVec2::new(x1, y1))?],
+            Some([x0, y0, x1, y1]) => [coordinates.read_in_plan(DVec2::new(x0, y0))?, coordinates.read_in_plan(DVec2::new(x1, y1))?],
             None => map.bounds(),
         };
-        let mut picture = Picture::of_level(&map, view, self.size)?;
+        let mut picture = Picture::of_storey(&map, view, self.size, Storey::of(&map, self.floor.as_deref())?)?;
         if self.axis.unwrap_or(self.from.is_none() && self.agents.is_none()) {
             picture.add_axis(&map);
         }

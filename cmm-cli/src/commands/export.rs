@@ -40,7 +40,8 @@ impl Args {
                 write_geojson(&self.output, features(&map, coordinates))
             }
             "obj" => {
-                ensure!(coordinates.0.is_none(), "{name}: a mesh is in metres, so --lonlat does not apply");
+                ensure!(coordinates.projection.is_none(), "{name}: a mesh is in metres, so --lonlat does not apply");
+                ensure!(map.layers().is_empty(), "{name}: a mesh can be made only of a map without floors");
                 let radius = self.radius.unwrap_or(0.0);
                 let mesh = nav_mesh(&map, radius);
                 ensure!(!mesh.triangles.is_empty(), "{}: a radius of {radius} fits nowhere", self.map.display());
@@ -83,31 +84,44 @@ fn with_slits(map: &CorridorMap, outline: &Outline) -> Vec<WalkablePolygon> {
         let (a, b, aside) = (a - along, b + along, along.perp());
         level.add_ring(Role::Obstacle, [a - aside, b - aside, b + aside, a + aside].map(<[f64; 2]>::from));
     }
-    let slit = (!outline.thin_walls.is_empty()).then(|| cmm_build::bake(&level).ok()).flatten();
+    let slit =
+        (!outline.thin_walls.is_empty() && map.layers().is_empty()).then(|| cmm_build::bake(&level).ok()).flatten();
     slit.map_or_else(|| outline.polygons.clone(), |map| map.outline().polygons)
 }
 
 fn features(map: &CorridorMap, coordinates: Coordinates) -> impl Iterator<Item = Value> {
     let feature = |kind: &str, coordinates: Value, properties: Value| json!({"type": "Feature", "properties": properties, "geometry": {"type": kind, "coordinates": coordinates}});
     let closed = move |ring: &Vec<DVec2>| -> Vec<[f64; 2]> {
-        ring.iter().chain(ring.first()).map(|&at| coordinates.write(at)).collect()
+        ring.iter().chain(ring.first()).map(|&at| coordinates.write_in_plan(at)).collect()
     };
     let outline = map.outline();
     let areas = with_slits(map, &outline).into_iter().map(move |polygon| {
         let rings: Vec<_> = [&polygon.exterior].into_iter().chain(&polygon.holes).map(closed).collect();
-        feature("Polygon", json!(rings), json!({"kind": "walkable"}))
+        let Some((layer, floors)) = map.layers().get(polygon.layer).zip(map.floors()) else {
+            return feature("Polygon", json!(rings), json!({"kind": "walkable"}));
+        };
+        let raised = |(ring, written): (&Vec<DVec2>, Vec<[f64; 2]>)| {
+            Vec::from_iter(
+                ring.iter().cycle().zip(written).map(|(&at, [x, y])| [x, y, floors.ground(polygon.layer as u32, at).0]),
+            )
+        };
+        let rings = Vec::from_iter([&polygon.exterior].into_iter().chain(&polygon.holes).zip(rings).map(raised));
+        feature(
+            "Polygon",
+            json!(rings),
+            json!({"kind": "walkable", "floor": layer.name, "pace_up": layer.pace[0], "pace_down": layer.pace[1]}),
+        )
     });
-    let walls = outline
-        .thin_walls
-        .into_iter()
-        .map(move |ends| feature("LineString", json!(ends.map(|at| coordinates.write(at))), json!({"kind": "wall"})));
+    let walls = outline.thin_walls.into_iter().filter(|_| map.layers().is_empty()).map(move |ends| {
+        feature("LineString", json!(ends.map(|at| coordinates.write_in_plan(at))), json!({"kind": "wall"}))
+    });
     let axis = map.axis_lines().into_iter().map(move |line| {
         let (points, clearance): (Vec<_>, Vec<_>) =
-            line.iter().map(|at| (coordinates.write(at.point), at.clearance)).unzip();
+            line.iter().map(|at| (coordinates.write_in_plan(at.point), at.clearance)).unzip();
         feature("LineString", json!(points), json!({"kind": "axis", "clearance": clearance}))
     });
     let line = move |ends: [DVec2; 2], properties| {
-        feature("LineString", json!(ends.map(|at| coordinates.write(at))), properties)
+        feature("LineString", json!(ends.map(|at| coordinates.write_in_plan(at))), properties)
     };
     let tagged = map.areas().iter().map(move |area| {
         feature(

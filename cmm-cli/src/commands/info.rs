@@ -41,8 +41,16 @@ pub struct Info {
     cells: usize,
     junctions: usize,
     grid_step: f64,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    layers: Vec<Layer>,
     #[serde(skip_serializing_if = "Option::is_none")]
     projection_centre: Option<[f64; 2]>,
+}
+
+#[derive(Serialize)]
+struct Layer {
+    name: String,
+    heights: [f64; 2],
 }
 
 impl Info {
@@ -50,7 +58,7 @@ impl Info {
         let Summary {
             walkable_area, components, holes, cycles, max_clearance, walls, cells, junctions, grid_step, ..
         } = map.summary();
-        let [min, max] = map.bounds().map(|corner| coordinates.write(corner));
+        let [min, max] = map.bounds().map(|corner| coordinates.write_in_plan(corner));
         Self {
             walkable_area,
             components,
@@ -62,6 +70,11 @@ impl Info {
             cells,
             junctions,
             grid_step,
+            layers: map
+                .layers()
+                .iter()
+                .map(|layer| Layer { name: layer.name.clone(), heights: layer.heights() })
+                .collect(),
             projection_centre: map.projection().map(|projection| projection.centre().into()),
         }
     }
@@ -74,6 +87,11 @@ impl fmt::Display for Info {
         writeln!(f, "bounds         {x0},{y0} to {x1},{y1}")?;
         if let Some([lon, lat]) = self.projection_centre {
             writeln!(f, "projection     metres east and north of {lon},{lat}")?;
+        }
+        if let Some([low, high]) =
+            self.layers.iter().map(|layer| layer.heights).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+        {
+            writeln!(f, "layers         {}, at heights from {low:.2} to {high:.2}", self.layers.len())?;
         }
         writeln!(f, "components     {}", self.components)?;
         writeln!(f, "holes          {}", self.holes)?;

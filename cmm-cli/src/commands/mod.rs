@@ -5,6 +5,7 @@ pub mod build;
 pub mod check;
 pub mod demo;
 pub mod draw;
+pub mod edit;
 pub mod export;
 pub mod generate;
 pub mod info;

@@ -5,9 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use cmm_map::CorridorMap;
+use cmm_map::{CorridorMap, Position};
 use cmm_query::{Corridor, Endpoint, InfluenceMap, Planner, Query, QueryError};
-use glam::DVec2;
 use serde::Serialize;
 
 use crate::arguments::{Threads, point};
@@ -32,10 +31,10 @@ pub struct Args {
     map: PathBuf,
     /// The start; repeat it for a path from each of many starts
     #[arg(long, value_name = "X,Y", value_parser = point, allow_hyphen_values = true, requires = "to", required_unless_present = "queries")]
-    from: Vec<DVec2>,
+    from: Vec<Position>,
     /// The goal; repeat it for the path to the nearest of many goals
     #[arg(long, value_name = "X,Y", value_parser = point, allow_hyphen_values = true, requires = "from")]
-    to: Vec<DVec2>,
+    to: Vec<Position>,
     /// A file with `x0 y0 x1 y1 [radius]` on each line, or a Moving AI .scen; prints a JSON line for each
     #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "to", "alternatives", "budget"])]
     queries: Option<PathBuf>,
@@ -78,7 +77,7 @@ struct Answer {
     length: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     cost: Option<f64>,
-    points: Vec<[f64; 2]>,
+    points: Vec<Vec<f64>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     links: Vec<Link>,
     /// How far the start and the goal were snapped.
@@ -129,7 +128,7 @@ impl Args {
         let query = self.routing.query(&map, self.radius, influence.as_ref())?;
         let run = Run { args: &self, map, coordinates, influence, query };
         match &self.queries {
-            Some(file) => run.batch(&mut planner, &queries::read(file)?),
+            Some(file) => run.batch(&mut planner, &queries::read(file, coordinates.has_floors)?),
             None => run.single(&mut planner),
         }
     }
@@ -221,7 +220,7 @@ impl Run<'_> {
             status: if path.is_partial() { "partial" } else { "found" },
             length: Some(path.length()),
             cost: Some(path.cost()),
-            points: path.points().iter().map(|&at| self.coordinates.write(at)).collect(),
+            points: path.positions().map(|at| self.coordinates.write(at)).collect(),
             links: path
                 .links()
                 .iter()
@@ -241,14 +240,13 @@ impl Run<'_> {
             answer.goal.map(|index| format!(", to goal {}", index + 1)),
             answer.frames.map(|frames| format!(", in {frames} frames")),
         ];
-        let digits = if self.coordinates.0.is_some() { 9 } else { 4 };
-        let points = answer.points.iter().enumerate().map(|(index, [x, y])| {
+        let points = answer.points.iter().enumerate().map(|(index, numbers)| {
             let link = answer
                 .links
                 .iter()
                 .find(|link| link.point == index)
                 .map(|link| format!("\nby {}", link.tag.escape_debug()));
-            format!("\n{x:.digits$},{y:.digits$}{}", link.unwrap_or_default())
+            format!("\n{}{}", self.coordinates.show_numbers(numbers), link.unwrap_or_default())
         });
         [answer.status.to_owned()].into_iter().chain(remarks.into_iter().flatten()).chain(points).collect()
     }

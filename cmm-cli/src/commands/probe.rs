@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use cmm_map::{CorridorMap, Location};
+use cmm_map::{CorridorMap, Location, Position};
 use cmm_query::{Planner, Scope};
-use glam::DVec2;
 use serde_json::{Value, json};
 
 use crate::arguments::{distance, point};
@@ -33,17 +32,17 @@ pub struct Args {
 struct At {
     /// The point
     #[arg(long, value_name = "X,Y", value_parser = point, allow_hyphen_values = true)]
-    at: DVec2,
+    at: Position,
 }
 
 #[derive(clap::Args)]
 struct Line {
     /// The start
     #[arg(long, value_name = "X,Y", value_parser = point, allow_hyphen_values = true)]
-    from: DVec2,
+    from: Position,
     /// The end
     #[arg(long, value_name = "X,Y", value_parser = point, allow_hyphen_values = true)]
-    to: DVec2,
+    to: Position,
 }
 
 #[derive(clap::Subcommand)]
@@ -65,7 +64,7 @@ enum Question {
         count: u64,
         /// The point that --within and --reachable start from
         #[arg(long, value_name = "X,Y", value_parser = point, allow_hyphen_values = true)]
-        at: Option<DVec2>,
+        at: Option<Position>,
         /// Only within this distance
         #[arg(long, value_name = "DISTANCE", requires = "at", value_parser = distance)]
         within: Option<f64>,
@@ -94,8 +93,8 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let map = CorridorMap::load(&self.map)?;
         let (mut planner, coordinates, radius) = (Planner::new(&map), self.lonlat.of(&map)?, self.radius);
-        let (read, write) = (|at| coordinates.read(at), |at| coordinates.write(at));
-        let place = |here: Option<Location>| json!({"point": here.map(|here| write(here.point())), "clearance": here.map(|here| here.clearance()), "wall": here.map(|here| write(here.nearest_wall()))});
+        let (read, write) = (|at| coordinates.read(at), |at: Position| coordinates.write(at));
+        let place = |here: Option<Location>| json!({"point": here.map(|here| write(map.position_of(&here))), "clearance": here.map(|here| here.clearance()), "wall": here.map(|here| write(Position::new(here.nearest_wall(), map.position_of(&here).height())))});
         let answer = match self.question {
             Question::Clearance(At { at }) => place(planner.nearest_valid(read(at)?, 0.0, 0.0)?),
             Question::Nearest(At { at }) => place(planner.nearest_valid(read(at)?, radius, f64::INFINITY)?),
@@ -132,7 +131,7 @@ impl Args {
             Question::Influence { at: At { at }, within, routing } => {
                 let influence = routing.influence(&planner, coordinates)?.context("give at least one --influence")?;
                 let best = influence.best_near(&mut planner, read(at)?, within, routing.query(&map, radius, None)?)?;
-                json!({"value": influence.value(read(at)?), "best": best.map(write), "best_value": best.map(|at| influence.value(at))})
+                json!({"value": influence.value(read(at)?), "best": best.map(|at| write(at.into())), "best_value": best.map(|at| influence.value(at))})
             }
         };
         if self.json { print_json(&answer) } else { print(in_words(&answer, "\n")) }

@@ -6,9 +6,10 @@ use anyhow::Result;
 use cmm_crowd::Crowd;
 use cmm_map::CorridorMap;
 use cmm_map::internal::AtomicFile;
+use glam::DVec2;
 use tiny_skia::Pixmap;
 
-use super::{Picture, png};
+use super::{Picture, Storey, png};
 
 const SIZE: u32 = 720;
 /// In hundredths of a second.
@@ -21,6 +22,9 @@ const UNCHANGED: u8 = 255;
 pub struct Animation {
     encoder: gif::Encoder<AtomicFile>,
     picture: Picture,
+    view: [DVec2; 2],
+    /// The map that was last drawn, and how it looks.
+    map: CorridorMap,
     level: Pixmap,
     shown: Vec<u8>,
 }
@@ -31,11 +35,15 @@ fn index_of(pixel: &[u8; 4]) -> u8 {
     own.map_or((step(pixel[0]) * STEPS + step(pixel[1])) * STEPS + step(pixel[2]), |own| STEPS.pow(3) + own as u8)
 }
 
+fn backdrop(map: &CorridorMap, view: [DVec2; 2], storey: Storey) -> Result<(Picture, Pixmap)> {
+    let mut picture = Picture::of_storey(map, view, SIZE, storey)?;
+    picture.add_features(map);
+    png::render(&picture).map(|level| (picture, level))
+}
+
 impl Animation {
-    pub fn create(path: &Path, map: &CorridorMap) -> Result<Self> {
-        let mut picture = Picture::of_level(map, map.bounds(), SIZE)?;
-        picture.add_features(map);
-        let level = png::render(&picture)?;
+    pub fn create(path: &Path, map: &CorridorMap, storey: Storey) -> Result<Self> {
+        let (picture, level) = backdrop(map, map.bounds(), storey)?;
         let cube = (0..STEPS.pow(3))
             .flat_map(|index| [index / STEPS / STEPS, index / STEPS % STEPS, index % STEPS].map(|step| step * 51));
         let mut palette: Vec<u8> = cube.chain(OWN_COLOURS.iter().flat_map(|colour| colour[..3].to_vec())).collect();
@@ -43,10 +51,14 @@ impl Animation {
         let mut encoder =
             gif::Encoder::new(AtomicFile::create(path)?, picture.size.x as u16, picture.size.y as u16, &palette)?;
         encoder.set_repeat(gif::Repeat::Infinite)?;
-        Ok(Self { encoder, shown: vec![UNCHANGED; picture.size.element_product() as usize], picture, level })
+        Ok(Self { encoder, shown: vec![UNCHANGED; picture.size.element_product() as usize], picture, map: map.clone(), view: map.bounds(), level })
     }
 
     pub fn add(&mut self, crowd: &Crowd) -> Result<()> {
+        if crowd.map().changes_since(&self.map).is_none_or(|mut changes| changes.next().is_some()) {
+            self.map = crowd.map().clone();
+            (self.picture, self.level) = backdrop(&self.map, self.view, self.picture.storey.clone())?;
+        }
         self.picture.shapes.clear();
         self.picture.add_crowd(crowd);
         let mut pixmap = self.level.clone();

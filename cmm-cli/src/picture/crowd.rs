@@ -8,7 +8,7 @@ use cmm_map::CorridorMap;
 use glam::{DVec2, DVec3};
 
 use super::layers::{BACKBONE, HEADINGS, blend};
-use super::{Colour, Picture};
+use super::{Colour, Picture, Storey};
 
 const GROUPS: [Colour; 8] = [
     [214, 48, 49, 255],
@@ -44,11 +44,9 @@ fn flyer_dot(position: DVec3) -> Dot {
 }
 
 /// Flyers have no id.
-fn dots(crowd: &Crowd) -> impl Iterator<Item = (Option<AgentId>, Dot)> {
+fn dots<'a>(crowd: &'a Crowd, storey: &'a Storey) -> impl Iterator<Item = (Option<AgentId>, Dot)> + 'a {
     let has_groups = crowd.groups().next().is_some();
-    let walkers = crowd
-        .agents()
-        .map(move |agent| (Some(agent.id), (agent.position, agent.radius, colour_of(&agent, has_groups))));
+    let walkers = crowd.agents().filter(|agent| storey.shows(crowd.map(), agent.place())).map(move |agent| (Some(agent.id), (agent.position, agent.radius, colour_of(&agent, has_groups))));
     walkers.chain(crowd.flights().flat_map(|flight| flight.1).map(|flyer| (None, flyer_dot(flyer.position))))
 }
 
@@ -56,7 +54,7 @@ impl Picture {
     pub fn add_crowd(&mut self, crowd: &Crowd) {
         // Dots large enough to see one by one would hide each other in a large crowd.
         let least = if crowd.len() > 50_000 { 0.5 } else { 1.3 };
-        dots(crowd).for_each(|(_, (centre, radius, colour))| self.disc(centre, radius, least, colour));
+        dots(crowd, &self.storey.clone()).for_each(|(_, (centre, radius, colour))| self.disc(centre, radius, least, colour));
     }
 }
 
@@ -67,24 +65,25 @@ pub struct Trails {
     /// By agent, or else by the number of the flyer.
     lines: BTreeMap<Result<AgentId, usize>, (Vec<DVec2>, Colour)>,
     poses: Vec<Dot>,
+    storey: Storey,
 }
 
 impl Trails {
     const MOST_AGENTS: usize = 2000;
 
-    pub fn new(steps: u64) -> Self {
+    pub fn new(steps: u64, storey: Storey) -> Self {
         Self {
             every: [steps.div_ceil(400), steps / 5].map(|every| every.max(1)),
             lines: BTreeMap::new(),
-            poses: Vec::new(),
+            poses: Vec::new(), storey
         }
     }
 
     pub fn add(&mut self, step: u64, crowd: &Crowd) {
         let [is_point, is_pose] = self.every.map(|every| step.is_multiple_of(every));
-        for (number, (id, dot)) in dots(crowd).take(if is_point || is_pose { Self::MOST_AGENTS } else { 0 }).enumerate()
+        for (number, (id, dot)) in dots(crowd, &self.storey).take(if is_point || is_pose { Self::MOST_AGENTS } else { 0 }).enumerate()
         {
-            let key = id.ok_or_else(|| number - crowd.len());
+            let key = id.ok_or_else(|| number.wrapping_sub(crowd.len()));
             if self.lines.len() < Self::MOST_AGENTS || self.lines.contains_key(&key) {
                 self.lines.entry(key).or_insert((Vec::new(), dot.2)).0.push(dot.0);
                 self.poses.extend(is_pose.then_some(dot));
@@ -93,7 +92,7 @@ impl Trails {
     }
 
     pub fn picture(self, map: &CorridorMap) -> Result<Picture> {
-        let mut picture = Picture::of_level(map, map.bounds(), 1200)?;
+        let mut picture = Picture::of_storey(map, map.bounds(), 1200, self.storey)?;
         picture.add_features(map);
         self.lines
             .into_values()

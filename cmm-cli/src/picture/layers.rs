@@ -6,7 +6,7 @@ use cmm_query::{Corridor, InfluenceMap, Path};
 use cmm_study::HeatMap;
 use glam::{DVec2, DVec3};
 
-use super::{Colour, Picture};
+use super::{Colour, Picture, Storey};
 
 pub const SOLID: Colour = [52, 58, 70, 255];
 pub const GROUND: Colour = [247, 245, 239, 255];
@@ -29,7 +29,15 @@ pub fn blend(weighted: impl IntoIterator<Item = ([u8; 3], f64)>) -> Colour {
 
 impl Picture {
     pub fn of_level(map: &CorridorMap, view: [DVec2; 2], longer_side: u32) -> Result<Self> {
-        let mut picture = Self::new(view, map.y_down(), longer_side, SOLID)?;
+        Self::of_storey(map, view, longer_side, Storey::of(map, None)?)
+    }
+
+    pub fn of_storey(map: &CorridorMap, view: [DVec2; 2], longer_side: u32, storey: Storey) -> Result<Self> {
+        let mut picture = Self::new(view, map.y_down(), longer_side, SOLID, storey)?;
+        if !map.layers().is_empty() {
+            picture.add_floors(map);
+            return Ok(picture);
+        }
         let outline = map.outline();
         let rings =
             || outline.polygons.iter().flat_map(|polygon| [&polygon.exterior].into_iter().chain(&polygon.holes));
@@ -49,6 +57,9 @@ impl Picture {
         for line in map.axis_lines() {
             for pair in line.windows(2) {
                 let [a, b] = [pair[0], pair[1]].map(|at| at.point.extend(at.clearance));
+                if !self.storey.shows_axis(map, a.midpoint(b).truncate(), a.z.midpoint(b.z)) {
+                    continue;
+                }
                 let pieces =
                     (shade_of(a.z).abs_diff(shade_of(b.z)) + 1).min((a.distance(b) * self.scale.x / 3.0) as usize + 1);
                 let at = |piece: usize| a.lerp(b, piece as f64 / pieces as f64);
@@ -69,8 +80,8 @@ impl Picture {
         let backbone = corridor.backbone();
         let (left, right) = (backbone.iter().map(|at| at.left), backbone.iter().map(|at| at.right));
         backbone.iter().for_each(|at| self.disc(at.point, at.clearance, 0.0, CORRIDOR));
-        // The border of a corridor with a link would run through the walls between its parts.
-        if smooth.links().is_empty() {
+        // The border of a corridor with a link or a floor would run through the walls between its parts.
+        if smooth.links().is_empty() && smooth.heights().is_empty() {
             self.fill([left.clone().chain(right.clone().rev())], CORRIDOR);
             self.stroke([left.collect::<Vec<_>>(), right.collect()], 1.2, BORDER);
         }
@@ -126,6 +137,9 @@ impl Picture {
                 blend(HEAT.into_iter().zip((0..).map(|stop| (1.0 - (place - f64::from(stop)).abs()).max(0.0)))),
             );
         }
+        if !map.layers().is_empty() {
+            return most;
+        }
         // The squares reach over the walls, so those are drawn again.
         let (outline, [min, max]) = (map.outline(), map.bounds());
         let (min, max) = (min - (max - min).max_element(), max + (max - min).max_element());
@@ -166,10 +180,10 @@ impl Picture {
         const GAP: Colour = [240, 150, 30, 255];
         const HALO: Colour = [240, 150, 30, 90];
         const CONNECTED: Colour = [20, 160, 110, 255];
-        let mesh = cmm_build::nav_mesh(map, radius);
+        let mesh = if map.layers().is_empty() { cmm_build::nav_mesh(map, radius) } else { Default::default() };
         self.fill(mesh.triangles.iter().map(|corners| corners.map(|index| mesh.vertices[index as usize])), CORRIDOR);
-        islands.iter().skip(1).for_each(|island| self.disc(island.point, 0.0, 4.0, ISLAND));
-        gaps.iter().for_each(|gap| self.disc(gap.point, gap.clearance, 14.0, HALO));
+        islands.iter().skip(1).for_each(|island| self.disc(*island.point, 0.0, 4.0, ISLAND));
+        gaps.iter().for_each(|gap| self.disc(*gap.point, gap.clearance, 14.0, HALO));
         self.stroke(gaps.iter().map(|gap| gap.sides), 3.0, GAP);
         points
             .for_each(|(at, is_connected)| self.disc(at, radius, 8.0, if is_connected { CONNECTED } else { SHORTEST }));

@@ -2,6 +2,7 @@
 
 mod animation;
 mod crowd;
+mod floors;
 mod layers;
 mod png;
 mod svg;
@@ -14,6 +15,7 @@ use glam::{DVec2, UVec2, Vec2};
 use crate::output::{extension, write_file};
 pub use animation::Animation;
 pub use crowd::Trails;
+pub use floors::Storey;
 
 /// Red, green, blue and opacity.
 type Colour = [u8; 4];
@@ -53,12 +55,13 @@ pub struct Picture {
     centre: DVec2,
     /// Pixels for each unit. The y part is negative if the level's y points up.
     scale: DVec2,
+    storey: Storey,
     background: Colour,
     shapes: Vec<(Shape, Colour)>,
 }
 
 impl Picture {
-    fn new(view: [DVec2; 2], y_down: bool, longer_side: u32, background: Colour) -> Result<Self> {
+    fn new(view: [DVec2; 2], y_down: bool, longer_side: u32, background: Colour, storey: Storey) -> Result<Self> {
         const MARGIN: f64 = 0.01;
         let extent = (view[1] - view[0]).abs();
         ensure!(extent.is_finite() && extent.min_element() > 0.0, "the view must be a box with some width and height");
@@ -68,6 +71,7 @@ impl Picture {
             size: (extent * scale).round().as_uvec2().max(UVec2::ONE),
             centre: view[0].midpoint(view[1]),
             scale: DVec2::new(scale, if y_down { scale } else { -scale }),
+            storey,
             background,
             shapes: Vec::new(),
         })

@@ -12,7 +12,7 @@ pub fn avoid(around: Surroundings, agents: Range<usize>, wishes: &mut Wishes, ou
         let walker = around.walker((&around.snapshot.agents[agent]).into(), wishes, lane);
         pairs.clear();
         for stretch in scan.candidates(agent..agent + 1) {
-            pairs.extend(stretch.filter_map(|other| pair(around, &walker, other)));
+            pairs.extend(stretch.filter_map(|other| pair(around, &walker, [agent, other])));
         }
         around.respond(walker, &mut pairs, lane..lane + 1, wishes, outcome);
     }
@@ -23,13 +23,14 @@ pub fn neighbours_of(around: Surroundings, agent: usize, wishes: &Wishes) -> Vec
     let walker = around.walker((&around.snapshot.agents[agent]).into(), wishes, 0);
     let mut scan = around.grid.scan_from(agent, around.range_for(agent..agent + 1, wishes));
     let candidates = scan.candidates(agent..agent + 1).into_iter().flatten();
-    let mut pairs: Vec<_> = candidates.filter_map(|other| pair(around, &walker, other)).collect();
+    let mut pairs: Vec<_> = candidates.filter_map(|other| pair(around, &walker, [agent, other])).collect();
     around.options.selection.into_iter().for_each(|choice| selection::narrow(choice, &walker, &mut pairs));
     pairs.iter().filter(|pair| pair.weight > 0.0).map(|pair| pair.notes[1] as usize).collect()
 }
 
 #[inline]
-pub(super) fn pair(around: Surroundings, walker: &Walker<f32>, other: usize) -> Option<Pair<f32>> {
+pub(super) fn pair(around: Surroundings, walker: &Walker<f32>, [own, other]: [usize; 2]) -> Option<Pair<f32>> {
     let seen = &around.snapshot.agents[other];
-    (walker.notices(seen, around.gaze) > 0.0).then(|| walker.meet(seen.into(), other as f32, 1.0))
+    (walker.notices(seen, around.gaze) > 0.0 && around.snapshot.storeys.are_level(own, other))
+        .then(|| walker.meet(seen.into(), other as f32, 1.0))
 }

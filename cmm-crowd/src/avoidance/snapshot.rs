@@ -7,6 +7,7 @@ use glam::Vec2;
 use super::{Real, reach};
 use crate::columns::Columns;
 use crate::neighbours::NeighbourGrid;
+use crate::storeys::Storeys;
 use crate::workers::Team;
 
 /// A lane with no agent, or with no more neighbours, reads up to this far past the last agent.
@@ -27,6 +28,7 @@ pub struct Seen {
 pub struct Snapshot {
     pub agents: Vec<Seen>,
     pub greatest_bulk: f32,
+    pub storeys: Storeys,
 }
 
 impl Snapshot {

@@ -1,4 +1,5 @@
 use cmm_map::DVec2;
+use glam::Vec2;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
@@ -25,6 +26,9 @@ fn random_scene(count: u32, random: &mut Pcg64Mcg) -> (Snapshot, NeighbourGrid) 
     grid.sort([DVec2::ZERO, size], f64::from(RANGE), &columns.positions, &columns.bodies, Team::ALONE);
     columns.reorder(&grid.reordering, &mut Rooms::default(), Team::ALONE);
     snapshot.take(&columns, &grid, RANGE, 0.1, Team::ALONE);
+    if count.is_multiple_of(2) {
+        snapshot.storeys.heights = snapshot.agents.iter().map(|_| random.random_range(0.0..4.0)).collect();
+    }
     (snapshot, grid)
 }
 
@@ -63,7 +67,7 @@ fn every_kernel_gives_the_bits_of_a_pass_over_all_pairs() {
                     0 => chunk.clone().enumerate().for_each(|(lane, agent)| {
                         let walker = around.walker((&snapshot.agents[agent]).into(), wishes, lane);
                         let mut pairs: Vec<_> =
-                            (0..count).filter_map(|other| plain::pair(around, &walker, other)).collect();
+                            (0..count).filter_map(|other| plain::pair(around, &walker, [agent, other])).collect();
                         around.respond(walker, &mut pairs, lane..lane + 1, wishes, outcome);
                     }),
                     1 => plain::avoid(around, chunk.clone(), wishes, outcome),

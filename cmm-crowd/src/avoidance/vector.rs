@@ -12,6 +12,7 @@ use fearless_simd::{Level, dispatch};
 use super::real::{LANES, Planar, Wide};
 use super::walker::{Other, Pair, Walker};
 use super::{Gaze, Outcome, Seen, Surroundings, Wishes};
+use crate::storeys::APART;
 
 /// The marks for up to 32 candidates fill a word, and this many words are worked off together.
 const WORDS: usize = 3;
@@ -53,6 +54,12 @@ fn avoid_with<S: Simd>(
                     Gaze::Ahead => mark(simd, &walker, &all[window.clone()], Gaze::Ahead),
                     Gaze::All => mark(simd, &walker, &all[window.clone()], Gaze::All),
                 };
+                let heights = &around.snapshot.storeys.heights;
+                let marks = if heights.is_empty() {
+                    marks
+                } else {
+                    marks & mark_level(simd, &heights[first..], &heights[window.clone()])
+                };
                 *word = (marks, window.start as i32);
             }
             pair_up(simd, all, &walker, words, &mut pairs);
@@ -86,6 +93,17 @@ fn mark<S: Simd>(simd: S, walker: &Walker<Wide<S>>, candidates: &[Seen], gaze: G
     for other in candidates.iter().rev() {
         // A mask's lanes are −1 where it holds.
         marks = marks + marks - walker.notices(other, gaze).0.simd_gt(zero).to_vector();
+    }
+    marks
+}
+
+/// A bit for each candidate that is on the floor of the lane's agent.
+#[inline(always)]
+fn mark_level<S: Simd>(simd: S, own: &[f32], candidates: &[f32]) -> S::i32s {
+    let (mut marks, own) = (S::i32s::splat(simd, 0), S::f32s::from_fn(simd, |lane| own[lane]));
+    for &other in candidates.iter().rev() {
+        marks =
+            marks + marks - (own - S::f32s::splat(simd, other)).abs().simd_lt(S::f32s::splat(simd, APART)).to_vector();
     }
     marks
 }

@@ -119,9 +119,13 @@ impl Flight {
         let rest = (turn * AGILITY[0] - DVec3::Z * heading.z * TRIM) * (1.0 - 2.0 * avoidance.length()).max(0.0);
         let mut heading = (heading + (avoidance * AGILITY[1] + rest) * dt).normalize_or(heading);
         // Steering is no guarantee, so it bounces off what it would still hit.
-        let (mut left, mut room) = (self.speed * dt, nearby.nearest(flyer.position).0);
+        let (mut left, (mut room, away)) = (self.speed * dt, nearby.nearest(flyer.position));
+        if room < self.radius {
+            // An edit has put an obstacle here.
+            (flyer.position, left) = (flyer.position + away * left.min(1.1 * self.radius - room), 0.0);
+        }
         for _ in 0..8 {
-            let step = left.min(room);
+            let step = left.min(room).max(0.0);
             let (distance, normal) = nearby.nearest(flyer.position + heading * step);
             if distance >= self.radius {
                 (flyer.position, left, room) = (flyer.position + heading * step, left - step, distance);
@@ -164,6 +168,10 @@ pub struct Flights {
 }
 
 impl Flights {
+    pub fn forget_airspace(&mut self) {
+        self.list.iter_mut().for_each(|own| own.airspace = None);
+    }
+
     pub fn are_sound(&self) -> bool {
         self.list.iter().all(|own| {
             own.flight.check().is_ok() && own.flyers.iter().all(|flyer| (flyer.position + flyer.velocity).is_finite())
@@ -175,6 +183,9 @@ impl Crowd {
     /// Lets a flock fly. Walkers take no notice of it.
     pub fn add_flight(&mut self, flight: Flight) -> Result<FlightId, CrowdError> {
         const TRIES: usize = 2000;
+        if self.map.floors().is_some() {
+            return Err(cmm_query::QueryError::HasFloors("a flight").into());
+        }
         flight.check().and(self.check_urges(&flight.urges))?;
         let airspace = Airspace::new(&self.map, flight.obstacle_height, flight.ceiling);
         let ([from, to], mut faces) = (flight.start.unwrap_or(self.map.bounds()), Vec::new());

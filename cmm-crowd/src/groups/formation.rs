@@ -1,5 +1,6 @@
 //! Moves a formation's slots along its track, and its members to them.
 
+use cmm_map::Position;
 use cmm_query::Planner;
 use glam::{DVec2, Vec2};
 use serde::{Deserialize, Serialize};
@@ -8,6 +9,7 @@ use super::assignment::cost;
 use super::layout::{Formation, FormationSlot, Pattern, Shape};
 use super::member::{Member, Order, Tie};
 use super::track::Track;
+use crate::storeys::are_level;
 
 /// It moves at this share of the slowest member's speed, so that all can catch up.
 const MARCH: f32 = 0.85;
@@ -197,7 +199,14 @@ impl Drill {
         self.assign(parade.formation, members, |member| back.rotate((member.now.position - centre).as_vec2()));
         for member in members {
             let wanted = centre + facing.rotate(self.slots[member.slot as usize].offset).as_dvec2();
-            member.target = parade.planner.slide(centre, wanted, member.now.radius.into()).unwrap_or(centre);
+            member.target = parade
+                .planner
+                .slide(
+                    Position::new(centre, parade.track.sample(parade.track.last()).place().height()),
+                    wanted,
+                    member.now.radius.into(),
+                )
+                .map_or(centre, Position::xy);
         }
         self.post = Some((facing, 0.0));
     }
@@ -216,9 +225,10 @@ impl Drill {
             let is_resting = member.now.velocity.length() < 0.05;
             let is_in_sight = |to: DVec2| {
                 gap(member) < near
+                    && are_level(member.now.place(), parade.track.sample(parade.track.last()).place())
                     && parade
                         .planner
-                        .cast(member.now.position, to, f64::from(member.now.radius) / 2.0)
+                        .cast(member.now.place(), to, f64::from(member.now.radius) / 2.0)
                         .is_ok_and(|hit| hit.is_none())
             };
             if gap(member) < if is_resting { OFF_SLOT * 0.9 } else { ON_SLOT } {

@@ -1,6 +1,6 @@
 //! Takes each group through the stages of its goal.
 
-use cmm_map::Location;
+use cmm_map::{Location, Position};
 use cmm_query::Planner;
 use cmm_query::internal::{nearest_fit, scramble};
 use glam::DVec2;
@@ -24,14 +24,14 @@ const DETOUR: [f64; 2] = [1.3, 20.0];
 /// A group's way as far as it is walked in one piece.
 struct Way {
     points: Vec<DVec2>,
-    beyond_link: Option<DVec2>,
+    beyond_link: Option<Position>,
     cost: f64,
 }
 
 impl Crowd {
     /// Gives a group a track for its present stage, or sets it to rest.
     pub(super) fn plan_group(&mut self, squad: &mut Squad, planner: &mut Planner) {
-        squad.see_members(&self.roster, &self.columns);
+        squad.see_members(&self.map, &self.roster, &self.columns);
         let mean = squad.members.iter().map(|member| member.now.position).sum::<DVec2>() / squad.members.len() as f64;
         let nearest = squad
             .members
@@ -41,12 +41,12 @@ impl Crowd {
         let Some(middle) = nearest else { return };
         let radius = squad.members.iter().map(|member| f64::from(member.now.radius)).fold(0.0, f64::max);
         let Some(here) = self.map.locate_near(self.columns.walls[middle.index].half, middle.position) else { return };
-        let start = nearest_fit(&self.map, here.point(), radius, 4.0 * radius, None).unwrap_or(here);
+        let start = nearest_fit(&self.map, middle.place(), radius, 4.0 * radius, None).unwrap_or(here);
         let width = squad.width();
 
-        let mut best: Option<(Way, DVec2, u32)> = None;
+        let mut best: Option<(Way, Position, u32)> = None;
         for (place, target) in self.places_for(squad, &start, radius) {
-            let way = self.way_for(squad, planner, [start.point(), place], radius, f64::from(width));
+            let way = self.way_for(squad, planner, [self.map.position_of(&start), place], radius, f64::from(width));
             if let Some(way) = way.filter(|way| best.as_ref().is_none_or(|best| way.cost < best.0.cost)) {
                 best = Some((way, place, target));
                 if squad.stage() == Some(&Stage::Roam) {
@@ -75,17 +75,19 @@ impl Crowd {
     }
 
     /// Where the group's present stage may end, and the index of each target.
-    fn places_for(&self, squad: &Squad, start: &Location, radius: f64) -> Vec<(DVec2, u32)> {
+    fn places_for(&self, squad: &Squad, start: &Location, radius: f64) -> Vec<(Position, u32)> {
         const ROAMING_TRIES: usize = 8;
         match squad.stage() {
             Some(Stage::Reach(targets)) => {
                 let place = |target: &Target| match target {
                     Target::Point(point) => Some(*point),
-                    Target::Area(ring) => {
+                    Target::Area(ring, height) => {
                         let middle = ring.iter().sum::<DVec2>() / ring.len().max(1) as f64;
-                        let edge = point_in(&self.map, ring, start.point(), radius)?.point();
-                        let inside = edge.move_towards(middle, f64::from(squad.width()));
-                        Some(point_in(&self.map, ring, inside, radius).map_or(edge, |place| place.point()))
+                        let edge = point_in(&self.map, (ring, *height), start.point(), radius)?;
+                        let inside = edge.point().move_towards(middle, f64::from(squad.width()));
+                        Some(
+                            self.map.position_of(&point_in(&self.map, (ring, *height), inside, radius).unwrap_or(edge)),
+                        )
                     }
                 };
                 targets.iter().zip(0..).filter_map(|(target, index)| Some((place(target)?, index))).collect()
@@ -93,12 +95,17 @@ impl Crowd {
             Some(Stage::Roam) => {
                 let seed = self.options.seed ^ scramble(u64::from(squad.id.0) << 32 | u64::from(squad.trips));
                 let mut random = Pcg64Mcg::seed_from_u64(seed);
-                let fresh = (0..ROAMING_TRIES)
-                    .map(|_| (self.planning.sampler.reachable_from(start, radius, &mut || random.random()).point(), 0));
+                let fresh = (0..ROAMING_TRIES).map(|_| {
+                    (
+                        self.map
+                            .position_of(&self.planning.sampler.reachable_from(start, radius, &mut || random.random())),
+                        0,
+                    )
+                });
                 squad.destination.into_iter().chain(fresh).collect()
             }
             Some(&Stage::Follow(leader)) => {
-                Vec::from_iter(self.roster.find(leader).map(|index| (self.columns.positions[index], 0)))
+                Vec::from_iter(self.roster.find(leader).map(|index| (self.columns.position(&self.map, index), 0)))
             }
             _ => Vec::new(),
         }
@@ -108,7 +115,7 @@ impl Crowd {
         &self,
         squad: &Squad,
         planner: &mut Planner,
-        [from, to]: [DVec2; 2],
+        [from, to]: [Position; 2],
         radius: f64,
         width: f64,
     ) -> Option<Way> {
@@ -128,7 +135,7 @@ impl Crowd {
             let end = path.links().first().map_or(path.points().len(), |link| link.point + 1);
             Some(Way {
                 points: path.points()[..end].to_vec(),
-                beyond_link: path.points().get(end).copied(),
+                beyond_link: path.positions().nth(end),
                 cost: path.cost(),
             })
         };
@@ -141,7 +148,7 @@ impl Crowd {
             None,
         );
         while let Some(roomy) = sizes.find_map(&mut way_of) {
-            if is_short(&roomy, from.distance(to))
+            if is_short(&roomy, from.distance(*to))
                 || is_short(&roomy, tight.get_or_insert_with(|| way_of(radius)).as_ref()?.cost)
             {
                 return Some(roomy);
@@ -193,6 +200,6 @@ impl Crowd {
         let distance = aimed.distance(squad.members[0].now.position);
         self.roster
             .find(leader)
-            .map_or(true, |index| self.columns.positions[index].distance(aimed) > 1.0 + 0.2 * distance)
+            .map_or(true, |index| self.columns.positions[index].distance(*aimed) > 1.0 + 0.2 * distance)
     }
 }

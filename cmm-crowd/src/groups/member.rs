@@ -1,5 +1,6 @@
 //! One member of a group, and how it keeps to the group's track.
 
+use cmm_map::{CorridorMap, Position};
 use cmm_query::Planner;
 use glam::{DVec2, Vec2};
 use serde::{Deserialize, Serialize};
@@ -7,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::track::{SPACING, Sample, Track};
 use crate::agent::AgentId;
 use crate::columns::{Columns, Fence};
+use crate::storeys::are_level;
 
 /// In seconds out of sight of the track, after which a member finds its own way back: if a wall
 /// is in the way, and in any case.
@@ -37,7 +39,7 @@ pub enum Order {
     Walk(Vec2, f32),
     Wait,
     Drive(Vec2),
-    Rejoin(DVec2),
+    Rejoin(Position),
     Release,
 }
 
@@ -46,6 +48,7 @@ pub enum Order {
 pub struct Stance {
     pub index: usize,
     pub position: DVec2,
+    pub height: Option<f64>,
     pub velocity: Vec2,
     pub radius: f32,
     pub speed: f32,
@@ -53,12 +56,17 @@ pub struct Stance {
 }
 
 impl Stance {
+    pub fn place(&self) -> Position {
+        Position::new(self.position, self.height)
+    }
+
     #[inline]
-    pub fn of(columns: &Columns, index: usize) -> Self {
+    pub fn of(map: &CorridorMap, columns: &Columns, index: usize) -> Self {
         let (body, clearance) = (&columns.bodies[index], columns.walls[index].clearance);
         Self {
             index,
             position: columns.positions[index],
+            height: columns.position(map, index).height(),
             velocity: columns.velocities[index],
             radius: body.radius,
             speed: body.speed,
@@ -99,8 +107,8 @@ pub struct Member {
 }
 
 impl Member {
-    pub fn new(id: AgentId, columns: &Columns, index: usize) -> Self {
-        let (body, now) = (&columns.bodies[index], Stance::of(columns, index));
+    pub fn new(id: AgentId, map: &CorridorMap, columns: &Columns, index: usize) -> Self {
+        let (body, now) = (&columns.bodies[index], Stance::of(map, columns, index));
         let (sin, cos) = libm::sincosf(body.key as f32 * (std::f32::consts::TAU / u32::MAX as f32));
         Self {
             id,
@@ -136,7 +144,7 @@ impl Member {
     #[inline]
     fn sees(&self, sample: &Sample) -> bool {
         let reach = (sample.clearance + self.now.clearance).max(SPACING);
-        self.offset_from(sample).length_squared() < reach * reach
+        self.offset_from(sample).length_squared() < reach * reach && are_level(self.now.place(), sample.place())
     }
 
     /// Finds its place on the track. It gains none while a wall may lie between, so one who strays
@@ -180,14 +188,14 @@ impl Member {
     pub fn way_back(&mut self, track: &Track, planner: &Planner) -> Option<Order> {
         let sample = track.sample(self.sample);
         let (outwards, distance) = self.offset_from(sample).normalize_and_length();
-        let is_walled_off = || !planner.cast(self.now.position, sample.point, 0.0).is_ok_and(|hit| hit.is_none());
+        let is_walled_off = || !planner.cast(self.now.place(), sample.point, 0.0).is_ok_and(|hit| hit.is_none());
         match self.tie {
             Tie::Led if self.unseen_for == 0.0 => None,
             Tie::Led if self.unseen_for < PATIENCE[0] || self.unseen_for < PATIENCE[1] && !is_walled_off() => {
                 self.fence = Fence::against([outwards, Vec2::ZERO]);
                 Some(Order::Walk(-outwards * distance, self.now.speed))
             }
-            Tie::Led => Some(Order::Rejoin(sample.point)),
+            Tie::Led => Some(Order::Rejoin(sample.place())),
             _ => Some(Order::CarryOn),
         }
     }

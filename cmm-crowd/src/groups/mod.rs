@@ -59,7 +59,7 @@ impl Groups {
         self.get(id).into_iter().flat_map(|squad| &squad.members).map(|member| member.id)
     }
 
-    pub fn destination(&self, id: GroupId) -> Option<glam::DVec2> {
+    pub fn destination(&self, id: GroupId) -> Option<cmm_map::Position> {
         Some(self.get(id).ok()?.destination?.0)
     }
 
@@ -68,6 +68,19 @@ impl Groups {
         let is_under_way =
             |squad: &&mut Squad| squad.stage().is_some() && squad.members.iter().all(Member::is_on_the_way);
         self.squads.iter_mut().filter(is_under_way).for_each(|squad| squad.phase = Phase::Planning);
+    }
+
+    /// Returns how many groups must plan again.
+    pub fn move_to(&mut self, old: &CorridorMap, new: &CorridorMap) -> usize {
+        let (changes, mut replanned) = (new.changes_since(old).map(Vec::from_iter), 0);
+        self.planner = None;
+        for squad in &mut self.squads {
+            let is_touched = squad.track.as_mut().is_none_or(|track| track.move_to(changes.as_deref()));
+            if is_touched && (squad.stage().is_some() || squad.track.is_some()) && squad.members.iter().all(Member::is_on_the_way) {
+                (squad.phase, replanned) = (Phase::Planning, replanned + 1);
+            }
+        }
+        replanned
     }
 
     /// Whether groups from a snapshot agree with its agents.
@@ -224,7 +237,7 @@ impl Crowd {
         if self.columns.bodies[index].group().is_some() {
             Err(CrowdError::InAGroup(id))
         } else {
-            Ok(Member::new(id, &self.columns, index))
+            Ok(Member::new(id, &self.map, &self.columns, index))
         }
     }
 

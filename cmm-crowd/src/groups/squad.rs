@@ -1,6 +1,6 @@
 //! A group under way: what it tells its members, a few times a second.
 
-use cmm_map::CorridorMap;
+use cmm_map::{CorridorMap, Position};
 use cmm_query::{Planner, Query};
 use glam::{DVec2, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
@@ -61,9 +61,9 @@ pub struct Squad {
     pub stage: u32,
     pub trips: u32,
     /// Where the stage ends, and the index of that target.
-    pub destination: Option<(DVec2, u32)>,
+    pub destination: Option<(Position, u32)>,
     /// The far end of the link at which the track stops.
-    pub beyond_link: Option<DVec2>,
+    pub beyond_link: Option<Position>,
     pub drill: Drill,
     /// By the crowd's clock.
     pub last_turn: f64,
@@ -125,10 +125,10 @@ impl Squad {
         }
     }
 
-    pub fn see_members(&mut self, roster: &Roster, columns: &Columns) {
+    pub fn see_members(&mut self, map: &CorridorMap, roster: &Roster, columns: &Columns) {
         for member in &mut self.members {
             (member.now, member.order) =
-                (Stance::of(columns, roster.indices[member.id.index()] as usize), Order::CarryOn);
+                (Stance::of(map, columns, roster.indices[member.id.index()] as usize), Order::CarryOn);
         }
     }
 
@@ -154,7 +154,7 @@ impl Squad {
         // Groups that were planned together would otherwise take all their turns together.
         let stagger = if elapsed > 0.0 { 1.0 } else { f64::from(self.id.0 % 6 + 1) / 6.0 };
         (self.last_turn, self.next_turn) = (around.clock, around.clock + period * stagger - 1e-6);
-        self.see_members(around.roster, around.columns);
+        self.see_members(around.map, around.roster, around.columns);
         self.since_look += elapsed;
         if self.since_look > LOOK_PERIOD && self.group.kind != Kind::Flock {
             let density =

@@ -1,5 +1,6 @@
 //! Sends strangers round a group, where there is room for that.
 
+use cmm_map::Position;
 use glam::{DVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
@@ -7,6 +8,7 @@ use super::member::{Member, Stance};
 use super::squad::Surround;
 use crate::courtesy::Mode;
 use crate::guide::Aim;
+use crate::storeys::are_level;
 
 /// In metres, from the group's edge.
 const NOTICE: f32 = 4.5;
@@ -23,6 +25,7 @@ const LONGEST_DETOUR: f32 = 3.0;
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Footprint {
     centre: DVec2,
+    height: Option<f64>,
     velocity: Vec2,
     radius: f32,
 }
@@ -42,7 +45,12 @@ impl Footprint {
         let mean = |of: &dyn Fn(&Stance) -> Vec2| members.iter().map(|member| of(&member.now)).sum::<Vec2>() * share;
         let centre = first + mean(&|now| (now.position - first).as_vec2()).as_dvec2();
         let radius = members.iter().map(|member| (member.now.position - centre).as_vec2().length() + member.now.radius);
-        Self { centre, velocity: mean(&|now| now.velocity), radius: radius.fold(0.0, f32::max) }
+        Self {
+            centre,
+            height: members[0].now.height,
+            velocity: mean(&|now| now.velocity),
+            radius: radius.fold(0.0, f32::max),
+        }
     }
 
     pub fn after(self, seconds: f32) -> Self {
@@ -75,7 +83,7 @@ impl Footprint {
         let time = (ahead - self.radius / 2.0).max(ahead / 2.0) / speed;
         let shifts = if left < -right { [left + berth, right - berth] } else { [right - berth, left + berth] };
         let is_free = |offset: &Vec2| {
-            let cast = around.planner.cast(walker.position, walker.position + offset.as_dvec2(), walker.radius.into());
+            let cast = around.planner.cast(walker.place(), walker.position + offset.as_dvec2(), walker.radius.into());
             cast.is_ok_and(|hit| hit.is_none())
         };
         shifts
@@ -86,7 +94,7 @@ impl Footprint {
     }
 
     pub fn as_body(&self) -> Stance {
-        Stance { position: self.centre, radius: self.radius, ..Stance::default() }
+        Stance { position: self.centre, height: self.height, radius: self.radius, ..Stance::default() }
     }
 
     pub fn as_disc(&self) -> impl Fn(Vec2) -> [f32; 2] {
@@ -114,6 +122,9 @@ impl Footprint {
             {
                 continue;
             }
+            if self.height.is_some() && !are_level(self.as_body().place(), columns.position(around.map, index)) {
+                continue;
+            }
             count += 1;
             if let Some(group) = body.group() {
                 effects.yielders.extend((body.boldness < boldness).then_some((group.0, *self)));
@@ -122,10 +133,12 @@ impl Footprint {
                 && aim.valid_for.is_finite()
             {
                 let wish = aim.offset.normalize_or_zero() * aim.speed;
-                let Some((offset, valid_for)) = self.way_round(around, &Stance::of(columns, index), wish, span) else {
+                let Some((offset, valid_for)) =
+                    self.way_round(around, &Stance::of(around.map, columns, index), wish, span)
+                else {
                     continue;
                 };
-                let is_bound_here = |goal: DVec2| goal.distance(self.centre) < f64::from(reach);
+                let is_bound_here = |goal: Position| goal.distance(self.centre) < f64::from(reach);
                 if !around.roster.slots[body.slot as usize].destination().is_some_and(is_bound_here) {
                     effects.detours.push((index, Aim { offset, valid_for, ..aim }));
                 }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use cmm_map::internal::HalfId;
-use cmm_map::{CorridorMap, Location};
+use cmm_map::{CorridorMap, Location, Position};
 use glam::{DVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
@@ -15,10 +15,18 @@ const SMOOTHING: f64 = 1.0;
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Sample {
     pub point: DVec2,
+    height: Option<f32>,
     pub way: Vec2,
     pub clearance: f32,
     /// Of the corridor from its start to here, cut to the group's width.
     pub area: f32,
+}
+
+impl Sample {
+    #[inline]
+    pub fn place(&self) -> Position {
+        Position::new(self.point, self.height.map(f64::from))
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -70,7 +78,8 @@ impl Track {
         let clearance = location.map_or(0.0, |here| here.clearance() as f32);
         self.hint = location.map_or(self.hint, |here| here.half());
         let area = self.samples.back().map_or(0.0, |last| last.area + 2.0 * self.room(last) * SPACING);
-        self.samples.push_back(Sample { point, way, clearance, area });
+        let height = map.position_at(self.hint, point).height().map(|height| height as f32);
+        self.samples.push_back(Sample { point, height, way, clearance, area });
     }
 
     /// Keeps the samples from one distance along it to another.
@@ -143,6 +152,17 @@ impl Track {
         let sample = self.sample(number);
         let offset = sample.way * (along - self.along(number)) + sample.way.perp() * aside;
         sample.point + offset.clamp_length_max((sample.clearance - radius).max(0.0)).as_dvec2()
+    }
+
+    /// Forgets the cell that it was in, and says whether a change comes near what is left of it.
+    pub fn move_to(&mut self, changes: Option<&[[DVec2; 2]]>) -> bool {
+        self.hint = HalfId::default();
+        let numbers = self.first..=(self.length() / SPACING) as u32 + 1;
+        let is_near = |&[min, max]: &[DVec2; 2]| {
+            let mut points = numbers.clone().map(|number| self.point_at(f64::from(number as f32 * SPACING)));
+            points.any(|point| point.distance(point.clamp(min, max)) < f64::from(self.half_width + SPACING))
+        };
+        changes.is_none_or(|changes| changes.iter().any(is_near))
     }
 
     pub fn is_sound(&self, map: &CorridorMap) -> bool {

@@ -1,6 +1,6 @@
 //! Finds one agent's route.
 
-use cmm_map::{CorridorMap, Location};
+use cmm_map::{CorridorMap, Location, Position};
 use cmm_query::internal::{PointSampler, Route, Router, Signposts, Traffic, check_way, nearest_fit};
 use cmm_query::{Planner, Query};
 use glam::DVec2;
@@ -56,10 +56,16 @@ pub struct Scout {
 }
 
 /// A point of an area at which a disc fits, near to `from`.
-pub fn point_in(map: &CorridorMap, ring: &[DVec2], from: DVec2, radius: f64) -> Option<Location> {
+pub fn point_in(
+    map: &CorridorMap,
+    (ring, height): (&[DVec2], Option<f64>),
+    from: DVec2,
+    radius: f64,
+) -> Option<Location> {
     const SIDE: u32 = 12;
     let fits = |point: DVec2| {
-        nearest_fit(map, point, radius, 2.0 * radius, None).filter(|place| distance_outside(ring, place.point()) == 0.0)
+        nearest_fit(map, Position::new(point, height), radius, 2.0 * radius, None)
+            .filter(|place| distance_outside(ring, place.point()) == 0.0)
     };
     let nearer = |a: &DVec2, b: &DVec2| a.distance_squared(from).total_cmp(&b.distance_squared(from));
     let on_edge =
@@ -100,14 +106,14 @@ impl Scout {
                 for (target, index) in targets.iter().zip(0..) {
                     let place = match target {
                         Target::Point(point) => map.locate(*point),
-                        Target::Area(ring) => {
+                        Target::Area(ring, height) => {
                             // If everyone made for its nearest point, a wide exit would be a narrow one.
                             let corner = |random: &mut Pcg64Mcg| ring[random.random_range(0..ring.len())];
                             let anywhere = corner(&mut random).lerp(corner(&mut random), random.random());
                             let stray = (SCATTER * distance_outside(ring, job.start.point())).min(MOST_SCATTER)
                                 * f64::from(job.state.variation);
-                            point_in(map, ring, job.start.point(), radius).map(|place| {
-                                point_in(map, ring, place.point().move_towards(anywhere, stray), radius)
+                            point_in(map, (ring, *height), job.start.point(), radius).map(|place| {
+                                point_in(map, (ring, *height), place.point().move_towards(anywhere, stray), radius)
                                     .filter(|other| check_way(map, &place, other, radius).is_ok())
                                     .unwrap_or(place)
                             })
@@ -132,7 +138,11 @@ impl Scout {
             Stage::Wander => {
                 let end = job.state.runs.last().map(|run| (run.last, f64::from(job.state.end_t)));
                 let goal = world.twigs.wander(world, &job.start, end, radius, &mut random, &mut self.candidate);
-                job.start_t = Some(job.state.take_route(&self.candidate, usize::MAX, goal));
+                job.start_t = Some(job.state.take_route(
+                    &self.candidate,
+                    usize::MAX,
+                    map.position_at(self.candidate.runs[self.candidate.runs.len() - 1].last, goal),
+                ));
                 (job.state.has_destination, job.state.onward) = (true, None);
             }
             Stage::Follow(_) => drop(kept.map(|place| self.try_for(world, job, place, 0.0, &mut least))),
@@ -144,7 +154,8 @@ impl Scout {
     fn try_for(&mut self, world: &World, job: &mut Job, place: Location, extra: f64, least: &mut f64) -> bool {
         let (mut legs, mut goes_on) = (Vec::new(), false);
         let is_plain = job.state.profile.is_none() && world.map.links().is_empty();
-        let signposts = Some(world.signposts).filter(|_| !job.state.is_near && !world.doors.are_any());
+        let signposts = Some(world.signposts)
+            .filter(|_| !job.state.is_near && !world.doors.are_any() && world.map.floors().is_none());
         let traffic = Traffic { delays: &world.congestion.delays, signposts };
         let on_axis =
             is_plain.then(|| self.router.route_through(&job.start, &place, job.radius, traffic, &mut self.candidate));
@@ -159,7 +170,11 @@ impl Scout {
                 let profile = job.state.profile.and_then(|profile| world.profiles.get(usize::from(profile.0)));
                 let query = world.doors.apply(profile.cloned().unwrap_or_default().radius(job.radius));
                 let planner = self.planner.get_or_insert_with(|| Planner::new(world.map));
-                let Ok(cost) = planner.legs(job.start.point(), place.point(), query, &mut legs) else { return false };
+                let Ok(cost) =
+                    planner.legs(world.map.position_of(&job.start), world.map.position_of(&place), query, &mut legs)
+                else {
+                    return false;
+                };
                 cost
             }
         };
@@ -170,10 +185,10 @@ impl Scout {
         let (first, state) = (legs.pop(), &mut job.state);
         job.start_t = Some(match &first {
             Some(leg) => state.take_route(&leg.route, usize::MAX, leg.goal),
-            None => state.take_route(&self.candidate, KNOWN_RUNS, place.point()),
+            None => state.take_route(&self.candidate, KNOWN_RUNS, world.map.position_of(&place)),
         });
         let link = first.and_then(|leg| leg.link);
-        state.onward = (link.is_some() || !legs.is_empty()).then(|| Box::new(Onward { link, across_at: 0.0, legs }));
+        state.onward = (link.is_some() || !legs.is_empty()).then(|| Box::new(Onward { link, legs, ..Onward::default() }));
         (state.has_destination, state.is_near, state.ending.is_far) = (true, !goes_on, state.ending.is_far || goes_on);
         *least = cost + extra;
         true

@@ -10,6 +10,7 @@ use serde_json::Value;
 use super::Source;
 use crate::drawing::{Drawing, Ring};
 use crate::error::LevelError;
+use crate::floors::Floor;
 use crate::layers::usual_role;
 use crate::options::is_yes;
 use crate::text::counted;
@@ -57,6 +58,8 @@ pub fn parse(source: Source) -> Result<Drawing, LevelError> {
     }
     let is_street_map =
         options.polygons.is_none() && features.iter().any(|feature| has(feature, "building") && kept(feature));
+    let has_floors =
+        !is_street_map && features.iter().any(|feature| property(feature, "floor").is_some() && kept(feature));
     let (mut buildings, mut scenery) = (0, 0);
     for (feature, number) in features.iter().zip(1..).filter(|entry| kept(entry.0)) {
         let kind = property(feature, "kind").unwrap_or_default();
@@ -64,6 +67,10 @@ pub fn parse(source: Source) -> Result<Drawing, LevelError> {
         let Some(geometry) = feature.geometry.as_ref().filter(|_| kind != "axis") else { continue };
         let within = |error: LevelError| error.within(format!("feature {number}"));
         if add_marking(&mut drawing, &kind.to_ascii_lowercase(), feature, &geometry.value).map_err(within)? {
+            continue;
+        }
+        if has_floors {
+            add_to_floor(&mut drawing, role, feature, &geometry.value).map_err(within)?;
             continue;
         }
         if role.is_none() && is_street_map {
@@ -116,6 +123,10 @@ fn add_marking(
         "link" => {
             let mut link = ends()
                 .map(|ends| OffMapLink::new(property(feature, "tag").unwrap_or(kind.into()), ends[0], ends[1]))?;
+            if let GeometryValue::LineString { coordinates } = geometry {
+                let [from, to] = [0, 1].map(|end| coordinates[end].as_slice().get(2).copied());
+                link.heights = from.zip(to).map(Into::into);
+            }
             link.is_one_way = flag("one_way").unwrap_or(false);
             let cost = property(feature, "cost").map(|cost| cost.parse()).transpose();
             drawing.links.push((link, cost.map_err(|_| LevelError::new("the link's cost is not a number"))?));
@@ -130,6 +141,61 @@ fn add_marking(
         _ => return Ok(false),
     }
     Ok(true)
+}
+
+/// A polygon is walkable unless it says otherwise. Its height is its positions' third number, or else its `elevation`.
+fn add_to_floor(
+    drawing: &mut Drawing,
+    role: Option<Role>,
+    feature: &Feature,
+    geometry: &GeometryValue,
+) -> Result<(), LevelError> {
+    let name = property(feature, "floor")
+        .ok_or_else(|| LevelError::new("other features have a `floor`, so this one needs it too"))?;
+    let number = |key: &str| {
+        property(feature, key)
+            .map(|text| text.parse::<f64>().map_err(|_| LevelError::new(format!("`{key}` is not a number"))))
+            .transpose()
+    };
+    let (polygons, lines) = match geometry {
+        GeometryValue::Polygon { coordinates } => (std::slice::from_ref(coordinates), &[][..]),
+        GeometryValue::MultiPolygon { coordinates } => (&coordinates[..], &[][..]),
+        GeometryValue::LineString { coordinates } => (&[][..], std::slice::from_ref(coordinates)),
+        GeometryValue::MultiLineString { coordinates } => (&[][..], &coordinates[..]),
+        GeometryValue::GeometryCollection { geometries } => {
+            return geometries.iter().try_for_each(|part| add_to_floor(drawing, role, feature, &part.value));
+        }
+        _ => return Ok(()),
+    };
+    let (mut own, elevation) = (Floor { walls: rings(lines)?, ..Floor::default() }, number("elevation")?);
+    for polygon in polygons {
+        let height = |position: &Position| {
+            position.as_slice().get(2).copied().or(elevation).ok_or_else(|| {
+                LevelError::new("walkable ground on a `floor` needs positions with a height, or an `elevation`")
+            })
+        };
+        match role {
+            Some(Role::Obstacle) => own.obstacles.push(rings(polygon)?),
+            _ => own.ground.push((
+                rings(polygon)?,
+                polygon.iter().map(|ring| ring.iter().map(height).collect()).collect::<Result<_, _>>()?,
+            )),
+        }
+    }
+    drawing.admit(own.lines())?;
+    let index = drawing.floors.iter().position(|floor| floor.name == name).unwrap_or_else(|| {
+        drawing.floors.push(Floor { name: name.into(), ..Floor::default() });
+        drawing.floors.len() - 1
+    });
+    let floor = &mut drawing.floors[index];
+    floor.pace = [
+        number("pace_up")?.or(number("pace")?).or(floor.pace[0]),
+        number("pace_down")?.or(number("pace")?).or(floor.pace[1]),
+    ];
+    floor.ground.extend(own.ground);
+    floor.obstacles.extend(own.obstacles);
+    floor.walls.extend(own.walls);
+    Ok(())
 }
 
 /// Street maps give heights in many ways. One that is not in metres or storeys is passed over.

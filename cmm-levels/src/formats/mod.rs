@@ -10,6 +10,8 @@ mod ldtk;
 mod mesh;
 #[cfg(feature = "osm")]
 mod osm;
+#[cfg(feature = "scene")]
+mod scene;
 #[cfg(feature = "svg")]
 mod svg;
 #[cfg(feature = "tiled")]
@@ -51,9 +53,13 @@ pub enum Format {
     Image,
     /// A ROS map: a `.yaml` file that names an image. It needs the cargo feature `image`.
     RosMap,
+    /// A 3D scene: `.obj`. It needs the cargo feature `scene`.
+    Obj,
+    /// A 3D scene: `.gltf` or `.glb`. It needs the cargo feature `scene`.
+    Gltf,
 }
 
-const FORMATS: [(Format, &str, &[&str]); 11] = [
+const FORMATS: [(Format, &str, &[&str]); 13] = [
     (Format::GeoJson, "GeoJSON", &["geojson", "json", "geojsonl", "ndjson"]),
     (Format::Wkt, "WKT", &["wkt"]),
     (Format::Grid, "Moving AI grid", &["map"]),
@@ -65,6 +71,8 @@ const FORMATS: [(Format, &str, &[&str]); 11] = [
     (Format::Dxf, "DXF", &["dxf"]),
     (Format::Image, "occupancy image", &["png", "pgm", "pbm", "ppm", "pnm"]),
     (Format::RosMap, "ROS map", &["yaml", "yml"]),
+    (Format::Obj, "OBJ", &["obj"]),
+    (Format::Gltf, "glTF", &["gltf", "glb"]),
 ];
 
 impl fmt::Display for Format {
@@ -84,6 +92,7 @@ impl Format {
         match bytes {
             [0x89, b'P', b'N', b'G', ..] | [b'P', b'1'..=b'6', b' ' | b'\n' | b'\r', ..] => return Some(Self::Image),
             [0, 0, 0, _, 10, 9, b'O', b'S', b'M', ..] => return Some(Self::Osm),
+            [b'g', b'l', b'T', b'F', ..] => return Some(Self::Gltf),
             _ => {}
         }
         // Tiled sorts its keys, so those that give it away come last.
@@ -96,6 +105,7 @@ impl Format {
             (Self::Ldtk, is_json && (start.contains("ldtk project") || start.contains("\"jsonversion\""))),
             (Self::Tiled, is_json && (start.contains("\"tilewidth\"") || end.contains("\"tilewidth\""))),
             (Self::GeoJson, is_json && start.contains("\"coordinates\"")),
+            (Self::Gltf, is_json && (start.contains("\"accessors\"") || start.contains("\"asset\""))),
             (Self::Svg, is_xml && start.contains("<svg")),
             (Self::Osm, is_xml && start.contains("<osm")),
             (Self::Tiled, is_xml && start.contains("<map")),
@@ -105,6 +115,7 @@ impl Format {
             (Self::Dxf, start.split_whitespace().take(2).eq(["0", "section"]) || starts_with(&["autocad binary"])),
             (Self::Image, start.split_whitespace().next().is_some_and(|word| ["p1", "p2", "p3"].contains(&word))),
             (Self::RosMap, starts_with(&["image:"])),
+            (Self::Obj, starts_with(&["v ", "mtllib "])),
         ]
         .into_iter()
         .find_map(|(format, fits)| fits.then_some(format))
@@ -129,6 +140,10 @@ impl Format {
             Self::Image => image::parse,
             #[cfg(feature = "image")]
             Self::RosMap => image::parse_ros,
+            #[cfg(feature = "scene")]
+            Self::Obj => scene::parse_obj,
+            #[cfg(feature = "scene")]
+            Self::Gltf => scene::parse_gltf,
             #[allow(unreachable_patterns)]
             _ => return Err(LevelError::new(format!("cmm-levels was built without the cargo feature for {self}"))),
         };
@@ -138,13 +153,18 @@ impl Format {
     /// The flags that were given and that this format has no use for.
     pub(crate) fn idle_flags(self, options: &ReadOptions) -> impl Iterator<Item = &'static str> {
         use Format::*;
-        let flags: [(_, _, &[Self]); 6] = [
+        let flags: [(_, _, &[Self]); 11] = [
             ("polygons", options.polygons.is_some(), &[GeoJson, Wkt, Osm, Svg, Dxf]),
             ("layer", options.names_layers(), &[Ldtk, Tiled, Svg, Dxf]),
             ("where", !options.filter.is_empty(), &[GeoJson, Osm]),
             ("smooth", options.smooth.is_some(), &[Grid, Ldtk, Tiled, Image, RosMap]),
             ("threshold", options.threshold.is_some(), &[Image, RosMap]),
             ("level", options.level.is_some(), &[Ldtk]),
+            ("up", options.up.is_some(), &[Obj, Gltf]),
+            ("slope", options.slope.is_some(), &[Obj, Gltf]),
+            ("navmesh", options.nav_mesh, &[Obj, Gltf]),
+            ("step", options.step.is_some(), &[Obj, Gltf, GeoJson]),
+            ("headroom", options.headroom.is_some(), &[Obj, Gltf, GeoJson]),
         ];
         flags.into_iter().filter(move |(_, given, users)| *given && !users.contains(&self)).map(|flag| flag.0)
     }

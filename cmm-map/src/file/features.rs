@@ -1,9 +1,10 @@
-//! The sections that hold areas, links, doors and heights.
+//! The sections that hold areas, links, doors, heights and floors.
 
 use glam::DVec2;
 
 use super::point;
 use crate::annotations::{Annotations, Door, ObstacleHeight, OffMapLink, TaggedArea};
+use crate::floors::{FloorPlan, Join, Layer};
 
 #[derive(Default)]
 struct Encoder(Vec<u8>);
@@ -60,6 +61,14 @@ impl Decoder<'_> {
         String::from_utf8(self.list(|input| input.bytes().map(u8::from_le_bytes))?).ok()
     }
 
+    fn number(&mut self) -> Option<f64> {
+        self.bytes().map(f64::from_le_bytes)
+    }
+
+    fn index(&mut self) -> Option<u32> {
+        self.bytes().map(u32::from_le_bytes)
+    }
+
     fn point(&mut self) -> Option<DVec2> {
         Some(point(&self.bytes()?))
     }
@@ -76,7 +85,7 @@ pub fn decode(payload: &[u8], into: &mut Annotations) -> Option<()> {
     })?;
     into.links = input.list(|input| {
         let (tag, ends, is_one_way) = input.line()?;
-        Some(OffMapLink { tag, ends, is_one_way, cost: f64::from_le_bytes(input.bytes()?) })
+        Some(OffMapLink { tag, ends, is_one_way, cost: input.number()?, heights: None })
     })?;
     into.doors = input.list(|input| input.line().map(|(name, ends, is_open)| Door { name, ends, is_open }))?;
     input.0.is_empty().then_some(())
@@ -94,10 +103,52 @@ pub fn encode_heights(heights: &[ObstacleHeight]) -> Option<Vec<u8>> {
 pub fn decode_heights(payload: &[u8]) -> Option<Vec<ObstacleHeight>> {
     let mut input = Decoder(payload);
     let heights = input.list(|input| {
-        Some(ObstacleHeight {
-            height: f64::from_le_bytes(input.bytes()?),
-            rings: input.list(|input| input.list(Decoder::point))?,
-        })
+        Some(ObstacleHeight { height: input.number()?, rings: input.list(|input| input.list(Decoder::point))? })
     });
     heights.filter(|_| input.0.is_empty())
+}
+
+pub fn encode_floors(Annotations { floors, links, .. }: &Annotations) -> Option<Vec<u8>> {
+    let (mut out, plan) = (Encoder::default(), floors.as_ref()?);
+    out.0.push(plan.y_up.into());
+    out.list(&plan.layers, |out, layer| {
+        out.name(&layer.name);
+        out.point(&layer.pace.into());
+        out.list(&layer.rings, |out, ring| out.list(ring, Encoder::point));
+        out.list(&layer.surface, |out, corners| {
+            out.0.extend(corners.iter().flat_map(|at| at.to_array()).flat_map(f64::to_le_bytes))
+        });
+    });
+    out.list(&plan.wall_layers, |out, layer| out.0.extend(layer.to_le_bytes()));
+    out.list(&plan.joins, |out, join| {
+        out.0.extend([join.from, join.to].into_iter().flat_map(u32::to_le_bytes));
+        out.0.extend(join.ends.as_flattened().iter().flat_map(|at| at.to_le_bytes()));
+    });
+    out.list(links, |out, link| out.list(link.heights.as_slice(), |out, &heights| out.point(&heights.into())));
+    Some(out.0)
+}
+
+pub fn decode_floors(payload: &[u8], into: &mut Annotations) -> Option<()> {
+    let mut input = Decoder(payload);
+    let y_up = input.bytes()? != [0];
+    let corner = |input: &mut Decoder| Some(input.point()?.extend(input.number()?));
+    let layers = input.list(|input| {
+        let (name, pace, rings) =
+            (input.name()?, input.point()?.into(), input.list(|input| input.list(Decoder::point))?);
+        Some(Layer {
+            name,
+            pace,
+            rings,
+            surface: input.list(|input| Some([corner(input)?, corner(input)?, corner(input)?]))?,
+        })
+    })?;
+    let wall_layers = input.list(Decoder::index)?;
+    let end = |input: &mut Decoder| Some([input.index()?, input.index()?].map(u32::cast_signed));
+    let joins = input
+        .list(|input| Some(Join { from: input.index()?, to: input.index()?, ends: [end(input)?, end(input)?] }))?;
+    for (link, heights) in into.links.iter_mut().zip(input.list(|input| input.list(Decoder::point))?) {
+        link.heights = heights.first().map(|&heights| heights.into());
+    }
+    into.floors = Some(FloorPlan { layers, wall_layers, joins, y_up });
+    input.0.is_empty().then_some(())
 }

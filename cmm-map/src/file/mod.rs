@@ -34,7 +34,8 @@ const LINKS: Tag = *b"LINK";
 const PROJECTION: Tag = *b"proj";
 const FEATURES: Tag = *b"FEAT";
 const HEIGHTS: Tag = *b"high";
-const KNOWN: [Tag; 9] = [GRID, CORNERS, RINGS, NODES, HALVES, LINKS, PROJECTION, FEATURES, HEIGHTS];
+const FLOORS: Tag = *b"FLOR";
+const KNOWN: [Tag; 10] = [GRID, CORNERS, RINGS, NODES, HALVES, LINKS, PROJECTION, FEATURES, HEIGHTS, FLOORS];
 
 impl CorridorMap {
     /// Opens a `.cmm` file. The file is not trusted: any damage is an error.
@@ -94,6 +95,9 @@ fn encode(parts: &MapParts) -> Vec<u8> {
     }
     if let Some(payload) = features::encode_heights(&parts.annotations.heights) {
         out.section(HEIGHTS, [payload]);
+    }
+    if let Some(payload) = features::encode_floors(&parts.annotations) {
+        out.section(FLOORS, [payload]);
     }
     out.finish()
 }
@@ -235,6 +239,10 @@ fn decode(bytes: &[u8]) -> Result<MapParts, MapErrorKind> {
     if let Some(Section { offset, payload }) = optional(HEIGHTS) {
         annotations.heights =
             features::decode_heights(payload).ok_or_else(|| damaged(offset, "section high is malformed"))?;
+    }
+    if let Some(Section { offset, payload }) = optional(FLOORS) {
+        features::decode_floors(payload, &mut annotations)
+            .ok_or_else(|| damaged(offset, "section FLOR is malformed"))?;
     }
     let index = |record: &[u8; 4]| u32::from_le_bytes(*record);
     Ok(MapParts {

@@ -9,6 +9,7 @@ use std::sync::OnceLock;
 
 use cmm_map::CorridorMap;
 use cmm_map::internal::{HalfId, NodeRole};
+use glam::DVec2;
 
 pub use corners::{Corner, Corners, angle_of};
 pub use features::{BoxTree, Features, crosses};
@@ -45,6 +46,20 @@ impl Atlas {
         let portals = Portals::new(map, &corners, &trees);
         let (walls, features) = (WallGrid::new(map), Features::new(map));
         Self { map: map.clone(), walls, corners, portals, features, trees, sampler: OnceLock::new() }
+    }
+
+    /// Whether a disc that fits at the first point gets straight to the second. Each comes with a
+    /// half that it is in or near, which tells its floor.
+    #[inline]
+    pub fn is_clear(&self, ends: [(DVec2, HalfId); 2], radius: f64) -> bool {
+        match self.map.floors() {
+            None => self.walls.is_clear(ends[0].0, ends[1].0, radius),
+            Some(floors) => self.walls.is_clear_on(
+                floors,
+                ends.map(|(point, half)| (point, self.map.layer_at(half, point))),
+                radius,
+            ),
+        }
     }
 
     pub fn sampler(&self) -> &PointSampler {

@@ -1,7 +1,7 @@
 //! Moves a disc along a line until it meets a wall.
 
 use cmm_map::CorridorMap;
-use cmm_map::internal::{HalfId, Layout};
+use cmm_map::internal::{Floors, HalfId, Layout, Site};
 use glam::{DVec2, IVec2};
 
 /// For each bucket, the walls that are nearest to some point of it. A disc can only touch the wall
@@ -107,6 +107,54 @@ impl WallGrid {
         let track = Track::new(from, to);
         let blocks = |wall| track.beside(wall, radius).is_some_and(|wall| track.is_hit_by(wall, radius));
         !self.layout.rows_along(from, to).any(|row| self.walls_in(row).any(blocks))
+    }
+
+    /// The walls of the disc's own floor that it meets: how far along the line, and with what normal.
+    fn contacts_on<'a>(
+        &'a self,
+        floors: &'a Floors,
+        layer: u32,
+        from: DVec2,
+        to: DVec2,
+        radius: f64,
+    ) -> impl Iterator<Item = (f64, DVec2)> {
+        let track = Track::new(from, to);
+        let entries = self
+            .layout
+            .rows_along(from, to)
+            .flat_map(|[first, last]| &self.entries[self.starts[first] as usize..self.starts[last + 1] as usize]);
+        entries.filter_map(move |&index| {
+            let wall = track.beside(&self.walls[index as usize], radius + self.tolerance)?;
+            let (distance, normal) = track.contact(wall, radius, self.tolerance).or_else(|| {
+                let nearer_end = if wall[0].y.abs() < wall[1].y.abs() { wall[0] } else { wall[1] };
+                track.is_hit_by(wall, radius).then(|| (nearer_end.x.clamp(0.0, track.length), DVec2::ZERO))
+            })?;
+            let centre = from + track.heading * distance;
+            floors
+                .reaches(centre, floors.layer_after(layer, from, centre), Site::wall(index as usize))
+                .then(|| (distance, track.heading.rotate(normal)))
+        })
+    }
+
+    /// [`is_clear`](Self::is_clear) on a map with floors, from one layer to another.
+    #[inline(never)]
+    pub fn is_clear_on(&self, floors: &Floors, [(from, first), (to, last)]: [(DVec2, u32); 2], radius: f64) -> bool {
+        floors.layer_after(first, from, to) == last
+            && self.contacts_on(floors, first, from, to, radius).next().is_none()
+    }
+
+    /// [`first_hit`](Self::first_hit) on a map with floors.
+    pub fn first_hit_on(
+        &self,
+        floors: &Floors,
+        layer: u32,
+        from: DVec2,
+        to: DVec2,
+        radius: f64,
+    ) -> Option<(f64, DVec2)> {
+        self.contacts_on(floors, layer, from, to, radius)
+            .filter(|contact| contact.1 != DVec2::ZERO)
+            .min_by(|a, b| a.0.total_cmp(&b.0))
     }
 
     /// How far a disc that fits at `from` gets towards `to`, and the normal of the wall that stops it.

@@ -23,6 +23,9 @@ impl Grid {
     pub fn new(atlas: &Arc<Atlas>, spacing: f64) -> Result<Self, QueryError> {
         const MOST_POINTS: f64 = 16e6;
         check_distance("spacing", spacing)?;
+        if atlas.map.floors().is_some() {
+            return Err(QueryError::HasFloors("an influence map"));
+        }
         let [min, max] = atlas.map.bounds();
         let size = ((max - min) / spacing).ceil();
         if size.element_product() > MOST_POINTS {

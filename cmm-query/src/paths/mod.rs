@@ -5,6 +5,8 @@ mod roomy;
 mod smooth;
 mod walk;
 
+use cmm_map::Position;
+use cmm_map::internal::Floors;
 use glam::DVec2;
 
 use crate::ends::Outcome;
@@ -18,6 +20,7 @@ pub(crate) use walk::{Scratch, Walk};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Path {
     points: Vec<DVec2>,
+    heights: Vec<f64>,
     links: Vec<LinkStep>,
     outcome: Outcome,
 }
@@ -38,12 +41,22 @@ impl Path {
         &self.points
     }
 
+    /// The height of each point, on a map with floors. It then has a point wherever it changes layer.
+    pub fn heights(&self) -> &[f64] {
+        &self.heights
+    }
+
+    /// The points, each with its height if it has one.
+    pub fn positions(&self) -> impl Iterator<Item = Position> {
+        self.points.iter().enumerate().map(|(index, &point)| Position::new(point, self.heights.get(index).copied()))
+    }
+
     /// The off-map links that it takes, in order.
     pub fn links(&self) -> &[LinkStep] {
         &self.links
     }
 
-    /// The length that is walked. Links have none.
+    /// The length that is walked, as seen from above. Links have none.
     pub fn length(&self) -> f64 {
         self.walked_lines().map(|[a, b]| a.distance(b)).sum()
     }
@@ -84,6 +97,7 @@ impl Path {
 
     pub(crate) fn restart(&mut self, outcome: Outcome) {
         self.points.clear();
+        self.heights.clear();
         self.links.clear();
         self.points.push(outcome.points[0]);
         self.outcome = outcome;
@@ -101,6 +115,23 @@ impl Path {
         self.points.push(to);
     }
 
+    /// Gives heights to the points that have none yet, the first of which is on `layer`.
+    pub(crate) fn drape(&mut self, floors: &Floors, mut layer: u32) {
+        let line = self.points.split_off(self.heights.len());
+        for (index, &point) in line.iter().enumerate() {
+            let from = line[index.saturating_sub(1)];
+            layer = floors.follow(layer, from, point, |share, next| {
+                let join = from.lerp(point, share);
+                if (1e-6..1.0 - 1e-6).contains(&share) {
+                    self.points.push(join);
+                    self.heights.push(floors.ground(next, join).0);
+                }
+            });
+            self.points.push(point);
+            self.heights.push(floors.ground(layer, point).0);
+        }
+    }
+
     pub(crate) fn truncate(&mut self, count: usize) {
         self.points.truncate(count);
     }
@@ -112,6 +143,7 @@ impl Path {
             self.points[last] = goal;
         } else if last == 0 || !self.outcome.is_partial {
             self.points.push(if self.outcome.is_partial { self.points[0] } else { goal });
+            self.heights.extend(self.heights.last().copied());
         }
     }
 }

@@ -28,7 +28,9 @@ pub fn append_roomy(walk: Walk, clearance: f64, scratch: &mut Scratch, path: &mu
     let map = &walk.atlas.map;
     let clear_of_wall = |point: DVec2, leg: usize, t: f64| {
         let on_axis = walk.cell(scratch.halves[leg]).disc(t);
-        let push = map.locate(point).map_or(0.0, |here| wanted.min(on_axis.clearance) - here.clearance());
+        let push = map
+            .locate_near(scratch.halves[leg], point)
+            .map_or(0.0, |here| wanted.min(on_axis.clearance) - here.clearance());
         point.move_towards(on_axis.point, push.max(0.0))
     };
     let start = clear_of_wall(walk.start(), 0, scratch.span[0]);
@@ -39,9 +41,10 @@ pub fn append_roomy(walk: Walk, clearance: f64, scratch: &mut Scratch, path: &mu
     // Leave a wall at a slant, and not straight out, where that is clear.
     let points = &mut scratch.guide;
     let count = points.len();
-    for (end, own, next) in [(walk.start(), 0, 1), (walk.goal(), count - 1, count - 2)] {
+    let halves = [walk.bends[0].half, walk.bends[walk.bends.len() - 1].half];
+    for (end, half, own, next) in [(walk.start(), halves[0], 0, 1), (walk.goal(), halves[1], count - 1, count - 2)] {
         let slanted = points[own].move_towards(points[next], 2.0 * end.distance(points[own]));
-        if walk.atlas.walls.is_clear(end, slanted, walk.radius.max(map.tolerance())) {
+        if walk.atlas.is_clear([(end, half), (slanted, half)], walk.radius.max(map.tolerance())) {
             points[own] = slanted;
         }
     }

@@ -1,7 +1,7 @@
 //! A stretch of a route between links, and the part of the axis that it follows.
 
-use cmm_map::AxisPoint;
 use cmm_map::internal::{Cell, HalfId};
+use cmm_map::{AxisPoint, Location};
 use glam::DVec2;
 
 use super::Path;
@@ -64,6 +64,12 @@ impl Walk<'_> {
         self.bends[self.bends.len() - 1].pulley.centre
     }
 
+    /// The start and the goal, on the map.
+    pub fn ends(&self) -> [Option<Location>; 2] {
+        [0, self.bends.len() - 1]
+            .map(|end| self.atlas.map.locate_near(self.bends[end].half, self.bends[end].pulley.centre))
+    }
+
     /// How far a chord may cut inside the curve that it stands for.
     pub fn sag(&self) -> f64 {
         (400.0 * self.atlas.map.tolerance()).min(4e-4)
@@ -113,7 +119,7 @@ impl Walk<'_> {
     #[cold]
     fn find_legs_by_search(&self, scratch: &mut Scratch) {
         let (map, mut route) = (&self.atlas.map, Route::default());
-        let ends = map.locate(self.start()).zip(map.locate(self.goal()));
+        let ends = self.ends()[0].zip(self.ends()[1]);
         if ends.is_some_and(|(start, goal)| Router::new(map, 0.0).route(&start, &goal, self.radius, &mut route).is_ok())
         {
             (scratch.halves, scratch.span) = (route.halves().collect(), [route.start_t, route.end_t]);
@@ -126,7 +132,7 @@ impl Walk<'_> {
         // In a direction that no level has, so that no line meets a node exactly.
         let nudge = DVec2::new(0.5403, 0.8414) * map.tolerance();
         let (start, goal) = (self.start() + nudge, self.goal() + nudge);
-        let first = map.locate(start)?.half();
+        let first = map.locate_near(self.bends[0].half, start)?.half();
         scratch.halves.clear();
         scratch.entries.clear();
         scratch.enter(first, NONE);

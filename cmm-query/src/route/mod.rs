@@ -5,9 +5,7 @@ mod seat;
 mod signposts;
 
 use cmm_map::internal::{Axis, HalfId, NodeRole};
-use cmm_map::{CorridorMap, Location};
-
-use glam::DVec2;
+use cmm_map::{CorridorMap, Location, Position};
 use serde::{Deserialize, Serialize};
 
 use crate::error::QueryError;
@@ -48,9 +46,9 @@ pub struct Route {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Leg {
     pub route: Route,
-    pub goal: DVec2,
+    pub goal: Position,
     /// The link that is taken from the goal, and where it leads.
-    pub link: Option<(u32, DVec2)>,
+    pub link: Option<(u32, Position)>,
 }
 
 impl Route {

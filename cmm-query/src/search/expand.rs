@@ -75,9 +75,10 @@ impl Search {
         let (heading, length) = from.tangent_to(to).unwrap_or_default();
         let ends = [from.touch(heading), to.touch(heading)];
         // A cast must start where the disc is known to fit.
+        let [start, end] = [(ends[0], self.half(parent.at)), (ends[1], self.half(label.at))];
         let is_clear = match (parent.at.corner, label.at.corner) {
-            (NONE, _) => self.atlas.walls.is_clear(ends[0], ends[1], self.girth.solid),
-            (_, NONE) => self.atlas.walls.is_clear(ends[1], ends[0], self.girth.solid),
+            (NONE, _) => self.atlas.is_clear([start, end], self.girth.solid),
+            (_, NONE) => self.atlas.is_clear([end, start], self.girth.solid),
             _ => true,
         };
         if !is_clear {

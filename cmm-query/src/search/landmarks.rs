@@ -129,7 +129,12 @@ fn probes_of(atlas: &Atlas, girth: Girth, index: u32, lines: &[Tangent], look: &
         let mut arrivals = Vec::new();
         from_point(atlas, girth, place.point(), look, |other, length| {
             let end = other.point(&atlas.corners.list[other.corner as usize], girth);
-            if other.corner != index && atlas.walls.is_clear(place.point(), end, girth.solid * 0.999) {
+            if other.corner != index
+                && atlas.is_clear(
+                    [(place.point(), place.half()), (end, atlas.corners.list[other.corner as usize].half)],
+                    girth.solid * 0.999,
+                )
+            {
                 arrivals.push((other, length));
             }
         });
@@ -182,7 +187,9 @@ impl Field {
             let ends = [target.place.point(), source.place.point()];
             let round = target.arrivals.iter().map(|&(touch, length)| to(touch.reversed()) + length);
             let round = round.fold(to(target.touch).min(to(target.touch.reversed())), f64::min);
-            let is_direct = || atlas.walls.is_clear(ends[0], ends[1], tangents.girth.solid);
+            let is_direct = || {
+                atlas.is_clear([(ends[0], target.place.half()), (ends[1], source.place.half())], tangents.girth.solid)
+            };
             if round.is_infinite() || is_direct() { ends[0].distance(ends[1]) } else { round }
         };
         targets.par_iter().with_min_len(512).map(distance).collect()

@@ -13,6 +13,7 @@ mod tangents;
 use std::sync::Arc;
 
 use cmm_map::Location;
+use cmm_map::internal::HalfId;
 use glam::DVec2;
 
 use crate::atlas::{Atlas, Girth, Look, NONE, Twigs};
@@ -109,6 +110,11 @@ impl Search {
         }
     }
 
+    #[inline]
+    fn half(&self, at: Touch) -> HalfId {
+        self.atlas.corners.list.get(at.corner as usize).map_or_else(|| self.place(at).half(), |corner| corner.half)
+    }
+
     pub fn begin(&mut self, tangents: &Tangents, task: Task) {
         (self.girth, self.ways) = (tangents.girth, task.ways);
         self.places.clear();
@@ -133,7 +139,7 @@ impl Search {
         self.goal_exits.clear();
         // In the open, that is all.
         let is_direct = matches!((task.goals, task.rules, task.ways), ([goal], None, 1)
-            if atlas.walls.is_clear(task.start.point(), goal.point(), self.girth.solid));
+            if atlas.is_clear([&task.start, goal].map(|end| (end.point(), end.half())), self.girth.solid));
         let root = Label {
             cost: 0.0,
             at: self.at_place(self.places.len() - 1),
@@ -191,12 +197,11 @@ impl Search {
             self.labels.list.get(label.parent as usize)
         });
         bends.clear();
-        bends.extend(
-            back.map(|label| Bend {
-                pulley: self.pulley(label.at),
-                link: Some(label.link).filter(|&link| link != NONE),
-            }),
-        );
+        bends.extend(back.map(|label| Bend {
+            pulley: self.pulley(label.at),
+            half: self.half(label.at),
+            link: Some(label.link).filter(|&link| link != NONE),
+        }));
         bends.reverse();
         self.labels.list[label as usize].cost
     }

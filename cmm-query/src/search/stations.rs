@@ -61,7 +61,7 @@ impl Stations {
         for (link, index) in map.links().iter().zip(0..) {
             // A ladder stands against its wall, so its ends are moved out to where the disc fits.
             let [Some(from), Some(to)] =
-                link.ends.map(|end| nearest_fit(map, end, girth.needed, 2.0 * girth.needed, None))
+                link.positions().map(|end| nearest_fit(map, end, girth.needed, 2.0 * girth.needed, None))
             else {
                 continue;
             };
@@ -87,7 +87,7 @@ impl Stations {
             beside_ring(ring, hair, &mut points);
         }
         points.extend(rules.influence.iter().flat_map(|entry| entry.0.waypoints()));
-        let places = points.into_iter().filter_map(|point| map.locate(point));
+        let places = points.into_iter().flat_map(|point| map.locate_on_each_floor(point));
         stations.places.extend(places.filter(|place| place.clearance() >= girth.needed));
 
         for (place, station) in stations.places.iter().zip(0..) {

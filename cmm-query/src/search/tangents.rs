@@ -150,7 +150,7 @@ fn find(atlas: &Atlas, girth: Girth, index: u32, look: &mut Look) -> Box<[Tangen
                 let departure = Touch::new(atlas, girth, index, own_side, heading)?;
                 let arrival = Touch::new(atlas, girth, other_index, other_side, heading)?;
                 let start = from.touch(heading);
-                let is_clear = atlas.walls.is_clear(start, to.touch(heading), girth.solid)
+                let is_clear = atlas.is_clear([(start, own.half), (to.touch(heading), other.half)], girth.solid)
                     && atlas.map.locate_near(own.half, start).is_some_and(|here| here.clearance() >= girth.solid);
                 is_clear.then_some(Tangent {
                     from: departure.node,

@@ -37,6 +37,8 @@ pub struct File {
     #[serde(default)]
     pub flight: Vec<Spanned<Flight>>,
     #[serde(default)]
+    pub edit: Vec<Spanned<Edit>>,
+    #[serde(default)]
     pub door: Vec<Door>,
     #[serde(default)]
     pub line: Vec<Line>,
@@ -55,7 +57,7 @@ pub struct Population {
     pub until: Given<f64>,
 
     pub area: Given<Place>,
-    pub positions: Given<Vec<[f64; 2]>>,
+    pub positions: Given<Vec<Vec<f64>>>,
     pub circle: Given<[f64; 3]>,
     #[serde(default)]
     pub layout: Layout,
@@ -207,6 +209,7 @@ pub struct Door {
 pub struct Line {
     pub name: Spanned<String>,
     pub line: Spanned<[[f64; 2]; 2]>,
+    pub z: Option<f64>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -216,4 +219,16 @@ pub struct Zone {
     pub area: Spanned<Place>,
     pub from: Given<f64>,
     pub until: Given<f64>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Edit {
+    pub time: Given<f64>,
+    pub name: Given<String>,
+    pub obstacle: Given<Place>,
+    pub ground: Given<Place>,
+    pub r#move: Given<[f64; 2]>,
+    #[serde(default)]
+    pub remove: bool,
 }

@@ -196,8 +196,8 @@ impl FlightPlan {
         }
         if let Some(area) = &own.area {
             let [min, max] = match source.shape(file, area)? {
-                Shape::Area(ring) => bounds_of(&ring),
-                Shape::Point(point) => [point; 2],
+                Shape::Area(region) => bounds_of(&region.ring),
+                Shape::Point(point) => [*point; 2],
             };
             flight = flight.over(min, max);
         }

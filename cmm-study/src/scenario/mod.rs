@@ -1,5 +1,6 @@
 //! Reads a scenario, and checks all of it before anything runs.
 
+pub mod edits;
 pub mod file;
 pub mod groups;
 mod population;
@@ -21,7 +22,7 @@ use toml_edit::{DocumentMut, Item, Value};
 use crate::error::{StudyError, suggestion};
 use file::{File, Given};
 pub use population::{Ending, Population, Start};
-use values::{Place, Shape};
+use values::{Place, Region, Shape};
 
 const VERSION: u32 = 1;
 const LONGEST: f64 = 1e7;
@@ -38,11 +39,12 @@ pub struct Plan {
     pub steps: u64,
     pub measures_quality: bool,
     pub populations: Vec<Population>,
+    pub edits: Vec<edits::Edit>,
     pub flights: Vec<groups::FlightPlan>,
     /// In order of time.
     pub door_changes: Vec<(f64, DoorId, bool)>,
-    pub lines: Vec<(String, [DVec2; 2])>,
-    pub zones: Vec<(String, Vec<DVec2>, Range<f64>)>,
+    pub lines: Vec<(String, [DVec2; 2], Option<f64>)>,
+    pub zones: Vec<(String, Region, Range<f64>)>,
     /// What the map was made from.
     level_key: String,
 }
@@ -237,11 +239,12 @@ impl Source {
                 .iter()
                 .map(|entry| groups::FlightPlan::new(&self, &file, entry, &map))
                 .collect::<Result<_, _>>()?,
+            edits: edits::schedule(&self, &file)?,
             door_changes: self.door_changes(&file, &map)?,
             lines: file
                 .line
                 .iter()
-                .map(|line| Ok((line.name.get_ref().clone(), self.line(&line.line)?)))
+                .map(|line| Ok((line.name.get_ref().clone(), self.line(&line.line)?, line.z)))
                 .collect::<Result<_, _>>()?,
             zones: file.zone.iter().map(zone).collect::<Result<_, _>>()?,
             measures_quality: file.quality,

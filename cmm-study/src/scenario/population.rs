@@ -2,7 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use cmm_crowd::{Crowd, Goal};
+use cmm_crowd::{Crowd, Goal, Position};
 use cmm_levels::internal::quote;
 use cmm_map::CorridorMap;
 use cmm_query::{InfluenceMap, Planner, Query};
@@ -12,14 +12,14 @@ use serde_spanned::Spanned;
 use super::Source;
 use super::file::{self, Behaviour, File, Given, Layout};
 use super::groups::Grouping;
-use super::values::{Distribution, Shape, area_of};
+use super::values::{Distribution, Region, Shape, area_of};
 use crate::error::{StudyError, suggestion};
 
 pub enum Start {
     Anywhere,
-    Area(Vec<DVec2>, Layout),
+    Area(Region, Layout),
     /// Taken in turn. Agents may overlap there.
-    Points(Vec<DVec2>),
+    Points(Vec<Position>),
 }
 
 /// What an agent does after its waypoints.
@@ -57,7 +57,7 @@ pub struct Population {
 fn goal_of(shape: Shape) -> Goal {
     match shape {
         Shape::Point(point) => Goal::point(point),
-        Shape::Area(ring) => Goal::area(ring),
+        Shape::Area(Region { ring, height }) => Goal::area(ring.into_iter().map(|at| Position::new(at, height))),
     }
 }
 
@@ -111,7 +111,8 @@ impl Population {
         at_most_one(source, &[("count", span(&own.count)), ("density", span(&own.density))])?;
         let mut count = own.count.as_ref().map(|count| u64::from(*count.get_ref()));
         let start = start(source, file, own, count)?;
-        let area = if let Start::Area(ring, _) = &start { area_of(ring) } else { map.summary().walkable_area };
+        let area =
+            if let Start::Area(region, _) = &start { area_of(&region.ring) } else { map.summary().walkable_area };
         if let Some(density) = &own.density {
             count = Some((source.within("density", density, 0.0..=100.0)? * area).round() as u64);
         }
@@ -155,7 +156,12 @@ fn start(source: &Source, file: &File, own: &file::Population, count: Option<u64
         &[("area", span(&own.area)), ("positions", span(&own.positions)), ("circle", span(&own.circle))],
     )?;
     if let Some(positions) = &own.positions {
-        let points = Vec::from_iter(positions.get_ref().iter().copied().map(DVec2::from));
+        let point = |numbers: &Vec<f64>| match numbers[..] {
+            [x, y] => Ok([x, y].into()),
+            [x, y, z] => Ok([x, y, z].into()),
+            _ => Err(source.at(positions, "a position is two or three numbers")),
+        };
+        let points: Vec<Position> = positions.get_ref().iter().map(point).collect::<Result<_, _>>()?;
         return if points.is_empty() {
             Err(source.at(positions, "`positions` is empty"))
         } else {
@@ -169,12 +175,12 @@ fn start(source: &Source, file: &File, own: &file::Population, count: Option<u64
         let [x, y, radius] = *circle.get_ref();
         let angles =
             (0..count.max(1)).map(|index| libm::sincos(std::f64::consts::TAU * index as f64 / count.max(1) as f64));
-        return Ok(Start::Points(angles.map(|(sin, cos)| DVec2::new(x + radius * cos, y + radius * sin)).collect()));
+        return Ok(Start::Points(angles.map(|(sin, cos)| [x + radius * cos, y + radius * sin].into()).collect()));
     }
     Ok(match own.area.as_ref().map(|area| source.shape(file, area)).transpose()? {
         None => Start::Anywhere,
         Some(Shape::Point(point)) => Start::Points(vec![point]),
-        Some(Shape::Area(ring)) => Start::Area(ring, own.layout),
+        Some(Shape::Area(region)) => Start::Area(region, own.layout),
     })
 }
 

@@ -1,5 +1,7 @@
 //! The values of a scenario that can be written in several ways.
 
+use cmm_crowd::Position;
+use cmm_crowd::internal::{are_level, distance_outside};
 use glam::DVec2;
 use rand::Rng;
 use rand_pcg::Pcg64Mcg;
@@ -69,19 +71,37 @@ impl Distribution {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(untagged)]
 #[serde(
-    expecting = "expected a place: a name, a point [x, y], a box [x0, y0, x1, y1], or a list of three or more points"
+    expecting = "expected a place: a name, a point [x, y], a box [x0, y0, x1, y1], a list of three or more points, or { at = PLACE, z = HEIGHT }"
 )]
 pub enum Place {
     Named(String),
     Numbers(Vec<f64>),
     Ring(Vec<[f64; 2]>),
+    /// On the floor at a height.
+    Raised {
+        at: Box<Place>,
+        z: f64,
+    },
 }
 
 /// A place, looked up.
 #[derive(Clone, Debug)]
 pub enum Shape {
-    Point(DVec2),
-    Area(Vec<DVec2>),
+    Point(Position),
+    Area(Region),
+}
+
+/// A ring, and the height of its floor.
+#[derive(Clone, Debug)]
+pub struct Region {
+    pub ring: Vec<DVec2>,
+    pub height: Option<f64>,
+}
+
+impl Region {
+    pub fn holds(&self, place: Position) -> bool {
+        are_level(place, Position::new(*place, self.height)) && distance_outside(&self.ring, *place) == 0.0
+    }
 }
 
 pub fn area_of(ring: &[DVec2]) -> f64 {
@@ -99,14 +119,22 @@ impl Place {
         let ring = match self {
             Self::Named(_) => return Err("a named place must be given by its coordinates"),
             Self::Numbers(numbers) => match numbers[..] {
-                [x, y] if x.is_finite() && y.is_finite() => return Ok(Shape::Point(DVec2::new(x, y))),
+                [x, y] if x.is_finite() && y.is_finite() => return Ok(Shape::Point([x, y].into())),
+                [x, y, z] if (x + y + z).is_finite() => return Ok(Shape::Point([x, y, z].into())),
                 [x0, y0, x1, y1] => vec![[x0, y0], [x1, y0], [x1, y1], [x0, y1]],
-                _ => return Err("a point is two finite numbers, and a box is four"),
+                _ => return Err("a point is two or three finite numbers, and a box is four"),
             },
             Self::Ring(ring) => ring.clone(),
+            Self::Raised { z, .. } if !z.is_finite() => return Err("a height must be finite"),
+            Self::Raised { at, z } => {
+                return at.shape().map(|shape| match shape {
+                    Shape::Point(point) => Shape::Point(point.extend(*z).into()),
+                    Shape::Area(region) => Shape::Area(Region { height: Some(*z), ..region }),
+                });
+            }
         };
         let ring: Vec<DVec2> = ring.into_iter().map(DVec2::from).collect();
-        Some(Shape::Area(ring.clone()))
+        Some(Shape::Area(Region { ring: ring.clone(), height: None }))
             .filter(|_| area_of(&ring).is_normal())
             .ok_or("an area needs finite corners, and some width and height")
     }

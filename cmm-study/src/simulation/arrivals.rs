@@ -1,20 +1,21 @@
 //! Brings a scenario's people, groups and flights in, and sends them off.
 
-use cmm_crowd::{Agent, AgentId, CrowdError, Goal};
+use cmm_crowd::{Agent, AgentId, CrowdError, Goal, Position};
 use glam::DVec2;
 
 use super::{Person, Simulation};
 use crate::error::StudyError;
 use crate::scenario::file::Layout;
 use crate::scenario::groups::{Cast, Grouping};
-use crate::scenario::values::{Distribution, bounds_of};
+use crate::scenario::values::{Distribution, Region, bounds_of};
 use crate::scenario::{Ending, Start};
 use crate::spawn::{Discs, lattice, random_place};
 
 impl Simulation {
-    /// Works the doors, adds who is due, and sends off those whose wait is over.
+    /// Makes the edits, works the doors, adds who is due, and sends off those whose wait is over.
     pub(super) fn prepare_step(&mut self) -> Result<(), StudyError> {
         let (plan, time) = (self.scenario.0.clone(), self.time() + 1e-9);
+        self.make_edits(|due, _| due <= time)?;
         while let Some(&(_, door, is_open)) =
             plan.door_changes.get(self.state.door_changes_made).filter(|change| change.0 <= time)
         {
@@ -43,11 +44,11 @@ impl Simulation {
         Ok(())
     }
 
-    fn goal_of(&self, population: usize, position: DVec2) -> Goal {
+    fn goal_of(&self, population: usize, position: Position) -> Goal {
         let population = &self.scenario.0.populations[population];
         let last = match &population.ending {
             Ending::Goal(goal) | Ending::Exit(goal) => goal.clone(),
-            Ending::Cross(centre) => Goal::point(*centre * 2.0 - position),
+            Ending::Cross(centre) => Goal::point(*centre * 2.0 - *position),
             Ending::Follow(leaders) => self.state.added[*leaders]
                 .1
                 .filter(|&id| self.crowd.agent(id).is_ok())
@@ -60,7 +61,7 @@ impl Simulation {
     /// A source whose area is full adds fewer, and catches up later.
     fn add_people(&mut self, index: usize, count: u64) -> Result<(), String> {
         let plan = self.scenario.0.clone();
-        let (population, map) = (&plan.populations[index], &plan.map);
+        let (population, map) = (&plan.populations[index], &self.crowd.map().clone());
         let (widest, is_source) = (population.radius.range()[1], population.rate.is_some());
         let no_room = |placed| {
             format!(
@@ -69,26 +70,29 @@ impl Simulation {
         };
         let size =
             population.grouping.as_ref().map_or(1, |grouping| grouping.size.unwrap_or(population.count as usize));
-        let (ring, listed) = match &population.start {
-            Start::Points(points) => (points.clone(), Some(points.clone())),
+        let around = |ring: Vec<DVec2>| Region { ring, height: None };
+        let (region, listed) = match &population.start {
+            Start::Points(points) => (around(points.iter().map(|at| at.xy()).collect()), Some(points.clone())),
             Start::Anywhere if !is_source => (
-                Vec::new(),
+                around(Vec::new()),
                 Some(self.crowd.free_clusters(count as usize, size, widest).map_err(|error| error.to_string())?),
             ),
             Start::Anywhere => (
-                [[0, 0], [1, 0], [1, 1], [0, 1]].map(|[x, y]| DVec2::new(map.bounds()[x].x, map.bounds()[y].y)).into(),
+                around(
+                    [[0, 0], [1, 0], [1, 1], [0, 1]]
+                        .map(|[x, y]| DVec2::new(map.bounds()[x].x, map.bounds()[y].y))
+                        .into(),
+                ),
                 None,
             ),
-            Start::Area(ring, Layout::Lattice) if !is_source => (
-                Vec::new(),
-                Some(
-                    lattice(map, ring, count as usize, widest, &mut self.state.random)
-                        .ok_or(format!("{count} agents do not fit the area"))?,
-                ),
-            ),
-            Start::Area(ring, _) => (ring.clone(), None),
+            Start::Area(region, Layout::Lattice) if !is_source => {
+                let places = lattice(map, region, count as usize, widest, &mut self.state.random);
+                (around(Vec::new()), Some(places.ok_or(format!("{count} agents do not fit the area"))?))
+            }
+            Start::Area(region, _) => (region.clone(), None),
         };
-        let mut discs = (is_source || listed.is_none()).then(|| Discs::of(&self.crowd, bounds_of(&ring), widest));
+        let bounds = bounds_of(&region.ring);
+        let mut discs = (is_source || listed.is_none()).then(|| Discs::of(&self.crowd, bounds, widest));
         for placed in 0..count {
             let (turn, random) = (self.state.added[index].0, &mut self.state.random);
             let radius = population.radius.draw(turn, random);
@@ -100,17 +104,10 @@ impl Simulation {
                     let first = self.state.forming[index].first().map(|id| self.state.people[id.index()].position);
                     let spread = 2.2 * widest * (size as f64).sqrt();
                     let near = first.and_then(|at| {
-                        random_place(map, (&ring, [at - spread, at + spread]), discs, radius, 300, random)
+                        random_place(map, (&region, [*at - spread, *at + spread]), discs, radius, 300, random)
                     });
                     near.or_else(|| {
-                        random_place(
-                            map,
-                            (&ring, bounds_of(&ring)),
-                            discs,
-                            radius,
-                            if is_source { 30 } else { 20_000 },
-                            random,
-                        )
+                        random_place(map, (&region, bounds), discs, radius, if is_source { 30 } else { 20_000 }, random)
                     })
                 }),
             };
@@ -121,7 +118,7 @@ impl Simulation {
         Ok(())
     }
 
-    fn add_person(&mut self, index: usize, position: DVec2, radius: f64) -> Result<(), CrowdError> {
+    fn add_person(&mut self, index: usize, position: Position, radius: f64) -> Result<(), CrowdError> {
         type Setter = fn(Agent, f64) -> Agent;
         let plan = self.scenario.0.clone();
         let (population, turn) = (&plan.populations[index], self.state.added[index].0);

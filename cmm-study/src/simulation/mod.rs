@@ -5,9 +5,8 @@ mod arrivals;
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use cmm_crowd::internal::{seal, unseal};
-use cmm_crowd::{AgentId, AgentState, Crowd, Event, Kernel, Profile};
-use glam::DVec2;
+use cmm_crowd::internal::{are_level, seal, unseal};
+use cmm_crowd::{AgentId, AgentState, Crowd, Event, Kernel, Position, Profile};
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 use serde::{Deserialize, Serialize};
@@ -17,6 +16,7 @@ use crate::heat::HeatMap;
 use crate::measures::{LineTally, ZoneTally, record_zones};
 use crate::quality::{Bearing, QualityTally};
 use crate::report::{Report, Sample};
+use crate::scenario::edits::Works;
 use crate::scenario::{Ending, Scenario};
 
 const MAGIC: &[u8; 8] = b"\x89CMS\r\n\x1a\n";
@@ -30,7 +30,7 @@ struct Person {
     /// Unlike its index in the crowd, this is never reused.
     number: u64,
     population: usize,
-    position: DVec2,
+    position: Position,
     lines_crossed: Vec<u32>,
     bearing: Bearing,
 }
@@ -48,6 +48,7 @@ struct State {
     /// The step at which each one who waits sets off.
     waiting: BTreeSet<(u64, AgentId)>,
     door_changes_made: usize,
+    edits_made: usize,
     /// How many are in the crowd and have an exit to go to.
     leavers: u64,
     last_exit: Option<f64>,
@@ -66,7 +67,10 @@ struct State {
 pub struct Simulation {
     scenario: Scenario,
     crowd: Crowd,
+    kernel: Kernel,
     profiles: Vec<Option<Profile>>,
+    /// Made at the first edit.
+    works: Option<Works>,
     state: State,
     /// Of this process's own steps.
     timing: (Duration, u32),
@@ -96,6 +100,7 @@ impl Simulation {
             forming: vec![Vec::new(); plan.populations.len()],
             waiting: BTreeSet::new(),
             door_changes_made: 0,
+ edits_made: 0,
             leavers: 0,
             last_exit: None,
             arrivals: 0,
@@ -108,7 +113,7 @@ impl Simulation {
             samples: Vec::new(),
             steps_per_sample: (0.5 / plan.dt).ceil() as u64,
         };
-        let mut simulation = Self { scenario: scenario.clone(), crowd, profiles, state, timing: Default::default() };
+        let mut simulation = Self { scenario: scenario.clone(), crowd, kernel, profiles, works: None, state, timing: Default::default() };
         simulation.prepare_step()?;
         simulation.add_flights()?;
         simulation.measure();
@@ -205,7 +210,12 @@ impl Simulation {
             no_route: state.no_route,
             evacuation_time: state.last_exit.filter(|_| state.leavers == 0 && !self.has_more_to_come()),
             lines: state.lines.iter().zip(&plan.lines).map(|(tally, line)| tally.report(line)).collect(),
-            zones: state.zones.iter().zip(&plan.zones).map(|(tally, zone)| tally.report(&zone.0, &zone.1)).collect(),
+            zones: state
+                .zones
+                .iter()
+                .zip(&plan.zones)
+                .map(|(tally, zone)| tally.report(&zone.0, &zone.1.ring))
+                .collect(),
             quality: plan.measures_quality.then(|| state.quality.report()),
             state_hash: format!("{:016x}", self.crowd.state_hash()),
         }
@@ -226,8 +236,26 @@ impl Simulation {
         {
             return Err(StudyError::new("the snapshot is of another scenario"));
         }
-        self.crowd.restore(&crowd).map_err(StudyError::new)?;
-        self.state = state;
+        // The crowd's snapshot is of the map as it was then, which the same edits give again.
+        let mut fresh = Self::with_kernel(&self.scenario, self.kernel)?;
+        fresh.make_edits(|_, made| made < state.edits_made)?;
+        fresh.crowd.restore(&crowd).map_err(StudyError::new)?;
+        *self = Self { state, timing: self.timing, ..fresh };
+        Ok(())
+    }
+
+    /// Makes the edits that are due, by their time and the number before them.
+    fn make_edits(&mut self, is_due: impl Fn(f64, usize) -> bool) -> Result<(), StudyError> {
+        let plan = self.scenario.0.clone();
+        while let Some(edit) = plan.edits.get(self.state.edits_made).filter(|edit| is_due(edit.time, self.state.edits_made)) {
+            let fail = |error: &dyn std::fmt::Display| plan.source.error(Some(edit.span.clone()), error);
+            let works = match &mut self.works {
+                Some(works) => works,
+                none => none.insert(Works::new(&plan.map).map_err(|error| fail(&error))?),
+            };
+            self.crowd.set_map(works.make_next(&plan.edits).map_err(|error| fail(&error))?).map_err(|error| fail(&error))?;
+            self.state.edits_made = works.made();
+        }
         Ok(())
     }
 
@@ -239,19 +267,20 @@ impl Simulation {
             let person = &mut state.people[agent.id.index()];
             for ((tally, line), number) in state.lines.iter_mut().zip(&plan.lines).zip(0..) {
                 if !person.lines_crossed.contains(&number)
-                    && tally.record(line.1, [person.position, agent.position], time, plan.dt)
+                    && are_level(agent.place(), Position::new(agent.position, line.2))
+                    && tally.record(line.1, [*person.position, agent.position], time, plan.dt)
                 {
                     person.lines_crossed.push(number);
                 }
             }
-            person.position = agent.position;
+            person.position = agent.place();
             elapsed
                 .into_iter()
                 .for_each(|elapsed| state.quality.record_heading(&mut person.bearing, agent.velocity, elapsed));
         }
         record_zones(&mut state.zones, plan, &agents, time);
         if plan.measures_quality {
-            state.quality.record_bodies(&plan.map, &agents);
+            state.quality.record_bodies(self.crowd.map(), &agents);
         }
         if state.step == 0 {
             self.sample();

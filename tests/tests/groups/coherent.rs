@@ -85,7 +85,7 @@ fn cross(map: &CorridorMap, paths: &mut Vec<Vec<DVec2>>, most_seconds: f64) -> O
     for seed in 0.. {
         let starts = crowd.free_clusters(20, 20, 0.25).unwrap();
         let goal = planner.random_point(2.0, Scope::ANYWHERE, seed).unwrap().unwrap();
-        if !(0.5 * span..span).contains(&goal.distance(starts[0]))
+        if !(0.5 * span..span).contains(&goal.distance(*starts[0]))
             || !planner.path(starts[0], goal, 0.25).is_ok_and(|path| path.length() < 1.1 * span)
         {
             continue;

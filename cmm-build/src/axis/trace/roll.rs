@@ -173,7 +173,10 @@ impl Search for Roll<'_> {
         let t = self.course.meets_line(line);
         if self.is_timely(t) && !self.own_walls.contains(&wall) {
             let foot = (self.course.centre(t) - line.start).dot(line.along);
-            if foot >= -self.merge && foot <= line.length + self.merge {
+            if foot >= -self.merge
+                && foot <= line.length + self.merge
+                && self.walls.share_floor(self.sites[0], self.course.centre(t), Site::wall(wall as usize))
+            {
                 self.note(t, Site::wall(wall as usize));
             }
         }
@@ -183,7 +186,10 @@ impl Search for Roll<'_> {
         let t = self.course.meets_point(line.start);
         if self.is_timely(t) && !self.own_points.contains(&line.start) {
             let (spoke, before) = (self.course.centre(t) - line.start, &self.walls.lines[line.previous as usize]);
-            if spoke.dot(line.along) <= self.merge && spoke.dot(before.along) >= -self.merge {
+            if spoke.dot(line.along) <= self.merge
+                && spoke.dot(before.along) >= -self.merge
+                && self.walls.share_floor(self.sites[0], self.course.centre(t), Site::corner(wall as usize))
+            {
                 self.note(t, Site::corner(wall as usize));
             }
         }

@@ -1,0 +1,86 @@
+use cmm_levels::{Format, ReadOptions, Up, parse_level, parse_level_with, read_level};
+use cmm_query::Planner;
+
+use super::*;
+
+/// A floor of 20 by 10, a deck at a height of 3 over its far half, and a ramp up to that.
+const SCENE: &str = "v 0 0 0\nv 20 0 0\nv 20 0 10\nv 0 0 10\nf 4 3 2 1\n\
+                     v 12 3 0\nv 20 3 0\nv 20 3 10\nv 12 3 10\nf -1 -2 -3 -4\n\
+                     v 4 0 0\nv 4 0 3\nv 12 3 3\nf 9/1 10/1/1 11//1 5\n";
+
+fn assert_two_floors(level: &Level) {
+    let map = bake(level).unwrap();
+    let path = Planner::new(&map).path([16.0, 7.0, 0.0], [16.0, 7.0, 3.0], 0.3).unwrap().clone();
+    assert!((21.0..27.0).contains(&path.length()) && (path.heights()[path.heights().len() - 1] - 3.0).abs() < 0.1, "{path:?}");
+}
+
+#[test]
+fn a_scene_bakes_however_its_faces_are_written() {
+    let flipped = SCENE.replace("f 4 3 2 1", "f 1 2 3 \\\n 4 # flipped\nf 1 1 2\nf 1 2 2 1").replace('\n', "\r\n");
+    [SCENE, &flipped].into_iter().for_each(|text| assert_two_floors(&parse_level(text.as_bytes(), Format::Obj).unwrap()));
+
+    let turned = SCENE.lines().map(|line| match line.split(' ').collect::<Vec<_>>()[..] {
+        ["v", x, y, z] => format!("v {x}00 {z}00 {y}00\n"),
+        _ => format!("{line}\n"),
+    });
+    let mut options = ReadOptions::default();
+    (options.up, options.scale) = (Some(Up::Z), Some(0.01));
+    assert_two_floors(&parse_level_with(turned.collect::<String>().as_bytes(), &options).unwrap().level);
+    (options.up, options.scale, options.slope) = (None, None, Some(10.0));
+    let map = bake(&parse_level_with(SCENE.as_bytes(), &options).unwrap().level).unwrap();
+    assert!(Planner::new(&map).path([16.0, 7.0, 0.0], [16.0, 7.0, 3.0], 0.3).is_err());
+}
+
+#[test]
+fn a_navigation_mesh_is_taken_as_it_is() {
+    let mut options = ReadOptions::default();
+    options.nav_mesh = true;
+    let notched = "v 0 0 0\nv 8 0 0\nv 8 0 8\nv 4 0 2\nv 0 0 8\nv 12 2 0\nv 12 2 8\nf 3 4 5 1 2\nf 2 6 7 3\n";
+    let map = bake(&parse_level_with(notched.as_bytes(), &options).unwrap().level).unwrap();
+    assert_eq!((map.summary().walkable_area, map.summary().components), (72.0, 1));
+    assert_eq!(map.position_of(&map.locate([10.0, 4.0]).unwrap()).height(), Some(1.0));
+}
+
+#[test]
+fn a_gltf_scene_takes_its_nodes_transforms_and_names_a_missing_buffer() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = r#"{"asset":{"version":"2.0"},"scenes":[{"nodes":[0]}],
+        "nodes":[{"translation":[100,5,0],"children":[1]},{"mesh":0,"scale":[-10,1,4]}],
+        "meshes":[{"primitives":[{"attributes":{"POSITION":0},"mode":5}]}],
+        "accessors":[{"bufferView":0,"componentType":5126,"count":4,"type":"VEC3"}],
+        "bufferViews":[{"buffer":0,"byteLength":48}],"buffers":[{"uri":"the%20floor.bin","byteLength":48}]}"#;
+    let path = folder.path().join("scene.gltf");
+    std::fs::write(&path, text).unwrap();
+    let error = read_level(&path).unwrap_err().to_string();
+    assert!(error.contains("the floor.bin") && error.contains("export one .glb"), "{error}");
+    let corners = [0.0_f32, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 0.0, 0.0, 1.0, 0.0, 1.0];
+    std::fs::write(folder.path().join("the floor.bin"), corners.map(f32::to_le_bytes).as_flattened()).unwrap();
+    let map = bake(&read_level(&path).unwrap()).unwrap();
+    assert!((map.locate([95.0, 2.0, 5.0]).unwrap().clearance() - 2.0).abs() < 0.11 && map.bounds()[0].distance([90.0, 0.0].into()) < 0.15);
+}
+
+#[test]
+fn a_scene_with_nothing_to_walk_on_says_what_to_try() {
+    for (text, expected) in [
+        ("v 0 0 0\nv 9 0 0\nv 0 9 0\nf 1 2 3", "try another --up"),
+        ("v 0 0 0\nv 9 0 0\n", "export the scene with its faces"),
+        ("v 0 0 0\n\nf 1 2 3", "line 3: a face names a vertex beyond the 1"),
+        ("v 0 0 0\nv 0 nan 0", "line 2: `nan` is not a finite number"),
+        ("v 0 0 0\nv 90000 0 0\nv 0 0 90000\nf 1 2 3", "give --scale"),
+    ] {
+        let error = parse_level(text.as_bytes(), Format::Obj).unwrap_err().to_string();
+        assert!(error.contains(expected), "{error}");
+    }
+}
+
+#[test]
+#[ignore = "it needs the corpus, in CMM_CORPUS"]
+fn the_corpus_scenes_bake() {
+    let areas = ["dungeon.obj", "dungeon.glb", "nav_test.obj"].map(|name| {
+        let level = read_level(format!("{}/scenes/{name}", std::env::var("CMM_CORPUS").unwrap())).unwrap();
+        let map = bake(&level).unwrap_or_else(|error| panic!("{name}: {error}"));
+        println!("{name}: {} layers, {:?}", map.layers().len(), map.summary());
+        map.summary().walkable_area
+    });
+    assert!(areas.iter().all(|&area| area > 1000.0) && (areas[0] / areas[1] - 1.0).abs() < 0.02, "{areas:?}");
+}
