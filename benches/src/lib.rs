@@ -51,6 +51,9 @@ pub fn places(map: &CorridorMap, count: usize, radius: f64) -> Vec<DVec2> {
     Crowd::new(map, CrowdOptions::default())
         .and_then(|mut crowd| crowd.free_places(count, radius))
         .expect("there is room")
+        .into_iter()
+        .map(|place| place.xy())
+        .collect()
 }
 
 /// Roaming agents that have walked for two minutes, so that they have left their even start and

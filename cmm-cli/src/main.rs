@@ -13,6 +13,7 @@ mod queries;
 mod reading;
 mod recording;
 mod trajectories;
+mod viewer;
 mod walking;
 
 use std::process::ExitCode;
@@ -55,6 +56,8 @@ enum Command {
     Bench(commands::bench::Args),
     /// Draw a map, with a corridor or a crowd if asked
     Draw(commands::draw::Args),
+    /// Explore a map, a level or a scenario in a browser
+    View(commands::view::Args),
 }
 
 /// The exit status of a single query that found no path, and of a check that failed.
@@ -82,6 +85,7 @@ fn main() -> ExitCode {
         Command::Sweep(args) => args.run(),
         Command::Bench(args) => args.run(),
         Command::Draw(args) => args.run(),
+        Command::View(args) => args.run(),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     // A reader such as `head` that has seen enough is no failure.

@@ -21,6 +21,16 @@ impl AgentId {
     pub fn index(self) -> usize {
         self.slot as usize
     }
+
+    /// The handle as one number, for another language or a saved game.
+    pub fn to_bits(self) -> u64 {
+        u64::from(self.generation) << 32 | u64::from(self.slot)
+    }
+
+    /// The handle that [`to_bits`](Self::to_bits) was called on. A crowd refuses any other.
+    pub fn from_bits(bits: u64) -> Self {
+        Self { slot: bits as u32, generation: (bits >> 32) as u32 }
+    }
 }
 
 /// A handle to the costs, exclusions and influence that some agents of one crowd plan by.

@@ -18,6 +18,8 @@ const ROUNDS: [u32; 2] = [6, 8];
 const DEEPEST: f32 = 0.07;
 /// In m/s. Bodies that start inside each other part no faster than this.
 const PARTING_SPEED: f32 = 3.0;
+/// How many times heavier than its size the boldest agent is in a crush.
+const HEFT: f32 = 30.0;
 
 struct Touch {
     own: u32,
@@ -63,7 +65,7 @@ impl Contacts {
             let (offset, radii) = (own.position - theirs.position, [own.radius.abs(), theirs.radius.abs()]);
             let mass = |side: usize| {
                 let is_driven = chunk.presses[agents[side]].mode == Mode::Driven;
-                radii[side] * if is_driven { 1e4 } else { 1.0 + *HEFT * chunk.everyone[agents[side]].boldness }
+                radii[side] * if is_driven { 1e4 } else { 1.0 + HEFT * chunk.everyone[agents[side]].boldness }
             };
             if chunk.walls[lane].may_stop(radii[0], moves[lane]) {
                 moves[lane] = chunk.walls[lane].hold(radii[0], moves[lane]);
@@ -151,5 +153,3 @@ pub fn resolve<T: AsMut<Contacts> + Send>(
         }
     }
 }
-static HEFT: std::sync::LazyLock<f32> =
-    std::sync::LazyLock::new(|| std::env::var("HEFT").map_or(0.0, |v| v.parse().unwrap()));

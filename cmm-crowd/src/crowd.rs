@@ -175,6 +175,16 @@ impl Crowd {
         Ok(())
     }
 
+    /// The options, as they are now.
+    pub fn options(&self) -> &CrowdOptions {
+        &self.options
+    }
+
+    /// Changes how the agents avoid each other, from the next step on.
+    pub fn set_model(&mut self, model: crate::Model) {
+        self.options.model = model;
+    }
+
     /// Moves an agent that waits at an off-map link to its far end, from where it walks on.
     pub fn finish_link(&mut self, id: AgentId) -> Result<(), CrowdError> {
         let index = self.roster.find(id)?;

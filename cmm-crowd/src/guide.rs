@@ -110,7 +110,9 @@ pub struct Cursor {
 impl Cursor {
     /// The runs from here on.
     pub fn rest_of(self, runs: &[Run]) -> impl Iterator<Item = Run> {
-        [Run { first: self.half, last: self.run_end }].into_iter().chain(runs.iter().skip(self.next_run as usize).copied())
+        [Run { first: self.half, last: self.run_end }]
+            .into_iter()
+            .chain(runs.iter().skip(self.next_run as usize).copied())
     }
 
     #[inline]

@@ -26,10 +26,19 @@ impl Dictionary<'_> {
             let (cell, slack) = (old.axis().cell(HalfId::along(id.cell())), 10.0 * old.tolerance());
             let is_same = |&half: &HalfId| {
                 let other = new.axis().cell(half);
-                let pairs = [(other.from.point, cell.from.point), (other.to.point, cell.to.point), (other.right.foot, cell.right.foot), (other.left.foot, cell.left.foot)];
+                let pairs = [
+                    (other.from.point, cell.from.point),
+                    (other.to.point, cell.to.point),
+                    (other.right.foot, cell.right.foot),
+                    (other.left.foot, cell.left.foot),
+                ];
                 pairs.into_iter().all(|(one, other)| one.distance(other) <= slack)
             };
-            new.buckets().cells_within(cell.point(0.5), slack).map(HalfId::along).flat_map(|half| [half, half.twin()]).find(is_same)
+            new.buckets()
+                .cells_within(cell.point(0.5), slack)
+                .map(HalfId::along)
+                .flat_map(|half| [half, half.twin()])
+                .find(is_same)
         });
         along.map(|half| if id.is_along() { half } else { half.twin() })
     }
@@ -44,7 +53,8 @@ impl Dictionary<'_> {
 
     /// Fails if a cell of what is left of the route has changed.
     fn translate(&mut self, slot: &mut Slot) -> Option<()> {
-        let (cursor, runs) = (slot.guide().cursor, std::mem::take(&mut slot.runs));
+        let cursor = slot.guide().cursor;
+        let runs = std::mem::take(&mut slot.runs);
         slot.runs = self.runs(cursor.rest_of(&runs))?.into();
         let first = *slot.runs.first()?;
         slot.guide_mut().renumber(first);
@@ -65,7 +75,11 @@ impl Crowd {
         }
         let place_of = |index: usize| {
             let radius = f64::from(self.columns.bodies[index].radius);
-            nearest_fit(map, self.columns.positions[index], radius, f64::INFINITY, None).ok_or(CrowdError::NoRoom { wanted: 1, radius, room: 0 })
+            nearest_fit(map, self.columns.positions[index], radius, f64::INFINITY, None).ok_or(CrowdError::NoRoom {
+                wanted: 1,
+                radius,
+                room: 0,
+            })
         };
         let places: Vec<_> = (0..self.len()).map(place_of).collect::<Result<_, _>>()?;
         let old = std::mem::replace(&mut self.map, map.clone());

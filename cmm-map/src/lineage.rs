@@ -30,16 +30,26 @@ impl Lineage {
 
     pub fn after(&self, changes: Vec<[DVec2; 2]>) -> Self {
         let kept = self.history[self.history.len().saturating_sub(MEMORY - 1)..].iter().cloned();
-        Self { family: self.family, revision: fresh_number(), history: kept.chain([(self.revision, changes)]).collect() }
+        Self {
+            family: self.family,
+            revision: fresh_number(),
+            history: kept.chain([(self.revision, changes)]).collect(),
+        }
     }
 }
 
 impl CorridorMap {
+    /// Whether the other is a clone of this one, and not an edit or a map that was opened or baked apart.
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.lineage().revision == other.lineage().revision
+    }
+
     /// Boxes round everything that edits have changed since an earlier map. There is no answer if
     /// this map was not edited from that one, or only by way of more than 64 edits.
     pub fn changes_since(&self, earlier: &Self) -> Option<impl Iterator<Item = [DVec2; 2]> + use<'_>> {
         let (own, wanted) = (self.lineage(), earlier.lineage().revision);
-        let first = own.history.iter().map(|entry| entry.0).chain([own.revision]).position(|revision| revision == wanted)?;
+        let first =
+            own.history.iter().map(|entry| entry.0).chain([own.revision]).position(|revision| revision == wanted)?;
         Some(own.history[first..].iter().flat_map(|entry| &entry.1).copied())
     }
 }

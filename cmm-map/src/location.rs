@@ -53,6 +53,15 @@ impl std::ops::Deref for Position {
     }
 }
 
+impl std::fmt::Display for Position {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.height {
+            Some(height) => self.point.extend(height).fmt(f),
+            None => self.point.fmt(f),
+        }
+    }
+}
+
 macro_rules! positions_from {
     ($($flat:ty),*; $($raised:ty),*) => {
         $(impl From<$flat> for Position {

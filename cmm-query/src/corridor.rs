@@ -58,9 +58,12 @@ impl Corridor {
         changes.into_iter().any(|[min, max]| {
             let backbone: &Vec<AxisPoint> = backbone.get_or_insert_with(|| self.backbone());
             backbone.iter().zip(backbone.iter().skip(1).chain(backbone.last())).any(|(from, to)| {
-                let pieces = (from.point.distance(to.point) / from.clearance.max(to.clearance).max(1e-3) * 4.0).ceil().clamp(1.0, 1e5);
+                let pieces = (from.point.distance(to.point) / from.clearance.max(to.clearance).max(1e-3) * 4.0)
+                    .ceil()
+                    .clamp(1.0, 1e5);
                 (0..=pieces as u32).map(|piece| f64::from(piece) / pieces).any(|share| {
-                    let (point, clearance) = (from.point.lerp(to.point, share), from.clearance + (to.clearance - from.clearance) * share);
+                    let (point, clearance) =
+                        (from.point.lerp(to.point, share), from.clearance + (to.clearance - from.clearance) * share);
                     point.distance(point.clamp(min, max)) <= clearance * 1.02
                 })
             })

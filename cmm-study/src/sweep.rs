@@ -45,6 +45,18 @@ fn student(freedom: usize) -> f64 {
 }
 
 impl Estimate {
+    /// One for each name among the [figures](crate::Report::figures) of some runs, for a sweep that is run elsewhere.
+    pub fn of_runs<'a>(runs: impl IntoIterator<Item = &'a (String, f64)>) -> Vec<Self> {
+        let mut figures: Vec<(&str, Vec<f64>)> = Vec::new();
+        for (name, value) in runs {
+            match figures.iter_mut().find(|figure| figure.0 == name) {
+                Some(figure) => figure.1.push(*value),
+                None => figures.push((name, vec![*value])),
+            }
+        }
+        figures.iter().map(|(name, values)| Self::new(name, values)).collect()
+    }
+
     fn new(name: &str, values: &[f64]) -> Self {
         let (runs, mean) = (values.len(), values.iter().sum::<f64>() / values.len() as f64);
         let squares: f64 = values.iter().map(|value| (value - mean) * (value - mean)).sum();
@@ -96,15 +108,9 @@ pub fn sweep(
 
     let complete =
         cases.into_iter().zip(results.chunks(seeds as usize)).filter(|(_, runs)| runs.iter().all(Option::is_some));
-    let row = |((values, _), runs): ((Vec<String>, Scenario), &[Option<Figures>])| {
-        let mut figures: Vec<(&str, Vec<f64>)> = Vec::new();
-        for (name, value) in runs.iter().flatten().flatten() {
-            match figures.iter_mut().find(|figure| figure.0 == name) {
-                Some(figure) => figure.1.push(*value),
-                None => figures.push((name, vec![*value])),
-            }
-        }
-        SweepRow { values, figures: figures.iter().map(|(name, values)| Estimate::new(name, values)).collect() }
+    let row = |((values, _), runs): ((Vec<String>, Scenario), &[Option<Figures>])| SweepRow {
+        values,
+        figures: Estimate::of_runs(runs.iter().flatten().flatten()),
     };
     Ok(complete.map(row).collect())
 }

@@ -79,7 +79,7 @@ fn counterflow_forms_lanes() {
         let pairs = middle.iter().flat_map(|a| middle.iter().map(move |b| (a, b)));
         let in_line =
             pairs.filter(|(a, b)| a.id < b.id && (a.position - b.position).abs().cmplt(DVec2::new(4.0, 0.2)).all());
-        let alike = Vec::from_iter(in_line.map(|(a, b)| a.goal.unwrap().distance(b.goal.unwrap()) < 10.0));
+        let alike = Vec::from_iter(in_line.map(|(a, b)| a.goal.unwrap().distance(*b.goal.unwrap()) < 10.0));
         alike.iter().filter(|&&is_alike| is_alike).count() as f64 / alike.len() as f64
     };
     let share = finished(&scenario("counterflow", &[("seconds", "55")]), 20).iter().map(order).sum::<f64>() / 20.0;

@@ -17,12 +17,12 @@ fn a_cast_stops_at_the_first_wall_and_a_slide_never_enters_one() {
             let (Some(from), to) = (free_point(&map, radius, random), point_near(&map, random) + 1.0) else { continue };
             let hit = planner.cast(from, to, radius).unwrap();
             assert!(
-                walls.clearance_of(&[from, hit.map_or(to, |hit| hit.point)]) > radius - 1e-4,
+                walls.clearance_of(&[from, hit.map_or(to, |hit| *hit.point)]) > radius - 1e-4,
                 "{from} {to} {radius}"
             );
             if let Some(hit) = hit {
                 assert!(
-                    walls.distance(hit.point - hit.normal * radius) < 1e-4 && hit.normal.dot(to - from) < 0.0,
+                    walls.distance(*hit.point - hit.normal * radius) < 1e-4 && hit.normal.dot(to - from) < 0.0,
                     "{from} {to} {radius}"
                 );
             }
@@ -61,7 +61,8 @@ fn the_widest_radius_is_that_of_the_door() {
 fn random_points_are_uniform_in_their_scope() {
     let planner = Planner::new(&two_rooms());
     let share = |radius, scope, is_counted: &dyn Fn(DVec2) -> bool| {
-        (0..4000).filter(|&seed| is_counted(planner.random_point(radius, scope, seed).unwrap().unwrap())).count() as f64
+        (0..4000).filter(|&seed| is_counted(planner.random_point(radius, scope, seed).unwrap().unwrap().xy())).count()
+            as f64
             / 4000.0
     };
     let centre = DVec2::new(4.0, 4.0);

@@ -2,10 +2,10 @@
 
 use std::ptr::null_mut;
 
-use cmm_map::DVec2;
+use cmm_map::{DVec2, Position};
 use recastnavigation_sys::*;
 
-use crate::recast::{Baked, lifted};
+use crate::recast::Baked;
 
 const MOST_NODES: i32 = 65_535;
 const MOST_POLYGONS: usize = 8192;
@@ -43,12 +43,14 @@ impl Detour {
     }
 
     /// The polygon nearest to a point, and the point on it.
-    pub fn nearest(&self, point: DVec2) -> (dtPolyRef, [f32; 3]) {
+    pub fn nearest(&self, point: impl Into<Position>) -> (dtPolyRef, [f32; 3]) {
+        let point = point.into();
+        let point = [point.x, point.height().unwrap_or(0.0), point.y].map(|coordinate| coordinate as f32);
         let (mut polygon, mut on_mesh) = (0, [0.0; 3]);
         // SAFETY: each pointer is to three floats or one reference.
         unsafe {
             (*self.query).findNearestPoly(
-                lifted(point).as_ptr(),
+                point.as_ptr(),
                 [0.5, 1.0, 0.5].as_ptr(),
                 &self.filter,
                 &mut polygon,
@@ -59,7 +61,7 @@ impl Detour {
     }
 
     /// The length of the straight path, if it gets all the way.
-    pub fn path_length(&mut self, start: DVec2, goal: DVec2) -> Option<f64> {
+    pub fn path_length(&mut self, start: impl Into<Position>, goal: impl Into<Position>) -> Option<f64> {
         let ((first, start), (last, goal)) = (self.nearest(start), self.nearest(goal));
         let (mut polygons, mut corners, most) = (0, 0, MOST_POLYGONS as i32);
         // SAFETY: both buffers hold `most` entries.

@@ -17,10 +17,17 @@ impl Nodes {
     pub fn of(map: &CorridorMap) -> Self {
         let (axis, mut nodes) = (map.axis(), Self::default());
         let mut first_half = vec![None; axis.nodes.len()];
-        (0..axis.halves.len() as u32).map(HalfId).for_each(|half| first_half[axis.half(half).origin as usize] = Some(half));
+        (0..axis.halves.len() as u32)
+            .map(HalfId)
+            .for_each(|half| first_half[axis.half(half).origin as usize] = Some(half));
         for (node, first) in axis.nodes.iter().zip(first_half) {
-            let round = std::iter::successors(first, |&half| Some(axis.half(half.twin()).next).filter(|&next| Some(next) != first));
-            nodes.push(map.parts().grid.to_steps(node.point), round.map(|half| [half, half.twin()].map(|half| axis.half(half).site)));
+            let round = std::iter::successors(first, |&half| {
+                Some(axis.half(half.twin()).next).filter(|&next| Some(next) != first)
+            });
+            nodes.push(
+                map.parts().grid.to_steps(node.point),
+                round.map(|half| [half, half.twin()].map(|half| axis.half(half).site)),
+            );
         }
         nodes
     }
@@ -31,11 +38,14 @@ fn surviving_sites(old: &MapParts, walls: &WallIndex, shift: IVec2) -> Vec<Optio
     let by_ends = FxHashMap::from_iter((0..walls.lines.len()).map(|wall| (walls.wall_ends(wall), wall)));
     let moved = |corner: usize| -> GridPoint { (IVec2::from(old.walls.corners[corner]) + shift).into() };
     let successors = old.walls.successors();
-    let same = Vec::from_iter(successors.iter().enumerate().map(|(wall, &end)| by_ends.get(&[moved(wall), moved(end as usize)]).copied()));
+    let same = Vec::from_iter(
+        successors.iter().enumerate().map(|(wall, &end)| by_ends.get(&[moved(wall), moved(end as usize)]).copied()),
+    );
     let mut sites = vec![None; 2 * same.len()];
     for (wall, &next) in successors.iter().enumerate() {
         sites[Site::wall(wall).0 as usize] = same[wall].map(Site::wall);
-        let corner = same[wall].zip(same[next as usize]).filter(|&(before, own)| walls.lines[before].next as usize == own);
+        let corner =
+            same[wall].zip(same[next as usize]).filter(|&(before, own)| walls.lines[before].next as usize == own);
         sites[Site::corner(next as usize).0 as usize] = corner.map(|(_, own)| Site::corner(own));
     }
     sites
@@ -52,9 +62,17 @@ impl MedialAxis {
         // A wall is wanted if it or its corner is new, or if one of its nodes is gone.
         let mut is_wanted = Vec::from_iter(survives.iter().map(|&count| count < 2));
         let fresh = Vec::from_iter((0..is_wanted.len()).filter(|&wall| is_wanted[wall]));
-        let reach = fresh.iter().map(|&wall| Bounds::around(walls.wall_ends(wall).map(real))).reduce(|a, b| Bounds::around([a.min, a.max, b.min, b.max]));
+        let reach = fresh
+            .iter()
+            .map(|&wall| Bounds::around(walls.wall_ends(wall).map(real)))
+            .reduce(|a, b| Bounds::around([a.min, a.max, b.min, b.max]));
 
-        let each_node = || old_nodes.ports.chunk_by(|a, b| a.node == b.node).map(|ports| (old_nodes.points[ports[0].node as usize] + shift.as_dvec2(), ports));
+        let each_node = || {
+            old_nodes
+                .ports
+                .chunk_by(|a, b| a.node == b.node)
+                .map(|ports| (old_nodes.points[ports[0].node as usize] + shift.as_dvec2(), ports))
+        };
         for (point, ports) in each_node() {
             let own = || ports.iter().flat_map(|port| [port.right, port.left]).map(renamed);
             let is_crowded = |site: Site| {
@@ -81,7 +99,8 @@ impl MedialAxis {
             }
         }
         trace::TOLERANCES.into_iter().find_map(|merge| {
-            let mut nodes = trace::nodes(walls, &wanted, &Window::EVERYWHERE, merge).filter(|nodes| verify::verify(nodes, walls).is_ok())?;
+            let mut nodes = trace::nodes(walls, &wanted, &Window::EVERYWHERE, merge)
+                .filter(|nodes| verify::verify(nodes, walls).is_ok())?;
             nodes.append(kept.clone());
             stitch::stitch(nodes, walls).ok()
         })

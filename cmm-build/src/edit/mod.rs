@@ -18,6 +18,18 @@ use overlay::Ground;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ShapeId(u64);
 
+impl ShapeId {
+    /// The handle as one number, for another language.
+    pub fn to_bits(self) -> u64 {
+        self.0
+    }
+
+    /// The handle that [`to_bits`](Self::to_bits) was called on. An editor refuses any other.
+    pub fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+}
+
 #[derive(Clone)]
 struct Shape {
     role: Role,
@@ -63,9 +75,18 @@ impl Editor {
     /// An editor for a map without floors.
     pub fn new(map: &CorridorMap) -> Result<Self, BuildError> {
         if !map.layers().is_empty() {
-            return Err(BuildError::BadFeature("a map with floors cannot be edited; change its level, and bake that".into()));
+            return Err(BuildError::BadFeature(
+                "a map with floors cannot be edited; change its level, and bake that".into(),
+            ));
         }
-        Ok(Self { ground: Ground::new(map), shapes: BTreeMap::new(), before: BTreeMap::new(), next_id: 0, map: map.clone(), nodes: Nodes::of(map) })
+        Ok(Self {
+            ground: Ground::new(map),
+            shapes: BTreeMap::new(),
+            before: BTreeMap::new(),
+            next_id: 0,
+            map: map.clone(),
+            nodes: Nodes::of(map),
+        })
     }
 
     /// The map of the last commit.
@@ -114,7 +135,10 @@ impl Editor {
     /// Makes the map that has every change so far. If that fails, the changes since the last commit are undone.
     pub fn commit(&mut self) -> Result<&CorridorMap, BuildError> {
         let before = std::mem::take(&mut self.before);
-        let changed = before.iter().flat_map(|(id, old)| old.iter().chain(self.shapes.get(id))).filter(|shape| !shape.ring.is_empty());
+        let changed = before
+            .iter()
+            .flat_map(|(id, old)| old.iter().chain(self.shapes.get(id)))
+            .filter(|shape| !shape.ring.is_empty());
         let changes = Vec::from_iter(changed.map(Shape::bounds));
         if !changes.is_empty() {
             (self.map, self.nodes) = self.rebuild(changes).inspect_err(|_| {
@@ -137,7 +161,10 @@ impl Editor {
             return Ok(patched);
         }
         // The tracer has given up, or the level has outgrown its grid.
-        let map = self.map.edited(bake(&self.level())?.parts().clone(), changes).map_err(|error| BuildError::Unverified(error.to_string()))?;
+        let map = self
+            .map
+            .edited(bake(&self.level())?.parts().clone(), changes)
+            .map_err(|error| BuildError::Unverified(error.to_string()))?;
         Ok((map.clone(), Nodes::of(&map)))
     }
 }

@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3};
 
 use crate::level::{Level, Role};
 
-/// Whether two convex, anticlockwise polygons overlap by more than a margin. With a negative margin, to touch is enough.
+/// Whether two convex, anticlockwise polygons overlap by more than a margin.
 pub fn overlap(one: &[DVec2], other: &[DVec2], margin: f64) -> bool {
     let is_parted = |own: &[DVec2], theirs: &[DVec2]| {
         own.iter().zip(own.iter().cycle().skip(1)).any(|(&a, &b)| {

@@ -73,7 +73,9 @@ impl Args {
         let map = CorridorMap::load(&self.map)?;
         let coordinates = self.lonlat.of(&map)?;
         let view = match self.view {
-            Some([x0, y0, x1, y1]) => [coordinates.read_in_plan(DVec2::new(x0, y0))?, coordinates.read_in_plan(DVec2::new(x1, y1))?],
+            Some([x0, y0, x1, y1]) => {
+                [coordinates.read_in_plan(DVec2::new(x0, y0))?, coordinates.read_in_plan(DVec2::new(x1, y1))?]
+            }
             None => map.bounds(),
         };
         let mut picture = Picture::of_storey(&map, view, self.size, Storey::of(&map, self.floor.as_deref())?)?;

@@ -13,3 +13,4 @@ pub mod path;
 pub mod probe;
 pub mod sim;
 pub mod sweep;
+pub mod view;

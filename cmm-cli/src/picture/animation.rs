@@ -51,7 +51,14 @@ impl Animation {
         let mut encoder =
             gif::Encoder::new(AtomicFile::create(path)?, picture.size.x as u16, picture.size.y as u16, &palette)?;
         encoder.set_repeat(gif::Repeat::Infinite)?;
-        Ok(Self { encoder, shown: vec![UNCHANGED; picture.size.element_product() as usize], picture, map: map.clone(), view: map.bounds(), level })
+        Ok(Self {
+            encoder,
+            shown: vec![UNCHANGED; picture.size.element_product() as usize],
+            picture,
+            map: map.clone(),
+            view: map.bounds(),
+            level,
+        })
     }
 
     pub fn add(&mut self, crowd: &Crowd) -> Result<()> {

@@ -46,7 +46,10 @@ fn flyer_dot(position: DVec3) -> Dot {
 /// Flyers have no id.
 fn dots<'a>(crowd: &'a Crowd, storey: &'a Storey) -> impl Iterator<Item = (Option<AgentId>, Dot)> + 'a {
     let has_groups = crowd.groups().next().is_some();
-    let walkers = crowd.agents().filter(|agent| storey.shows(crowd.map(), agent.place())).map(move |agent| (Some(agent.id), (agent.position, agent.radius, colour_of(&agent, has_groups))));
+    let walkers = crowd
+        .agents()
+        .filter(|agent| storey.shows(crowd.map(), agent.place()))
+        .map(move |agent| (Some(agent.id), (agent.position, agent.radius, colour_of(&agent, has_groups))));
     walkers.chain(crowd.flights().flat_map(|flight| flight.1).map(|flyer| (None, flyer_dot(flyer.position))))
 }
 
@@ -54,7 +57,8 @@ impl Picture {
     pub fn add_crowd(&mut self, crowd: &Crowd) {
         // Dots large enough to see one by one would hide each other in a large crowd.
         let least = if crowd.len() > 50_000 { 0.5 } else { 1.3 };
-        dots(crowd, &self.storey.clone()).for_each(|(_, (centre, radius, colour))| self.disc(centre, radius, least, colour));
+        dots(crowd, &self.storey.clone())
+            .for_each(|(_, (centre, radius, colour))| self.disc(centre, radius, least, colour));
     }
 }
 
@@ -75,13 +79,15 @@ impl Trails {
         Self {
             every: [steps.div_ceil(400), steps / 5].map(|every| every.max(1)),
             lines: BTreeMap::new(),
-            poses: Vec::new(), storey
+            poses: Vec::new(),
+            storey,
         }
     }
 
     pub fn add(&mut self, step: u64, crowd: &Crowd) {
         let [is_point, is_pose] = self.every.map(|every| step.is_multiple_of(every));
-        for (number, (id, dot)) in dots(crowd, &self.storey).take(if is_point || is_pose { Self::MOST_AGENTS } else { 0 }).enumerate()
+        for (number, (id, dot)) in
+            dots(crowd, &self.storey).take(if is_point || is_pose { Self::MOST_AGENTS } else { 0 }).enumerate()
         {
             let key = id.ok_or_else(|| number.wrapping_sub(crowd.len()));
             if self.lines.len() < Self::MOST_AGENTS || self.lines.contains_key(&key) {

@@ -32,7 +32,12 @@ impl Storey {
         if let Some(choice) = choice {
             ensure!(!layers.is_empty(), "--floor needs a map with floors");
             let names = || listed(layers.iter().map(|layer| layer.name.as_str()));
-            ensure!(is_shown.contains(&true), "{} is neither the height of a floor nor one of {}", quote(choice), names());
+            ensure!(
+                is_shown.contains(&true),
+                "{} is neither the height of a floor nor one of {}",
+                quote(choice),
+                names()
+            );
         }
         let shown = layers.iter().zip(&is_shown).filter(|entry| *entry.1).map(|entry| entry.0.heights());
         Ok(Self { heights: shown.fold([f64::MAX, f64::MIN], |a, b| [a[0].min(b[0]), a[1].max(b[1])]), is_shown })
@@ -42,10 +47,22 @@ impl Storey {
         !self.is_shown.contains(&false) || map.locate(place).is_some_and(|here| self.is_shown[map.layer_of(&here)])
     }
 
+    pub fn shows_layer(&self, layer: usize) -> bool {
+        self.is_shown.get(layer).is_none_or(|&is_shown| is_shown)
+    }
+
+    /// A point on the highest layer that is shown there.
+    pub fn top(&self, map: &CorridorMap, point: DVec2) -> Position {
+        let shown = map.locate_on_each_floor(point).filter(|here| self.shows_layer(map.layer_of(here)));
+        Position::new(point, shown.filter_map(|here| map.position_of(&here).height()).reduce(f64::max))
+    }
+
     /// For a point of the axis, which has no height but is known by its clearance.
     pub fn shows_axis(&self, map: &CorridorMap, point: DVec2, clearance: f64) -> bool {
         !self.is_shown.contains(&false)
-            || map.locate_on_each_floor(point).any(|here| self.is_shown[map.layer_of(&here)] && (here.clearance() - clearance).abs() < 0.03 * clearance + 1e-3)
+            || map.locate_on_each_floor(point).any(|here| {
+                self.is_shown[map.layer_of(&here)] && (here.clearance() - clearance).abs() < 0.03 * clearance + 1e-3
+            })
     }
 }
 
@@ -55,15 +72,34 @@ impl Picture {
         let (parts, polygons, [low, high]) = (map.parts(), map.outline().polygons, self.storey.heights);
         let Some(plan) = &parts.annotations.floors else { return };
         let corner = |index: usize| parts.grid.to_level(IVec2::from(parts.walls.corners[index]).into());
-        let walls = Vec::from_iter(parts.walls.successors().into_iter().enumerate().map(|(wall, end)| [corner(wall), corner(end as usize)]));
-        let mut order = Vec::from_iter((0..plan.layers.len()).filter(|&layer| self.storey.is_shown[layer]).map(|layer| (plan.layers[layer].heights(), layer)));
+        let walls = Vec::from_iter(
+            parts.walls.successors().into_iter().enumerate().map(|(wall, end)| [corner(wall), corner(end as usize)]),
+        );
+        let mut order = Vec::from_iter(
+            (0..plan.layers.len())
+                .filter(|&layer| self.storey.is_shown[layer])
+                .map(|layer| (plan.layers[layer].heights(), layer)),
+        );
         order.sort_by(|a, b| (a.0[0] + a.0[1]).total_cmp(&(b.0[0] + b.0[1])));
         for ([bottom, top], layer) in order {
             let share = (bottom.midpoint(top) - low) / (high - low).max(1e-9);
-            let colour = if plan.layers[layer].pace != [1.0; 2] { SLOPE } else { blend(TINTS.into_iter().zip([1.0 - share, share])) };
-            let rings = || polygons.iter().filter(|polygon| polygon.layer == layer).flat_map(|polygon| [&polygon.exterior].into_iter().chain(&polygon.holes));
+            let colour = if plan.layers[layer].pace != [1.0; 2] {
+                SLOPE
+            } else {
+                blend(TINTS.into_iter().zip([1.0 - share, share]))
+            };
+            let rings = || {
+                polygons
+                    .iter()
+                    .filter(|polygon| polygon.layer == layer)
+                    .flat_map(|polygon| [&polygon.exterior].into_iter().chain(&polygon.holes))
+            };
             self.fill(rings().map(|ring| ring.iter().copied()), colour);
-            self.stroke(walls.iter().zip(&plan.wall_layers).filter(|entry| *entry.1 as usize == layer).map(|entry| *entry.0), 1.2, SOLID);
+            self.stroke(
+                walls.iter().zip(&plan.wall_layers).filter(|entry| *entry.1 as usize == layer).map(|entry| *entry.0),
+                1.2,
+                SOLID,
+            );
         }
     }
 }

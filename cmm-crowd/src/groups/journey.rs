@@ -16,8 +16,8 @@ use crate::crowd::Crowd;
 use crate::goal::{Goal, Stage, Target};
 use crate::planning::point_in;
 
-/// A group goes round gaps that are narrower than twice one of these, in metres, if it is wider itself...
-const ROOMY: [f64; 2] = [1.6, 0.65];
+/// A group goes round gaps that are narrower than twice this, in metres, if it is wider itself...
+const ROOMY: f64 = 0.65;
 /// ...unless that is longer by this share and so many metres.
 const DETOUR: [f64; 2] = [1.3, 20.0];
 
@@ -140,19 +140,14 @@ impl Crowd {
             })
         };
         let is_short = |way: &Way, least: f64| way.cost <= least * DETOUR[0] + DETOUR[1];
-        // With only these sizes, a few tables serve every group.
-        let (mut sizes, mut tight) = (
-            ROOMY
-                .into_iter()
-                .filter(|&size| radius < size && (size < 1.0 || std::env::var("WIDE").is_ok()) && size < width / 2.0),
-            None,
-        );
-        while let Some(roomy) = sizes.find_map(&mut way_of) {
-            if is_short(&roomy, from.distance(*to))
-                || is_short(&roomy, tight.get_or_insert_with(|| way_of(radius)).as_ref()?.cost)
-            {
-                return Some(roomy);
-            }
+        // With only this size, one more table serves every group.
+        let mut tight = None;
+        if radius < ROOMY
+            && ROOMY < width / 2.0
+            && let Some(roomy) = way_of(ROOMY)
+            && (is_short(&roomy, from.distance(*to)) || is_short(&roomy, tight.insert(way_of(radius)).as_ref()?.cost))
+        {
+            return Some(roomy);
         }
         tight.unwrap_or_else(|| way_of(radius))
     }

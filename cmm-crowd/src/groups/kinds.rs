@@ -18,6 +18,11 @@ impl GroupId {
     pub fn index(self) -> usize {
         self.0 as usize
     }
+
+    /// The handle that has an [`index`](Self::index). A crowd refuses one that it has no group for.
+    pub fn from_index(index: usize) -> Self {
+        Self(index.try_into().unwrap_or(u32::MAX))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -76,7 +76,10 @@ impl Groups {
         self.planner = None;
         for squad in &mut self.squads {
             let is_touched = squad.track.as_mut().is_none_or(|track| track.move_to(changes.as_deref()));
-            if is_touched && (squad.stage().is_some() || squad.track.is_some()) && squad.members.iter().all(Member::is_on_the_way) {
+            if is_touched
+                && (squad.stage().is_some() || squad.track.is_some())
+                && squad.members.iter().all(Member::is_on_the_way)
+            {
                 (squad.phase, replanned) = (Phase::Planning, replanned + 1);
             }
         }

@@ -188,7 +188,8 @@ impl Scout {
             None => state.take_route(&self.candidate, KNOWN_RUNS, world.map.position_of(&place)),
         });
         let link = first.and_then(|leg| leg.link);
-        state.onward = (link.is_some() || !legs.is_empty()).then(|| Box::new(Onward { link, legs, ..Onward::default() }));
+        state.onward =
+            (link.is_some() || !legs.is_empty()).then(|| Box::new(Onward { link, legs, ..Onward::default() }));
         (state.has_destination, state.is_near, state.ending.is_far) = (true, !goes_on, state.ending.is_far || goes_on);
         *least = cost + extra;
         true

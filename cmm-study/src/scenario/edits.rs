@@ -28,18 +28,28 @@ pub struct Edit {
 
 /// In order of time.
 pub fn schedule(source: &Source, file: &File) -> Result<Vec<Edit>, StudyError> {
-    let timed = file.edit.iter().map(|entry| Ok((source.number("time", &entry.get_ref().time, 0.0..=LONGEST, 0.0)?, entry)));
+    let timed =
+        file.edit.iter().map(|entry| Ok((source.number("time", &entry.get_ref().time, 0.0..=LONGEST, 0.0)?, entry)));
     let mut timed: Vec<_> = timed.collect::<Result<_, StudyError>>()?;
     timed.sort_by(|a, b| a.0.total_cmp(&b.0));
     let (mut present, mut edits) = (BTreeMap::<&str, usize>::new(), Vec::new());
     for (time, entry) in timed {
         let (own, name) = (entry.get_ref(), entry.get_ref().name.as_ref().map_or("", |name| name.get_ref()));
         let shape = present.get(name).copied().ok_or_else(|| {
-            source.at(entry, format!("no shape named {} is there at that time; {}", quote(name), suggestion(name, present.keys().copied())))
+            source.at(
+                entry,
+                format!(
+                    "no shape named {} is there at that time; {}",
+                    quote(name),
+                    suggestion(name, present.keys().copied())
+                ),
+            )
         });
         let change = match (&own.obstacle, &own.ground, &own.r#move, own.remove) {
             (Some(place), None, None, false) | (None, Some(place), None, false) => {
-                let Shape::Area(region) = source.shape(file, place)? else { return Err(source.at(place, "an edit needs an area, and this is a point")) };
+                let Shape::Area(region) = source.shape(file, place)? else {
+                    return Err(source.at(place, "an edit needs an area, and this is a point"));
+                };
                 if shape.is_ok() {
                     return Err(source.at(entry, format!("a shape named {} is already there", quote(name))));
                 }
@@ -74,12 +84,19 @@ impl Works {
         self.shapes.len()
     }
 
+    pub fn add_unscheduled(&mut self, obstacle: &[DVec2]) -> Result<&CorridorMap, BuildError> {
+        self.editor.insert(Role::Obstacle, obstacle.iter().copied());
+        self.editor.commit()
+    }
+
     /// Makes the next edit, together with the others of its time.
     pub fn make_next(&mut self, edits: &[Edit]) -> Result<&CorridorMap, BuildError> {
         for edit in edits[self.made()..].chunk_by(|a, b| a.time == b.time).next().unwrap_or_default() {
             self.shapes.push(match edit.change {
                 Change::Add(role, ref ring) => self.editor.insert(role, ring.iter().copied()),
-                Change::Move(shape, offset) => self.editor.translate(self.shapes[shape], offset).map(|()| self.shapes[shape])?,
+                Change::Move(shape, offset) => {
+                    self.editor.translate(self.shapes[shape], offset).map(|()| self.shapes[shape])?
+                }
                 Change::Remove(shape) => self.editor.remove(self.shapes[shape]).map(|()| self.shapes[shape])?,
             });
         }

@@ -3,27 +3,29 @@
 pub mod edits;
 pub mod file;
 pub mod groups;
+mod level;
 mod population;
+mod source;
 pub mod values;
 
-use std::fmt::Display;
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use cmm_crowd::internal::{seal, unseal};
 use cmm_crowd::{Crowd, CrowdOptions};
 use cmm_levels::internal::{decode, quote, read_limited};
-use cmm_levels::{Format, ReadOptions};
-use cmm_map::{CorridorMap, Door, DoorId};
+use cmm_map::{CorridorMap, DoorId};
 use glam::DVec2;
 use serde_spanned::Spanned;
 use toml_edit::{DocumentMut, Item, Value};
 
-use crate::error::{StudyError, suggestion};
-use file::{File, Given};
+use crate::error::StudyError;
 pub use population::{Ending, Population, Start};
-use values::{Place, Region, Shape};
+pub use source::Source;
+use values::{Region, Shape};
 
+const MAGIC: &[u8; 8] = b"\x89CMB\r\n\x1a\n";
 const VERSION: u32 = 1;
 const LONGEST: f64 = 1e7;
 
@@ -47,156 +49,12 @@ pub struct Plan {
     pub zones: Vec<(String, Region, Range<f64>)>,
     /// What the map was made from.
     level_key: String,
-}
-
-/// The text of a scenario, which turns places in it into lines.
-#[derive(Clone)]
-pub struct Source {
-    pub text: String,
-    path: Option<PathBuf>,
+    files: Vec<PathBuf>,
 }
 
 impl Source {
-    pub fn error(&self, span: Option<Range<usize>>, cause: impl Display) -> StudyError {
-        let file = self.path.as_ref().map(|path| format!("{}: ", path.display()));
-        let line = span.map(|span| {
-            format!("line {}: ", self.text.bytes().take(span.start).filter(|&byte| byte == b'\n').count() + 1)
-        });
-        StudyError::new(format!("{}{}{cause}", file.unwrap_or_default(), line.unwrap_or_default()))
-    }
-
-    pub fn at<T>(&self, value: &Spanned<T>, cause: impl Display) -> StudyError {
-        self.error(Some(value.span()), cause)
-    }
-
-    pub fn within(&self, name: &str, value: &Spanned<f64>, range: RangeInclusive<f64>) -> Result<f64, StudyError> {
-        let cause = || format!("`{name}` must be from {} to {}, not {}", range.start(), range.end(), value.get_ref());
-        Some(*value.get_ref()).filter(|value| range.contains(value)).ok_or_else(|| self.at(value, cause()))
-    }
-
-    pub fn number(
-        &self,
-        name: &str,
-        value: &Given<f64>,
-        range: RangeInclusive<f64>,
-        usual: f64,
-    ) -> Result<f64, StudyError> {
-        value.as_ref().map_or(Ok(usual), |value| self.within(name, value, range))
-    }
-
-    pub fn period(&self, from: &Given<f64>, until: &Given<f64>) -> Result<Range<f64>, StudyError> {
-        let start = self.number("from", from, 0.0..=LONGEST, 0.0)?;
-        Ok(start..self.number("until", until, start..=LONGEST, f64::INFINITY)?)
-    }
-
-    pub fn shape(&self, file: &File, place: &Spanned<Place>) -> Result<Shape, StudyError> {
-        let place = match place.get_ref() {
-            Place::Named(name) => file.places.get(name).ok_or_else(|| {
-                self.at(
-                    place,
-                    format!(
-                        "there is no place {}; {}",
-                        quote(name),
-                        suggestion(name, file.places.keys().map(String::as_str))
-                    ),
-                )
-            })?,
-            _ => place,
-        };
-        place.get_ref().shape().map_err(|cause| self.at(place, cause))
-    }
-
-    fn line(&self, line: &Spanned<[[f64; 2]; 2]>) -> Result<[DVec2; 2], StudyError> {
-        let ends = line.get_ref().map(DVec2::from);
-        Some(ends)
-            .filter(|[a, b]| a.distance(*b).is_normal())
-            .ok_or_else(|| self.at(line, "a line needs two different, finite ends"))
-    }
-
-    fn parse(&self) -> Result<File, StudyError> {
-        toml_edit::de::from_str(&self.text).map_err(|error| {
-            // Serde lists the words that it knows, each in backticks, after the one that it does not.
-            let mut words = error.message().split('`').skip(1).step_by(2);
-            let kind = ["field", "variant"]
-                .into_iter()
-                .position(|kind| error.message().starts_with(&format!("unknown {kind}")));
-            match kind.zip(words.next()) {
-                Some((kind, word)) => self.error(
-                    error.span(),
-                    format!("unknown {} {}; {}", ["key", "value"][kind], quote(word), suggestion(word, words)),
-                ),
-                None => self.error(error.span().filter(|span| span.end > 0), error.message().trim()),
-            }
-        })
-    }
-
-    fn map(&self, file: &File) -> Result<CorridorMap, StudyError> {
-        let mut options = ReadOptions::default();
-        options.scale = file.scale.as_ref().map(|scale| self.within("scale", scale, 1e-9..=1e9)).transpose()?;
-        let (given, imported) = match (&file.level, &file.wkt) {
-            (Some(name), None) => {
-                let path = self.path.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).join(name.get_ref());
-                if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cmm")) {
-                    let added = file
-                        .door
-                        .iter()
-                        .find_map(|door| door.line.as_ref().map(Spanned::span))
-                        .or(file.scale.as_ref().map(Spanned::span));
-                    return match added {
-                        Some(span) => Err(self
-                            .error(Some(span), "a baked map takes no new door and no scale; name its level instead")),
-                        None => CorridorMap::load(path).map_err(|error| self.at(name, error)),
-                    };
-                }
-                (name, cmm_levels::read_level_with(path, &options))
-            }
-            (None, Some(text)) => {
-                options.format = Some(Format::Wkt);
-                (text, cmm_levels::parse_level_with(text.get_ref().as_bytes(), &options))
-            }
-            _ => return Err(self.error(None, "a scenario needs either `level`, a file, or `wkt`, the level itself")),
-        };
-        let mut level = imported.map_err(|error| self.at(given, error))?.level;
-        for door in &file.door {
-            if let Some(line) = &door.line {
-                let [from, to] = self.line(line)?;
-                level.add_door(Door::new(door.name.get_ref(), from, to));
-            }
-        }
-        cmm_build::bake(&level).map_err(|error| self.at(given, error))
-    }
-
-    fn door_changes(&self, file: &File, map: &CorridorMap) -> Result<Vec<(f64, DoorId, bool)>, StudyError> {
-        let mut changes = Vec::new();
-        for door in &file.door {
-            let (name, known) = (door.name.get_ref(), map.doors().iter().map(|door| door.name.as_str()));
-            let unknown = || {
-                self.at(
-                    &door.name,
-                    format!(
-                        "the level has no door {}, and no `line` makes one; {}",
-                        quote(name),
-                        suggestion(name, known)
-                    ),
-                )
-            };
-            let id = map.door(name).ok_or_else(unknown)?;
-            changes.extend(door.open.map(|is_open| (0.0, id, is_open)));
-            for (time, is_open) in
-                door.opens.iter().map(|time| (time, true)).chain(door.closes.iter().map(|time| (time, false)))
-            {
-                changes.push((
-                    self.within(if is_open { "opens" } else { "closes" }, time, 0.0..=LONGEST)?,
-                    id,
-                    is_open,
-                ));
-            }
-        }
-        changes.sort_by(|a, b| a.0.total_cmp(&b.0));
-        Ok(changes)
-    }
-
-    fn plan(self, earlier: Option<&Plan>) -> Result<Scenario, StudyError> {
+    /// `baked` is given what the level is made from, and may have its map at hand.
+    fn plan(self, baked: impl FnOnce(&str) -> Option<CorridorMap>) -> Result<Scenario, StudyError> {
         let file = self.parse()?;
         if let Some(version) = file.version.as_ref().filter(|version| *version.get_ref() != VERSION) {
             return Err(self.at(version, format!("this release reads scenarios of version {VERSION}")));
@@ -204,9 +62,8 @@ impl Source {
         let doors = file.door.iter().map(|door| (door.name.get_ref(), door.line.as_ref().map(Spanned::get_ref)));
         let texts = [&file.level, &file.wkt].map(|text| text.as_ref().map(Spanned::get_ref));
         let level_key = format!("{:?}", (texts, file.scale.as_ref().map(Spanned::get_ref), Vec::from_iter(doors)));
-        let map = earlier
-            .filter(|plan| plan.level_key == level_key)
-            .map_or_else(|| self.map(&file), |plan| Ok(plan.map.clone()))?;
+        let mut files = Vec::new();
+        let map = baked(&level_key).map_or_else(|| self.map(&file, &mut files), Ok)?;
 
         let mut options = CrowdOptions::default();
         (options.seed, options.model, options.rerouting) = (file.seed, file.model, file.rerouting.unwrap_or(true));
@@ -254,6 +111,7 @@ impl Source {
             dt,
             steps,
             level_key,
+            files,
         })))
     }
 }
@@ -263,12 +121,31 @@ impl Scenario {
     pub fn load(path: impl AsRef<Path>) -> Result<Self, StudyError> {
         let mut source = Source { text: String::new(), path: Some(path.as_ref().to_owned()) };
         source.text = decode(&read_limited(path.as_ref()).map_err(|error| source.error(None, error))?).into();
-        source.plan(None)
+        source.plan(|_| None)
     }
 
     /// Reads the text of a scenario. A level that it names is looked for from the current folder.
     pub fn parse(text: &str) -> Result<Self, StudyError> {
-        Source { text: decode(text.as_bytes()).into(), path: None }.plan(None)
+        Source { text: decode(text.as_bytes()).into(), path: None }.plan(|_| None)
+    }
+
+    /// Reads the text of a scenario for a map that is already baked. It need not name a level.
+    pub fn on_map(map: &CorridorMap, text: &str) -> Result<Self, StudyError> {
+        Source { text: decode(text.as_bytes()).into(), path: None }.plan(|_| Some(map.clone()))
+    }
+
+    /// The scenario and its map together, for a machine that has none of its files.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let Source { text, path } = &self.0.source;
+        seal(MAGIC, VERSION, &(text, path.as_ref().map(|path| path.to_string_lossy()), self.0.map.to_bytes()))
+    }
+
+    /// The scenario that [`to_bytes`](Self::to_bytes) was called on.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, StudyError> {
+        let (text, path, map): (String, Option<String>, Vec<u8>) =
+            unseal(MAGIC, VERSION, bytes).map_err(StudyError::new)?;
+        let map = CorridorMap::from_bytes(&map).map_err(StudyError::new)?;
+        Source { text, path: path.map(PathBuf::from) }.plan(|_| Some(map))
     }
 
     /// The same with one value set. `key` is a path such as `seed` or `population.0.count`, in which
@@ -282,12 +159,24 @@ impl Scenario {
         );
         set(document.as_item_mut(), &path, &value)
             .ok_or_else(|| source.error(None, format!("there is nothing at {} to set", quote(key))))?;
-        Source { text: document.to_string(), path: source.path.clone() }.plan(Some(&self.0))
+        Source { text: document.to_string(), path: source.path.clone() }
+            .plan(|key| (key == self.0.level_key).then(|| self.0.map.clone()))
     }
 
     /// The baked level.
     pub fn map(&self) -> &CorridorMap {
         &self.0.map
+    }
+
+    /// The files that were read for its level when it was loaded.
+    #[doc(hidden)]
+    pub fn files(&self) -> &[PathBuf] {
+        &self.0.files
+    }
+
+    /// The seed of all its random choices.
+    pub fn seed(&self) -> u64 {
+        self.0.options.seed
     }
 
     /// Whether any of its people walk in groups.

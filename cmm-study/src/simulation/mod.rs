@@ -1,6 +1,7 @@
 //! Runs a scenario.
 
 mod arrivals;
+mod guests;
 
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
@@ -100,7 +101,7 @@ impl Simulation {
             forming: vec![Vec::new(); plan.populations.len()],
             waiting: BTreeSet::new(),
             door_changes_made: 0,
- edits_made: 0,
+            edits_made: 0,
             leavers: 0,
             last_exit: None,
             arrivals: 0,
@@ -113,7 +114,15 @@ impl Simulation {
             samples: Vec::new(),
             steps_per_sample: (0.5 / plan.dt).ceil() as u64,
         };
-        let mut simulation = Self { scenario: scenario.clone(), crowd, kernel, profiles, works: None, state, timing: Default::default() };
+        let mut simulation = Self {
+            scenario: scenario.clone(),
+            crowd,
+            kernel,
+            profiles,
+            works: None,
+            state,
+            timing: Default::default(),
+        };
         simulation.prepare_step()?;
         simulation.add_flights()?;
         simulation.measure();
@@ -157,7 +166,8 @@ impl Simulation {
             self.state.no_route += u64::from(matches!(event, Event::NoRoute(_)));
             let Event::Arrived(id) = event else { continue };
             (self.state.arrivals, self.state.last_arrival) = (self.state.arrivals + 1, Some(time));
-            if matches!(self.scenario.0.populations[self.state.people[id.index()].population].ending, Ending::Exit(_))
+            let population = self.scenario.0.populations.get(self.state.people[id.index()].population);
+            if population.is_some_and(|population| matches!(population.ending, Ending::Exit(_)))
                 && self.crowd.remove(id).is_ok()
             {
                 (self.state.leavers, self.state.last_exit) = (self.state.leavers - 1, Some(time));
@@ -247,13 +257,17 @@ impl Simulation {
     /// Makes the edits that are due, by their time and the number before them.
     fn make_edits(&mut self, is_due: impl Fn(f64, usize) -> bool) -> Result<(), StudyError> {
         let plan = self.scenario.0.clone();
-        while let Some(edit) = plan.edits.get(self.state.edits_made).filter(|edit| is_due(edit.time, self.state.edits_made)) {
+        while let Some(edit) =
+            plan.edits.get(self.state.edits_made).filter(|edit| is_due(edit.time, self.state.edits_made))
+        {
             let fail = |error: &dyn std::fmt::Display| plan.source.error(Some(edit.span.clone()), error);
             let works = match &mut self.works {
                 Some(works) => works,
                 none => none.insert(Works::new(&plan.map).map_err(|error| fail(&error))?),
             };
-            self.crowd.set_map(works.make_next(&plan.edits).map_err(|error| fail(&error))?).map_err(|error| fail(&error))?;
+            self.crowd
+                .set_map(works.make_next(&plan.edits).map_err(|error| fail(&error))?)
+                .map_err(|error| fail(&error))?;
             self.state.edits_made = works.made();
         }
         Ok(())

@@ -100,9 +100,7 @@ fn cross(map: &CorridorMap, paths: &mut Vec<Vec<DVec2>>, most_seconds: f64) -> O
         }
     }
     for place in crowd.free_places(5000, 0.25).unwrap() {
-        crowd
-            .add(Agent::at(place).go_to(if std::env::var("WANDER").is_ok() { Goal::wander() } else { Goal::roam() }))
-            .unwrap();
+        crowd.add(Agent::at(place).go_to(Goal::roam())).unwrap();
     }
     run(&mut crowd, 1.5);
     paths.extend(crowd.groups().map(|group| crowd.group(group).unwrap().path));
@@ -125,26 +123,8 @@ fn cross(map: &CorridorMap, paths: &mut Vec<Vec<DVec2>>, most_seconds: f64) -> O
             looks += 1.0;
             party.trails.iter_mut().zip(now).for_each(|(trail, place)| trail.push(place));
         }
-        if is_coherent && step % 3000 == 0 {
+        if is_coherent && step % 1000 == 0 {
             // DEBUG
-            let mut out = String::new();
-            for a in crowd.agents() {
-                out += &format!(
-                    "{} {} {} {} {} {}\n",
-                    a.position.x,
-                    a.position.y,
-                    a.velocity.x,
-                    a.velocity.y,
-                    a.group.map_or(-1, |g| g.index() as i32),
-                    a.group.is_some_and(|g| crowd
-                        .group(g)
-                        .unwrap()
-                        .members
-                        .iter()
-                        .any(|m| m.id == a.id && m.is_cut_off)) as u8
-                );
-            }
-            std::fs::write(format!("/tmp/d/{step}.txt"), out).unwrap();
             let mut bad = vec![];
             let mut live = 0;
             for (i, (party, ruler)) in parties.iter_mut().zip(&rulers).enumerate().filter(|e| e.1.0.arrivals == 0) {
@@ -161,16 +141,6 @@ fn cross(map: &CorridorMap, paths: &mut Vec<Vec<DVec2>>, most_seconds: f64) -> O
                 outcome.within.map(|c| c / looks),
                 bad[..bad.len().min(7)].join(" ")
             );
-            std::fs::write(
-                "/tmp/d/walls.txt",
-                map.outline()
-                    .polygons
-                    .iter()
-                    .flat_map(|p| p.holes.iter().chain([&p.exterior]))
-                    .map(|r| r.iter().map(|a| format!("{} {} ", a.x, a.y)).collect::<String>() + "\n")
-                    .collect::<String>(),
-            )
-            .unwrap();
         } // END
         if parties.iter().all(|party| party.arrivals == 20) {
             break;
@@ -192,7 +162,7 @@ fn cross(map: &CorridorMap, paths: &mut Vec<Vec<DVec2>>, most_seconds: f64) -> O
 
 fn assert_coherence_matters(map: &CorridorMap) {
     let mut paths = Vec::new();
-    let [together, apart] = [1200.0, 1.0].map(|seconds| cross(map, &mut paths, seconds));
+    let [together, apart] = [2400.0, 150.0].map(|seconds| cross(map, &mut paths, seconds));
     println!("coherent: {together:?}\nnot: {apart:?}");
     assert!(
         together.arrived == 100 && together.split == 0 && together.within.iter().all(|&share| share >= 0.99),

@@ -5,10 +5,13 @@ use cmm_query::{Planner, Query};
 use super::*;
 
 fn assert_same(edited: &CorridorMap, baked: &CorridorMap, seed: u64) {
-    let sizes = [edited, baked].map(|map| map.summary()).map(|summary| (summary.cells, summary.cycles, summary.junctions));
+    let sizes =
+        [edited, baked].map(|map| map.summary()).map(|summary| (summary.cells, summary.cycles, summary.junctions));
     assert!(edited.outline() == baked.outline() && sizes[0] == sizes[1], "seed {seed}: {sizes:?}");
     for node in &baked.axis().nodes {
-        let is_same = |other: &cmm_map::internal::Node| other.point.distance(node.point) < 1e-5 && (other.clearance - node.clearance).abs() < 1e-5;
+        let is_same = |other: &cmm_map::internal::Node| {
+            other.point.distance(node.point) < 1e-5 && (other.clearance - node.clearance).abs() < 1e-5
+        };
         assert!(edited.axis().nodes.iter().any(is_same), "seed {seed}: {node:?}");
     }
 }
@@ -93,7 +96,8 @@ fn queries_go_on_during_an_edit_and_a_corridor_knows_when_it_is_stale() {
     let mut level = room(&[[5.0, 5.0, 25.0, 25.0]]);
     level.add_door(cmm_build::Door::new("gate", [15.0, 25.0], [15.0, 30.0]));
     let map = bake(&level).unwrap();
-    let (mut planner, mut editor, query) = (Planner::new(&map), Editor::new(&map).unwrap(), Query::new(0.3).door(map.door("gate").unwrap(), true));
+    let (mut planner, mut editor, query) =
+        (Planner::new(&map), Editor::new(&map).unwrap(), Query::new(0.3).door(map.door("gate").unwrap(), true));
     let corridor = planner.corridor([2.0, 2.0], [28.0, 2.0], &query).unwrap();
     let worker = std::thread::spawn(move || {
         [[10.0, 26.0, 11.0, 27.0], [14.0, -1.0, 15.0, 6.0]].map(|corners| {
@@ -103,7 +107,10 @@ fn queries_go_on_during_an_edit_and_a_corridor_knows_when_it_is_stale() {
     });
     (0..200).for_each(|_| assert_eq!(planner.path([2.0, 2.0], [28.0, 2.0], &query).unwrap().length(), 26.0));
     let [elsewhere, across] = worker.join().unwrap();
-    assert_eq!([&map, &elsewhere, &across, &bake(&level).unwrap()].map(|map| corridor.is_stale(map)), [false, false, true, true]);
+    assert_eq!(
+        [&map, &elsewhere, &across, &bake(&level).unwrap()].map(|map| corridor.is_stale(map)),
+        [false, false, true, true]
+    );
     assert!(Planner::new(&across).path([2.0, 2.0], [28.0, 2.0], &query).unwrap().length() > 60.0);
 }
 
@@ -112,8 +119,16 @@ fn only_touched_agents_plan_again_and_buried_ones_are_moved() {
     let map = bake(&cmm_levels::generate::city(300.0, 1).unwrap().level()).unwrap();
     let mut crowds = [(); 2].map(|()| Crowd::new(&map, CrowdOptions::default()).unwrap());
     for crowd in &mut crowds {
-        let ids = Vec::from_iter(crowd.free_clusters(600, 4, 0.25).unwrap().into_iter().map(|place| crowd.add(Agent::at(place).roam()).unwrap()));
-        ids.chunks(4).take(20).for_each(|members| assert!(crowd.add_group(Group::social().go_to(Goal::roam()), members.to_vec()).is_ok()));
+        let ids = Vec::from_iter(
+            crowd
+                .free_clusters(600, 4, 0.25)
+                .unwrap()
+                .into_iter()
+                .map(|place| crowd.add(Agent::at(place).roam()).unwrap()),
+        );
+        ids.chunks(4).take(20).for_each(|members| {
+            assert!(crowd.add_group(Group::social().go_to(Goal::roam()), members.to_vec()).is_ok())
+        });
         (0..50).for_each(|_| crowd.step(0.1).unwrap());
     }
     let ([edited, untouched], mut editor) = (&mut crowds, Editor::new(&map).unwrap());
@@ -122,9 +137,16 @@ fn only_touched_agents_plan_again_and_buried_ones_are_moved() {
     let shape = editor.insert(Role::Obstacle, rectangle([x - 0.6, y - 0.4, x + 0.6, y + 0.4]));
     let replanned = edited.set_map(editor.commit().unwrap()).unwrap();
     let moved = edited.agent(buried.id).unwrap().position;
-    assert!((1..60).contains(&replanned) && (0.6..1.2).contains(&moved.distance(buried.position)), "{replanned} {moved}");
+    assert!(
+        (1..60).contains(&replanned) && (0.6..1.2).contains(&moved.distance(buried.position)),
+        "{replanned} {moved}"
+    );
     [&mut *edited, &mut *untouched].into_iter().for_each(|crowd| (0..20).for_each(|_| crowd.step(0.1).unwrap()));
-    let unchanged = edited.agents().zip(untouched.agents()).filter(|(one, other)| one.position.distance(other.position) < 0.01).count();
+    let unchanged = edited
+        .agents()
+        .zip(untouched.agents())
+        .filter(|(one, other)| one.position.distance(other.position) < 0.01)
+        .count();
     assert!(unchanged > 480, "{unchanged}");
 
     let (mut arrivals, random) = (0, &mut Random::seed_from_u64(1));
@@ -135,7 +157,11 @@ fn only_touched_agents_plan_again_and_buried_ones_are_moved() {
             edited.step(0.1).unwrap();
             arrivals += edited.events().iter().filter(|event| matches!(event, Event::Arrived(_))).count();
         }
-        assert!(edited.agents().all(|agent| !agent.is_stuck && edited.map().locate(agent.position).unwrap().clearance() > 0.247));
+        assert!(
+            edited
+                .agents()
+                .all(|agent| !agent.is_stuck && edited.map().locate(agent.position).unwrap().clearance() > 0.247)
+        );
     }
     assert!(arrivals > 450, "{arrivals}");
     assert_eq!(edited.set_map(&bake(&room(&[])).unwrap()), Err(CrowdError::OtherMap));

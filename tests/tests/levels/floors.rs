@@ -37,22 +37,41 @@ fn joins_leave_no_seam_and_other_floors_make_no_difference() {
                 plan
             };
             for [column, row] in [[0, 0], [1, 0], [0, 1], [1, 1]] {
-                stacked.add_layer(LevelLayer::flat("tile", height, plan_of([cuts[column], cuts[row], cuts[column + 1], cuts[row + 1]])));
+                stacked.add_layer(LevelLayer::flat(
+                    "tile",
+                    height,
+                    plan_of([cuts[column], cuts[row], cuts[column + 1], cuts[row + 1]]),
+                ));
             }
             flats.push((height, bake(&plan_of([0.0, 0.0, 24.0, 24.0])).unwrap()));
         }
-        let map = CorridorMap::from_bytes(&bake(&stacked).unwrap_or_else(|error| panic!("seed {seed}: {error}")).to_bytes()).unwrap();
+        let map =
+            CorridorMap::from_bytes(&bake(&stacked).unwrap_or_else(|error| panic!("seed {seed}: {error}")).to_bytes())
+                .unwrap();
         let mut planner = Planner::new(&map);
         for (height, flat) in &flats {
             let mut expected = Planner::new(flat);
             for trip in 0..40 {
                 let radius = [0.0, 0.3, 0.7][trip as usize % 3];
-                let [from, to] = [0, 100].map(|offset| expected.random_point(radius + 0.01, Scope::ANYWHERE, trip + offset).unwrap().unwrap().xy());
-                let (query, [start, goal]) = (Query::new(radius).route(Route::Optimal), [from, to].map(|at| at.extend(height + 0.4)));
-                assert!((map.locate(start).unwrap().clearance() - flat.locate(from).unwrap().clearance()).abs() < 1e-3, "seed {seed}: {start}");
-                let lengths = [planner.path(start, goal, &query).map(|path| path.length()).ok(), expected.path(from, to, &query).map(|path| path.length()).ok()];
-                assert!(lengths[0].zip(lengths[1]).map_or(lengths == [None; 2], |(a, b)| (a - b).abs() < 5e-3), "seed {seed}: {start} {goal} {radius}: {lengths:?}");
-                let hits = [planner.cast(start, to, radius), expected.cast(from, to, radius)].map(|hit| hit.unwrap().map_or(-1.0, |hit| hit.distance));
+                let [from, to] = [0, 100].map(|offset| {
+                    expected.random_point(radius + 0.01, Scope::ANYWHERE, trip + offset).unwrap().unwrap().xy()
+                });
+                let (query, [start, goal]) =
+                    (Query::new(radius).route(Route::Optimal), [from, to].map(|at| at.extend(height + 0.4)));
+                assert!(
+                    (map.locate(start).unwrap().clearance() - flat.locate(from).unwrap().clearance()).abs() < 1e-3,
+                    "seed {seed}: {start}"
+                );
+                let lengths = [
+                    planner.path(start, goal, &query).map(|path| path.length()).ok(),
+                    expected.path(from, to, &query).map(|path| path.length()).ok(),
+                ];
+                assert!(
+                    lengths[0].zip(lengths[1]).map_or(lengths == [None; 2], |(a, b)| (a - b).abs() < 5e-3),
+                    "seed {seed}: {start} {goal} {radius}: {lengths:?}"
+                );
+                let hits = [planner.cast(start, to, radius), expected.cast(from, to, radius)]
+                    .map(|hit| hit.unwrap().map_or(-1.0, |hit| hit.distance));
                 assert!((hits[0] - hits[1]).abs() < 0.02, "seed {seed}: {start} {goal} {radius}: {hits:?}");
             }
         }
@@ -68,12 +87,20 @@ fn a_bridge_is_walked_over_and_under() {
     assert_eq!((clearances, map.locate([20.0, 2.0, 3.0]), map.locate([5.0, 10.0, -2.0])), ([10.0, 2.0], None, None));
     assert_eq!(planner.path([20.0, 1.0, 0.0], [20.0, 19.0, 0.0], 0.5).unwrap().heights(), [0.0; 2]);
     let over = planner.path([1.0, 10.0, 0.0], [39.0, 10.0, 0.0], 0.5).unwrap();
-    assert!(over.length() == 38.0 && over.heights().iter().zip([0.0, 0.0, 3.0, 3.0, 0.0, 0.0]).all(|(a, b)| (a - b).abs() < 1e-3), "{over:?}");
+    assert!(
+        over.length() == 38.0
+            && over.heights().iter().zip([0.0, 0.0, 3.0, 3.0, 0.0, 0.0]).all(|(a, b)| (a - b).abs() < 1e-3),
+        "{over:?}"
+    );
     // Straight up is round the foot of a ramp: 16 m there and 16 back, and a little more.
     let corridor = planner.corridor([20.0, 10.0, 0.0], [20.0, 10.0, 3.0], 0.0).unwrap();
     let exact = DVec2::new(12.4, 2.0).length() + 3.6 + DVec2::new(16.0, 2.0).length();
     assert!((corridor.shortest_path().length() - exact).abs() < 1e-3, "{:?}", corridor.shortest_path());
-    for path in [corridor.smooth_path(&Variation::perlin(1)), corridor.backbone_path(), planner.path([20.0, 10.0, 0.0], [20.0, 10.0, 3.0], Query::new(0.3).clearance(1.0)).unwrap().clone()] {
+    for path in [
+        corridor.smooth_path(&Variation::perlin(1)),
+        corridor.backbone_path(),
+        planner.path([20.0, 10.0, 0.0], [20.0, 10.0, 3.0], Query::new(0.3).clearance(1.0)).unwrap().clone(),
+    ] {
         assert!(path.heights().last() == Some(&3.0) && path.positions().all(|at| map.locate(at).is_some()), "{path:?}");
     }
 
@@ -90,11 +117,18 @@ fn a_spiral_is_as_long_as_its_turns() {
         let (sin, cos) = libm::sincos(f64::from(step) * std::f64::consts::TAU / 12.0);
         DVec3::new(radius * cos, radius * sin, f64::from(step) / 4.0)
     };
-    let quads = (0..48).map(|step| [corner(step, 2.0), corner(step, 5.0), corner(step + 1, 5.0), corner(step + 1, 2.0)]);
+    let quads =
+        (0..48).map(|step| [corner(step, 2.0), corner(step, 5.0), corner(step + 1, 5.0), corner(step + 1, 2.0)]);
     let map = bake(&Level::from_mesh(quads.flat_map(|[a, b, c, d]| [[a, b, c], [a, d, c]]))).unwrap();
-    let path = Planner::new(&map).path(corner(1, 2.001), corner(47, 2.001), Query::new(0.0).route(Route::Optimal)).unwrap().clone();
+    let path = Planner::new(&map)
+        .path(corner(1, 2.001), corner(47, 2.001), Query::new(0.0).route(Route::Optimal))
+        .unwrap()
+        .clone();
     let side = corner(0, 2.0).truncate().distance(corner(1, 2.0).truncate());
-    assert!((path.length() - 46.0 * side).abs() < 0.03 && path.heights().windows(2).all(|pair| pair[1] > pair[0] - 1e-3), "{path:?}");
+    assert!(
+        (path.length() - 46.0 * side).abs() < 0.03 && path.heights().windows(2).all(|pair| pair[1] > pair[0] - 1e-3),
+        "{path:?}"
+    );
     assert!(map.layers().len() >= 4 && map.summary().components == 1);
 }
 
@@ -102,17 +136,29 @@ fn a_spiral_is_as_long_as_its_turns() {
 fn agents_avoid_each_other_across_a_join_and_not_across_floors() {
     let map = bake(&bridge()).unwrap();
     let mut crowd = Crowd::new(&map, CrowdOptions::default()).unwrap();
-    let [below, above, on_ramp, on_deck] =
-        [[20.0, 10.0, 0.0], [20.1, 10.0, 3.0], [9.7, 10.0, 2.9], [10.4, 10.0, 3.0]].map(|place| crowd.add(Agent::at(place)).unwrap());
+    let [below, above, on_ramp, on_deck] = [[20.0, 10.0, 0.0], [20.1, 10.0, 3.0], [9.7, 10.0, 2.9], [10.4, 10.0, 3.0]]
+        .map(|place| crowd.add(Agent::at(place)).unwrap());
     let seen = crowd.neighbours();
-    assert!(seen.contains(&(below, vec![])) && seen.contains(&(above, vec![])) && seen.contains(&(on_ramp, vec![on_deck])), "{seen:?}");
+    assert!(
+        seen.contains(&(below, vec![])) && seen.contains(&(above, vec![])) && seen.contains(&(on_ramp, vec![on_deck])),
+        "{seen:?}"
+    );
     crowd.go_to(below, Goal::area(rectangle([19.0, 9.0, 21.0, 11.0]).map(|[x, y]| [x, y, 3.0]))).unwrap();
     crowd.go_to(above, [20.0, 10.0, 0.0]).unwrap();
-    let group = crowd.add_group(Group::formation(Formation::line()).go_to([22.0, 10.0, 0.0]), [on_ramp, on_deck]).unwrap();
+    let group =
+        crowd.add_group(Group::formation(Formation::line()).go_to([22.0, 10.0, 0.0]), [on_ramp, on_deck]).unwrap();
     let mut arrivals = Vec::new();
     for step in 0..900 {
         crowd.step(0.1).unwrap();
-        arrivals.extend(crowd.events().iter().filter(|event| [Event::Arrived(below), Event::Arrived(above), Event::GroupArrived(group)].contains(event)).map(|_| step));
+        arrivals.extend(
+            crowd
+                .events()
+                .iter()
+                .filter(|event| {
+                    [Event::Arrived(below), Event::Arrived(above), Event::GroupArrived(group)].contains(event)
+                })
+                .map(|_| step),
+        );
     }
     assert!(arrivals.len() == 3 && arrivals[0] > 120, "{arrivals:?}");
     assert_eq!([below, above, on_deck].map(|id| crowd.agent(id).unwrap().height), [3.0, 0.0, 0.0].map(Some));
@@ -122,7 +168,10 @@ fn agents_avoid_each_other_across_a_join_and_not_across_floors() {
 fn two_thousand_leave_five_storeys() {
     let report = report("five-storeys");
     println!("{report:?}");
-    assert!((600..1000).contains(&report.lines[0].count) && report.evacuation_time.is_some_and(|seconds| seconds > 150.0), "{report:?}");
+    assert!(
+        (600..1000).contains(&report.lines[0].count) && report.evacuation_time.is_some_and(|seconds| seconds > 150.0),
+        "{report:?}"
+    );
 }
 
 #[test]

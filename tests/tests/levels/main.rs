@@ -37,7 +37,8 @@ fn scenario(name: &str) -> Scenario {
 
 fn report(name: &str) -> Report {
     let report = Simulation::new(&scenario(name)).unwrap().run().unwrap();
-    let is_sound = report.quality.as_ref().is_none_or(|quality| quality.wall_depth <= 0.01 && quality.deep_share < 0.002);
+    let is_sound =
+        report.quality.as_ref().is_none_or(|quality| quality.wall_depth <= 0.01 && quality.deep_share < 0.002);
     assert!(report.arrivals == report.agents && report.no_route == 0 && is_sound, "{name}: {report:?}");
     report
 }

@@ -11,13 +11,18 @@ const SCENE: &str = "v 0 0 0\nv 20 0 0\nv 20 0 10\nv 0 0 10\nf 4 3 2 1\n\
 fn assert_two_floors(level: &Level) {
     let map = bake(level).unwrap();
     let path = Planner::new(&map).path([16.0, 7.0, 0.0], [16.0, 7.0, 3.0], 0.3).unwrap().clone();
-    assert!((21.0..27.0).contains(&path.length()) && (path.heights()[path.heights().len() - 1] - 3.0).abs() < 0.1, "{path:?}");
+    assert!(
+        (21.0..27.0).contains(&path.length()) && (path.heights()[path.heights().len() - 1] - 3.0).abs() < 0.1,
+        "{path:?}"
+    );
 }
 
 #[test]
 fn a_scene_bakes_however_its_faces_are_written() {
     let flipped = SCENE.replace("f 4 3 2 1", "f 1 2 3 \\\n 4 # flipped\nf 1 1 2\nf 1 2 2 1").replace('\n', "\r\n");
-    [SCENE, &flipped].into_iter().for_each(|text| assert_two_floors(&parse_level(text.as_bytes(), Format::Obj).unwrap()));
+    [SCENE, &flipped]
+        .into_iter()
+        .for_each(|text| assert_two_floors(&parse_level(text.as_bytes(), Format::Obj).unwrap()));
 
     let turned = SCENE.lines().map(|line| match line.split(' ').collect::<Vec<_>>()[..] {
         ["v", x, y, z] => format!("v {x}00 {z}00 {y}00\n"),
@@ -56,7 +61,10 @@ fn a_gltf_scene_takes_its_nodes_transforms_and_names_a_missing_buffer() {
     let corners = [0.0_f32, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 0.0, 0.0, 1.0, 0.0, 1.0];
     std::fs::write(folder.path().join("the floor.bin"), corners.map(f32::to_le_bytes).as_flattened()).unwrap();
     let map = bake(&read_level(&path).unwrap()).unwrap();
-    assert!((map.locate([95.0, 2.0, 5.0]).unwrap().clearance() - 2.0).abs() < 0.11 && map.bounds()[0].distance([90.0, 0.0].into()) < 0.15);
+    assert!(
+        (map.locate([95.0, 2.0, 5.0]).unwrap().clearance() - 2.0).abs() < 0.11
+            && map.bounds()[0].distance([90.0, 0.0].into()) < 0.15
+    );
 }
 
 #[test]

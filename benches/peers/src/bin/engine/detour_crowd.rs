@@ -33,7 +33,7 @@ impl Engine for DetourCrowd {
 
 fn bake(folder: &Path, tile: Option<i32>) -> Baked {
     let map = CorridorMap::load(folder.join("map.cmm")).expect("cmm has run");
-    let settings = Settings { radius: RADIUS as f32, tile, watershed: true };
+    let settings = Settings { radius: RADIUS as f32, tile, watershed: true, erosion: 2 };
     recast::bake(&cmm_build::nav_mesh(&map, 0.0), map.bounds(), settings).expect("the level is small enough")
 }
 

@@ -44,7 +44,7 @@ fn scene_of(setting: &Setting, crowd: &Crowd) -> Scene {
     let reach = 2.5 * DT * (setting.steps[0] + setting.steps[1]) as f64;
     planner.prepare(RADIUS).expect("the radius is valid");
     let walkers = crowd.agents().enumerate().map(|(index, agent)| {
-        let goal = setting.trips.as_ref().map_or(agent.goal.unwrap_or(agent.position), |trips| trips[index][1]);
+        let goal = setting.trips.as_ref().map_or(agent.goal.map_or(agent.position, |goal| *goal), |trips| trips[index][1]);
         let mut route = vec![narrow(agent.position)];
         if let Some(path) = (setting.agents <= 100_000).then(|| planner.path(agent.position, goal, &query).ok()).flatten() {
             let count = path.length().min(reach).ceil() as u32;

@@ -1,0 +1,76 @@
+//! Edits at run time.
+
+use std::mem::MaybeUninit;
+
+use cmm_build::{Editor, ShapeId};
+
+use crate::handles::Registry;
+use crate::map::{CmmMap, role_of};
+use crate::pointers::{CmmPoint, give, list};
+use crate::status::{CmmStatus, guard};
+
+/// Lays obstacles and ground over a map without floors.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct CmmEditor {
+    pub id: u64,
+}
+
+/// A polygon of one editor.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct CmmShape {
+    pub id: u64,
+}
+
+static EDITORS: Registry<Editor> = Registry::new("editor");
+
+impl CmmShape {
+    fn get(self) -> ShapeId {
+        ShapeId::from_bits(self.id.wrapping_sub(1))
+    }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cmm_editor_new(map: CmmMap, editor: Option<&mut MaybeUninit<CmmEditor>>) -> CmmStatus {
+    guard(|| give(editor, "editor", || Ok(CmmEditor { id: EDITORS.insert(Editor::new(&map.get()?)?) })))
+}
+
+/// Adds a polygon in the role CMM_WALKABLE or CMM_OBSTACLE.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cmm_editor_insert(
+    editor: CmmEditor,
+    role: u32,
+    ring: *const CmmPoint,
+    count: usize,
+    shape: Option<&mut MaybeUninit<CmmShape>>,
+) -> CmmStatus {
+    guard(|| {
+        // SAFETY: the header's contract.
+        let ring = unsafe { list(ring, count, "ring") }?.iter().map(CmmPoint::xy);
+        give(shape, "shape", || {
+            EDITORS.with(editor.id, |editor| Ok(CmmShape { id: editor.insert(role_of(role)?, ring).to_bits() + 1 }))
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cmm_editor_translate(editor: CmmEditor, shape: CmmShape, offset: CmmPoint) -> CmmStatus {
+    guard(|| EDITORS.with(editor.id, |editor| Ok(editor.translate(shape.get(), offset.xy())?)))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cmm_editor_remove(editor: CmmEditor, shape: CmmShape) -> CmmStatus {
+    guard(|| EDITORS.with(editor.id, |editor| Ok(editor.remove(shape.get())?)))
+}
+
+/// Makes a new map, to be freed, with every change so far. If that fails, the changes since the last are undone.
+#[unsafe(no_mangle)]
+pub extern "C" fn cmm_editor_commit(editor: CmmEditor, map: Option<&mut MaybeUninit<CmmMap>>) -> CmmStatus {
+    guard(|| give(map, "map", || EDITORS.with(editor.id, |editor| Ok(CmmMap::new(editor.commit()?.clone())))))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cmm_editor_free(editor: CmmEditor) -> CmmStatus {
+    guard(|| EDITORS.remove(editor.id))
+}

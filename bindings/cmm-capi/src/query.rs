@@ -1,0 +1,222 @@
+//! Paths and spatial queries.
+
+use std::ffi::c_char;
+use std::mem::MaybeUninit;
+
+use cmm_map::{CorridorMap, DoorId};
+use cmm_query::{Planner, Query, Route, Scope, Variation};
+
+use crate::handles::Registry;
+use crate::map::CmmMap;
+use crate::pointers::{CmmPoint, announce, choose, fill, give, list, room, text};
+use crate::status::{CmmStatus, Failure, Outcome, guard};
+
+/// Answers queries on one map, by costs and doors of its own.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct CmmPlanner {
+    pub id: u64,
+}
+
+/// The styles of a path: taut and within 0.5% of the shortest on average, the true shortest, and smooth.
+pub const CMM_PATH_FAST: u32 = 0;
+pub const CMM_PATH_OPTIMAL: u32 = 1;
+pub const CMM_PATH_SMOOTH: u32 = 2;
+
+static PLANNERS: Registry<(Planner, Query)> = Registry::new("planner");
+
+pub fn door_of(map: &CorridorMap, name: &str) -> Outcome<DoorId> {
+    map.door(name).ok_or_else(|| Failure::argument(format!("the map has no door `{name}`")))
+}
+
+fn no_room() -> Failure {
+    Failure(CmmStatus::CmmOutside, "there is no place there for that radius".into())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cmm_planner_new(map: CmmMap, planner: Option<&mut MaybeUninit<CmmPlanner>>) -> CmmStatus {
+    guard(|| {
+        give(planner, "planner", || {
+            Ok(CmmPlanner { id: PLANNERS.insert((Planner::new(&map.get()?), Query::new(0.0))) })
+        })
+    })
+}
+
+/// Does work ahead that makes every later path of this radius quicker.
+#[unsafe(no_mangle)]
+pub extern "C" fn cmm_planner_prepare(planner: CmmPlanner, radius: f64) -> CmmStatus {
+    guard(|| PLANNERS.with(planner.id, |(planner, _)| Ok(planner.prepare(radius).map(drop)?)))
+}
+
+/// Multiplies the cost of the areas and links that have a tag. INFINITY excludes them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cmm_planner_set_cost(planner: CmmPlanner, tag: *const c_char, factor: f64) -> CmmStatus {
+    guard(|| {
+        // SAFETY: the header's contract.
+        let name = unsafe { text(tag, "tag") }?;
+        PLANNERS.with(planner.id, |(planner, query)| {
+            let tag =
+                planner.map().tag(name).ok_or_else(|| Failure::argument(format!("the map has no tag `{name}`")))?;
+            let changed = query.clone().cost(tag, factor);
+            changed.check(planner.map())?;
+            *query = changed;
+            Ok(())
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cmm_planner_set_door(planner: CmmPlanner, door: *const c_char, is_open: bool) -> CmmStatus {
+    guard(|| {
+        // SAFETY: the header's contract.
+        let name = unsafe { text(door, "door") }?;
+        PLANNERS
+            .with(planner.id, |(planner, query)| door_of(planner.map(), name).map(|door| query.set_door(door, is_open)))
+    })
+}
+
+/// Plans a path in a CMM_PATH style. Each seed but 0 varies a smooth one in its own way.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cmm_planner_path(
+    planner: CmmPlanner,
+    start: CmmPoint,
+    goal: CmmPoint,
+    radius: f64,
+    style: u32,
+    seed: u64,
+    points: *mut CmmPoint,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> CmmStatus {
+    guard(|| {
+        // SAFETY: the header's contract.
+        let points = unsafe { room(points, capacity, "points") }?;
+        let routes = [(CMM_PATH_FAST, Route::Fast), (CMM_PATH_OPTIMAL, Route::Optimal), (CMM_PATH_SMOOTH, Route::Fast)];
+        PLANNERS.with(planner.id, |(planner, query)| {
+            let query = query.clone().radius(radius).route(choose(routes, style, "style")?);
+            let variation = if seed == 0 { Variation::NONE } else { Variation::perlin(seed) };
+            let path = if style == CMM_PATH_SMOOTH {
+                planner.smooth_path(start, goal, query, &variation)
+            } else {
+                planner.path(start, goal, query)
+            }?;
+            announce(count, path.points().len(), capacity).map(|()| fill(points, path.positions().map(CmmPoint::of)))
+        })
+    })
+}
+
+/// Plans `count` fast paths on all cores, and gives their lengths. INFINITY means that there is none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cmm_planner_lengths(
+    planner: CmmPlanner,
+    starts: *const CmmPoint,
+    goals: *const CmmPoint,
+    count: usize,
+    radius: f64,
+    lengths: *mut f64,
+) -> CmmStatus {
+    guard(|| {
+        // SAFETY: the header's contract.
+        let (starts, goals, lengths) =
+            unsafe { (list(starts, count, "starts")?, list(goals, count, "goals")?, room(lengths, count, "lengths")?) };
+        PLANNERS.with(planner.id, |(planner, query)| {
+            let (query, trips) = (query.clone().radius(radius), Vec::from_iter(starts.iter().zip(goals)));
+            query.check(planner.map())?;
+            let found = planner.batch(&trips, radius, |planner, &(&start, &goal)| {
+                planner.path(start, goal, &query).map_or(f64::INFINITY, |path| path.length())
+            });
+            fill(lengths, found.into_iter());
+            Ok(())
+        })
+    })
+}
+
+/// Moves a disc in a straight line. `end` is where it first touches a wall, or else `to`.
+#[unsafe(no_mangle)]
+pub extern "C" fn cmm_planner_cast(
+    planner: CmmPlanner,
+    from: CmmPoint,
+    to: CmmPoint,
+    radius: f64,
+    end: Option<&mut MaybeUninit<CmmPoint>>,
+    has_hit: Option<&mut MaybeUninit<bool>>,
+) -> CmmStatus {
+    guard(|| {
+        PLANNERS.with(planner.id, |(planner, _)| {
+            let hit = planner.cast(from, to, radius)?;
+            give(has_hit, "has_hit", || {
+                give(end, "end", || Ok(hit.map_or(to, |hit| CmmPoint::of(hit.point)))).map(|()| hit.is_some())
+            })
+        })
+    })
+}
+
+/// Moves a disc towards `to`, sliding along the walls that it meets.
+#[unsafe(no_mangle)]
+pub extern "C" fn cmm_planner_slide(
+    planner: CmmPlanner,
+    from: CmmPoint,
+    to: CmmPoint,
+    radius: f64,
+    end: Option<&mut MaybeUninit<CmmPoint>>,
+) -> CmmStatus {
+    guard(|| {
+        PLANNERS
+            .with(planner.id, |(planner, _)| give(end, "end", || Ok(CmmPoint::of(planner.slide(from, to, radius)?))))
+    })
+}
+
+/// The nearest point, within a distance, at which a disc fits.
+#[unsafe(no_mangle)]
+pub extern "C" fn cmm_planner_nearest(
+    planner: CmmPlanner,
+    point: CmmPoint,
+    radius: f64,
+    distance: f64,
+    nearest: Option<&mut MaybeUninit<CmmPoint>>,
+) -> CmmStatus {
+    guard(|| {
+        PLANNERS.with(planner.id, |(planner, _)| {
+            let place = planner.nearest_valid(point, radius, distance)?.ok_or_else(no_room)?;
+            give(nearest, "nearest", || Ok(CmmPoint::of(planner.map().position_of(&place))))
+        })
+    })
+}
+
+/// A uniformly random point at which a disc fits.
+#[unsafe(no_mangle)]
+pub extern "C" fn cmm_planner_random_point(
+    planner: CmmPlanner,
+    radius: f64,
+    seed: u64,
+    point: Option<&mut MaybeUninit<CmmPoint>>,
+) -> CmmStatus {
+    guard(|| {
+        PLANNERS.with(planner.id, |(planner, _)| {
+            give(point, "point", || {
+                planner.random_point(radius, Scope::ANYWHERE, seed)?.map(CmmPoint::of).ok_or_else(no_room)
+            })
+        })
+    })
+}
+
+/// Whether the walls let a disc from one point to another. It makes no search.
+#[unsafe(no_mangle)]
+pub extern "C" fn cmm_planner_is_reachable(
+    planner: CmmPlanner,
+    from: CmmPoint,
+    to: CmmPoint,
+    radius: f64,
+    is_reachable: Option<&mut MaybeUninit<bool>>,
+) -> CmmStatus {
+    guard(|| {
+        PLANNERS.with(planner.id, |(planner, _)| {
+            give(is_reachable, "is_reachable", || Ok(planner.is_reachable(from, to, radius)?))
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cmm_planner_free(planner: CmmPlanner) -> CmmStatus {
+    guard(|| PLANNERS.remove(planner.id))
+}

@@ -1,0 +1,84 @@
+//! The map, a corridor and the heat map, as the page draws them.
+
+use cmm_map::internal::HalfId;
+use cmm_map::{CorridorMap, Position};
+use cmm_query::{Path, Planner, Query, Variation};
+use cmm_study::HeatMap;
+use glam::IVec2;
+use serde_json::{Value, json};
+
+use crate::output::timed;
+use crate::picture::Storey;
+
+const VARIED_PATHS: u64 = 12;
+
+/// From the lowest up. A flat map is one layer.
+fn layers(map: &CorridorMap, storey: &Storey) -> Vec<Value> {
+    let (parts, polygons) = (map.parts(), map.outline().polygons);
+    let corner = |index: usize| parts.grid.to_level(IVec2::from(parts.walls.corners[index]).into());
+    let mut walls = vec![Vec::new(); map.layers().len().max(1)];
+    for (wall, end) in parts.walls.successors().into_iter().enumerate() {
+        let layer = parts.annotations.floors.as_ref().map_or(0, |plan| plan.wall_layers[wall] as usize);
+        walls[layer].push([corner(wall), corner(end as usize)]);
+    }
+    let heights = |layer: usize| map.layers().get(layer).map_or([0.0; 2], |layer| layer.heights());
+    let mut order = Vec::from_iter((0..walls.len()).filter(|&layer| storey.shows_layer(layer)));
+    order.sort_by(|&a, &b| heights(a).iter().sum::<f64>().total_cmp(&heights(b).iter().sum()));
+    let describe = |layer: usize| {
+        let rings = polygons
+            .iter()
+            .filter(|polygon| polygon.layer == layer)
+            .flat_map(|polygon| [&polygon.exterior].into_iter().chain(&polygon.holes));
+        json!({"rings": Vec::from_iter(rings), "walls": walls[layer], "heights": heights(layer)})
+    };
+    order.into_iter().map(describe).collect()
+}
+
+pub fn level(map: &CorridorMap, storey: &Storey) -> Value {
+    let (axis, summary) = (map.axis(), map.summary());
+    let lines = map.axis_lines();
+    let pieces = lines
+        .iter()
+        .flat_map(|line| line.windows(2))
+        .map(|pair| [pair[0], pair[1]].map(|at| at.point.extend(at.clearance)));
+    let pieces = pieces.filter(|[a, b]| storey.shows_axis(map, a.midpoint(*b).truncate(), a.z.midpoint(b.z)));
+    let halves = (0..axis.halves.len() as u32).map(HalfId).map(|half| (axis.origin(half), axis.half(half).foot));
+    let spokes = halves
+        .filter(|(node, _)| storey.shows_axis(map, node.point, node.clearance))
+        .map(|(node, foot)| [node.point, foot]);
+    let marks = map
+        .doors()
+        .iter()
+        .map(|door| (&door.name, door.ends))
+        .chain(map.links().iter().map(|link| (&link.tag, link.ends)));
+    let mut floors = Vec::from_iter(map.layers().iter().map(|layer| &layer.name));
+    floors.sort();
+    floors.dedup();
+    json!({
+        "bounds": map.bounds(), "yDown": map.y_down(), "layers": layers(map, storey), "floors": floors,
+        "axis": Vec::from_iter(pieces), "spokes": Vec::from_iter(spokes), "marks": Vec::from_iter(marks),
+        "areas": Vec::from_iter(map.areas().iter().map(|area| (&area.tag, &area.rings))),
+        "maxClearance": summary.max_clearance, "area": summary.walkable_area, "cells": summary.cells,
+    })
+}
+
+pub fn heat(heat: &HeatMap) -> Value {
+    heat.squares().map(|([min, max], density)| json!([min.x, min.y, max.x - min.x, density])).collect()
+}
+
+pub fn trip(planner: &mut Planner, [from, to]: [Position; 2], radius: f64) -> Value {
+    let (corridor, time) = timed(|| planner.corridor(from, to, Query::new(radius).snap(2.0 * radius)));
+    let corridor = match corridor {
+        Ok(corridor) => corridor,
+        Err(error) => return json!({"reason": error.to_string()}),
+    };
+    let (shortest, points) = (corridor.shortest_path(), |path: Path| path.points().to_vec());
+    let backbone = corridor.backbone();
+    json!({
+        "length": shortest.length(), "micros": time.as_micros() as u64,
+        "narrowest": backbone.iter().map(|at| at.clearance).fold(f64::MAX, f64::min),
+        "discs": Vec::from_iter(backbone.iter().map(|at| at.point.extend(at.clearance))),
+        "shortest": points(shortest), "smooth": points(corridor.smooth_path(&Variation::NONE)),
+        "varied": Vec::from_iter((0..VARIED_PATHS).map(|seed| points(corridor.smooth_path(&Variation::perlin(seed))))),
+    })
+}
