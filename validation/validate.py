@@ -166,11 +166,15 @@ def rimea(cmm: str) -> None:
     four, two = (figures("09", f"--set=door.north.open={state}")["evacuation_time"] for state in ("true", "false"))
     print("\n| RiMEA | measured |\n|---|---|")
     print(f"| 1 | {finish - start:.1f} s |\n| 6 | into a wall by {figures('06')['quality']['wall_depth']:.4f} radii |")
+    for name in "02", "03":
+        one, other = (line["first"] for line in figures(name)["lines"])
+        print(f"| {name} | {abs(other - one):.1f} s |")
     print(f"| 9 | {four:.0f} s by four exits, {two:.0f} s by two |")
     for name, part, key in (
         ("10", "lines", "count"),
         ("11", "lines", "count"),
         ("12", "zones", "density"),
+        ("13", "zones", "density"),
         ("15", "lines", "last"),
     ):
         values = ", ".join(f"{entry['name']} {entry[key]:.3g}" for entry in figures(name)[part])
