@@ -130,7 +130,12 @@ impl CorridorMap {
             let height = self.position_of(place).height.unwrap_or(0.0);
             position.height.map_or(height, |wanted| (height - wanted).abs())
         };
-        let nearest = self.locate_on_each_floor(*position).min_by(|a, b| misfit(a).total_cmp(&misfit(b)));
+        // Most heights are those that the map has given, and then the other floors need no look.
+        let is_exact = |place: &Location| position.height.is_some() && misfit(place) < 1e-6;
+        let inside = self.halves_near(*position).filter(|&half| self.axis().contains(half, *position));
+        let exact = inside.map(|half| self.location_in(half, *position)).find(is_exact);
+        let nearest =
+            exact.or_else(|| self.locate_on_each_floor(*position).min_by(|a, b| misfit(a).total_cmp(&misfit(b))));
         nearest.filter(|place| position.height.is_none() || misfit(place) <= Self::HEIGHT_TOLERANCE)
     }
 
@@ -147,13 +152,16 @@ impl CorridorMap {
         })
     }
 
+    fn halves_near(&self, point: DVec2) -> impl Iterator<Item = HalfId> {
+        self.buckets().near(point).iter().map(|&cell| HalfId::along(cell)).flat_map(|id| [id, id.twin()])
+    }
+
     fn locate_among(&self, point: DVec2, admits: impl Fn(HalfId) -> bool) -> Option<Location> {
         if !point.is_finite() {
             return None;
         }
         let axis = self.axis();
-        let candidates =
-            || self.buckets().near(point).iter().map(|&cell| HalfId::along(cell)).flat_map(|id| [id, id.twin()]);
+        let candidates = || self.halves_near(point);
         if let Some(half) = candidates().find(|&id| axis.contains(id, point) && admits(id)) {
             return Some(self.location_in(half, point));
         }

@@ -148,7 +148,8 @@ impl Corridor {
                 path.take_link(link as usize, walk.start());
             }
             let first = path.points().len();
-            if walk.start() != walk.goal() {
+            // Ends on two floors may be one point in plan.
+            if walk.start() != walk.goal() || walk.bends.len() > 2 {
                 append(walk, path);
             }
             path.push(walk.goal());
@@ -160,7 +161,7 @@ impl Corridor {
                 walk.append_taut(path);
             }
             if let Some(floors) = self.atlas.map.floors() {
-                path.drape(floors, self.atlas.map.layer_at(walk.bends[0].half, walk.start()));
+                path.drape(floors, walk);
             }
         }
         path.finish(self.atlas.map.tolerance());

@@ -130,7 +130,7 @@ impl Navigation {
 
 pub fn enrol(mut navigation: ResMut<Navigation>, agents: Query<(Entity, &NavAgent, &Transform)>, mut events: MessageWriter<NavEvent>) {
     let navigation = &mut *navigation;
-    let is_outdated = |(&entity, enrolled): &(&Entity, &Enrolled)| agents.get(entity).map_or(true, |(_, agent, at)| !enrolled.is_as_left(navigation.plane, agent, at.translation));
+    let is_outdated = |&(&entity, enrolled): &(&Entity, &Enrolled)| agents.get(entity).map_or(true, |(_, agent, at)| !enrolled.is_as_left(navigation.plane, agent, at.translation));
     for entity in Vec::from_iter(navigation.agents.iter().filter(is_outdated).map(|entry| *entry.0)) {
         navigation.dismiss(entity);
     }

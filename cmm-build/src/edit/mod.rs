@@ -3,6 +3,7 @@
 mod overlay;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use cmm_map::CorridorMap;
 use glam::DVec2;
@@ -61,7 +62,7 @@ impl Shape {
 /// ```
 #[derive(Clone)]
 pub struct Editor {
-    ground: Ground,
+    ground: Arc<Ground>,
     shapes: BTreeMap<ShapeId, Shape>,
     /// What each shape was at the last commit, if it has been changed since.
     before: BTreeMap<ShapeId, Option<Shape>>,
@@ -80,7 +81,7 @@ impl Editor {
             ));
         }
         Ok(Self {
-            ground: Ground::new(map),
+            ground: Arc::new(Ground::new(map)?),
             shapes: BTreeMap::new(),
             before: BTreeMap::new(),
             next_id: 0,

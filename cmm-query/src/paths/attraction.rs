@@ -56,6 +56,17 @@ impl<'a> Attraction<'a> {
         self.leg + 1 == self.legs.halves.len() && self.t >= self.end.0
     }
 
+    /// Whether the goal is in the disc, and on its floor.
+    #[inline]
+    pub fn holds_goal(&self) -> bool {
+        let (map, goal, centre) = (&self.walk.atlas.map, self.walk.goal(), self.disc.centre);
+        self.disc.holds(goal, 0.0)
+            && map.floors().is_none_or(|floors| {
+                floors.layer_after(map.layer_at(self.legs.halves[self.leg], centre), centre, goal)
+                    == self.walk.footing(self.walk.bends.len() - 1).1
+            })
+    }
+
     /// Moves to the end of the leg and on to the next. False at the end of the backbone.
     #[inline]
     fn finish_leg(&mut self) -> bool {

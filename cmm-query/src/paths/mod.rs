@@ -115,18 +115,25 @@ impl Path {
         self.points.push(to);
     }
 
-    /// Gives heights to the points that have none yet, the first of which is on `layer`.
-    pub(crate) fn drape(&mut self, floors: &Floors, mut layer: u32) {
-        let line = self.points.split_off(self.heights.len());
+    /// Gives heights to the points that have none yet, which are those of a walk.
+    pub(crate) fn drape(&mut self, floors: &Floors, walk: Walk) {
+        let (line, step) = (self.points.split_off(self.heights.len()), walk.atlas.map.parts().grid.step());
+        let ((mut from, mut layer), mut bend) = (walk.footing(0), 1);
         for (index, &point) in line.iter().enumerate() {
-            let from = line[index.saturating_sub(1)];
-            layer = floors.follow(layer, from, point, |share, next| {
-                let join = from.lerp(point, share);
-                if (1e-6..1.0 - 1e-6).contains(&share) {
+            // A line through a corner may pass a join on either side, so it is followed from just beside the corner.
+            bend = if index + 1 == line.len() { walk.bends.len() - 1 } else { bend };
+            let is_at_bend =
+                index > 0 && walk.bends.get(bend).is_some_and(|bend| bend.pulley.centre.distance(point) < step);
+            let footing = is_at_bend.then(|| walk.footing(bend));
+            let (to, last) = (footing.map_or(point, |footing| footing.0), line[index.saturating_sub(1)]);
+            layer = floors.follow(layer, from, to, |share, next| {
+                let join = last.lerp(point, share);
+                if join.distance(last).min(join.distance(point)) > step {
                     self.points.push(join);
                     self.heights.push(floors.ground(next, join).0);
                 }
             });
+            (from, layer, bend) = (to, footing.map_or(layer, |footing| footing.1), bend + usize::from(is_at_bend));
             self.points.push(point);
             self.heights.push(floors.ground(layer, point).0);
         }

@@ -96,7 +96,7 @@ pub fn append_smooth(
     let mut idle_steps = 0;
     loop {
         let position = character.position;
-        let sees_goal = |attraction: &Attraction| attraction.has_ended() || attraction.disc.holds(goal, 0.0);
+        let sees_goal = |attraction: &Attraction| attraction.has_ended() || attraction.holds_goal();
         // A character that starts by a wall earns its margin as it walks.
         let earned = 0.75 * spare_at_start + character.travelled / 2.0;
         let margin = |room: f64| (TURNING_MARGIN * room).max(least_margin.min(WIDEST_MARGIN * room)).min(earned);

@@ -70,6 +70,16 @@ impl Walk<'_> {
             .map(|end| self.atlas.map.locate_near(self.bends[end].half, self.bends[end].pulley.centre))
     }
 
+    /// A walkable point just outside a bend, and its layer.
+    pub fn footing(&self, bend: usize) -> (DVec2, u32) {
+        let (map, Bend { half, pulley, .. }) = (&self.atlas.map, self.bends[bend]);
+        let from = |other: usize| (pulley.centre - self.bends[other].pulley.centre).normalize_or_zero();
+        let is_end = bend == 0 || bend + 1 == self.bends.len();
+        let outwards = if is_end { DVec2::ZERO } else { (from(bend - 1) + from(bend + 1)).normalize_or_zero() };
+        let point = pulley.centre + outwards * map.parts().grid.step() / 10.0;
+        (point, map.layer_at(half, point))
+    }
+
     /// How far a chord may cut inside the curve that it stands for.
     pub fn sag(&self) -> f64 {
         (400.0 * self.atlas.map.tolerance()).min(4e-4)

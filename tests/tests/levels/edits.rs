@@ -7,7 +7,8 @@ use super::*;
 fn assert_same(edited: &CorridorMap, baked: &CorridorMap, seed: u64) {
     let sizes =
         [edited, baked].map(|map| map.summary()).map(|summary| (summary.cells, summary.cycles, summary.junctions));
-    assert!(edited.outline() == baked.outline() && sizes[0] == sizes[1], "seed {seed}: {sizes:?}");
+    assert!(edited.outline() == baked.outline(), "seed {seed}: the walls differ");
+    assert_eq!(sizes[0], sizes[1], "seed {seed}");
     for node in &baked.axis().nodes {
         let is_same = |other: &cmm_map::internal::Node| {
             other.point.distance(node.point) < 1e-5 && (other.clearance - node.clearance).abs() < 1e-5

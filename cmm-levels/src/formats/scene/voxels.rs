@@ -39,12 +39,12 @@ pub fn walkable(
     let field = rasterise(triangles, [origin, max + 2.0 * cell], cell, options, step, notes)?;
     let mesh = polygons(field, cell, step, headroom.max(3))?;
 
-    // A span's top is rounded up, which is half a cell on average.
+    // A span's top is rounded up. The origin lies so that a floor at a round height keeps it.
     let corner = |index: u16| {
         origin
             + DVec3::from(mesh.vertices[usize::from(index)].to_array().map(f64::from)).xzy()
                 * DVec3::new(cell, cell, CELL_HEIGHT)
-            - DVec3::Z * CELL_HEIGHT * 1.001
+            - DVec3::Z * CELL_HEIGHT * 0.001
     };
     Ok(mesh
         .polygons()
