@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use glam::Vec2;
 
-use crate::avoidance::{CHUNK, Encounter, Snapshot};
+use crate::avoidance::{CHUNK, Encounter};
+use crate::columns::{Columns, Fence};
 use crate::courtesy::Mode;
 use crate::step::Chunk;
-use crate::walls::WallSense;
 use crate::workers::Team;
 
 /// An overlap of less than this share of the radii is left alone.
@@ -82,7 +82,7 @@ impl Contacts {
     }
 
     #[inline(never)]
-    fn relax(&mut self, moves: &[Vec2], walls: &[WallSense], snapshot: &Snapshot) {
+    fn relax(&mut self, moves: &[Vec2], Columns { walls, bodies, .. }: &Columns) {
         let Self { touches, unsettled, corrections, pushes } = self;
         unsettled.retain(|span| {
             let first = corrections.len();
@@ -101,8 +101,9 @@ impl Contacts {
                 let agent = *agent as usize;
                 let (push, count) = std::mem::take(&mut pushes[agent % CHUNK]);
                 // Pushes from several sides overshoot if each is taken in full.
-                *step =
-                    walls[agent].hold(snapshot.agents[agent].radius.abs(), moves[agent] + push * (3.0 / (2.0 + count)));
+                let (body, pushed) = (&bodies[agent], moves[agent] + push * (3.0 / (2.0 + count)));
+                let pushed = if body.fence == Fence::default() { pushed } else { body.fence.hold(pushed) };
+                *step = walls[agent].hold(body.radius, pushed);
             }
             corrections.len() > first
         });
@@ -130,13 +131,7 @@ impl Contacts {
 }
 
 /// Each round reads only the moves of the round before, so the order of the chunks is free.
-pub fn resolve<T: AsMut<Contacts> + Send>(
-    parts: &mut [T],
-    moves: &mut [Vec2],
-    walls: &[WallSense],
-    snapshot: &Snapshot,
-    team: Team,
-) {
+pub fn resolve<T: AsMut<Contacts> + Send>(parts: &mut [T], moves: &mut [Vec2], columns: &Columns, team: Team) {
     /// Fewer touches than this are not worth waking a thread for.
     const WORTH_SHARING: usize = 4000;
     for round in 0..ROUNDS[0] + ROUNDS[1] {
@@ -146,7 +141,7 @@ pub fn resolve<T: AsMut<Contacts> + Send>(
         }
         let team = if work < WORTH_SHARING { Team::ALONE } else { team };
         team.for_each(parts.iter_mut().map(T::as_mut), |contacts| {
-            if round < ROUNDS[0] { contacts.relax(moves, walls, snapshot) } else { contacts.veto(moves) }
+            if round < ROUNDS[0] { contacts.relax(moves, columns) } else { contacts.veto(moves) }
         });
         for contacts in parts.iter_mut().map(T::as_mut) {
             contacts.corrections.drain(..).for_each(|(agent, step)| moves[agent as usize] = step);

@@ -100,7 +100,7 @@ impl Stepper {
         self.ledgers.resize_with(columns.len().div_ceil(share), Ledger::default);
         self.moves.resize(columns.len(), Vec2::ZERO);
         self.choose_moves(setting, columns, share, team);
-        contact::resolve(&mut self.ledgers, &mut self.moves, &columns.walls, &self.snapshot, team);
+        contact::resolve(&mut self.ledgers, &mut self.moves, columns, team);
 
         let Columns { bodies, positions, velocities, aims, walls, presses, .. } = columns;
         let states = positions.chunks_mut(share).zip(velocities.chunks_mut(share)).zip(walls.chunks_mut(share));

@@ -95,3 +95,13 @@ pub enum QueryError {
     #[error("closed doors, excluded areas or one-way links cut the goal off")]
     Blocked,
 }
+
+impl QueryError {
+    /// Whether the question was sound, and the answer is that there is no path.
+    pub fn is_no_path(&self) -> bool {
+        matches!(
+            self,
+            Self::Outside { .. } | Self::TooNearWall { .. } | Self::TooWide { .. } | Self::Unreachable | Self::Blocked
+        )
+    }
+}

@@ -6,7 +6,9 @@ mod trial;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use landmass::{Agent, AgentId, Archipelago, ArchipelagoOptions, FromAgentRadius, Island, NavigationMesh, Transform, Vec3, XYZ};
+use landmass::{
+    Agent, AgentId, Archipelago, ArchipelagoOptions, FromAgentRadius, Island, NavigationMesh, Transform, Vec3, XYZ,
+};
 use trial::{Engine, Mesh, Point, Scene};
 
 struct Landmass {
@@ -26,13 +28,18 @@ impl Engine for Landmass {
     }
 
     fn positions(&self) -> Vec<Point> {
-        self.agents.iter().filter_map(|&id| self.world.get_agent(id)).map(|agent| agent.position.truncate().into()).collect()
+        self.agents
+            .iter()
+            .filter_map(|&id| self.world.get_agent(id))
+            .map(|agent| agent.position.truncate().into())
+            .collect()
     }
 }
 
 fn main() {
     let folder = PathBuf::from(std::env::args().nth(1).expect("the scene's folder is given"));
-    let (scene, mesh): (Scene, Mesh) = (trial::read(&folder.join("scene.json")), trial::read(&folder.join("mesh.json")));
+    let (scene, mesh): (Scene, Mesh) =
+        (trial::read(&folder.join("scene.json")), trial::read(&folder.join("mesh.json")));
     let lifted = |[x, y]: Point| Vec3::new(x, y, 0.0);
     let mut options = ArchipelagoOptions::<XYZ>::from_agent_radius(scene.radius);
     // It leaves an agent standing for good once that is further from the mesh than this.
@@ -44,11 +51,13 @@ fn main() {
         polygons: mesh.polygons,
         height_mesh: None,
     };
-    world.add_island(Island::new(Transform::default(), Arc::new(mesh.validate().expect("Recast's polygons are sound"))));
+    world
+        .add_island(Island::new(Transform::default(), Arc::new(mesh.validate().expect("Recast's polygons are sound"))));
     world.update(scene.dt);
     let before = trial::resident_bytes();
     let agents = Vec::from_iter(scene.walkers.iter().map(|walker| {
-        let mut agent = Agent::create(lifted(walker.route[0]), Vec3::ZERO, scene.radius, walker.speed, 1.3 * walker.speed);
+        let mut agent =
+            Agent::create(lifted(walker.route[0]), Vec3::ZERO, scene.radius, walker.speed, 1.3 * walker.speed);
         agent.current_target = Some(lifted(walker.goal));
         world.add_agent(agent)
     }));

@@ -116,8 +116,10 @@ pub fn bake_touched(ground: &NavMesh, [min, max]: [DVec2; 2], change: [DVec2; 2]
     }
     let mut baked = Baked { origin: lifted(min), tile_size, ..Baked::default() };
     for (triangles, index) in by_tile.iter().zip(0..).filter(|entry| !entry.0.is_empty()) {
-        let (place, soup) = ([index % counts.x, index / counts.x], Soup { vertices: &vertices, triangles, relief: None });
-        let (outcome, seconds) = crate::timed(|| bake_tile(&mut baked, &soup, place, [side.min(cells.x), side.min(cells.y)], settings));
+        let (place, soup) =
+            ([index % counts.x, index / counts.x], Soup { vertices: &vertices, triangles, relief: None });
+        let (outcome, seconds) =
+            crate::timed(|| bake_tile(&mut baked, &soup, place, [side.min(cells.x), side.min(cells.y)], settings));
         baked.seconds += outcome.map(|()| seconds)?;
     }
     Some(baked)
@@ -148,7 +150,9 @@ fn bake_tile(baked: &mut Baked, soup: &Soup, place: [i32; 2], size: [i32; 2], se
         let [a, b, c] = triangle.map(|index| Vec3::from(vertices[index as usize]));
         relief.is_none_or(|relief| (b - a).cross(c - a).angle_between(Vec3::Y).to_degrees() <= relief.slope)
     };
-    let areas = Vec::from_iter(triangles.iter().map(|triangle| if relief.is_none() || is_walkable(triangle) { WALKABLE } else { 0 }));
+    let areas = Vec::from_iter(
+        triangles.iter().map(|triangle| if relief.is_none() || is_walkable(triangle) { WALKABLE } else { 0 }),
+    );
     // SAFETY: each object comes from Recast's allocator and is freed once, and each slice outlives its call.
     unsafe {
         let context = CreateContext(false);
@@ -202,7 +206,9 @@ unsafe fn store(baked: &mut Baked, mesh: &rcPolyMesh, [x, y]: [i32; 2], settings
         for polygon in std::slice::from_raw_parts(mesh.polys.cast::<[u16; 12]>(), flags.len()) {
             let corners = polygon[..6].iter().filter_map(|&index| vertices.get(usize::from(index)));
             let corners = corners.map(|at| DVec2::new(at[0].into(), at[2].into()) * f64::from(mesh.cs));
-            baked.polygons.push(corners.clone().map(|at| [at.x as f32 + mesh.bmin[0], at.y as f32 + mesh.bmin[2]]).collect());
+            baked
+                .polygons
+                .push(corners.clone().map(|at| [at.x as f32 + mesh.bmin[0], at.y as f32 + mesh.bmin[2]]).collect());
             baked.area +=
                 corners.clone().zip(corners.cycle().skip(1)).map(|(a, b)| a.perp_dot(b)).sum::<f64>().abs() / 2.0;
         }

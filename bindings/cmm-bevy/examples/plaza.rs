@@ -4,7 +4,9 @@
 
 use bevy::camera::ScalingMode;
 use bevy::prelude::*;
-use cmm_bevy::{ActiveMap, MapAsset, NavAgent, NavEvent, NavEventKind, NavGizmosPlugin, NavGoal, NavObstacle, NavPlugin, Plane};
+use cmm_bevy::{
+    ActiveMap, MapAsset, NavAgent, NavEvent, NavEventKind, NavGizmosPlugin, NavGoal, NavObstacle, NavPlugin, Plane,
+};
 use cmm_build::{Level, Role};
 
 fn main() {
@@ -27,11 +29,18 @@ fn setup(mut commands: Commands, mut maps: ResMut<Assets<MapAsset>>) -> Result {
     commands.insert_resource(ActiveMap(maps.add(MapAsset(cmm_build::bake(&level)?))));
 
     let scaling_mode = ScalingMode::AutoMin { min_width: 42.0, min_height: 42.0 };
-    commands.spawn((Camera2d, Projection::from(OrthographicProjection { scaling_mode, ..OrthographicProjection::default_2d() })));
+    commands.spawn((
+        Camera2d,
+        Projection::from(OrthographicProjection { scaling_mode, ..OrthographicProjection::default_2d() }),
+    ));
     commands.spawn(NavObstacle::rectangle(4.0, 2.0));
     for index in 0..120_u8 {
         let start = (Rot2::degrees(3.0 * f32::from(index)) * Vec2::X * 18.0).extend(0.0);
-        commands.spawn((NavAgent::new(0.25 + 0.05 * f32::from(index % 4)), NavGoal::Point(-start), Transform::from_translation(start)));
+        commands.spawn((
+            NavAgent::new(0.25 + 0.05 * f32::from(index % 4)),
+            NavGoal::Point(-start),
+            Transform::from_translation(start),
+        ));
     }
     Ok(())
 }

@@ -75,7 +75,7 @@ pub enum NavEventKind {
     Stuck,
     /// It is at the map's link of this index.
     AtLink(usize),
-    /// There is no way to its goal.
+    /// There is no way to its goal. It tries again when the map changes.
     NoRoute,
     /// Its components were refused, for this reason. They are tried again when they change.
     Refused(String),
@@ -96,9 +96,16 @@ pub struct Enrolled {
     translation: Vec3,
     /// With the agent that it follows.
     goal: Option<(NavGoal, Option<AgentId>)>,
+    /// The crowd did not take the goal, as there was no way to it.
+    is_barred: bool,
 }
 
 impl Enrolled {
+    #[cfg(feature = "obstacles")]
+    pub fn retry_if_barred(&mut self) {
+        self.goal.take_if(|_| self.is_barred);
+    }
+
     /// By bits, so that a NaN is refused only once.
     fn is_as_left(&self, plane: Plane, agent: &NavAgent, translation: Vec3) -> bool {
         let bits = |agent: &NavAgent, at: Vec3| {
@@ -107,15 +114,19 @@ impl Enrolled {
         };
         // A change of height is a teleport only if it may be to another floor.
         let rise = plane.to_map(translation).rise_to(plane.to_map(self.translation));
-        rise < CorridorMap::HEIGHT_TOLERANCE &&
-        bits(&self.agent, self.translation) == bits(agent, translation) && (self.id.is_some() || self.agent.speed.to_bits() == agent.speed.to_bits())
+        rise < CorridorMap::HEIGHT_TOLERANCE
+            && bits(&self.agent, self.translation) == bits(agent, translation)
+            && (self.id.is_some() || self.agent.speed.to_bits() == agent.speed.to_bits())
     }
 }
 
 impl Navigation {
     fn admit(&mut self, agent: &NavAgent, translation: Vec3) -> Result<AgentId, CrowdError> {
         let (wanted, radius) = (self.plane.to_map(translation), agent.radius.into());
-        let place = self.planner.nearest_valid(wanted, radius, f64::INFINITY)?.map_or(wanted, |place| self.map().position_of(&place));
+        let place = self
+            .planner
+            .nearest_valid(wanted, radius, f64::INFINITY)?
+            .map_or(wanted, |place| self.map().position_of(&place));
         self.crowd.add(Agent::at(place).radius(radius).speed(agent.speed.into()))
     }
 
@@ -128,9 +139,15 @@ impl Navigation {
     }
 }
 
-pub fn enrol(mut navigation: ResMut<Navigation>, agents: Query<(Entity, &NavAgent, &Transform)>, mut events: MessageWriter<NavEvent>) {
+pub fn enrol(
+    mut navigation: ResMut<Navigation>,
+    agents: Query<(Entity, &NavAgent, &Transform)>,
+    mut events: MessageWriter<NavEvent>,
+) {
     let navigation = &mut *navigation;
-    let is_outdated = |&(&entity, enrolled): &(&Entity, &Enrolled)| agents.get(entity).map_or(true, |(_, agent, at)| !enrolled.is_as_left(navigation.plane, agent, at.translation));
+    let is_outdated = |&(&entity, enrolled): &(&Entity, &Enrolled)| {
+        agents.get(entity).map_or(true, |(_, agent, at)| !enrolled.is_as_left(navigation.plane, agent, at.translation))
+    };
     for entity in Vec::from_iter(navigation.agents.iter().filter(is_outdated).map(|entry| *entry.0)) {
         navigation.dismiss(entity);
     }
@@ -145,7 +162,7 @@ pub fn enrol(mut navigation: ResMut<Navigation>, agents: Query<(Entity, &NavAgen
                 let admitted = navigation.admit(&agent, translation);
                 let id = admitted.as_ref().ok().copied();
                 navigation.entities.extend(id.map(|id| (id, entity)));
-                navigation.agents.insert(entity, Enrolled { id, agent, translation, goal: None });
+                navigation.agents.insert(entity, Enrolled { id, agent, translation, goal: None, is_barred: false });
                 admitted.map(drop)
             }
         };
@@ -153,11 +170,17 @@ pub fn enrol(mut navigation: ResMut<Navigation>, agents: Query<(Entity, &NavAgen
     }
 }
 
-pub fn give_orders(mut navigation: ResMut<Navigation>, goals: Query<(Entity, &NavGoal)>, mut events: MessageWriter<NavEvent>) {
+pub fn give_orders(
+    mut navigation: ResMut<Navigation>,
+    goals: Query<(Entity, &NavGoal)>,
+    mut events: MessageWriter<NavEvent>,
+) {
     let navigation = &mut *navigation;
     for (entity, &goal) in &goals {
         let leader = if let NavGoal::Follow(leader) = goal { navigation.agent(leader) } else { None };
-        let Some(Enrolled { id: Some(id), goal: given, .. }) = navigation.agents.get_mut(&entity) else { continue };
+        let Some(Enrolled { id: Some(id), goal: given, is_barred, .. }) = navigation.agents.get_mut(&entity) else {
+            continue;
+        };
         if given.replace((goal, leader)) == Some((goal, leader)) {
             continue;
         }
@@ -168,11 +191,21 @@ pub fn give_orders(mut navigation: ResMut<Navigation>, goals: Query<(Entity, &Na
             NavGoal::Wander => Goal::wander(),
             NavGoal::Drive(velocity) => Goal::drive(navigation.plane.to_map(velocity).xy()),
         };
-        events.write_batch(navigation.crowd.go_to(*id, goal).err().map(|cause| NavEvent::refusal(entity, cause)));
+        let outcome =
+            navigation.crowd.go_to(*id, goal).inspect_err(|_| drop(navigation.crowd.go_to(*id, Goal::stand())));
+        *is_barred = matches!(&outcome, Err(CrowdError::Query(cause)) if cause.is_no_path());
+        events.write_batch(outcome.err().map(|cause| {
+            if *is_barred { NavEvent { entity, kind: NavEventKind::NoRoute } } else { NavEvent::refusal(entity, cause) }
+        }));
     }
 }
 
-pub fn step(mut navigation: ResMut<Navigation>, time: Res<Time>, mut bodies: Query<(Entity, &mut Transform, &mut NavVelocity)>, mut events: MessageWriter<NavEvent>) -> Result {
+pub fn step(
+    mut navigation: ResMut<Navigation>,
+    time: Res<Time>,
+    mut bodies: Query<(Entity, &mut Transform, &mut NavVelocity)>,
+    mut events: MessageWriter<NavEvent>,
+) -> Result {
     let Navigation { crowd, plane, agents, entities, .. } = &mut *navigation;
     crowd.step(time.delta_secs_f64())?;
     for (entity, mut transform, mut velocity) in &mut bodies {

@@ -43,7 +43,8 @@ struct Drawing {
 
 impl Drawing {
     fn of(navigation: &Navigation) -> Self {
-        let (map, outline, most) = (navigation.map(), navigation.map().outline(), navigation.map().summary().max_clearance);
+        let (map, outline, most) =
+            (navigation.map(), navigation.map().outline(), navigation.map().summary().max_clearance);
         // Of the floors at a point, the one that is meant has the least misfit.
         let lifted = |point: DVec2, misfit: &dyn Fn(&cmm_map::Location) -> f64| {
             let place = map.locate_on_each_floor(point).min_by(|a, b| misfit(a).total_cmp(&misfit(b)));
@@ -51,10 +52,15 @@ impl Drawing {
         };
         let rings = outline.polygons.iter().flat_map(|polygon| {
             [&polygon.exterior].into_iter().chain(&polygon.holes).map(|ring| {
-                Vec::from_iter(ring.iter().chain(ring.first()).map(|&at| lifted(at, &|place| (map.layer_of(place) != polygon.layer).into())))
+                Vec::from_iter(
+                    ring.iter()
+                        .chain(ring.first())
+                        .map(|&at| lifted(at, &|place| (map.layer_of(place) != polygon.layer).into())),
+                )
             })
         });
-        let thin = outline.thin_walls.iter().map(|ends| ends.map(|at| lifted(at, &cmm_map::Location::clearance)).into());
+        let thin =
+            outline.thin_walls.iter().map(|ends| ends.map(|at| lifted(at, &cmm_map::Location::clearance)).into());
         let coloured = |at: &cmm_map::AxisPoint| {
             let colour = Color::hsla(220.0 * (at.clearance / most).sqrt() as f32, 0.8, 0.55, 0.6);
             (lifted(at.point, &|place| (place.clearance() - at.clearance).abs()), colour)
@@ -64,12 +70,18 @@ impl Drawing {
     }
 }
 
-fn draw(mut gizmos: Gizmos<NavGizmos>, navigation: Res<Navigation>, agents: Query<(&NavAgent, &Transform, &NavVelocity)>, mut drawing: Local<Option<Drawing>>) {
+fn draw(
+    mut gizmos: Gizmos<NavGizmos>,
+    navigation: Res<Navigation>,
+    agents: Query<(&NavAgent, &Transform, &NavVelocity)>,
+    mut drawing: Local<Option<Drawing>>,
+) {
     drawing.take_if(|old| !old.map.is_same(navigation.map()));
     let (drawing, wanted) = (drawing.get_or_insert_with(|| Drawing::of(&navigation)), gizmos.config_ext.clone());
     drawing.walls.iter().filter(|_| wanted.walls).for_each(|line| gizmos.linestrip(line.iter().copied(), Color::WHITE));
     drawing.axis.iter().filter(|_| wanted.axis).for_each(|line| gizmos.linestrip_gradient(line.iter().copied()));
-    let (flat, colour) = (Quat::from_rotation_arc(Vec3::Z, navigation.plane.to_world([0.0, 0.0, 1.0])), Color::srgb(0.3, 0.9, 0.75));
+    let (flat, colour) =
+        (Quat::from_rotation_arc(Vec3::Z, navigation.plane.to_world([0.0, 0.0, 1.0])), Color::srgb(0.3, 0.9, 0.75));
     for (agent, transform, velocity) in agents.iter().filter(|_| wanted.agents) {
         gizmos.circle(Isometry3d::new(transform.translation, flat), agent.radius, colour).resolution(12);
         gizmos.ray(transform.translation, **velocity / 2.0, colour);

@@ -53,7 +53,13 @@ impl Navigation {
     }
 }
 
-pub fn follow_active_map(mut commands: Commands, settings: Res<Settings>, active: Option<Res<ActiveMap>>, maps: Res<Assets<MapAsset>>, navigation: Option<Res<Navigation>>) -> Result {
+pub fn follow_active_map(
+    mut commands: Commands,
+    settings: Res<Settings>,
+    active: Option<Res<ActiveMap>>,
+    maps: Res<Assets<MapAsset>>,
+    navigation: Option<Res<Navigation>>,
+) -> Result {
     let Some(active) = active else {
         commands.remove_resource::<Navigation>();
         return Ok(());

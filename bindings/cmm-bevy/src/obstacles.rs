@@ -7,7 +7,7 @@ use cmm_build::{Editor, Role, ShapeId};
 use cmm_map::DVec2;
 use cmm_query::Planner;
 
-use crate::agents::NavEvent;
+use crate::agents::{Enrolled, NavEvent};
 use crate::navigation::Navigation;
 
 /// An obstacle that is cut out of a map without floors, where its `Transform` puts it in the world. Each step
@@ -26,7 +26,9 @@ impl NavObstacle {
 
     /// Centred on the entity.
     pub fn rectangle(width: f32, depth: f32) -> Self {
-        Self::polygon([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]].map(|[x, y]| Vec2::new(x * width, y * depth)))
+        Self::polygon(
+            [[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]].map(|[x, y]| Vec2::new(x * width, y * depth)),
+        )
     }
 }
 
@@ -49,20 +51,28 @@ impl Navigation {
             }
         }
         self.crowd.set_map(editor.commit()?)?;
+        self.agents.values_mut().for_each(Enrolled::retry_if_barred);
         (self.planner, self.obstacles) = (Planner::new(editor.map()), Obstacles { editor: Some(editor), placed });
         Ok(())
     }
 }
 
-pub fn apply(mut navigation: ResMut<Navigation>, obstacles: Query<(Entity, &NavObstacle, &Transform)>, mut events: MessageWriter<NavEvent>) {
+pub fn apply(
+    mut navigation: ResMut<Navigation>,
+    obstacles: Query<(Entity, &NavObstacle, &Transform)>,
+    mut events: MessageWriter<NavEvent>,
+) {
     let (plane, placed) = (navigation.plane, &navigation.obstacles.placed);
     let gone = placed.keys().filter(|&&entity| !obstacles.contains(entity)).map(|&entity| (entity, Vec::new()));
     let rings = obstacles.iter().map(|(entity, obstacle, transform)| {
-        let corners = obstacle.ring.iter().map(|corner| transform.transform_point(plane.to_world(corner.as_dvec2().to_array())));
+        let corners =
+            obstacle.ring.iter().map(|corner| transform.transform_point(plane.to_world(corner.as_dvec2().to_array())));
         (entity, Vec::from_iter(corners.map(|corner| plane.to_map(corner).xy())))
     });
     let bits = |ring: &[DVec2]| Vec::from_iter(ring.iter().map(|corner| corner.to_array().map(f64::to_bits)));
-    let changes = Vec::from_iter(gone.chain(rings.filter(|(entity, ring)| bits(placed.get(entity).map_or(&[], |old| &old.0)) != bits(ring))));
+    let changes = Vec::from_iter(
+        gone.chain(rings.filter(|(entity, ring)| bits(placed.get(entity).map_or(&[], |old| &old.0)) != bits(ring))),
+    );
     if changes.is_empty() || navigation.edit(&changes).is_ok() {
         return;
     }

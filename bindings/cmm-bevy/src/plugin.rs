@@ -45,6 +45,9 @@ impl Plugin for NavPlugin {
             .init_asset::<MapAsset>()
             .register_asset_loader(MapLoader)
             .add_message::<NavEvent>()
-            .add_systems(FixedUpdate, (follow_active_map, step.chain().run_if(resource_exists::<Navigation>)).chain().in_set(NavSystems));
+            .add_systems(
+                FixedUpdate,
+                (follow_active_map, step.chain().run_if(resource_exists::<Navigation>)).chain().in_set(NavSystems),
+            );
     }
 }

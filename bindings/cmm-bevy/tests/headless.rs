@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use bevy::gizmos::{GizmoAsset, GizmoPlugin};
+use bevy::mesh::MeshPlugin;
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use cmm_bevy::*;
@@ -27,8 +28,12 @@ impl Game {
     fn new(frame_ms: u64) -> Self {
         let (mut app, folder) = (App::new(), tempfile::tempdir().unwrap());
         save_hall(&folder, 20.0);
-        let assets = AssetPlugin { file_path: folder.path().display().to_string(), watch_for_changes_override: Some(true), ..default() };
-        app.add_plugins((MinimalPlugins, assets, GizmoPlugin, NavPlugin::new(Plane::XZ), NavGizmosPlugin))
+        let assets = AssetPlugin {
+            file_path: folder.path().display().to_string(),
+            watch_for_changes_override: Some(true),
+            ..default()
+        };
+        app.add_plugins((MinimalPlugins, assets, MeshPlugin, GizmoPlugin, NavPlugin::new(Plane::XZ), NavGizmosPlugin))
             .insert_resource(Time::<Fixed>::from_hz(10.0))
             .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(frame_ms)))
             .init_resource::<Heard>()
@@ -44,7 +49,12 @@ impl Game {
 
     fn wait_for_length(&mut self, length: f64) {
         let start = Instant::now();
-        while self.app.world().get_resource::<Navigation>().is_none_or(|navigation| navigation.map().bounds()[1].x != length) {
+        while self
+            .app
+            .world()
+            .get_resource::<Navigation>()
+            .is_none_or(|navigation| navigation.map().bounds()[1].x != length)
+        {
             assert!(start.elapsed().as_secs() < 60, "the map did not load");
             std::thread::sleep(Duration::from_millis(5));
             self.app.update();
@@ -73,7 +83,9 @@ fn an_agent_arrives_is_followed_and_can_be_teleported_and_despawned() {
     let leader = game.spawn((NavAgent::new(0.4), NavGoal::Point(EAST)), 3.0, 3.0);
     let follower = game.spawn((NavAgent::new(0.3), NavGoal::Follow(leader)), -5.0, 3.0);
     assert!(game.run(200).contains(&(leader, NavEventKind::Arrived)));
-    assert!(game.place(leader).distance(EAST.with_y(0.9)) < 0.5 && game.place(follower).distance(game.place(leader)) < 3.0);
+    assert!(
+        game.place(leader).distance(EAST.with_y(0.9)) < 0.5 && game.place(follower).distance(game.place(leader)) < 3.0
+    );
 
     game.app.world_mut().entity_mut(leader).insert((Transform::from_xyz(2.0, 0.0, 1.0), NavGoal::Stand));
     game.run(200);
@@ -98,10 +110,12 @@ fn the_frame_rate_changes_nothing() {
 fn an_obstacle_bars_the_way_until_it_is_moved_and_a_bad_one_is_refused_once() {
     let mut game = Game::new(100);
     let gate = game.spawn(NavObstacle::rectangle(1.0, 8.0), 10.0, 3.0);
-    let (flood, giant) = (game.spawn(NavObstacle::rectangle(99.0, 99.0), 0.0, 0.0), game.spawn(NavAgent::new(9.0), 5.0, 3.0));
+    let (flood, giant) =
+        (game.spawn(NavObstacle::rectangle(99.0, 99.0), 0.0, 0.0), game.spawn(NavAgent::new(9.0), 5.0, 3.0));
     let agent = game.spawn((NavAgent::new(0.4), NavGoal::Point(EAST)), 3.0, 3.0);
     let heard = game.run(30);
-    let refused = Vec::from_iter(heard.iter().filter(|event| matches!(event.1, NavEventKind::Refused(_))).map(|event| event.0));
+    let refused =
+        Vec::from_iter(heard.iter().filter(|event| matches!(event.1, NavEventKind::Refused(_))).map(|event| event.0));
     assert!(refused == [flood, giant] && heard.contains(&(agent, NavEventKind::NoRoute)), "{heard:?}");
     game.app.world_mut().get_mut::<Transform>(gate).unwrap().rotate_y(std::f32::consts::FRAC_PI_2);
     assert_eq!(game.run(200), [(agent, NavEventKind::Arrived)]);
@@ -115,7 +129,7 @@ fn a_changed_file_is_reloaded_under_agents_and_obstacles() {
     let mut game = Game::new(100);
     game.spawn(NavObstacle::rectangle(1.0, 1.0), 10.0, 3.0);
     let agent = game.spawn((NavAgent::new(0.4), NavGoal::Point(EAST.with_x(28.0))), 3.0, 3.0);
-    assert!(matches!(game.run(5)[..], [(_, NavEventKind::Refused(_))]));
+    assert_eq!(game.run(5), [(agent, NavEventKind::NoRoute)]);
     save_hall(&game.folder, 30.0);
     game.wait_for_length(30.0);
     assert!(game.run(250).contains(&(agent, NavEventKind::Arrived)));
@@ -129,6 +143,7 @@ fn gizmos_draw_the_walls_and_the_agents() {
     game.run(3);
     let gizmos = game.app.world().resource::<Assets<GizmoAsset>>();
     let points = Vec::from_iter(gizmos.iter().flat_map(|(_, gizmo)| gizmo.buffer().buffer().strip_positions.clone()));
-    let on_body = |point: &&Vec3| (point.distance(Vec3::new(3.0, 0.9, 2.0)) - 0.5).abs() < 1e-4 && (point.y - 0.9).abs() < 1e-4;
+    let on_body =
+        |point: &&Vec3| (point.distance(Vec3::new(3.0, 0.9, 2.0)) - 0.5).abs() < 1e-4 && (point.y - 0.9).abs() < 1e-4;
     assert!(points.contains(&Vec3::new(20.0, 0.0, 6.0)) && points.iter().filter(on_body).count() >= 12);
 }

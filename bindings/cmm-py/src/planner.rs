@@ -16,13 +16,8 @@ fn query(radius: f64, optimal: bool) -> Query {
     Query::new(radius).route(if optimal { Route::Optimal } else { Route::Fast })
 }
 
-fn is_no_path(error: &QueryError) -> bool {
-    use QueryError::{Blocked, Outside, TooNearWall, TooWide, Unreachable};
-    matches!(error, Outside { .. } | TooNearWall { .. } | TooWide { .. } | Unreachable | Blocked)
-}
-
 fn raised(cause: QueryError) -> PyErr {
-    if is_no_path(&cause) { NoPath::new_err(cause.to_string()) } else { error(cause) }
+    if cause.is_no_path() { NoPath::new_err(cause.to_string()) } else { error(cause) }
 }
 
 impl Planner {
@@ -42,7 +37,7 @@ impl Planner {
         });
         found
             .into_iter()
-            .map(|found| found.map(Some).or_else(|cause| if is_no_path(&cause) { Ok(None) } else { Err(error(cause)) }))
+            .map(|found| found.map(Some).or_else(|cause| if cause.is_no_path() { Ok(None) } else { Err(error(cause)) }))
             .collect()
     }
 }

@@ -1,7 +1,7 @@
 //! Coherent groups, after Kamphuis and Overmars: lanes within a width, and a front that waits.
 
 use super::member::{Member, Order, Stance, Tie};
-use super::track::Track;
+use super::track::{SPACING, Track};
 use crate::columns::Fence;
 
 /// The front stops at this share of the area, which leaves some for a rear that is pushed back.
@@ -48,22 +48,27 @@ pub fn steer(members: &mut [Member], track: &Track, [rear, front]: [f32; 2], are
             member.aside.abs() > (track.half_width - radius - FENCE).max(FENCE).min(clearance - radius / 2.0);
         let lengthwise =
             f32::from(used > FULL * area) - f32::from(track.area_at(front) - track.area_at(member.along) > FULL * area);
-        member.fence = Fence::against([way.perp() * member.aside.signum() * f32::from(is_at_side), way * lengthwise]);
-        member.order =
-            if member.aside.abs() > track.half_width - ASTRAY * radius && member.aside.abs() > half_lanes + radius {
-                Order::Walk(
-                    member.way_to(track, member.along + 0.5 * pace.max(0.0), member.aside.signum() * half_lanes),
-                    speed,
-                )
-            } else if used > area && spare > 0.0 {
-                Order::Walk(
-                    member.way_to(track, member.along - 1.0, member.aside.clamp(-half_lanes, half_lanes)),
-                    speed / 2.0,
-                )
-            } else if pace < CRAWL {
-                Order::Wait
-            } else {
-                Order::Walk(member.way_to(track, along, member.lane * half_lanes), speed * pace)
-            };
+        // Behind the track's start and outside a bend, it is further off than it is aside.
+        let (outwards, distance) = member.offset_from(track.sample(member.sample)).normalize_and_length();
+        let is_beyond = distance > (track.half_width - radius - FENCE).max(member.aside.abs() + SPACING);
+        let sideways = if is_beyond { outwards } else { way.perp() * member.aside.signum() * f32::from(is_at_side) };
+        member.fence = Fence::against([way * lengthwise, sideways]);
+        member.order = if is_beyond {
+            Order::Walk(-outwards * distance, speed)
+        } else if member.aside.abs() > track.half_width - ASTRAY * radius && member.aside.abs() > half_lanes + radius {
+            Order::Walk(
+                member.way_to(track, member.along + 0.5 * pace.max(0.0), member.aside.signum() * half_lanes),
+                speed,
+            )
+        } else if used > area && spare > 0.0 {
+            Order::Walk(
+                member.way_to(track, member.along - 1.0, member.aside.clamp(-half_lanes, half_lanes)),
+                speed / 2.0,
+            )
+        } else if pace < CRAWL {
+            Order::Wait
+        } else {
+            Order::Walk(member.way_to(track, along, member.lane * half_lanes), speed * pace)
+        };
     }
 }

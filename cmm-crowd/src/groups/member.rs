@@ -136,7 +136,7 @@ impl Member {
     }
 
     #[inline]
-    fn offset_from(&self, sample: &Sample) -> Vec2 {
+    pub fn offset_from(&self, sample: &Sample) -> Vec2 {
         (self.now.position - sample.point).as_vec2()
     }
 

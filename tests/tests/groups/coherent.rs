@@ -123,25 +123,6 @@ fn cross(map: &CorridorMap, paths: &mut Vec<Vec<DVec2>>, most_seconds: f64) -> O
             looks += 1.0;
             party.trails.iter_mut().zip(now).for_each(|(trail, place)| trail.push(place));
         }
-        if is_coherent && step % 1000 == 0 {
-            // DEBUG
-            let mut bad = vec![];
-            let mut live = 0;
-            for (i, (party, ruler)) in parties.iter_mut().zip(&rulers).enumerate().filter(|e| e.1.0.arrivals == 0) {
-                let now = places(&crowd, &party.members);
-                let u = ruler.measure(&now, &mut party.marks);
-                live += 1;
-                if u[0] > 5.5 || u[1] > 55.0 {
-                    bad.push(format!("{i}@{:.0}:{:.1}/{:.0}", mean(&now), u[0], u[1]));
-                }
-            }
-            eprintln!(
-                "{step} live {live} done {} within {:.4?} {}",
-                parties.iter().filter(|p| p.arrivals == 20).count(),
-                outcome.within.map(|c| c / looks),
-                bad[..bad.len().min(7)].join(" ")
-            );
-        } // END
         if parties.iter().all(|party| party.arrivals == 20) {
             break;
         }

@@ -13,7 +13,9 @@ const RADIUS: f64 = 0.5;
 
 /// The mean time of a trip in microseconds, and the sum of their lengths.
 fn trips(planner: &mut Planner, ends: &[DVec2]) -> (f64, f64) {
-    let lengths = ends.chunks(2).filter_map(|ends| planner.path(ends[0], ends[1], Query::new(RADIUS)).ok().map(|path| path.length()));
+    let lengths = ends
+        .chunks(2)
+        .filter_map(|ends| planner.path(ends[0], ends[1], Query::new(RADIUS)).ok().map(|path| path.length()));
     let (length, seconds) = timed(|| lengths.sum());
     (seconds * 1e6 / TRIPS as f64, length)
 }
@@ -28,7 +30,9 @@ fn compare(size: f64) {
     let level = cmm_levels::generate::city(size, 0).expect("the size is allowed").level();
     let map = bake(&level).expect("the level bakes");
     let (mut editor, ends) = (Editor::new(&map).expect("it is flat"), places(&map, 2 * TRIPS, RADIUS));
-    let settings = Vec::from_iter([32, 64, 128].into_iter().flat_map(|side| [false, true].map(|watershed| Settings { radius: 0.25, tile: Some(side), watershed, erosion: 2 })));
+    let settings = Vec::from_iter([32, 64, 128].into_iter().flat_map(|side| {
+        [false, true].map(|watershed| Settings { radius: 0.25, tile: Some(side), watershed, erosion: 2 })
+    }));
     let (mut edits, mut tiles, mut changes) = (Vec::new(), Vec::new(), Vec::new());
     for centre in places(&map, EDITS, 1.5) {
         editor.insert(Role::Obstacle, [DVec2::X, DVec2::Y, -DVec2::X, -DVec2::Y].map(|corner| centre + corner * 1.4));
@@ -37,7 +41,8 @@ fn compare(size: f64) {
     }
     let ground = nav_mesh(editor.map(), 0.0);
     for settings in settings {
-        let time = |&change| bake_touched(&ground, map.bounds(), change, settings).expect("a tile is small").seconds * 1e3;
+        let time =
+            |&change| bake_touched(&ground, map.bounds(), change, settings).expect("a tile is small").seconds * 1e3;
         tiles.push(mean(&Vec::from_iter(changes.iter().map(time))));
     }
     let bakes = Vec::from_iter((0..3).map(|_| timed(|| bake(&level)).1 * 1e3));
@@ -50,12 +55,21 @@ fn compare(size: f64) {
     let [(cold, length), (warm, _)] = [(); 2].map(|()| trips(&mut after, &ends));
     assert!((length / expected - 1.0).abs() < 0.005, "routes have lost their quality");
     let (edit, tiles, bake) = (mean(&edits), quantile(&tiles, 0.0), quantile(&bakes, 0.0));
-    println!("| {size} m | {edit:.2} ms | {bake:.1} ms | {:.1} | {tiles:.2} ms | {:.2} | {:.1} ms | {:.1}, {:.1} |", bake / edit, tiles / edit, planning * 1e3, cold / usual, warm / usual);
+    println!(
+        "| {size} m | {edit:.2} ms | {bake:.1} ms | {:.1} | {tiles:.2} ms | {:.2} | {:.1} ms | {:.1}, {:.1} |",
+        bake / edit,
+        tiles / edit,
+        planning * 1e3,
+        cold / usual,
+        warm / usual
+    );
 }
 
 fn main() {
     rayon::ThreadPoolBuilder::new().num_threads(1).build_global().expect("there is one pool");
-    println!("| city | an edit | a full bake | bake ÷ edit | Recast's tiles | Recast ÷ edit | a new planner | a route ÷ before: at first, later |");
+    println!(
+        "| city | an edit | a full bake | bake ÷ edit | Recast's tiles | Recast ÷ edit | a new planner | a route ÷ before: at first, later |"
+    );
     println!("|---|---|---|---|---|---|---|---|");
     [250.0, 500.0, 2000.0].into_iter().for_each(compare);
 }

@@ -17,10 +17,13 @@ fn grouped(map: &CorridorMap, size: usize, group: Option<Group>) -> Crowd {
     options.threads = 1;
     let mut crowd = Crowd::new(map, options).expect("the options are valid");
     for cluster in crowd.free_clusters(AGENTS, size, RADIUS).expect("there is room").chunks(size) {
-        let members = Vec::from_iter(cluster.iter().map(|&place| crowd.add(Agent::at(place).roam()).expect("the place is free")));
-        group.iter().for_each(|group| drop(crowd.add_group(group.clone().go_to(Goal::roam()), members.clone()).expect("the group is sound")));
+        let members =
+            Vec::from_iter(cluster.iter().map(|&place| crowd.add(Agent::at(place).roam()).expect("the place is free")));
+        if let Some(group) = &group {
+            crowd.add_group(group.clone().go_to(Goal::roam()), members).expect("the group is sound");
+        }
     }
-    (0..600).for_each(|_| drop(step_ms(&mut crowd)));
+    (0..600).for_each(|_| _ = step_ms(&mut crowd));
     crowd
 }
 
@@ -50,17 +53,25 @@ fn burst_of_goals(map: &CorridorMap, crowd: &mut Crowd) {
     let (mut worst, mut longest) = (Vec::new(), 0.0_f64);
     for goals in places(map, 5 * AGENTS, RADIUS).chunks(AGENTS) {
         let ids = Vec::from_iter(crowd.agents().map(|agent| agent.id));
-        let mut sent = Vec::from_iter(ids.into_iter().zip(goals).filter(|(id, goal)| crowd.go_to(*id, **goal).is_ok()).map(|entry| entry.0));
+        let mut sent = Vec::from_iter(
+            ids.into_iter().zip(goals).filter(|(id, goal)| crowd.go_to(*id, **goal).is_ok()).map(|entry| entry.0),
+        );
         assert!(sent.len() > AGENTS * 9 / 10);
         let mut times = Vec::new();
         while !sent.is_empty() {
             times.push(step_ms(crowd));
-            sent.retain(|&id| crowd.agent(id).is_ok_and(|agent| agent.goal.is_none()) && !crowd.events().contains(&cmm_crowd::Event::Arrived(id)));
+            sent.retain(|&id| {
+                crowd.agent(id).is_ok_and(|agent| agent.goal.is_none())
+                    && !crowd.events().contains(&cmm_crowd::Event::Arrived(id))
+            });
         }
         worst.push(quantile(&times, 1.0) / usual);
         longest = longest.max(times.len() as f64 * DT);
     }
-    println!("\nNew goals for all: the worst step takes {:.1} times the usual (median of five bursts), and all have routes within {longest:.1} s.", quantile(&worst, 0.5));
+    println!(
+        "\nNew goals for all: the worst step takes {:.1} times the usual (median of five bursts), and all have routes within {longest:.1} s.",
+        quantile(&worst, 0.5)
+    );
 }
 
 /// Multiplications and additions a second, in vectors of eight.
@@ -88,18 +99,28 @@ fn limits(map: &CorridorMap) {
     #[cfg(target_arch = "x86_64")]
     if is_x86_feature_detected!("avx2") {
         // SAFETY: the processor has the feature.
-        println!("Its peak is {:.0} billion multiplications and additions a second.", unsafe { peak_operations() } / 1e9);
+        println!(
+            "Its peak is {:.0} billion multiplications and additions a second.",
+            unsafe { peak_operations() } / 1e9
+        );
     }
     let crowd = mixed_crowd(map, 1);
     let pairs: usize = crowd.neighbours().iter().map(|entry| entry.1.len()).sum();
     let (mut bench, mut out) = (KernelBench::new(&crowd), Vec::new());
     let seconds = (0..30).map(|_| timed(|| bench.run(Kernel::Vector, &mut out)).1).fold(f64::MAX, f64::min);
-    println!("At 0.5 /m² an agent has {:.1} neighbours in range, and a glance covers {:.0} million pairs a second.", pairs as f64 / AGENTS as f64, pairs as f64 / seconds / 1e6);
+    println!(
+        "At 0.5 /m² an agent has {:.1} neighbours in range, and a glance covers {:.0} million pairs a second.",
+        pairs as f64 / AGENTS as f64,
+        pairs as f64 / seconds / 1e6
+    );
 }
 
 fn main() {
     let (_, city) = maps(&["city"]).remove(0);
     compare_groups(&city);
     burst_of_goals(&city, &mut mixed_crowd(&city, 1));
-    limits(&cmm_build::bake(&cmm_levels::generate::city(212.0, 0).expect("the size is allowed").level()).expect("it bakes"));
+    limits(
+        &cmm_build::bake(&cmm_levels::generate::city(212.0, 0).expect("the size is allowed").level())
+            .expect("it bakes"),
+    );
 }

@@ -59,7 +59,13 @@ pub fn run(folder: &Path, scene: &Scene) {
     let crowd = unsafe {
         let crowd = &mut *dtAllocCrowd();
         assert!(crowd.init(count, scene.radius, detour.mesh));
-        let cheapest = dtObstacleAvoidanceParams { velBias: 0.5, adaptiveDivs: 5, adaptiveRings: 2, adaptiveDepth: 1, ..*crowd.getObstacleAvoidanceParams(0) };
+        let cheapest = dtObstacleAvoidanceParams {
+            velBias: 0.5,
+            adaptiveDivs: 5,
+            adaptiveRings: 2,
+            adaptiveDepth: 1,
+            ..*crowd.getObstacleAvoidanceParams(0)
+        };
         crowd.setObstacleAvoidanceParams(0, &cheapest);
         for walker in &scene.walkers {
             let parameters = dtCrowdAgentParams {
@@ -71,7 +77,10 @@ pub fn run(folder: &Path, scene: &Scene) {
                 updateFlags: OBSTACLE_AVOIDANCE,
                 ..std::mem::zeroed()
             };
-            let (index, (polygon, goal)) = (crowd.addAgent([walker.route[0][0], 0.0, walker.route[0][1]].as_ptr(), &parameters), nearest(walker.goal));
+            let (index, (polygon, goal)) = (
+                crowd.addAgent([walker.route[0][0], 0.0, walker.route[0][1]].as_ptr(), &parameters),
+                nearest(walker.goal),
+            );
             crowd.requestMoveTarget(index, polygon, goal.as_ptr());
         }
         crowd

@@ -33,10 +33,16 @@ struct Peer<'a> {
 pub fn run(folder: &Path, scene: &Scene) {
     let before = trial::resident_bytes();
     let agents = scene.walkers.iter().zip(0..).map(|(own, walker)| {
-        let agent = Agent { position: own.route[0].into(), velocity: Vec2::ZERO, radius: scene.radius, avoidance_responsibility: 1.0 };
+        let agent = Agent {
+            position: own.route[0].into(),
+            velocity: Vec2::ZERO,
+            radius: scene.radius,
+            avoidance_responsibility: 1.0,
+        };
         (agent, Errand { walker, next: 0, speed: own.speed, wish: Vec2::ZERO })
     });
-    let mut peer = Peer { scene, agents: agents.collect(), range: scene.range, cell_starts: Vec::new(), velocities: Vec::new() };
+    let mut peer =
+        Peer { scene, agents: agents.collect(), range: scene.range, cell_starts: Vec::new(), velocities: Vec::new() };
     trial::run(folder, "dodgy", &mut peer, scene.steps, before);
 }
 
@@ -100,7 +106,7 @@ impl Engine for Peer<'_> {
                 &neighbours,
                 &[],
                 errand.wish,
- 1.3 * errand.speed,
+                1.3 * errand.speed,
                 DT as f32,
                 &OPTIONS,
             ));

@@ -44,9 +44,12 @@ fn scene_of(setting: &Setting, crowd: &Crowd) -> Scene {
     let reach = 2.5 * DT * (setting.steps[0] + setting.steps[1]) as f64;
     planner.prepare(RADIUS).expect("the radius is valid");
     let walkers = crowd.agents().enumerate().map(|(index, agent)| {
-        let goal = setting.trips.as_ref().map_or(agent.goal.map_or(agent.position, |goal| *goal), |trips| trips[index][1]);
+        let goal =
+            setting.trips.as_ref().map_or(agent.goal.map_or(agent.position, |goal| *goal), |trips| trips[index][1]);
         let mut route = vec![narrow(agent.position)];
-        if let Some(path) = (setting.agents <= 100_000).then(|| planner.path(agent.position, goal, &query).ok()).flatten() {
+        if let Some(path) =
+            (setting.agents <= 100_000).then(|| planner.path(agent.position, goal, &query).ok()).flatten()
+        {
             let count = path.length().min(reach).ceil() as u32;
             route.extend((1..=count).map(|metre| narrow(path.point_at(metre.into()))));
         }
@@ -56,7 +59,14 @@ fn scene_of(setting: &Setting, crowd: &Crowd) -> Scene {
         [polygon.exterior].into_iter().chain(polygon.holes).map(|ring| ring.into_iter().map(narrow).collect()).collect()
     });
     let range = CrowdOptions::default().neighbour_range as f32;
-    Scene { polygons: polygons.collect(), walkers: walkers.collect(), steps: setting.steps, radius: RADIUS as f32, range, dt: DT as f32 }
+    Scene {
+        polygons: polygons.collect(),
+        walkers: walkers.collect(),
+        steps: setting.steps,
+        radius: RADIUS as f32,
+        range,
+        dt: DT as f32,
+    }
 }
 
 pub fn run(folder: &Path, setting: &Setting) {
@@ -64,7 +74,13 @@ pub fn run(folder: &Path, setting: &Setting) {
     let before = trial::resident_bytes();
     let agents = match &setting.trips {
         Some(trips) => Vec::from_iter(trips.iter().map(|&[start, goal]| Agent::at(start).go_to(goal))),
-        None => Vec::from_iter(pair.0.free_places(setting.agents, RADIUS).expect("there is room").into_iter().map(|place| Agent::at(place).roam())),
+        None => Vec::from_iter(
+            pair.0
+                .free_places(setting.agents, RADIUS)
+                .expect("there is room")
+                .into_iter()
+                .map(|place| Agent::at(place).roam()),
+        ),
     };
     for (index, agent) in agents.into_iter().enumerate() {
         pair.0.add(agent.radius(RADIUS).speed(speed_of(index))).expect("the place is free");

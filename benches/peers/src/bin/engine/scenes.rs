@@ -18,14 +18,17 @@ fn rectangle(min: DVec2, max: DVec2) -> [[f64; 2]; 4] {
 
 fn of_rectangles(corners: &[[f64; 4]]) -> CorridorMap {
     let mut level = Level::new();
-    corners.iter().for_each(|&[x0, y0, x1, y1]| level.add_ring(Role::Walkable, rectangle([x0, y0].into(), [x1, y1].into())));
+    corners
+        .iter()
+        .for_each(|&[x0, y0, x1, y1]| level.add_ring(Role::Walkable, rectangle([x0, y0].into(), [x1, y1].into())));
     cmm_build::bake(&level).expect("the level bakes")
 }
 
 /// The square in the middle of a level that has a side.
 fn cropped(level: &Level, side: f64) -> Level {
     let ([min, max], mut level) = (level.bounds().expect("it has points"), level.clone());
-    let rings = [rectangle(min - 1.0, max + 1.0), rectangle(min.midpoint(max) - side / 2.0, min.midpoint(max) + side / 2.0)];
+    let rings =
+        [rectangle(min - 1.0, max + 1.0), rectangle(min.midpoint(max) - side / 2.0, min.midpoint(max) + side / 2.0)];
     level.add_rings(Role::Obstacle, cmm_build::FillRule::EvenOdd, rings);
     level
 }
@@ -50,14 +53,17 @@ impl Setting {
         let (area, numbers) = (agents as f64 / density, (0..agents).map(|index| index as f64));
         let roaming = |map| Self { map, agents, trips: None, steps: [20, if agents > 20_000 { 40 } else { 80 }] };
         match kind {
-            "city" => roaming(sized(area, |side| cmm_levels::generate::city(side.max(50.0), 0).expect("the size is allowed").level())),
+            "city" => roaming(sized(area, |side| {
+                cmm_levels::generate::city(side.max(50.0), 0).expect("the size is allowed").level()
+            })),
             "helsinki" => {
                 let (_, level) = cmm_benches::levels(&["helsinki"]).pop().expect("CMM_CORPUS is set");
                 roaming(sized(area, |side| cropped(&level, side)))
             }
             "circle" => {
                 let radius = agents as f64 * 0.6 / std::f64::consts::TAU;
-                let starts = numbers.map(|index| DVec2::from_angle(index / agents as f64 * std::f64::consts::TAU) * radius);
+                let starts =
+                    numbers.map(|index| DVec2::from_angle(index / agents as f64 * std::f64::consts::TAU) * radius);
                 let map = of_rectangles(&[[-radius - 5.0, -radius - 5.0, radius + 5.0, radius + 5.0]]);
                 Self { map, agents, trips: Some(starts.map(|start| [start, -start]).collect()), steps: [0, 3000] }
             }
@@ -66,7 +72,11 @@ impl Setting {
                 let side = rows * 0.8 + 2.0;
                 let starts = numbers.map(|index| DVec2::new((index / rows).floor(), index % rows) * 0.8 + 1.0);
                 let passage = [side, side / 2.0 - 2.0, side + 2.0, side / 2.0 + 2.0];
-                let map = of_rectangles(&[[0.0, 0.0, side, side], passage, [side + 2.0, -side / 2.0, 3.0 * side + 12.0, 1.5 * side]]);
+                let map = of_rectangles(&[
+                    [0.0, 0.0, side, side],
+                    passage,
+                    [side + 2.0, -side / 2.0, 3.0 * side + 12.0, 1.5 * side],
+                ]);
                 // Those in front go furthest, so that none who has arrived stands in the way.
                 let goal = |start: DVec2| start * 2.0 + DVec2::new(side + 12.0, -side / 2.0);
                 Self { map, agents, trips: Some(starts.map(|start| [start, goal(start)]).collect()), steps: [0, 2000] }
