@@ -26,6 +26,7 @@ NAMES = {
 # DetourCrowd's grid counts in 16 bits. Recast cannot bake a larger city as the one tile that landmass needs.
 MOST_AGENTS = {"detour": 16_000, "rvo2": 100_000, "landmass": 10_000, "dodgy": 100_000, "jupedsim": 1_000}
 ARRIVAL_DISTANCE = 1.5
+HEADER = "| engine | step, ms: mean / p99 | ÷ cmm | bytes an agent | speed, m/s | arrivals | overlap | in walls |"
 
 
 @dataclass(frozen=True)
@@ -138,8 +139,7 @@ def main() -> None:
             (folder / "rows.md").write_text("\n".join(rows(folder)))
             print(scene.key, (folder / "rows.md").read_text(), sep="\n", flush=True)
         if (folder / "rows.md").exists():
-            header = "| engine | step, ms: mean / p99 | ÷ cmm | bytes an agent | speed, m/s | arrivals | overlap | in walls |"
-            lines += [f"\n## {scene.title}\n", header, "|---" * 8 + "|", (folder / "rows.md").read_text()]
+            lines += [f"\n## {scene.title}\n", HEADER, "|---" * 8 + "|", (folder / "rows.md").read_text()]
     (docs / "crowd-tables.md").write_text("\n".join(lines) + "\n")
     plot(work, docs / "pictures" / "crowd-scaling.png")
 

@@ -38,7 +38,12 @@ def scenario(tmp_path: Path) -> cmm.Scenario:
 
 def test_a_scenario_pickles_with_its_map(scenario: cmm.Scenario) -> None:
     stored = (Path(__file__).parent / "version-1.pickle").read_bytes()
-    copies = [scenario, pickle.loads(pickle.dumps(scenario)), pickle.loads(stored), cmm.Scenario.parse(SCENARIO, scenario.map)]
+    copies = [
+        scenario,
+        pickle.loads(pickle.dumps(scenario)),
+        pickle.loads(stored),
+        cmm.Scenario.parse(SCENARIO, scenario.map),
+    ]
     assert len({cmm.run(copy).trajectories.positions.tobytes() for copy in copies}) == 1
 
 
@@ -47,12 +52,16 @@ def test_pedpy_counts_what_the_scenario_does(scenario: cmm.Scenario) -> None:
     line = pedpy.MeasurementLine([(8, 2), (8, 4)])
     _, crossings = pedpy.compute_n_t(traj_data=result.trajectories.to_pedpy(), measurement_line=line)
     assert len(crossings) == result.figures["door.count"] == 20
-    assert crossings.frame.max() / result.trajectories.frame_rate == pytest.approx(result.report["lines"][0]["last"], abs=0.25)
+    assert crossings.frame.max() / result.trajectories.frame_rate == pytest.approx(
+        result.report["lines"][0]["last"], abs=0.25
+    )
 
 
 def test_a_sweep_gives_the_mean_of_its_seeds_and_checks_first(scenario: cmm.Scenario) -> None:
     times = [cmm.run(cmm.vary(scenario, {"seed": seed})).figures["evacuation_time"] for seed in range(3)]
-    (row,) = (row for row in cmm.sweep(scenario, {"model": ["anticipation"]}, seeds=3) if row["figure"] == "evacuation_time")
+    (row,) = (
+        row for row in cmm.sweep(scenario, {"model": ["anticipation"]}, seeds=3) if row["figure"] == "evacuation_time"
+    )
     assert (row["mean"], row["margin"]) == pytest.approx((np.mean(times), 4.303 * np.std(times, ddof=1) / 3**0.5))
     with pytest.raises(cmm.Error, match="did you mean `count`"):
         cmm.sweep(scenario, {"population.0.cont": [1]})

@@ -1,7 +1,7 @@
 //! The map, a corridor and the heat map, as the page draws them.
 
 use cmm_map::internal::HalfId;
-use cmm_map::{CorridorMap, Position};
+use cmm_map::{CorridorMap, Layer, Position};
 use cmm_query::{Path, Planner, Query, Variation};
 use cmm_study::HeatMap;
 use glam::IVec2;
@@ -29,9 +29,25 @@ fn layers(map: &CorridorMap, storey: &Storey) -> Vec<Value> {
             .iter()
             .filter(|polygon| polygon.layer == layer)
             .flat_map(|polygon| [&polygon.exterior].into_iter().chain(&polygon.holes));
-        json!({"rings": Vec::from_iter(rings), "walls": walls[layer], "heights": heights(layer)})
+        json!({"rings": Vec::from_iter(rings), "walls": walls[layer]})
     };
     order.into_iter().map(describe).collect()
+}
+
+/// One for each height that has a large layer, from the lowest up. Stairs and landings show with those that they meet.
+fn floors(map: &CorridorMap) -> Vec<Value> {
+    let area = |layer: &Layer| {
+        let edges = layer.rings.iter().flat_map(|ring| ring.iter().zip(ring.iter().cycle().skip(1)));
+        edges.map(|(from, to)| from.perp_dot(*to)).sum::<f64>()
+    };
+    let (largest, middle) = (map.layers().iter().map(area).fold(0.0, f64::max), |layer: &Layer| {
+        layer.heights()[0].midpoint(layer.heights()[1])
+    });
+    let mut layers = Vec::from_iter(map.layers().iter().filter(|layer| area(layer) > largest / 20.0));
+    layers.sort_by(|a, b| middle(a).total_cmp(&middle(b)));
+    layers.dedup_by(|upper, lower| middle(upper) - middle(lower) < 0.5);
+    let describe = |layer: &Layer| json!({"name": layer.name, "height": format!("{:.2}", middle(layer)), "heights": layer.heights()});
+    layers.into_iter().map(describe).collect()
 }
 
 pub fn level(map: &CorridorMap, storey: &Storey) -> Value {
@@ -51,11 +67,8 @@ pub fn level(map: &CorridorMap, storey: &Storey) -> Value {
         .iter()
         .map(|door| (&door.name, door.ends))
         .chain(map.links().iter().map(|link| (&link.tag, link.ends)));
-    let mut floors = Vec::from_iter(map.layers().iter().map(|layer| &layer.name));
-    floors.sort();
-    floors.dedup();
     json!({
-        "bounds": map.bounds(), "yDown": map.y_down(), "layers": layers(map, storey), "floors": floors,
+        "bounds": map.bounds(), "yDown": map.y_down(), "layers": layers(map, storey), "floors": floors(map),
         "axis": Vec::from_iter(pieces), "spokes": Vec::from_iter(spokes), "marks": Vec::from_iter(marks),
         "areas": Vec::from_iter(map.areas().iter().map(|area| (&area.tag, &area.rings))),
         "maxClearance": summary.max_clearance, "area": summary.walkable_area, "cells": summary.cells,

@@ -46,14 +46,18 @@ export class AgentPainter {
     this.canvas = canvas;
     this.gl = gl;
     this.program = gl.createProgram();
-    for (const [kind, source] of new Map([[gl.VERTEX_SHADER, VERTEX], [gl.FRAGMENT_SHADER, FRAGMENT]])) {
+    for (const [kind, source] of new Map([
+      [gl.VERTEX_SHADER, VERTEX],
+      [gl.FRAGMENT_SHADER, FRAGMENT],
+    ])) {
       const shader = /** @type {WebGLShader} */ (gl.createShader(kind));
       gl.shaderSource(shader, source);
       gl.compileShader(shader);
       gl.attachShader(this.program, shader);
     }
     gl.linkProgram(this.program);
-    if (!gl.getProgramParameter(this.program, gl.LINK_STATUS)) throw new Error(`WebGL: ${gl.getProgramInfoLog(this.program)}`);
+    if (!gl.getProgramParameter(this.program, gl.LINK_STATUS))
+      throw new Error(`WebGL: ${gl.getProgramInfoLog(this.program)}`);
     gl.useProgram(this.program);
     gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
     for (const index of [0, 1]) {
@@ -83,7 +87,13 @@ export class AgentPainter {
     gl.viewport(0, 0, canvas.width, canvas.height);
     gl.clear(gl.COLOR_BUFFER_BIT);
     const [x, y] = camera.centre.map((coordinate, axis) => coordinate - origin[axis]);
-    gl.uniform4f(gl.getUniformLocation(program, "view"), x, y, (2 * scale) / canvas.width, (-2 * scale * camera.flip) / canvas.height);
+    gl.uniform4f(
+      gl.getUniformLocation(program, "view"),
+      x,
+      y,
+      (2 * scale) / canvas.width,
+      (-2 * scale * camera.flip) / canvas.height,
+    );
     gl.uniform4f(gl.getUniformLocation(program, "moment"), scale, ahead, ...heights);
     gl.drawArrays(gl.POINTS, 0, this.count);
   }

@@ -98,7 +98,9 @@ export class Camera {
    * @param {HTMLCanvasElement} canvas
    */
   size(canvas) {
-    const [width, height] = [this.stage.clientWidth, this.stage.clientHeight].map((side) => Math.round(side * devicePixelRatio));
+    const [width, height] = [this.stage.clientWidth, this.stage.clientHeight].map((side) =>
+      Math.round(side * devicePixelRatio),
+    );
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   }
 }

@@ -13,7 +13,8 @@ const canvas = (/** @type {string} */ id) => /** @type {HTMLCanvasElement} */ (e
 /** @type {(id: string, text: string) => void} */
 const say = (id, text) => void (element(id).textContent !== text && (element(id).textContent = text));
 /** @type {(value: number, digits?: number) => string} */
-const figure = (value, digits = 0) => value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
+const figure = (value, digits = 0) =>
+  value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
 const floor = () => input("floor").value || null;
 
 /** @type {Scenery | undefined} */
@@ -48,7 +49,8 @@ async function attempt(action) {
 const plan = coalesced(async () => {
   const [from, to] = ends;
   const trip = to ? await ask({ do: "path", from: from.at, to: to.at, radius, floors: [from.floor, to.floor] }) : {};
-  const found = () => `${figure(trip.length, 1)} long, found in ${figure(trip.micros)} µs.\nIts narrowest gap is ${figure(2 * trip.narrowest, 2)}.`;
+  const found = () =>
+    `${figure(trip.length, 1)} long, found in ${figure(trip.micros)} µs.\nIts narrowest gap is ${figure(2 * trip.narrowest, 2)}.`;
   say("trip", trip.discs ? found() : trip.reason ? `No path: ${trip.reason}.` : `Click a ${from ? "goal" : "start"}.`);
   if (scenery) Object.assign(scenery, { trip: trip.discs ? trip : null, ends: ends.map((end) => end.at) });
   redraw();
@@ -67,8 +69,8 @@ const loadLevel = coalesced(async () => {
   /** @type {Level} */
   const level = await ask({ do: "level", floor: floor() }).catch(() => ask({ do: "level" }));
   const [chosen, isFirst] = [floor() ?? "", !scenery];
-  element("floor").replaceChildren(new Option("All", ""), ...level.floors.map((name) => new Option(name, name)));
-  input("floor").value = level.floors.includes(chosen) ? chosen : "";
+  element("floor").replaceChildren(new Option("All", ""), ...level.floors.map(({ name, height }) => new Option(`${name}, at ${height}`, height)));
+  input("floor").value = level.floors.some(({ height }) => height === chosen) ? chosen : "";
   element("floors").hidden = level.floors.length === 0;
   say("facts", `${figure(level.area)} m² walkable, in ${figure(level.cells)} cells`);
   camera.flip = level.yDown ? 1 : -1;
@@ -144,8 +146,8 @@ function paint() {
   if (stale.scenery) scenery.draw(canvas("scenery"), camera, (layer) => input(`show-${layer}`).checked, radius);
   if (stale.agents || status.running) {
     const ahead = status.running ? Math.min(((performance.now() - frameTime) / 1000) * status.speed - status.dt, 0) : 0;
-    const heights = floor() ? scenery.level.layers.flatMap((layer) => layer.heights) : [-1e30, 1e30];
-    painter?.draw(camera, status.origin, ahead, [Math.min(...heights) - 0.01, Math.max(...heights) + 0.01]);
+    const [low, high] = scenery.level.floors.find(({ height }) => height === floor())?.heights ?? [-1e30, 1e30];
+    painter?.draw(camera, status.origin, ahead, [low - 1.5, high + 1.5]);
     if (status.inspected) {
       const { position, velocity, radius } = status.inspected;
       const [x, y] = camera.pixelOf([position[0] + velocity[0] * ahead, position[1] + velocity[1] * ahead]);
@@ -166,7 +168,8 @@ on("radius", "input", () => {
   return plan();
 });
 on("spawn", "click", () => {
-  if (!input("count").value || !input("count").checkValidity()) throw new Error("Give a whole number of agents, from 1 to 1,000,000.");
+  if (!input("count").value || !input("count").checkValidity())
+    throw new Error("Give a whole number of agents, from 1 to 1,000,000.");
   return ask({ do: "spawn", count: input("count").valueAsNumber, radius: radius || 0.25, kind: input("kind").value });
 });
 on("pause", "click", () => ask({ do: "pause", on: !status?.paused }));

@@ -15,6 +15,8 @@ export class Scenery {
   ends = [];
   /** @type {Path2D[]} */
   heat = [];
+  /** @type {Path2D[] | undefined} made when first shown */
+  clearance;
 
   /** @param {Level} level */
   constructor(level) {
@@ -27,8 +29,10 @@ export class Scenery {
     this.pieces = Array.from({ length: SHADES }, () => []);
     for (const [from, to] of level.axis) {
       const count = Math.abs(this.shadeOf(from[2]) - this.shadeOf(to[2])) + 1;
-      const at = (/** @type {number} */ part) => /** @type {Disc} */ (from.map((own, axis) => own + ((to[axis] - own) * part) / count));
-      for (let part = 0; part < count; part++) this.pieces[this.shadeOf(at(part + 0.5)[2])].push([at(part), at(part + 1)]);
+      const at = (/** @type {number} */ part) =>
+        /** @type {Disc} */ (from.map((own, axis) => own + ((to[axis] - own) * part) / count));
+      for (let part = 0; part < count; part++)
+        this.pieces[this.shadeOf(at(part + 0.5)[2])].push([at(part), at(part + 1)]);
     }
     this.axis = this.pieces.map((pieces) => this.lines(pieces));
   }
@@ -62,7 +66,12 @@ export class Scenery {
     const most = squares.reduce((most, square) => Math.max(most, square[3]), 0);
     this.heat = Array.from({ length: SHADES }, () => new Path2D());
     for (const [x, y, side, density] of squares) {
-      this.heat[Math.round(Math.sqrt(density / most) * (SHADES - 1))].rect(x - this.origin[0], y - this.origin[1], side, side);
+      this.heat[Math.round(Math.sqrt(density / most) * (SHADES - 1))].rect(
+        x - this.origin[0],
+        y - this.origin[1],
+        side,
+        side,
+      );
     }
   }
 
@@ -81,7 +90,8 @@ export class Scenery {
     pen.transform(camera.scale, 0, 0, camera.scale * camera.flip, ...camera.pixelOf(this.origin));
     pen.lineJoin = "round";
     /** @type {(path: Path2D, colour: string, pixels: number) => void} */
-    const stroke = (path, colour, pixels) => Object.assign(pen, { strokeStyle: colour, lineWidth: pixels / camera.scale }).stroke(path);
+    const stroke = (path, colour, pixels) =>
+      Object.assign(pen, { strokeStyle: colour, lineWidth: pixels / camera.scale }).stroke(path);
     /** @type {(path: Path2D, colour: string) => void} */
     const fill = (path, colour) => Object.assign(pen, { fillStyle: colour }).fill(path);
 
@@ -97,9 +107,11 @@ export class Scenery {
       this.clearance ??= this.pieces.map((pieces) => this.discs(pieces.map((piece) => piece[0])));
       this.clearance.forEach((path, shade) => fill(path, `hsl(${hueOf(shade)} 75% 50% / 0.2)`));
     }
-    if (shows("heat")) this.heat.forEach((path, shade) => fill(path, `hsl(${265 + 10 * shade} 90% 58% / ${0.2 + shade / 20})`));
+    if (shows("heat"))
+      this.heat.forEach((path, shade) => fill(path, `hsl(${265 + 10 * shade} 90% 58% / ${0.2 + shade / 20})`));
     if (shows("cells")) stroke(this.spokes, "#8fa3c855", 0.7);
-    if (shows("axis")) this.axis.forEach((path, shade) => stroke(path, `hsl(${hueOf(shade)} 80% 60% / ${this.trip ? 0.4 : 0.8})`, 1));
+    if (shows("axis"))
+      this.axis.forEach((path, shade) => stroke(path, `hsl(${hueOf(shade)} 80% 60% / ${this.trip ? 0.4 : 0.8})`, 1));
     if (this.trip) {
       fill(this.discs(this.trip.discs), "#5ec8ff38");
       stroke(this.lines(this.trip.varied), "#4be3c199", 1);

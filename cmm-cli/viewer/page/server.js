@@ -6,8 +6,8 @@
  * @typedef {object} Level
  * @property {[Point, Point]} bounds
  * @property {boolean} yDown
- * @property {{rings: Point[][], walls: Point[][], heights: Point}[]} layers
- * @property {string[]} floors
+ * @property {{rings: Point[][], walls: Point[][]}[]} layers
+ * @property {{name: string, height: string, heights: Point}[]} floors
  * @property {[Disc, Disc][]} axis
  * @property {Point[][]} spokes
  * @property {[string, [Point, Point]][]} marks doors and links

@@ -16,7 +16,10 @@ import { chromium } from "playwright-core";
 const root = fileURLToPath(new URL("../../..", import.meta.url));
 const binary = resolve(root, process.env.CMM ?? "target/debug/cmm");
 const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"]).toString().trim();
-const browser = await chromium.launch({ executablePath, args: ["--enable-unsafe-swiftshader", "--disable-accelerated-2d-canvas"] });
+const browser = await chromium.launch({
+  executablePath,
+  args: ["--enable-unsafe-swiftshader", "--disable-accelerated-2d-canvas"],
+});
 
 /** A scratch copy of the sample levels. */
 export const folder = mkdtempSync(join(tmpdir(), "cmm-viewer-"));
@@ -74,4 +77,5 @@ export function pixels(page, id) {
 }
 
 /** @type {(page: Page, name: string) => Promise<unknown>} */
-export const shoot = async (page, name) => process.env.SHOTS && page.screenshot({ path: join(process.env.SHOTS, `${name}.png`) });
+export const shoot = async (page, name) =>
+  process.env.SHOTS && page.screenshot({ path: join(process.env.SHOTS, `${name}.png`) });

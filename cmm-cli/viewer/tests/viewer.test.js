@@ -90,7 +90,18 @@ test("each layer can be shown, and crowds spawned, paused and inspected", async 
 test("it reloads a changed level, survives a broken one, and keeps names as text", async (context) => {
   const name = "<img src=x onerror=alert(1)>";
   const level = (/** @type {number} */ side) => {
-    const geometry = { type: "Polygon", coordinates: [[[0, 0], [side, 0], [side, 10], [0, 10], [0, 0]]] };
+    const geometry = {
+      type: "Polygon",
+      coordinates: [
+        [
+          [0, 0],
+          [side, 0],
+          [side, 10],
+          [0, 10],
+          [0, 0],
+        ],
+      ],
+    };
     return JSON.stringify({ type: "Feature", properties: { kind: "walkable", floor: name, elevation: 0 }, geometry });
   };
   write("<b>hall.geojson", level(20));
@@ -102,7 +113,7 @@ test("it reloads a changed level, survives a broken one, and keeps names as text
   write("<b>hall.geojson", level(30));
   await reads(page, "#facts", /^300 m/);
   await page.waitForSelector("#fault", { state: "hidden" });
-  assert.deepEqual(await page.locator("#floor option").allTextContents(), ["All", name]);
+  assert.deepEqual(await page.locator("#floor option").allTextContents(), ["All", `${name}, at 0.00`]);
   assert.equal(await page.locator("img, #fault b").count(), 0);
 });
 
@@ -129,8 +140,11 @@ test("it draws 100,000 agents, and a tab that stops reading holds nothing back",
   await page.goto("about:blank");
   const body = JSON.stringify({ do: "frame", seen: 0 });
   const stalled = connect(Number(url.port), url.hostname).pause();
-  stalled.on("error", () => {}).write(`POST /api HTTP/1.1\r\nHost: ${url.host}\r\nContent-Length: ${body.length}\r\n\r\n${body}`.repeat(20));
-  const time = async () => Number(/"time":([\d.]+)/.exec(await (await fetch(`${url}api`, { method: "POST", body })).text())?.[1]);
+  stalled
+    .on("error", () => {})
+    .write(`POST /api HTTP/1.1\r\nHost: ${url.host}\r\nContent-Length: ${body.length}\r\n\r\n${body}`.repeat(20));
+  const time = async () =>
+    Number(/"time":([\d.]+)/.exec(await (await fetch(`${url}api`, { method: "POST", body })).text())?.[1]);
   await sleep(1000);
   const before = await time();
   for (let looks = 0; (await time()) < before + 1; await sleep(500)) assert.ok(++looks < 40);
@@ -152,7 +166,11 @@ test("it refuses a foreign host or origin, and serves no file", async (context) 
     assert.equal(await status("/api", { origin }, '{"do":"step"}'), 403);
   }
   for (const path of ["/courtyard.wkt", "/../courtyard.wkt", "/api"]) assert.equal(await status(path), 404);
-  for (const body of ["{", '{"do":"spawn","count":5,"radius":-1,"kind":"alone"}', '{"do":"obstacle","at":[0,0],"side":1e300}']) {
+  for (const body of [
+    "{",
+    '{"do":"spawn","count":5,"radius":-1,"kind":"alone"}',
+    '{"do":"obstacle","at":[0,0],"side":1e300}',
+  ]) {
     assert.equal(await status("/api", {}, body), 400);
   }
 });

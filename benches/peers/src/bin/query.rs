@@ -24,7 +24,7 @@ fn trips(planner: &Planner, count: u64) -> Vec<Trip> {
     };
     let trip = |seed| {
         let start = point(Scope::ANYWHERE, 2 * seed);
-        [start, point(Scope::ANYWHERE.reachable_from(start), 2 * seed + 1)]
+        [start, point(Scope::ANYWHERE.reachable_from(start), 2 * seed + 1)].map(|end| end.xy())
     };
     (0..count).map(trip).collect()
 }

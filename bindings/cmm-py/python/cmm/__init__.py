@@ -5,4 +5,18 @@ from ._native import Crowd, Error, Map, NoPath, Planner, Scenario
 from ._runs import Run, Trajectories, record, run, vary
 from ._sweeps import sweep
 
-__all__ = ["Crowd", "Error", "Map", "NoPath", "Planner", "Run", "Scenario", "Trajectories", "bake", "record", "run", "sweep", "vary"]
+__all__ = [
+    "Crowd",
+    "Error",
+    "Map",
+    "NoPath",
+    "Planner",
+    "Run",
+    "Scenario",
+    "Trajectories",
+    "bake",
+    "record",
+    "run",
+    "sweep",
+    "vary",
+]

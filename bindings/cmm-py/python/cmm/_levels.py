@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from typing import TypeAlias
 
 import shapely
 from shapely.geometry.base import BaseGeometry, BaseMultipartGeometry
 
 from ._native import Error, Map, bake_file, bake_rings
 
-Shapes = BaseGeometry | Iterable[BaseGeometry | None] | None
+Shapes: TypeAlias = BaseGeometry | Iterable[BaseGeometry | None] | None
 Ring = list[list[float]]
 
 

@@ -50,7 +50,9 @@ def run(scenario: Scenario, *, every: int | None = 1) -> Run:
     """Runs a scenario to its end. It keeps the positions of every so many steps, or with None of none."""
     _check_every(every)
     report, figures, ids, frames, positions = scenario._run(every)
-    return Run(json.loads(report), dict(figures), Trajectories(ids, frames, positions, 1 / (scenario.dt * (every or 1))))
+    return Run(
+        json.loads(report), dict(figures), Trajectories(ids, frames, positions, 1 / (scenario.dt * (every or 1)))
+    )
 
 
 def record(crowd: Crowd, seconds: float, *, dt: float = 0.1, every: int = 1) -> Trajectories:

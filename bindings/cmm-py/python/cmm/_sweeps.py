@@ -40,7 +40,9 @@ def sweep(
     cases = [dict(zip(parameters, values, strict=True)) for values in product(*lists)]
     # This also checks every combination before any is run.
     firsts = [vary(scenario, case).seed for case in cases]
-    runs = [case | {"seed": first + offset} for case, first in zip(cases, firsts, strict=True) for offset in range(seeds)]
+    runs = [
+        case | {"seed": first + offset} for case, first in zip(cases, firsts, strict=True) for offset in range(seeds)
+    ]
     if client is None:
         with ThreadPoolExecutor(cpu_count()) as pool:
             results = list(pool.map(partial(_figures, scenario=scenario), runs))
