@@ -58,10 +58,10 @@ impl Contacts {
     /// Notes a chunk's touches, and takes out of their `moves` what the walls would.
     #[inline(never)]
     pub fn collect(&mut self, chunk: &Chunk, encounters: &[Encounter], dt: f32, moves: &mut [Vec2]) {
-        let first = self.touches.len();
+        let (first, all) = (self.touches.len(), chunk.snapshot.all());
         self.touches.extend(encounters.iter().map(|&Encounter { lane, other }| {
             let (lane, agents) = (lane as usize, [chunk.agents.start + lane as usize, other as usize]);
-            let [own, theirs] = agents.map(|agent| &chunk.snapshot.agents[agent]);
+            let [own, theirs] = [all.seen(agents[0]), all.seen(agents[1])];
             let (offset, radii) = (own.position - theirs.position, [own.radius.abs(), theirs.radius.abs()]);
             let mass = |side: usize| {
                 let is_driven = chunk.presses[agents[side]].mode == Mode::Driven;

@@ -7,7 +7,7 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use crate::avoidance::{CHUNK, Encounter};
+use crate::avoidance::{CHUNK, Encounter, Window};
 use crate::columns::{Body, Picked};
 use crate::guide::Signal;
 use crate::step::Chunk;
@@ -132,13 +132,13 @@ struct Company {
 
 fn way_of(chunk: &Chunk, agent: usize) -> Vec2 {
     let press = &chunk.presses[agent];
-    if press.is_at_ease { chunk.snapshot.agents[agent].velocity.normalize_or_zero() } else { press.way }
+    if press.is_at_ease { chunk.snapshot.velocity(agent).normalize_or_zero() } else { press.way }
 }
 
-/// The offset from another agent to the one in a lane, and the sum of their radii.
+/// The offset to an agent from another, and the sum of their radii.
 #[inline]
-fn bearing(chunk: &Chunk, lane: usize, other: usize) -> (Vec2, f32) {
-    let [own, theirs] = [chunk.agents.start + lane, other].map(|agent| &chunk.snapshot.agents[agent]);
+fn bearing(all: &Window, own: usize, other: usize) -> (Vec2, f32) {
+    let [own, theirs] = [all.seen(own), all.seen(other)];
     (own.position - theirs.position, own.radius.abs() + theirs.radius.abs())
 }
 
@@ -151,12 +151,12 @@ pub fn negotiate(
     changes: &mut Vec<(u32, Press)>,
     signals: &mut Vec<(u32, Signal)>,
 ) {
-    let (presses, first) = (chunk.presses, chunk.agents.start);
+    let (presses, first, all) = (chunk.presses, chunk.agents.start, chunk.snapshot.all());
     let mut companies = [Company { claim: f32::MIN, claimant: 0, is_let_through: false, has_settled: false }; CHUNK];
     for &Encounter { lane, other } in meetings {
         let (lane, company) = (lane as usize, &mut companies[lane as usize % CHUNK]);
         let (own, press, (offset, radii)) =
-            (&presses[first + lane], &presses[other as usize], bearing(chunk, lane, other as usize));
+            (&presses[first + lane], &presses[other as usize], bearing(&all, first + lane, other as usize));
         let is_kin = (press.mark == own.mark) & (press.mark != 0);
         let is_heeded = if own.mode == Mode::Standing { !is_kin } else { press.is_pressing() };
         if is_heeded && (press.claim > company.claim) & is_in_lane(way_of(chunk, other as usize), offset, radii) {
@@ -169,7 +169,7 @@ pub fn negotiate(
     }
 
     // Most agents walk freely, and have nothing to update.
-    let agents = chunk.snapshot.agents[chunk.agents.clone()].iter().zip(&*chunk.aims).zip(&presses[first..]);
+    let agents = chunk.agents.clone().map(|agent| all.seen(agent)).zip(&*chunk.aims).zip(&presses[first..]);
     let involved = Picked::those(agents.zip(&companies).map(|(((seen, aim), press), company)| {
         let (progress, least) = (seen.velocity.dot(aim.offset), HELD_UP * aim.speed);
         let is_held_up = progress * progress.abs() < least * least * aim.offset.length_squared();
@@ -186,7 +186,7 @@ fn update(chunk: &mut Chunk, lane: usize, company: Company, dt: f32) -> Press {
     let (mut press, mut effort) = (chunk.presses[chunk.agents.start + lane], chunk.efforts[lane]);
     let (aim, is_walking) = (chunk.aims[lane], press.mode == Mode::Walking);
     let heading = aim.offset.normalize_or_zero();
-    let progress = chunk.snapshot.agents[chunk.agents.start + lane].velocity.dot(heading);
+    let progress = chunk.snapshot.velocity(chunk.agents.start + lane).dot(heading);
     effort.giving_way_for = (effort.giving_way_for - dt).max(0.0);
     if is_walking & !effort.is_giving_way() {
         let eased = if company.is_let_through {
@@ -208,7 +208,7 @@ fn update(chunk: &mut Chunk, lane: usize, company: Company, dt: f32) -> Press {
 
     let (claim, other) = (company.claim - HANDOVER, company.claimant as usize);
     if claim > own_claim {
-        let (theirs, way, (offset, radii)) = (&chunk.presses[other], way_of(chunk, other), bearing(chunk, lane, other));
+        let (theirs, way, (offset, radii)) = (&chunk.presses[other], way_of(chunk, other), bearing(&chunk.snapshot.all(), chunk.agents.start + lane, other));
         let blocks_back = is_in_lane(heading, -offset, radii);
         let reach = theirs.reach.saturating_sub(1).max(press.reach * u8::from(!effort.is_giving_way()));
         press = Press { claim, reach, is_urgent: false, ..press };

@@ -84,7 +84,7 @@ impl Stepper {
         self.grid.sort(map.bounds(), f64::from(range), &columns.positions, &columns.bodies, team);
         columns.reorder(&self.grid.reordering, &mut self.rooms, team);
         self.snapshot.take(columns, &self.grid, options.neighbour_range as f32, dt, team);
-        self.snapshot.storeys.survey(map, columns, self.snapshot.agents.len(), team);
+        self.snapshot.storeys.survey(map, columns, self.snapshot.padded_len(), team);
     }
 
     /// Every agent reads only the snapshot of the others, so the order of the parts is free.
@@ -258,7 +258,7 @@ fn refresh_aims(chunk: &mut Chunk, steering: &Steering, signals: &mut Vec<(u32, 
         let (body, aim) = (&chunk.bodies[lane], &mut chunk.aims[lane]);
         let height = chunk.snapshot.storeys.heights.get(chunk.agents.start + lane);
         let here = Position::new(chunk.positions[lane], height.map(|&height| height.into()));
-        let velocity = chunk.snapshot.agents[chunk.agents.start + lane].velocity;
+        let velocity = chunk.snapshot.velocity(chunk.agents.start + lane);
         let (slot, progress) = (&steering.slots[body.slot as usize], velocity.dot(aim.offset.normalize_or_zero()));
         *aim = slot.guide().refresh(steering, slot, body, here, progress).unwrap_or_else(|signal| {
             signals.push((body.slot, signal));
@@ -294,8 +294,8 @@ fn make_wishes(chunk: &Chunk, force: Option<HostForce>, wishes: &mut Wishes) {
         wishes.speeds.set(lane, wishes.speeds.get(lane) * pace);
     }
     if let Some(force) = force {
-        for (lane, seen) in chunk.snapshot.agents[chunk.agents.clone()].iter().enumerate() {
-            wishes.push.set(lane, force(chunk.bodies[lane].slot, chunk.positions[lane], seen.velocity));
+        for (lane, agent) in chunk.agents.clone().enumerate() {
+            wishes.push.set(lane, force(chunk.bodies[lane].slot, chunk.positions[lane], chunk.snapshot.velocity(agent)));
         }
     }
 }

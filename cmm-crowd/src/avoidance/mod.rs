@@ -25,7 +25,7 @@ pub use anticipation::GLANCE_PERIOD;
 pub use plain::neighbours_of;
 pub use real::Real;
 use real::{LANES, Planar};
-pub use snapshot::{Seen, Snapshot};
+pub use snapshot::{Seen, Snapshot, Window};
 use walker::{Other, Pair, Walker};
 pub use wishes::{Field, Glance, Wishes};
 

@@ -27,7 +27,7 @@ fn random_scene(count: u32, random: &mut Pcg64Mcg) -> (Snapshot, NeighbourGrid) 
     columns.reorder(&grid.reordering, &mut Rooms::default(), Team::ALONE);
     snapshot.take(&columns, &grid, RANGE, 0.1, Team::ALONE);
     if count.is_multiple_of(2) {
-        snapshot.storeys.heights = snapshot.agents.iter().map(|_| random.random_range(0.0..4.0)).collect();
+        snapshot.storeys.heights = (0..snapshot.padded_len()).map(|_| random.random_range(0.0..4.0)).collect();
     }
     (snapshot, grid)
 }
@@ -65,7 +65,7 @@ fn every_kernel_gives_the_bits_of_a_pass_over_all_pairs() {
                 let (wishes, outcome) = (&mut random_wishes(seed as u64), &mut Outcome::default());
                 match kernel {
                     0 => chunk.clone().enumerate().for_each(|(lane, agent)| {
-                        let walker = around.walker((&snapshot.agents[agent]).into(), wishes, lane);
+                        let walker = around.walker((&snapshot.all().seen(agent)).into(), wishes, lane);
                         let mut pairs: Vec<_> =
                             (0..count).filter_map(|other| plain::pair(around, &walker, [agent, other])).collect();
                         around.respond(walker, &mut pairs, lane..lane + 1, wishes, outcome);

@@ -11,13 +11,22 @@ use fearless_simd::{Level, dispatch};
 
 use super::real::{LANES, Planar, Wide};
 use super::walker::{Other, Pair, Walker};
-use super::{Gaze, Outcome, Seen, Surroundings, Wishes};
+use super::{Gaze, Outcome, Snapshot, Surroundings, Window, Wishes};
 use crate::storeys::APART;
 
 /// The marks for up to 32 candidates fill a word, and this many words are worked off together.
 const WORDS: usize = 3;
 
 type Pairs<S> = smallvec::SmallVec<[Pair<Wide<S>>; 128]>;
+
+/// An [`Other`] from the arrays of a window. A closure would lose the target's vector instructions.
+macro_rules! each_field {
+    (|$field:ident| $value:expr) => { each_field!($field, $value, 0 1 2 3 4) };
+    ($field:ident, $value:expr, $($index:literal)*) => {{
+        let [x, y, vx, vy, radius] = [$({ let $field = $index; Wide::<S>($value) }),*];
+        Other { position: Planar(x, y), velocity: Planar(vx, vy), radius }
+    }};
+}
 
 pub fn avoid(level: Level, around: Surroundings, agents: Range<usize>, wishes: &mut Wishes, outcome: &mut Outcome) {
     dispatch!(level, simd => avoid_with(simd, around, agents, wishes, outcome));
@@ -31,13 +40,13 @@ fn avoid_with<S: Simd>(
     wishes: &mut Wishes,
     outcome: &mut Outcome,
 ) {
-    let (all, width, none) = (&around.snapshot.agents[..], S::f32s::LEN, S::i32s::splat(simd, 0));
+    let (snapshot, width, none) = (around.snapshot, S::f32s::LEN, S::i32s::splat(simd, 0));
     let mut pairs = Pairs::<S>::new();
     let mut scan = around.grid.scan_from(agents.start, around.range_for(agents.clone(), wishes));
     for first in agents.clone().step_by(width) {
-        let (lane, block, own) =
-            (first - agents.start, first..agents.end.min(first + width), &all[first..first + width]);
-        let walker = around.walker(fetch(simd, |lane| &own[lane]), wishes, lane);
+        let (lane, block) = (first - agents.start, first..agents.end.min(first + width));
+        let own = snapshot.window(first..first + width);
+        let walker = around.walker(each_field!(|field| S::f32s::from_slice(simd, own.0[field])), wishes, lane);
         let mut stretches = scan.candidates(block.clone());
         pairs.clear();
         let mut stretch = 0;
@@ -48,11 +57,12 @@ fn avoid_with<S: Simd>(
                 let window = rest.start..rest.end.min(rest.start + 32).max(rest.start);
                 rest.start = window.end;
                 stretch += usize::from(window.end >= rest.end);
+                let candidates = snapshot.window(window.clone());
                 // Each arm is a loop of its own.
                 let marks = match around.gaze {
-                    Gaze::Near => mark(simd, &walker, &all[window.clone()], Gaze::Near),
-                    Gaze::Ahead => mark(simd, &walker, &all[window.clone()], Gaze::Ahead),
-                    Gaze::All => mark(simd, &walker, &all[window.clone()], Gaze::All),
+                    Gaze::Near => mark(simd, &walker, &candidates, Gaze::Near),
+                    Gaze::Ahead => mark(simd, &walker, &candidates, Gaze::Ahead),
+                    Gaze::All => mark(simd, &walker, &candidates, Gaze::All),
                 };
                 let heights = &around.snapshot.storeys.heights;
                 let marks = if heights.is_empty() {
@@ -62,37 +72,20 @@ fn avoid_with<S: Simd>(
                 };
                 *word = (marks, window.start as i32);
             }
-            pair_up(simd, all, &walker, words, &mut pairs);
+            pair_up(simd, snapshot, &walker, words, &mut pairs);
         }
         around.respond(walker, &mut pairs, lane..lane + block.len(), wishes, outcome);
     }
 }
 
-#[inline(always)]
-fn fetch<'a, S: Simd>(simd: S, agent: impl Fn(usize) -> &'a Seen) -> Other<Wide<S>> {
-    let mut agents = [agent(0); LANES];
-    for (lane, seen) in agents.iter_mut().enumerate().take(S::f32s::LEN) {
-        *seen = agent(lane);
-    }
-    macro_rules! field {
-        ($($name:ident).*) => {
-            Wide::<S>(S::f32s::from_fn(simd, |lane| agents[lane].$($name).*))
-        };
-    }
-    Other {
-        position: Planar(field!(position.x), field!(position.y)),
-        velocity: Planar(field!(velocity.x), field!(velocity.y)),
-        radius: field!(radius),
-    }
-}
-
 /// A bit for each candidate that is a neighbour of the lane's agent.
 #[inline(always)]
-fn mark<S: Simd>(simd: S, walker: &Walker<Wide<S>>, candidates: &[Seen], gaze: Gaze) -> S::i32s {
-    let (mut marks, zero) = (S::i32s::splat(simd, 0), S::f32s::splat(simd, 0.0));
-    for other in candidates.iter().rev() {
-        // A mask's lanes are −1 where it holds.
-        marks = marks + marks - walker.notices(other, gaze).0.simd_gt(zero).to_vector();
+fn mark<S: Simd>(simd: S, walker: &Walker<Wide<S>>, candidates: &Window, gaze: Gaze) -> S::i32s {
+    let (mut marks, zero, one) = (S::i32s::splat(simd, 0), S::f32s::splat(simd, 0.0), S::i32s::splat(simd, 1));
+    for other in (0..candidates.len()).rev() {
+        let (holds, doubled) = (walker.notices(&candidates.seen(other), gaze).0.simd_gt(zero), marks + marks);
+        // The widest vectors have masks of their own. Elsewhere a mask's lanes are −1 where it holds.
+        marks = if S::f32s::LEN == LANES { holds.select(doubled | one, doubled) } else { doubled - holds.to_vector() };
     }
     marks
 }
@@ -113,13 +106,15 @@ fn mark_level<S: Simd>(simd: S, own: &[f32], candidates: &[f32]) -> S::i32s {
 #[inline(always)]
 fn pair_up<S: Simd>(
     simd: S,
-    all: &[Seen],
+    snapshot: &Snapshot,
     walker: &Walker<Wide<S>>,
     mut words: [(S::i32s, i32); WORDS],
     pairs: &mut Pairs<S>,
 ) {
     let (zero, one, none) = (S::f32s::splat(simd, 0.0), S::f32s::splat(simd, 1.0), S::i32s::splat(simd, 0));
     let firsts = [S::i32s::splat(simd, words[0].1), S::i32s::splat(simd, words[1].1), S::i32s::splat(simd, words[2].1)];
+    let all = snapshot.all();
+    let tables = [table(snapshot, words[0].1), table(snapshot, words[1].1), table(snapshot, words[2].1)];
     while (words[0].0 | words[1].0 | words[2].0).simd_eq(none).any_false() {
         let (mut lowest, mut first) = (none, firsts[0]);
         for (word, &own_first) in words.iter_mut().zip(&firsts) {
@@ -130,10 +125,32 @@ fn pair_up<S: Simd>(
             lowest |= bit;
         }
         // As a float, a power of two has its bit's index, plus 127, for its exponent.
-        let index = (((lowest.to_float::<S::f32s>().to_bits() >> 23) + 1) & 31) + first.cast_unsigned();
-        let indices = index.as_slice();
-        let other = fetch(simd, |lane| &all[indices[lane] as usize]);
+        let bit = ((lowest.to_float::<S::f32s>().to_bits() >> 23) + 1) & 31;
+        let index = bit + first.cast_unsigned();
+        let other = if S::f32s::LEN == LANES {
+            // A word's candidates fill two vectors, so one shuffle does for sixteen loads.
+            let bytes = (bit * 0x0404_0404 + 0x0302_0100).to_bytes();
+            let in_word = [first.simd_eq(firsts[0]), first.simd_eq(firsts[1])];
+            each_field!(|field| in_word[0].select(
+                shuffle(simd, tables[0].0[field], bytes),
+                in_word[1].select(shuffle(simd, tables[1].0[field], bytes), shuffle(simd, tables[2].0[field], bytes))
+            ))
+        } else {
+            let indices = index.as_slice();
+            each_field!(|field| S::f32s::from_fn(simd, |lane| all.0[field][indices[lane] as usize]))
+        };
         let weight = lowest.simd_eq(none).select(zero, one);
         pairs.push(walker.meet(other, Wide(index.cast_signed().to_float::<S::f32s>()), Wide(weight)));
     }
+}
+
+#[inline(always)]
+fn table(snapshot: &Snapshot, first: i32) -> Window<'_> {
+    snapshot.window(first as usize..first as usize + 2 * LANES)
+}
+
+#[inline(always)]
+fn shuffle<S: Simd>(simd: S, table: &[f32], bytes: S::u8s) -> S::f32s {
+    let (low, high) = table.split_at(S::f32s::LEN);
+    S::f32s::from_slice(simd, low).concat_swizzle_dyn(S::f32s::from_slice(simd, &high[..S::f32s::LEN]), bytes)
 }

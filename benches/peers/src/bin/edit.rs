@@ -53,7 +53,7 @@ fn compare(size: f64) {
     let (usual, expected) = [(); 2].map(|()| trips(&mut before, &ends))[1];
     let (mut after, planning) = timed(|| Planner::new(editor.map()));
     let [(cold, length), (warm, _)] = [(); 2].map(|()| trips(&mut after, &ends));
-    assert!((length / expected - 1.0).abs() < 0.005, "routes have lost their quality");
+    assert!((0.97..1.005).contains(&(length / expected)), "routes are {} times as long", length / expected);
     let (edit, tiles, bake) = (mean(&edits), quantile(&tiles, 0.0), quantile(&bakes, 0.0));
     println!(
         "| {size} m | {edit:.2} ms | {bake:.1} ms | {:.1} | {tiles:.2} ms | {:.2} | {:.1} ms | {:.1}, {:.1} |",
@@ -66,7 +66,7 @@ fn compare(size: f64) {
 }
 
 fn main() {
-    rayon::ThreadPoolBuilder::new().num_threads(1).build_global().expect("there is one pool");
+    rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().expect("there is one pool");
     println!(
         "| city | an edit | a full bake | bake ÷ edit | Recast's tiles | Recast ÷ edit | a new planner | a route ÷ before: at first, later |"
     );
