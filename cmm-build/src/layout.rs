@@ -15,7 +15,8 @@ type Directed = (EdgeIndex, NodeIndex);
 pub fn lay_out(axis: MedialAxis, grid: Grid, walls: Walls, annotations: Annotations) -> MapParts {
     let MedialAxis { nodes, cells } = axis;
     let node_of = |port: u32| nodes.ports[port as usize].node;
-    let graph = Graph::from_edges(cells.iter().map(|&[a, b]| (node_of(a), node_of(b))));
+    let mut graph = Graph::with_capacity(nodes.points.len(), cells.len());
+    graph.extend_with_edges(cells.iter().map(|&[a, b]| (node_of(a), node_of(b))));
     let twigs = Twigs::peel(&graph);
     let (mut order, link_ends) = trace_links(&graph, &twigs);
     twigs.append_outwards(&graph, &mut order);
@@ -62,7 +63,11 @@ struct Twigs {
 
 impl Twigs {
     fn peel(graph: &Graph) -> Self {
-        let mut core_degree: Vec<u32> = graph.node_indices().map(|node| graph.edges(node).count() as u32).collect();
+        let mut core_degree = vec![0_u32; graph.node_count()];
+        for edge in graph.raw_edges() {
+            core_degree[edge.source().index()] += 1;
+            core_degree[edge.target().index()] += u32::from(edge.source() != edge.target());
+        }
         let mut is_twig = vec![false; graph.edge_count()];
         let (mut beyond, mut weight) = (vec![0; graph.node_count()], vec![0; graph.node_count()]);
         for mut tip in graph.node_indices() {

@@ -2,10 +2,9 @@
 
 use cmm_map::internal::Site;
 use glam::DVec2;
-use rayon::prelude::*;
 
 use super::wall_index::Line;
-use super::{MedialAxis, Nodes, WallIndex};
+use super::{MedialAxis, Nodes, Port, WallIndex};
 use crate::exact::real;
 
 /// In steps. A narrowest point this near to a node is as wide as the node, within the tolerance.
@@ -37,15 +36,27 @@ impl Bisector {
     }
 }
 
+/// Each port's two sites with the lesser first, whether that one is on its left, and its index; sorted.
+fn ports_by_sites(nodes: &Nodes, site_count: usize) -> Vec<([Site; 2], bool, u32)> {
+    let mut ends = vec![0_u32; site_count + 1];
+    nodes.ports.iter().for_each(|port| ends[port.right.min(port.left).0 as usize + 1] += 1);
+    (0..site_count).for_each(|site| ends[site + 1] += ends[site]);
+    let mut ports = vec![([Site(0); 2], false, 0); nodes.ports.len()];
+    for (&Port { right, left, .. }, index) in nodes.ports.iter().zip(0..) {
+        let end = &mut ends[right.min(left).0 as usize];
+        ports[*end as usize] = ([right.min(left), right.max(left)], right > left, index);
+        *end += 1;
+    }
+    for own in ports.chunk_by_mut(|a, b| a.0[0] == b.0[0]) {
+        own.sort_unstable_by_key(|&([_, other], is_left, index)| u64::from(other.0) << 33 | u64::from(is_left) << 32 | u64::from(index));
+    }
+    ports
+}
+
 /// A cell leaves one node with two sites on its right and left, and is the only way into another
 /// between them. Where two sites share several cells, the ends pair up in order along the bisector.
 pub fn stitch(mut nodes: Nodes, walls: &WallIndex) -> Result<MedialAxis, String> {
-    let key = |(index, port): (usize, &super::Port)| {
-        ([port.right.min(port.left), port.right.max(port.left)], port.right > port.left, index as u32)
-    };
-    let mut ports: Vec<_> = nodes.ports.par_iter().enumerate().map(key).collect();
-    ports.par_sort_unstable();
-
+    let mut ports = ports_by_sites(&nodes, 2 * walls.lines.len());
     let mut cells = Vec::with_capacity(ports.len() * 2 / 3);
     for group in ports.chunk_by_mut(|a, b| a.0 == b.0) {
         let [right, left] = group[0].0;
