@@ -208,7 +208,11 @@ fn update(chunk: &mut Chunk, lane: usize, company: Company, dt: f32) -> Press {
 
     let (claim, other) = (company.claim - HANDOVER, company.claimant as usize);
     if claim > own_claim {
-        let (theirs, way, (offset, radii)) = (&chunk.presses[other], way_of(chunk, other), bearing(&chunk.snapshot.all(), chunk.agents.start + lane, other));
+        let (theirs, way, (offset, radii)) = (
+            &chunk.presses[other],
+            way_of(chunk, other),
+            bearing(&chunk.snapshot.all(), chunk.agents.start + lane, other),
+        );
         let blocks_back = is_in_lane(heading, -offset, radii);
         let reach = theirs.reach.saturating_sub(1).max(press.reach * u8::from(!effort.is_giving_way()));
         press = Press { claim, reach, is_urgent: false, ..press };

@@ -295,7 +295,9 @@ fn make_wishes(chunk: &Chunk, force: Option<HostForce>, wishes: &mut Wishes) {
     }
     if let Some(force) = force {
         for (lane, agent) in chunk.agents.clone().enumerate() {
-            wishes.push.set(lane, force(chunk.bodies[lane].slot, chunk.positions[lane], chunk.snapshot.velocity(agent)));
+            wishes
+                .push
+                .set(lane, force(chunk.bodies[lane].slot, chunk.positions[lane], chunk.snapshot.velocity(agent)));
         }
     }
 }

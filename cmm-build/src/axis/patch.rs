@@ -45,7 +45,9 @@ fn surviving_sites(old: &MapParts, walls: &WallIndex, shift: IVec2) -> Vec<Optio
     // Both are in the same order, so nearly every wall follows the one before it.
     let same = Vec::from_iter(successors.iter().enumerate().map(|(wall, &end)| {
         let ends = [moved(wall), moved(end as usize)];
-        let among = |mut range: std::ops::Range<usize>| range.find(|&new| walls.corners[new] == ends[0] && walls.wall_ends(new) == ends);
+        let among = |mut range: std::ops::Range<usize>| {
+            range.find(|&new| walls.corners[new] == ends[0] && walls.wall_ends(new) == ends)
+        };
         let found = among(next..count.min(next + NEARBY)).or_else(|| {
             misses += 1;
             let index = || FxHashMap::from_iter((0..count).map(|new| (walls.wall_ends(new), new)));
@@ -79,22 +81,36 @@ impl MedialAxis {
             .map(|&wall| Bounds::around(walls.wall_ends(wall).map(real)))
             .reduce(|a, b| Bounds::around([a.min, a.max, b.min, b.max]));
 
-        let each_node = || old_nodes.ports.chunk_by(|a, b| a.node == b.node).map(|ports| (old_nodes.points[ports[0].node as usize] + shift.as_dvec2(), ports));
+        let each_node = || {
+            old_nodes
+                .ports
+                .chunk_by(|a, b| a.node == b.node)
+                .map(|ports| (old_nodes.points[ports[0].node as usize] + shift.as_dvec2(), ports))
+        };
         for (point, ports) in each_node() {
             let is_crowded = |site: Site| {
                 let radius = walls.nearest(site, point).distance(point) + GRAZING;
                 reach.is_some_and(|reach| reach.distance_squared(point) < radius * radius)
                     && fresh.iter().any(|&wall| walls.lines[wall].nearest(point).distance(point) < radius)
             };
-            if ports.iter().any(|port| renamed(port.right).is_none() | renamed(port.left).is_none()) || renamed(ports[0].right).is_some_and(is_crowded) {
-                ports.iter().flat_map(|port| [port.right, port.left]).filter_map(renamed).for_each(|site| is_wanted[site.index()] = true);
+            if ports.iter().any(|port| renamed(port.right).is_none() | renamed(port.left).is_none())
+                || renamed(ports[0].right).is_some_and(is_crowded)
+            {
+                ports
+                    .iter()
+                    .flat_map(|port| [port.right, port.left])
+                    .filter_map(renamed)
+                    .for_each(|site| is_wanted[site.index()] = true);
             }
         }
 
         let wanted = Vec::from_iter((0..is_wanted.len() as u32).filter(|&wall| is_wanted[wall as usize]));
         let undisturbed = Vec::from_iter(sites.iter().map(|site| site.filter(|site| !is_wanted[site.index()])));
         let sides = |port: &Port| Some([undisturbed[port.right.0 as usize]?, undisturbed[port.left.0 as usize]?]);
-        let mut kept = Nodes { points: Vec::with_capacity(old_nodes.points.len()), ports: Vec::with_capacity(old_nodes.ports.len()) };
+        let mut kept = Nodes {
+            points: Vec::with_capacity(old_nodes.points.len()),
+            ports: Vec::with_capacity(old_nodes.ports.len()),
+        };
         for (point, ports) in each_node().filter(|node| node.1.iter().all(|port| sides(port).is_some())) {
             kept.push(point, ports.iter().filter_map(sides));
         }

@@ -48,7 +48,9 @@ fn ports_by_sites(nodes: &Nodes, site_count: usize) -> Vec<([Site; 2], bool, u32
         *end += 1;
     }
     for own in ports.chunk_by_mut(|a, b| a.0[0] == b.0[0]) {
-        own.sort_unstable_by_key(|&([_, other], is_left, index)| u64::from(other.0) << 33 | u64::from(is_left) << 32 | u64::from(index));
+        own.sort_unstable_by_key(|&([_, other], is_left, index)| {
+            u64::from(other.0) << 33 | u64::from(is_left) << 32 | u64::from(index)
+        });
     }
     ports
 }

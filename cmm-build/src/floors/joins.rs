@@ -1,6 +1,7 @@
 //! Finds where layers meet, and joins their walls into rings that run from layer to layer.
 
 use std::collections::BTreeMap;
+use std::f64::consts::TAU;
 
 use cmm_map::internal::{GridPoint, Join, Walls};
 
@@ -83,8 +84,10 @@ pub fn cut_at_meetings(borders: &mut Borders, are_level: AreLevel) {
     }
 }
 
-/// The walls, the layer of each, and the joins.
-pub fn connect(borders: &Borders, are_level: AreLevel) -> (Walls, Vec<u32>, Vec<Join>) {
+/// The edges of all layers, each with its twin.
+pub struct Seams(Vec<Edge>);
+
+pub fn pair_edges(borders: &Borders, are_level: AreLevel) -> Seams {
     let (mut edges, mut by_ends) = (edges_of(borders), BTreeMap::<_, Vec<usize>>::new());
     edges.iter().enumerate().for_each(|(index, edge)| by_ends.entry(edge.ends).or_default().push(index));
     for index in 0..edges.len() {
@@ -102,21 +105,52 @@ pub fn connect(borders: &Borders, are_level: AreLevel) -> (Walls, Vec<u32>, Vec<
         }
     }
 
-    let (mut walls, mut layers, mut is_traced) = (Walls::default(), Vec::new(), vec![false; edges.len()]);
-    for first in (0..edges.len()).filter(|&index| edges[index].twin.is_none()) {
-        let (mut index, mut ring) = (first, Vec::new());
-        while !std::mem::replace(&mut is_traced[index], true) {
-            ring.push((edges[index].ends[0], edges[index].layer));
-            index = edges[index].next;
-            while let Some(twin) = edges[index].twin {
-                index = edges[twin].next;
+    Seams(edges)
+}
+
+impl Seams {
+    /// The points round which the ground winds more than a full turn, as at the middle of a spiral, with each layer there.
+    pub fn poles(&self) -> Vec<(GridPoint, u32)> {
+        let (Self(edges), mut poles) = (self, Vec::new());
+        let angle_after = |edge: &Edge| {
+            let [back, ahead] = [edge.ends[0], edges[edge.next].ends[1]].map(|other| real(other) - real(edge.ends[1]));
+            let angle = libm::atan2(ahead.perp_dot(back), ahead.dot(back));
+            if angle > 0.0 { angle } else { angle + TAU }
+        };
+        // Fans that start at a wall come first. Those that are left go all the way round.
+        let (mut is_seen, all) = (vec![false; edges.len()], 0..edges.len());
+        for first in all.clone().filter(|&index| edges[index].twin.is_none()).chain(all) {
+            let fan = std::iter::successors(Some(first), |&index| edges[edges[index].next].twin);
+            let fan = Vec::from_iter(
+                fan.take_while(|&index| !std::mem::replace(&mut is_seen[index], true)).map(|index| &edges[index]),
+            );
+            if fan.iter().copied().map(angle_after).sum::<f64>() > TAU + 1e-9 {
+                poles.extend(fan.iter().map(|edge| (edge.ends[1], edge.layer)));
             }
         }
-        walls.corners.extend(ring.iter().map(|wall| wall.0));
-        layers.extend(ring.iter().map(|wall| wall.1));
-        walls.ring_ends.extend((!ring.is_empty()).then_some(walls.corners.len() as u32));
+        poles
     }
-    let joins =
-        edges.iter().filter_map(|edge| Some(Join { from: edge.layer, to: edges[edge.twin?].layer, ends: edge.ends }));
-    (walls, layers, joins.collect())
+
+    /// The walls, the layer of each, and the joins.
+    pub fn connect(&self) -> (Walls, Vec<u32>, Vec<Join>) {
+        let Self(edges) = self;
+        let (mut walls, mut layers, mut is_traced) = (Walls::default(), Vec::new(), vec![false; edges.len()]);
+        for first in (0..edges.len()).filter(|&index| edges[index].twin.is_none()) {
+            let (mut index, mut ring) = (first, Vec::new());
+            while !std::mem::replace(&mut is_traced[index], true) {
+                ring.push((edges[index].ends[0], edges[index].layer));
+                index = edges[index].next;
+                while let Some(twin) = edges[index].twin {
+                    index = edges[twin].next;
+                }
+            }
+            walls.corners.extend(ring.iter().map(|wall| wall.0));
+            layers.extend(ring.iter().map(|wall| wall.1));
+            walls.ring_ends.extend((!ring.is_empty()).then_some(walls.corners.len() as u32));
+        }
+        let joins = edges
+            .iter()
+            .filter_map(|edge| Some(Join { from: edge.layer, to: edges[edge.twin?].layer, ends: edge.ends }));
+        (walls, layers, joins.collect())
+    }
 }

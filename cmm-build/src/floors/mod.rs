@@ -11,12 +11,15 @@ use rayon::prelude::*;
 
 use crate::error::BuildError;
 use crate::exact::real;
-use crate::level::Level;
+use crate::level::{Level, Role};
 use crate::walkable::{Walkable, choose_grid, clean};
 pub use layer::LevelLayer;
 
 /// Finding which layers lie over which takes time in the square of their number.
 const MOST_LAYERS: usize = 20_000;
+
+/// In steps.
+const POST: [[i32; 2]; 4] = [[37, 11], [-11, 37], [-37, -11], [11, -37]];
 
 pub fn stack(level: &Level) -> Result<(Walkable, FloorPlan), BuildError> {
     let bad = |cause: String| Err(BuildError::BadFeature(cause));
@@ -39,27 +42,39 @@ pub fn stack(level: &Level) -> Result<(Walkable, FloorPlan), BuildError> {
     }
     let grid = choose_grid(&Vec::from_iter(level.layers.iter().map(|layer| &layer.plan)))?;
     let surfaces = Vec::from_iter(level.layers.iter().map(|layer| Surface::new(&layer.surface)));
-    let cleaned = level.layers.par_iter().enumerate().map(|(index, layer)| {
-        let mut plan = layer.plan.clone();
-        if level.headroom > 0.0 {
-            headroom::close_low_parts(&mut plan, &surfaces, index, level.headroom, 10.0 * grid.step());
-        }
-        match clean(&plan, grid) {
-            Err(BuildError::NoWalkableArea | BuildError::AllCovered) => Ok(Default::default()),
-            outcome => outcome,
-        }
-    });
-    let (mut borders, repairs): (Vec<_>, Vec<_>) = cleaned.collect::<Result<Vec<_>, _>>()?.into_iter().unzip();
-    if borders.iter().all(Vec::is_empty) {
-        return Err(BuildError::AllCovered);
+    let mut plans = Vec::from_iter(level.layers.iter().map(|layer| layer.plan.clone()));
+    if level.headroom > 0.0 {
+        plans.par_iter_mut().enumerate().for_each(|(index, plan)| {
+            headroom::close_low_parts(plan, &surfaces, index, level.headroom, 10.0 * grid.step())
+        });
     }
-
     let are_level = |layers: [u32; 2], at| {
         let [one, other] = layers.map(|layer| surfaces[layer as usize].at(grid.to_level(real(at))).0);
         (one - other).abs() <= level.step
     };
-    joins::cut_at_meetings(&mut borders, &are_level);
-    let (walls, wall_layers, joins) = joins::connect(&borders, &are_level);
+    let join_up = |plans: &[Level]| {
+        let cleaned = plans.par_iter().map(|plan| match clean(plan, grid) {
+            Err(BuildError::NoWalkableArea | BuildError::AllCovered) => Ok(Default::default()),
+            outcome => outcome,
+        });
+        let (mut borders, repairs): (Vec<_>, Vec<_>) = cleaned.collect::<Result<Vec<_>, _>>()?.into_iter().unzip();
+        if borders.iter().all(Vec::is_empty) {
+            return Err(BuildError::AllCovered);
+        }
+        joins::cut_at_meetings(&mut borders, &are_level);
+        Ok((joins::pair_edges(&borders, &are_level), borders, repairs))
+    };
+    let (mut seams, mut borders, mut repairs) = join_up(&plans)?;
+    // A corner of more than a full turn would pass for a narrow one. Round a post, the turn is shared among several.
+    let poles = seams.poles();
+    if !poles.is_empty() {
+        for (pole, layer) in poles {
+            plans[layer as usize]
+                .add_ring(Role::Obstacle, POST.map(|offset| grid.to_level(real(pole) + real(offset)).to_array()));
+        }
+        (seams, borders, repairs) = join_up(&plans)?;
+    }
+    let (walls, wall_layers, joins) = seams.connect();
     let layers = level.layers.iter().zip(borders).map(|(layer, rings)| {
         let rings = rings.into_iter().map(|ring| ring.into_iter().map(|at| grid.to_level(real(at))).collect());
         Layer::new(layer.name.clone(), layer.pace, rings.collect(), layer.surface.clone())

@@ -92,12 +92,15 @@ impl Snapshot {
             padding.fill(0.0);
             agents.chunks_mut(SHARE)
         });
-        let parts = (0..columns.len()).step_by(SHARE).map(|first| (first, shares.each_mut().map(|share| share.next().unwrap_or_default())));
+        let parts = (0..columns.len())
+            .step_by(SHARE)
+            .map(|first| (first, shares.each_mut().map(|share| share.next().unwrap_or_default())));
         // Positive floats order as their bits do.
         let greatest = AtomicU32::new(0);
         team.for_each(parts, |(first, arrays)| {
             let count = arrays[0].len();
-            let ([x, y, vx, vy, radius, bulk, reach_squared], own) = (arrays.map(|array| &mut array[..count]), first..first + count);
+            let ([x, y, vx, vy, radius, bulk, reach_squared], own) =
+                (arrays.map(|array| &mut array[..count]), first..first + count);
             let (bodies, positions) = (&columns.bodies[own.clone()], &columns.positions[own.clone()]);
             let (velocities, presses, mut most) = (&columns.velocities[own.clone()], &columns.presses[own], 0);
             for index in 0..count {

@@ -133,6 +133,17 @@ fn a_spiral_is_as_long_as_its_turns() {
 }
 
 #[test]
+fn a_spiral_may_have_no_newel() {
+    let rim = |step: u32| {
+        DVec2::from([[4.0, 0.0], [0.0, 4.0], [-4.0, 0.0], [0.0, -4.0]][step as usize % 4]).extend(f64::from(step) / 2.0)
+    };
+    let map = bake(&Level::from_mesh((0..7).map(|step| [DVec3::ZERO, rim(step), rim(step + 1)]))).unwrap();
+    let [low, high] = [0, 4].map(|step| (rim(step) + rim(step + 1)) * 0.45);
+    let length = Planner::new(&map).path(low, high, 0.1).unwrap().length();
+    assert!((length - 2.0 * low.truncate().length() - 0.1 * std::f64::consts::PI).abs() < 0.05, "{length}");
+}
+
+#[test]
 fn agents_avoid_each_other_across_a_join_and_not_across_floors() {
     let map = bake(&bridge()).unwrap();
     let mut crowd = Crowd::new(&map, CrowdOptions::default()).unwrap();

@@ -92,3 +92,15 @@ fn the_corpus_scenes_bake() {
     });
     assert!(areas.iter().all(|&area| area > 1000.0) && (areas[0] / areas[1] - 1.0).abs() < 0.02, "{areas:?}");
 }
+
+#[test]
+#[ignore = "it needs the corpus, in CMM_CORPUS"]
+fn the_dungeon_bakes_with_other_settings() {
+    let path = format!("{}/scenes/dungeon.obj", std::env::var("CMM_CORPUS").unwrap());
+    for settings in [[60.0, 0.4, 1.5], [45.0, 0.9, 2.0], [60.0, 1.3, 1.5]] {
+        let mut options = ReadOptions::default();
+        [options.slope, options.step, options.headroom] = settings.map(Some);
+        let map = bake(&cmm_levels::read_level_with(&path, &options).unwrap().level).unwrap();
+        assert!((3900.0..5000.0).contains(&map.summary().walkable_area), "{settings:?}: {:?}", map.summary());
+    }
+}

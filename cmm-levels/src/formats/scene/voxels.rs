@@ -11,8 +11,8 @@ use crate::options::ReadOptions;
 const CELLS: [f64; 6] = [0.05, 0.1, 0.15, 0.2, 0.3, 0.5];
 const MOST_COLUMNS: f64 = 3e6;
 const CELL_HEIGHT: f64 = 0.05;
-/// In cells, how far a simplified wall may stray.
-const WALL_ERROR: f32 = 1.0;
+/// In cells, how far a simplified wall may stray. Each is tried until no outline crosses itself.
+const WALL_ERRORS: [f32; 5] = [1.0, 0.8, 1.3, 0.6, 0.3];
 /// In square metres. Smaller islands, such as the top of a post, are left out.
 const LEAST_ISLAND: f64 = 1.0;
 
@@ -93,10 +93,13 @@ fn polygons(mut field: Heightfield, cell: f64, step: u16, headroom: u16) -> Resu
     compact
         .build_regions(0, (LEAST_ISLAND / (cell * cell)) as u16, (4.0 / (cell * cell)) as u16)
         .map_err(LevelError::new)?;
-    let contours = compact.build_contours(
-        WALL_ERROR,
-        (LONGEST_WALL / cell) as u16,
-        BuildContoursFlags::TESSELLATE_SOLID_WALL_EDGES,
-    );
-    contours.into_polygon_mesh(3).map_err(LevelError::new)
+    let simplified = |error: f32| {
+        let flags = BuildContoursFlags::TESSELLATE_SOLID_WALL_EDGES;
+        compact.build_contours(error, (LONGEST_WALL / cell) as u16, flags).into_polygon_mesh(3).ok()
+    };
+    WALL_ERRORS.into_iter().find_map(simplified).ok_or_else(|| {
+        LevelError::new(
+            "the outline of the walkable surface crosses itself; try a slightly different --slope or --step",
+        )
+    })
 }
