@@ -28,7 +28,7 @@ mod repair;
 mod walkable;
 
 pub use bake::{Baked, bake, bake_with_report};
-pub use cmm_map::{CorridorMap, Door, ObstacleHeight, OffMapLink, TaggedArea};
+pub use cmm_map::{CorridorMap, DVec2, DVec3, Door, ObstacleHeight, OffMapLink, TaggedArea};
 pub use edit::{Editor, ShapeId};
 pub use error::BuildError;
 pub use floors::LevelLayer;

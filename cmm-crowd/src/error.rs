@@ -45,6 +45,9 @@ pub enum CrowdError {
         /// In square metres.
         least_area: f64,
     },
+    /// The flight has been removed, or is of another crowd.
+    #[error("there is no such flight in this crowd")]
+    NoSuchFlight(crate::FlightId),
     /// Something else about a group or a flight makes no sense.
     #[error("the group is refused: {0}")]
     BadGroup(&'static str),

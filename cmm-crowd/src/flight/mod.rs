@@ -207,9 +207,9 @@ impl Crowd {
         Ok(id)
     }
 
-    /// Removes a flight, and says whether the crowd had it.
-    pub fn remove_flight(&mut self, id: FlightId) -> bool {
-        self.flights.list.extract_if(.., |own| own.id == id).count() > 0
+    /// Removes a flight.
+    pub fn remove_flight(&mut self, id: FlightId) -> Result<(), CrowdError> {
+        self.flights.list.extract_if(.., |own| own.id == id).next().map(drop).ok_or(CrowdError::NoSuchFlight(id))
     }
 
     /// Every flight and its flyers, in the order in which they were added.

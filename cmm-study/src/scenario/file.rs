@@ -124,6 +124,7 @@ pub enum GroupKind {
     Column,
     Wedge,
     Circle,
+    #[serde(alias = "square")]
     Box,
     Slots,
     Attached,

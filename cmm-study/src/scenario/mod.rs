@@ -180,6 +180,7 @@ impl Scenario {
     }
 
     /// Whether any of its people walk in groups.
+    #[doc(hidden)]
     pub fn has_groups(&self) -> bool {
         self.0.populations.iter().any(|population| population.grouping.is_some())
     }

@@ -100,3 +100,14 @@ fn no_flyer_enters_an_obstacle_and_low_ones_are_flown_over() {
     }
     assert!(over > 1000 && grazing < 1000 && flown > 0.98 * 150.0 * 6.0 * 60.0, "{over} {grazing} {flown}");
 }
+
+#[test]
+fn a_flight_is_removed_once() {
+    let mut crowd = crowd_on(&map_of(HALLS), 0);
+    let flight = crowd.add_flight(cmm_crowd::Flight::of(5)).unwrap();
+    assert_eq!(
+        [(); 2].map(|()| crowd.remove_flight(flight)),
+        [Ok(()), Err(cmm_crowd::CrowdError::NoSuchFlight(flight))]
+    );
+    assert_eq!(crowd.flights().count(), 0);
+}

@@ -20,7 +20,8 @@ fn assert_two_floors(level: &Level) {
 #[test]
 fn a_scene_bakes_however_its_faces_are_written() {
     let flipped = SCENE.replace("f 4 3 2 1", "f 1 2 3 \\\n 4 # flipped\nf 1 1 2\nf 1 2 2 1").replace('\n', "\r\n");
-    [SCENE, &flipped]
+    let half_flipped = SCENE.replace("f -1 -2 -3 -4", "f -1 -2 -3\nf -4 -3 -1");
+    [SCENE, &flipped, &half_flipped]
         .into_iter()
         .for_each(|text| assert_two_floors(&parse_level(text.as_bytes(), Format::Obj).unwrap()));
 
@@ -34,6 +35,14 @@ fn a_scene_bakes_however_its_faces_are_written() {
     (options.up, options.scale, options.slope) = (None, None, Some(10.0));
     let map = bake(&parse_level_with(SCENE.as_bytes(), &options).unwrap().level).unwrap();
     assert!(Planner::new(&map).path([16.0, 7.0, 0.0], [16.0, 7.0, 3.0], 0.3).is_err());
+}
+
+#[test]
+fn a_ceiling_is_no_floor() {
+    let roofed = format!("{SCENE}v 0 9 0\nv 20 9 0\nv 20 9 10\nv 0 9 10\nf -4 -3 -2 -1\n");
+    let [open, roofed] =
+        [SCENE, &roofed].map(|text| bake(&parse_level(text.as_bytes(), Format::Obj).unwrap()).unwrap());
+    assert!((open.summary().walkable_area - roofed.summary().walkable_area).abs() < 1.0, "{:?}", roofed.summary());
 }
 
 #[test]
@@ -101,6 +110,6 @@ fn the_dungeon_bakes_with_other_settings() {
         let mut options = ReadOptions::default();
         [options.slope, options.step, options.headroom] = settings.map(Some);
         let map = bake(&cmm_levels::read_level_with(&path, &options).unwrap().level).unwrap();
-        assert!((3900.0..5000.0).contains(&map.summary().walkable_area), "{settings:?}: {:?}", map.summary());
+        assert!((1500.0..3000.0).contains(&map.summary().walkable_area), "{settings:?}: {:?}", map.summary());
     }
 }

@@ -1,7 +1,9 @@
 //! 3D scenes: a soup of triangles, from which the walkable surface is taken.
 
+mod facing;
 mod gltf;
 mod obj;
+mod regions;
 mod voxels;
 
 use cmm_build::Level;
