@@ -14,7 +14,7 @@ use crate::workers::Team;
 const SLACK: f32 = 0.01;
 /// Rounds in which bodies push each other apart, and then rounds in which those that would still
 /// overlap by more than `DEEPEST` stay where they are.
-const ROUNDS: [u32; 2] = [6, 8];
+const ROUNDS: [u32; 2] = [6, 24];
 const DEEPEST: f32 = 0.07;
 /// In m/s. Bodies that start inside each other part no faster than this.
 const PARTING_SPEED: f32 = 3.0;
@@ -109,24 +109,30 @@ impl Contacts {
         });
     }
 
+    /// Keeps only the touches that are too deep, or would be if the other agent stopped.
+    #[inline(never)]
+    fn narrow(&mut self, moves: &[Vec2]) {
+        self.touches.retain(|touch| {
+            let ([own, other], least) =
+                ([touch.own, touch.other].map(|agent| moves[agent as usize]), touch.apart * (1.0 - DEEPEST));
+            let is_deep = |step: Vec2| (touch.offset + step).length_squared() < least * least;
+            (is_deep(own - other) | is_deep(own)) & (own.dot(touch.offset) < 0.0)
+        });
+    }
+
     #[inline(never)]
     fn veto(&mut self, moves: &[Vec2]) {
-        let Self { touches, unsettled, corrections, .. } = self;
-        unsettled.retain(|span| {
-            let first = corrections.len();
-            for touch in &touches[span.clone()] {
-                let (own, least) = (moves[touch.own as usize], touch.apart * (1.0 - DEEPEST));
-                let after = (touch.offset + own - moves[touch.other as usize]).length_squared();
-                if after < least * least {
-                    let before = touch.offset.length();
-                    // Bodies that start deep inside each other must be free to part, and a driven one never stops.
-                    let is_bound = before > touch.apart * (1.0 - 2.0 * DEEPEST) && touch.share > 1e-3;
-                    let stops = is_bound && after < before * before && own.dot(touch.offset) < 0.0;
-                    corrections.extend(stops.then_some((touch.own, Vec2::ZERO)));
-                }
+        for touch in &self.touches {
+            let (own, least) = (moves[touch.own as usize], touch.apart * (1.0 - DEEPEST));
+            let after = (touch.offset + own - moves[touch.other as usize]).length_squared();
+            if after < least * least {
+                let before = touch.offset.length();
+                // Bodies that start deep inside each other must be free to part, and a driven one never stops.
+                let is_bound = before > touch.apart * (1.0 - 2.0 * DEEPEST) && touch.share > 1e-3;
+                let stops = is_bound && after < before * before && own != Vec2::ZERO;
+                self.corrections.extend(stops.then_some((touch.own, Vec2::ZERO)));
             }
-            corrections.len() > first
-        });
+        }
     }
 }
 
@@ -134,17 +140,17 @@ impl Contacts {
 pub fn resolve<T: AsMut<Contacts> + Send>(parts: &mut [T], moves: &mut [Vec2], columns: &Columns, team: Team) {
     /// Fewer touches than this are not worth waking a thread for.
     const WORTH_SHARING: usize = 4000;
-    for round in 0..ROUNDS[0] + ROUNDS[1] {
-        let work: usize = parts.iter_mut().flat_map(|part| &part.as_mut().unsettled).map(Range::len).sum();
-        if work == 0 {
-            break;
+    let mut round = |work: fn(&Contacts) -> usize, correct: &(dyn Fn(&mut Contacts, &[Vec2]) + Sync)| {
+        let is_much = parts.iter_mut().map(|part| work(part.as_mut())).sum::<usize>() >= WORTH_SHARING;
+        let (team, mut has_corrected) = (if is_much { team } else { Team::ALONE }, false);
+        team.for_each(parts.iter_mut().map(T::as_mut), |contacts| correct(contacts, moves));
+        for (agent, step) in parts.iter_mut().flat_map(|part| part.as_mut().corrections.drain(..)) {
+            (moves[agent as usize], has_corrected) = (step, true);
         }
-        let team = if work < WORTH_SHARING { Team::ALONE } else { team };
-        team.for_each(parts.iter_mut().map(T::as_mut), |contacts| {
-            if round < ROUNDS[0] { contacts.relax(moves, columns) } else { contacts.veto(moves) }
-        });
-        for contacts in parts.iter_mut().map(T::as_mut) {
-            contacts.corrections.drain(..).for_each(|(agent, step)| moves[agent as usize] = step);
-        }
-    }
+        has_corrected
+    };
+    (0..ROUNDS[0])
+        .all(|_| round(|own| own.unsettled.iter().map(Range::len).sum(), &|own, moves| own.relax(moves, columns)));
+    round(|own| own.touches.len(), &Contacts::narrow);
+    (0..ROUNDS[1]).all(|_| round(|own| own.touches.len(), &Contacts::veto));
 }
