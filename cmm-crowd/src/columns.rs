@@ -33,9 +33,14 @@ pub struct Body {
 pub struct Fence([[i8; 2]; 2]);
 
 impl Fence {
-    /// Each is a unit vector, or zero.
+    /// Along the corridor, and out of it. Each is a unit vector, or zero.
     pub fn against(directions: [Vec2; 2]) -> Self {
         Self(directions.map(|way| (way * 127.0).to_array().map(|part| part as i8)))
+    }
+
+    /// The part that holds against a push too. Groups that meet in an alley part only if one can be pushed back.
+    pub fn sideways(self) -> Self {
+        Self([[0; 2], self.0[1]])
     }
 
     /// A move, less what of it goes those ways.

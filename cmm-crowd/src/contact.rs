@@ -102,7 +102,7 @@ impl Contacts {
                 let (push, count) = std::mem::take(&mut pushes[agent % CHUNK]);
                 // Pushes from several sides overshoot if each is taken in full.
                 let (body, pushed) = (&bodies[agent], moves[agent] + push * (3.0 / (2.0 + count)));
-                let pushed = if body.fence == Fence::default() { pushed } else { body.fence.hold(pushed) };
+                let pushed = if body.fence == Fence::default() { pushed } else { body.fence.sideways().hold(pushed) };
                 *step = walls[agent].hold(body.radius, pushed);
             }
             corrections.len() > first

@@ -11,7 +11,7 @@ use super::member::{Member, Order, Stance, Tie};
 use super::strangers::{Effects, Footprint};
 use super::track::Track;
 use super::{coherent, formation, social};
-use crate::columns::Columns;
+use crate::columns::{Columns, Fence};
 use crate::goal::Stage;
 use crate::neighbours::NeighbourGrid;
 use crate::roster::Roster;
@@ -27,6 +27,13 @@ const LOOK_PERIOD: f32 = 0.55;
 const OVERHANG: f32 = 8.0;
 /// The width of corridor that a flock with a goal uses, and the area for each member.
 const FLOCK_LIMITS: [f32; 2] = [12.0, 8.0];
+
+/// In metres along its track.
+const PROGRESS: f32 = 2.0;
+/// Groups that are wedged among each other could stand for good. So after this many seconds without
+/// progress, a group drops its fences for a few seconds in every so many.
+const GRIDLOCK: f32 = 300.0;
+const SHUFFLE: [f32; 2] = [2.0, 30.0];
 
 /// What a group reads of the crowd.
 pub struct Surround<'a> {
@@ -69,6 +76,8 @@ pub struct Squad {
     pub last_turn: f64,
     pub next_turn: f64,
     since_look: f32,
+    /// How far along its track it was when it last made progress, and the seconds since.
+    progress: [f32; 2],
     /// Strangers round it, for each square metre.
     density: f32,
     /// A bolder group that it walks round, and for how many more seconds.
@@ -94,6 +103,7 @@ impl Squad {
             last_turn: clock,
             next_turn: clock,
             since_look: 0.0,
+            progress: [0.0; 2],
             density: 0.0,
             yields_to: None,
             enemies: Vec::new(),
@@ -140,7 +150,7 @@ impl Squad {
             member.find_place(&track, 0.0);
         }
         coherent::choose_lanes(&mut self.members);
-        (self.track, self.drill) = (Some(track), Drill::default());
+        (self.track, self.drill, self.progress) = (Some(track), Drill::default(), [0.0; 2]);
     }
 
     /// Leaves each member its order.
@@ -229,6 +239,12 @@ impl Squad {
                 let parade = Parade { formation, track, planner: around.planner, facing, openness, elapsed };
                 is_through |= drill.steer(members, &parade) && !is_following;
             }
+        }
+        let [gained_at, stalled_for] = self.progress;
+        self.progress =
+            if sum / count > gained_at + PROGRESS { [sum / count, 0.0] } else { [gained_at, stalled_for + elapsed] };
+        if stalled_for > GRIDLOCK && stalled_for % SHUFFLE[1] < SHUFFLE[0] {
+            members.iter_mut().for_each(|member| member.fence = Fence::default());
         }
         let is_holding = stops && !scatters && matches!(group.kind, Kind::Formation(_));
         let last_stretch = last_stretch - 2.0 * drill.depth();
