@@ -13,6 +13,7 @@ use cmm_query::QueryError;
 /// How a call ended. A later release may add to these.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(clippy::enum_variant_names, reason = "C has no namespaces")]
 pub enum CmmStatus {
     CmmOk = 0,
     CmmNullPointer = 1,
