@@ -59,7 +59,8 @@ def run_engines(binaries: Path, folder: Path, scene: Scene) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for old in folder.iterdir():
         old.unlink()
-    engine, python = binaries / "engine", [sys.executable, Path(__file__).with_name("engines.py")]
+    engine = binaries / "engine"
+    python: list[str | Path] = [sys.executable, Path(__file__).with_name("engines.py")]
     subprocess.run([engine, "cmm", folder, scene.kind, str(scene.agents), str(scene.density)], check=True)
     commands: dict[str, list[list[str | Path]]] = {
         "detour": [[engine, "detour"]],

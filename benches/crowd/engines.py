@@ -7,7 +7,7 @@ import json
 import sys
 import time
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 import shapely
@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 PATIENCE = 30.0
 Scene = dict[str, Any]
-Points = NDArray[np.float64]
+Points: TypeAlias = NDArray[np.float64]
 
 
 class Engine(Protocol):

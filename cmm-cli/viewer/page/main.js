@@ -69,7 +69,10 @@ const loadLevel = coalesced(async () => {
   /** @type {Level} */
   const level = await ask({ do: "level", floor: floor() }).catch(() => ask({ do: "level" }));
   const [chosen, isFirst] = [floor() ?? "", !scenery];
-  element("floor").replaceChildren(new Option("All", ""), ...level.floors.map(({ name, height }) => new Option(`${name}, at ${height}`, height)));
+  element("floor").replaceChildren(
+    new Option("All", ""),
+    ...level.floors.map(({ name, height }) => new Option(`${name}, at ${height}`, height)),
+  );
   input("floor").value = level.floors.some(({ height }) => height === chosen) ? chosen : "";
   element("floors").hidden = level.floors.length === 0;
   say("facts", `${figure(level.area)} m² walkable, in ${figure(level.cells)} cells`);
