@@ -11,13 +11,15 @@ pub struct Bounds {
 }
 
 impl Bounds {
+    /// Round no points, it meets nothing.
     #[inline]
-    pub fn around<const N: usize>(points: [DVec2; N]) -> Self {
-        let (min, max) = points.into_iter().fold((points[0], points[0]), |(min, max), at| (min.min(at), max.max(at)));
-        Self { min, max }
+    pub fn around(points: impl IntoIterator<Item = DVec2>) -> Self {
+        let each = points.into_iter().map(|at| Self { min: at, max: at });
+        each.reduce(Self::union).unwrap_or(Self { min: DVec2::MAX, max: DVec2::MIN })
     }
 
-    fn union(self, other: Self) -> Self {
+    #[inline]
+    pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
@@ -37,6 +39,29 @@ impl Bounds {
     }
 }
 
+/// Selects the boxes that come within a margin of a segment, which for a long diagonal one are far
+/// fewer than those that meet its own box.
+pub struct NearSegment {
+    middle: DVec2,
+    half: DVec2,
+    margin: f64,
+}
+
+impl NearSegment {
+    #[inline]
+    pub fn new([a, b]: [DVec2; 2], margin: f64) -> Self {
+        Self { middle: a.midpoint(b), half: (b - a) / 2.0, margin }
+    }
+
+    #[inline]
+    pub fn meets(&self, bounds: &Bounds) -> bool {
+        let offset = bounds.min.midpoint(bounds.max) - self.middle;
+        let extent = (bounds.max - bounds.min) / 2.0 + self.margin;
+        offset.abs().cmple(extent + self.half.abs()).all()
+            && self.half.perp_dot(offset).abs() <= extent.dot(self.half.perp().abs())
+    }
+}
+
 /// What a search asks of the tree, and hears back.
 pub trait Search {
     /// Whether anything in this box can matter. The answer may change from yes to no.
@@ -49,6 +74,8 @@ pub trait Search {
 }
 
 const LEAF: usize = 4;
+/// Fewer points or segments than this are dealt with before another thread has woken.
+pub const WORTH_A_THREAD: usize = 1024;
 
 /// A subtree holds a run of `segments`, and its children each hold half of the run's leaves.
 pub struct BoxTree {
@@ -68,12 +95,19 @@ fn box_count(segments: usize) -> usize {
 
 impl BoxTree {
     pub fn new(count: usize, ends: impl Fn(u32) -> [DVec2; 2] + Sync) -> Self {
+        Self::over(0..count as u32, ends)
+    }
+
+    pub fn over(
+        segments: impl IntoParallelIterator<Item = u32, Iter: IndexedParallelIterator>,
+        ends: impl Fn(u32) -> [DVec2; 2] + Sync,
+    ) -> Self {
         let middle = |segment| {
             let [a, b] = ends(segment);
             (a.midpoint(b).to_array().map(|at| at as i32), segment)
         };
-        let mut middles: Vec<_> = (0..count as u32).into_par_iter().map(middle).collect();
-        let mut boxes = vec![Bounds::default(); box_count(count)];
+        let mut middles: Vec<_> = segments.into_par_iter().with_min_len(WORTH_A_THREAD).map(middle).collect();
+        let mut boxes = vec![Bounds::default(); box_count(middles.len())];
         build(&mut middles, &mut boxes, &ends);
         Self { boxes, segments: middles.into_iter().map(|(_, segment)| segment).collect() }
     }
@@ -128,7 +162,6 @@ impl BoxTree {
 }
 
 fn build(middles: &mut [([i32; 2], u32)], boxes: &mut [Bounds], ends: &(impl Fn(u32) -> [DVec2; 2] + Sync)) {
-    const WORTH_A_THREAD: usize = 1024;
     if middles.len() <= LEAF {
         let each = middles.iter().map(|&(_, segment)| Bounds::around(ends(segment)));
         boxes[0] = each.reduce(Bounds::union).unwrap_or_default();

@@ -1,41 +1,20 @@
-//! Orders the cells of an axis so that a route is a few runs of consecutive cells.
+//! Turns an axis into what a map stores.
 
-use cmm_map::internal::{Annotations, Grid, HalfRecord, MapParts, Walls};
-use petgraph::graph::{EdgeIndex, NodeIndex, UnGraph};
-use petgraph::visit::EdgeRef;
+use cmm_map::internal::{Annotations, Grid, HalfRecord, MapParts, Walls, order_cells};
 
 use crate::axis::MedialAxis;
-
-/// Each edge has the index of its cell.
-type Graph = UnGraph<(), ()>;
-
-/// A cell, and the node from which it is to be stored.
-type Directed = (EdgeIndex, NodeIndex);
 
 pub fn lay_out(axis: MedialAxis, grid: Grid, walls: Walls, annotations: Annotations) -> MapParts {
     let MedialAxis { nodes, cells } = axis;
     let node_of = |port: u32| nodes.ports[port as usize].node;
-    let mut graph = Graph::with_capacity(nodes.points.len(), cells.len());
-    graph.extend_with_edges(cells.iter().map(|&[a, b]| (node_of(a), node_of(b))));
-    let twigs = Twigs::peel(&graph);
-    let (mut order, link_ends) = trace_links(&graph, &twigs);
-    twigs.append_outwards(&graph, &mut order);
-
-    let ports_in_order = order.iter().flat_map(|&(cell, from)| {
-        let [a, b] = cells[cell.index()];
-        if node_of(a) as usize == from.index() { [a, b] } else { [b, a] }
-    });
-    let ports_in_order: Vec<u32> = ports_in_order.collect();
+    let (order, link_ends) = order_cells(nodes.points.len(), cells.iter().map(|ports| ports.map(node_of)));
+    let halves_in_order = order.into_iter().flat_map(|half| [half, half.twin()]);
+    let ports_in_order = Vec::from_iter(halves_in_order.map(|half| cells.as_flattened()[half.0 as usize]));
     let mut half_of = vec![0; nodes.ports.len()];
     for (half, &port) in ports_in_order.iter().enumerate() {
         half_of[port as usize] = half as u32;
     }
-    // To keep the same wall on the right, leave a node by the next port counter-clockwise.
-    let (mut turn_right, mut first) = (Vec::with_capacity(half_of.len()), 0);
-    for ports in nodes.ports.chunk_by(|a, b| a.node == b.node) {
-        turn_right.extend((first + 1..first + ports.len()).chain([first]).map(|port| half_of[port]));
-        first += ports.len();
-    }
+    let turn_right = Vec::from_iter(nodes.following_ports().map(|port| half_of[port]));
     let record = |(half, &port): (usize, &u32)| HalfRecord {
         site: nodes.ports[port as usize].right,
         origin: node_of(port),
@@ -50,82 +29,4 @@ pub fn lay_out(axis: MedialAxis, grid: Grid, walls: Walls, annotations: Annotati
         halves,
         link_ends,
     }
-}
-
-/// The dead ends: every cell that is on no cycle and on no way between cycles.
-struct Twigs {
-    is_twig: Vec<bool>,
-    /// For each node, how many cells of the core meet there.
-    core_degree: Vec<u32>,
-    /// For each node, how many nodes lie beyond it on its twig, itself included; 0 off the twigs.
-    weight: Vec<u32>,
-}
-
-impl Twigs {
-    fn peel(graph: &Graph) -> Self {
-        let mut core_degree = vec![0_u32; graph.node_count()];
-        for edge in graph.raw_edges() {
-            core_degree[edge.source().index()] += 1;
-            core_degree[edge.target().index()] += u32::from(edge.source() != edge.target());
-        }
-        let mut is_twig = vec![false; graph.edge_count()];
-        let (mut beyond, mut weight) = (vec![0; graph.node_count()], vec![0; graph.node_count()]);
-        for mut tip in graph.node_indices() {
-            while core_degree[tip.index()] == 1
-                && let Some(edge) = graph.edges(tip).find(|edge| !is_twig[edge.id().index()])
-            {
-                is_twig[edge.id().index()] = true;
-                weight[tip.index()] = beyond[tip.index()] + 1;
-                beyond[edge.target().index()] += weight[tip.index()];
-                core_degree[tip.index()] = 0;
-                core_degree[edge.target().index()] -= 1;
-                tip = edge.target();
-            }
-        }
-        Self { is_twig, core_degree, weight }
-    }
-
-    /// Depth first and heaviest branch first, so that the way from any tip changes runs seldom.
-    fn append_outwards(&self, graph: &Graph, order: &mut Vec<Directed>) {
-        let mut pending: Vec<Directed> = Vec::new();
-        let push_branches = |pending: &mut Vec<Directed>, node: NodeIndex, entered_by: Option<EdgeIndex>| {
-            let first = pending.len();
-            let branches =
-                graph.edges(node).filter(|edge| self.is_twig[edge.id().index()] && Some(edge.id()) != entered_by);
-            pending.extend(branches.map(|edge| (edge.id(), edge.target())));
-            pending[first..].sort_by_key(|&(_, tip)| self.weight[tip.index()]);
-        };
-        for base in graph.node_indices().filter(|node| self.weight[node.index()] == 0) {
-            push_branches(&mut pending, base, None);
-            while let Some((cell, tip)) = pending.pop() {
-                order.push((cell, tip));
-                push_branches(&mut pending, tip, Some(cell));
-            }
-        }
-    }
-}
-
-/// The cells of the core, chain by chain, and where each chain ends.
-fn trace_links(graph: &Graph, twigs: &Twigs) -> (Vec<Directed>, Vec<u32>) {
-    let mut taken = twigs.is_twig.clone();
-    let (mut order, mut link_ends) = (Vec::with_capacity(graph.edge_count()), Vec::new());
-    let is_fork = |node: &NodeIndex| twigs.core_degree[node.index()] > 2;
-    // What is left after the forks are rings that have none.
-    for start in graph
-        .node_indices()
-        .filter(is_fork)
-        .chain(graph.node_indices().filter(|node| twigs.core_degree[node.index()] == 2))
-    {
-        let mut node = start;
-        while let Some(edge) = graph.edges(node).find(|edge| !taken[edge.id().index()]) {
-            taken[edge.id().index()] = true;
-            order.push((edge.id(), node));
-            node = edge.target();
-            if node == start || is_fork(&node) {
-                link_ends.push(order.len() as u32);
-                node = start;
-            }
-        }
-    }
-    (order, link_ends)
 }

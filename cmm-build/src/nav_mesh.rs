@@ -54,7 +54,7 @@ pub fn nav_mesh(map: &CorridorMap, radius: f64) -> NavMesh {
 /// The lines at `radius` from the walls. Each follows the halves along its wall, and turns back on
 /// the other side wherever the axis gets too narrow.
 fn contours(map: &CorridorMap, radius: f64) -> Vec<Vec<DVec2>> {
-    let axis = map.axis();
+    let axis = map.in_order().axis();
     let fits = |clearance: f64| radius == 0.0 || clearance > radius + map.tolerance();
     let mut done = vec![false; axis.halves.len()];
     let mut rings = Vec::new();

@@ -67,7 +67,7 @@ fn known<'a>(names: impl Iterator<Item = &'a str>) -> String {
 
 pub fn tag_named(map: &CorridorMap, name: &str) -> Result<Tag> {
     map.tag(name)
-        .with_context(|| format!("there is no tag {name:?}; the map's are {}", known(map.parts().annotations.tags())))
+        .with_context(|| format!("there is no tag {name:?}; the map's are {}", known(map.annotations().tags())))
 }
 
 impl Routing {

@@ -34,7 +34,9 @@ type Force<'a> = &'a (dyn Fn(AgentId, DVec2, DVec2) -> DVec2 + Sync);
 
 /// Agents that walk to their goals on one map, and avoid each other and the walls.
 pub struct Crowd {
+    /// With its cells in order, as routes need.
     pub(crate) map: CorridorMap,
+    pub(crate) given_map: CorridorMap,
     pub(crate) backbone: Backbone,
     pub(crate) options: CrowdOptions,
     pub(crate) random: Pcg64Mcg,
@@ -61,7 +63,9 @@ impl Crowd {
     /// An empty crowd.
     pub fn new(map: &CorridorMap, options: CrowdOptions) -> Result<Self, CrowdError> {
         options.check()?;
+        let (given_map, map) = (map.clone(), map.in_order());
         Ok(Self {
+            given_map,
             map: map.clone(),
             backbone: Backbone::new(map),
             random: Pcg64Mcg::seed_from_u64(options.seed),
@@ -83,7 +87,7 @@ impl Crowd {
 
     /// The map that it walks on.
     pub fn map(&self) -> &CorridorMap {
-        &self.map
+        &self.given_map
     }
 
     /// Adds an agent. It may overlap others, and they will push apart.

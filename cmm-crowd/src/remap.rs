@@ -73,6 +73,7 @@ impl Crowd {
         if map.identity() != self.map.identity() {
             return Err(CrowdError::OtherMap);
         }
+        let (given_map, map) = (map.clone(), map.in_order());
         let place_of = |index: usize| {
             let radius = f64::from(self.columns.bodies[index].radius);
             nearest_fit(map, self.columns.positions[index], radius, f64::INFINITY, None).ok_or(CrowdError::NoRoom {
@@ -83,6 +84,7 @@ impl Crowd {
         };
         let places: Vec<_> = (0..self.len()).map(place_of).collect::<Result<_, _>>()?;
         let old = std::mem::replace(&mut self.map, map.clone());
+        self.given_map = given_map;
         let (queue, profiles) = (std::mem::take(&mut self.planning.queue), std::mem::take(&mut self.planning.profiles));
         (self.planning, self.backbone) = (Planning::new(map), Backbone::new(map));
         (self.planning.queue, self.planning.profiles) = (queue, profiles);

@@ -188,27 +188,27 @@ impl Annotations {
 impl CorridorMap {
     /// The level's tagged areas.
     pub fn areas(&self) -> &[TaggedArea] {
-        &self.parts().annotations.areas
+        &self.annotations().areas
     }
 
     /// The level's off-map links.
     pub fn links(&self) -> &[OffMapLink] {
-        &self.parts().annotations.links
+        &self.annotations().links
     }
 
     /// The level's doors.
     pub fn doors(&self) -> &[Door] {
-        &self.parts().annotations.doors
+        &self.annotations().doors
     }
 
     /// The heights that the level gives its obstacles.
     pub fn heights(&self) -> &[ObstacleHeight] {
-        &self.parts().annotations.heights
+        &self.annotations().heights
     }
 
     /// Looks up the tag of some area or link.
     pub fn tag(&self, name: &str) -> Option<Tag> {
-        let index = self.parts().annotations.tags().position(|tag| tag == name)?;
+        let index = self.annotations().tags().position(|tag| tag == name)?;
         Some(Tag(NameId { map: self.identity(), index: index as u32 }))
     }
 

@@ -4,11 +4,11 @@ use glam::{DVec2, IVec2};
 use rayon::prelude::*;
 
 use crate::cell::Cell;
-use crate::parts::{HalfRecord, MapParts, Site};
+use crate::parts::{HalfRecord, MapParts, NONE, Site, Wall};
 
 /// One half of a cell: the area between a piece of the axis and the site on one side of it.
 /// It also stands for that piece travelled with the site on the right.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub struct HalfId(pub u32);
 
 impl HalfId {
@@ -16,6 +16,17 @@ impl HalfId {
     #[inline]
     pub fn along(cell: u32) -> Self {
         Self(2 * cell)
+    }
+
+    #[inline]
+    pub fn both(cell: u32) -> [Self; 2] {
+        [Self::along(cell), Self::along(cell).twin()]
+    }
+
+    /// What this half is in another numbering, in which its cell is travelled by `along`.
+    #[inline]
+    pub fn through(self, along: Self) -> Self {
+        if self.is_along() { along } else { along.twin() }
     }
 
     #[inline]
@@ -58,6 +69,41 @@ pub struct HalfCell {
 }
 
 impl HalfCell {
+    /// Fills a number that is not in use.
+    pub(crate) const GONE: Self = Self {
+        foot: DVec2::ZERO,
+        spoke: DVec2::ZERO,
+        end: DVec2::ZERO,
+        site: Site(NONE),
+        origin: NONE,
+        next: HalfId(NONE),
+        previous: HalfId(NONE),
+    };
+
+    /// The half from one point of the axis to another. `corner` gives where a wall starts. Its
+    /// `previous` is still to be set.
+    #[inline]
+    pub(crate) fn new(
+        record: HalfRecord,
+        [from, to]: [DVec2; 2],
+        walls: &[Wall],
+        corner: impl Fn(usize) -> DVec2,
+        step: f64,
+    ) -> Self {
+        let (start, a) = (record.site.index(), corner(record.site.index()));
+        let (foot, spoke, end) = if record.site.is_corner() {
+            (a, (from - a).normalize_or_zero(), (to - a).normalize_or_zero())
+        } else {
+            // Far from the origin, the rounded ends of a short wall would give it the wrong direction.
+            let end = walls[start].next as usize;
+            let along = (IVec2::from(walls[end].start) - IVec2::from(walls[start].start)).as_dvec2() * step;
+            let foot_of = |point| a + (corner(end) - a) * fraction_along(DVec2::ZERO, along, point - a);
+            (foot_of(from), along.perp().normalize_or_zero(), foot_of(to))
+        };
+        let (site, origin, next) = (record.site, record.origin, HalfId(record.next));
+        Self { foot, spoke, end, site, origin, next, previous: next }
+    }
+
     #[inline]
     pub fn last_foot(&self) -> DVec2 {
         if self.site.is_corner() { self.foot } else { self.end }
@@ -111,12 +157,12 @@ enum Verdict {
     BehindWall,
 }
 
-/// The nodes and cells of the axis.
+/// The nodes and cells of the axis. Edits leave numbers that are not in use among both.
 pub struct Axis {
     pub nodes: Vec<Node>,
     pub halves: Vec<HalfCell>,
     /// The rounding error of a coordinate, with a margin: neighbouring halves overlap by this.
-    rounding: f64,
+    pub(crate) rounding: f64,
 }
 
 impl Axis {
@@ -124,25 +170,13 @@ impl Axis {
     const MAX_MOVES: usize = 48;
 
     /// Derives the geometry. The indices in `parts` must have been checked.
-    pub(crate) fn new(parts: &MapParts, corners: &[DVec2], successors: &[u32]) -> Self {
+    pub(crate) fn new(parts: &MapParts, walls: &[Wall], bounds: [DVec2; 2]) -> Self {
         let mut nodes: Vec<Node> = parts.nodes.iter().map(|&point| Node { point, clearance: f64::INFINITY }).collect();
-        let step = parts.grid.step();
-        let derive = |(index, record): (usize, &HalfRecord)| {
-            let from = parts.nodes[record.origin as usize];
-            let to = parts.nodes[parts.halves[index ^ 1].origin as usize];
-            let a = corners[record.site.index()];
-            let (foot, spoke, end) = if record.site.is_corner() {
-                (a, (from - a).normalize_or_zero(), (to - a).normalize_or_zero())
-            } else {
-                // Far from the origin, the rounded ends of a short wall would give it the wrong direction.
-                let end = successors[record.site.index()] as usize;
-                let [first, last] = [record.site.index(), end].map(|corner| IVec2::from(parts.walls.corners[corner]));
-                let along = (last - first).as_dvec2() * step;
-                let foot_of = |point| a + (corners[end] - a) * fraction_along(DVec2::ZERO, along, point - a);
-                (foot_of(from), along.perp().normalize_or_zero(), foot_of(to))
-            };
-            let (site, origin, next) = (record.site, record.origin, HalfId(record.next));
-            HalfCell { foot, spoke, end, site, origin, next, previous: next }
+        let (step, corners) =
+            (parts.grid.step(), Vec::from_iter(walls.iter().map(|wall| parts.grid.corner(wall.start))));
+        let derive = |(index, &record): (usize, &HalfRecord)| {
+            let ends = [record.origin, parts.halves[index ^ 1].origin].map(|node| parts.nodes[node as usize]);
+            HalfCell::new(record, ends, walls, |wall| corners[wall], step)
         };
         let mut halves: Vec<HalfCell> = parts.halves.par_iter().with_min_len(4096).enumerate().map(derive).collect();
         for (index, record) in parts.halves.iter().enumerate() {
@@ -150,12 +184,38 @@ impl Axis {
             node.clearance = node.clearance.min(node.point.distance(halves[index].foot));
             halves[record.next as usize].previous = HalfId(index as u32);
         }
-        let magnitude = corners.iter().fold(0.0, |most: f64, corner| most.max(corner.abs().max_element()));
-        Self { nodes, halves, rounding: magnitude * 32.0 * f64::EPSILON }
+        Self { nodes, halves, rounding: Self::rounding_within(bounds) }
     }
 
+    pub(crate) fn rounding_within([min, max]: [DVec2; 2]) -> f64 {
+        min.abs().max(max.abs()).max_element() * 32.0 * f64::EPSILON
+    }
+
+    /// One more than the highest number of a cell.
     pub fn cell_count(&self) -> u32 {
         (self.halves.len() / 2) as u32
+    }
+
+    #[inline]
+    pub fn is_live(&self, cell: u32) -> bool {
+        self.halves.get(2 * cell as usize).is_some_and(|half| half.origin != NONE)
+    }
+
+    pub fn cell_ids(&self) -> impl Iterator<Item = u32> {
+        (0..self.cell_count()).filter(|&cell| self.is_live(cell))
+    }
+
+    /// The halves that start where `first` does, counter-clockwise from it.
+    #[inline]
+    pub fn ways_out(&self, first: HalfId) -> impl Iterator<Item = HalfId> + Clone {
+        std::iter::once(first).chain(self.ways_on(first.twin()))
+    }
+
+    /// The halves that start where `half` ends and do not turn back, from right to left.
+    #[inline]
+    pub fn ways_on(&self, half: HalfId) -> impl Iterator<Item = HalfId> + Clone {
+        std::iter::successors(Some(self.half(half).next), |&way| Some(self.half(way.twin()).next))
+            .take_while(move |&way| way != half.twin())
     }
 
     #[inline]
@@ -177,7 +237,7 @@ impl Axis {
 
     /// Every cell, in its stored direction.
     pub fn cells(&self) -> impl Iterator<Item = Cell<'_>> {
-        (0..self.cell_count()).map(|cell| self.cell(HalfId::along(cell)))
+        self.cell_ids().map(|cell| self.cell(HalfId::along(cell)))
     }
 
     #[inline]

@@ -2,13 +2,14 @@
 
 use glam::DVec2;
 
-use crate::axis::Axis;
+use crate::axis::{Axis, HalfId};
+use crate::listing::{Listing, Span};
 
+#[derive(Clone)]
 pub struct Buckets {
     pub layout: Layout,
-    /// Where each bucket's cells start in `cells`, and where the last one's end.
-    starts: Vec<u32>,
-    cells: Vec<u32>,
+    /// Each list is sorted.
+    pub(crate) cells: Listing,
 }
 
 #[derive(Clone, Copy)]
@@ -19,6 +20,8 @@ pub struct Layout {
     rows: usize,
     /// A cell is also listed in the buckets this near to it, in buckets.
     margin: f64,
+    /// The number of cells that it was chosen for.
+    pub(crate) cell_count: u32,
 }
 
 impl Layout {
@@ -36,20 +39,21 @@ impl Layout {
             (2.0 * size.x * size.y / count).sqrt().max(spans / count / MEAN_SPAN).max(size.max_element() / count);
         let per_unit = 1.0 / side;
         let (columns, rows) = ((size.x * per_unit) as usize + 1, (size.y * per_unit) as usize + 1);
-        Self { min: bounds[0], per_unit, columns, rows, margin: margin * per_unit }
+        Self { min: bounds[0], per_unit, columns, rows, margin: margin * per_unit, cell_count: axis.cell_count() }
     }
 
-    pub fn count(&self) -> usize {
-        self.columns * self.rows
+    /// The columns and the rows.
+    pub fn size(&self) -> [usize; 2] {
+        [self.columns, self.rows]
     }
 
     pub fn side(&self) -> f64 {
         1.0 / self.per_unit
     }
 
-    /// The first and last bucket that a line passes in each row, from its start on.
+    /// The buckets that a line passes in each row, from its start on.
     #[inline]
-    pub fn rows_along(&self, from: DVec2, to: DVec2) -> impl Iterator<Item = [usize; 2]> {
+    pub fn rows_along(&self, from: DVec2, to: DVec2) -> impl Iterator<Item = Span> {
         let [from, to] = [from, to].map(|point| (point - self.min) * self.per_unit);
         let (first, last, slope) = (self.row(from.y), self.row(to.y), (to.x - from.x) / (to.y - from.y));
         let mut entry = self.column(from.x);
@@ -58,7 +62,7 @@ impl Layout {
                 if first < last { (first + step, first + step + 1) } else { (first - step, first - step) };
             let exit = self.column(if row == last { to.x } else { from.x + (border as f64 - from.y) * slope });
             let entry = std::mem::replace(&mut entry, exit);
-            [entry.min(exit), entry.max(exit)].map(|column| row * self.columns + column)
+            Span { row, first: entry.min(exit), last: entry.max(exit) }
         })
     }
 
@@ -72,16 +76,18 @@ impl Layout {
         (y as u32 as usize).min(self.rows - 1)
     }
 
-    /// Calls `visit` with each bucket that the convex hull of `outline` may touch.
-    fn cover(&self, outline: [DVec2; 6], mut visit: impl FnMut(usize)) {
-        let outline = outline.map(|point| (point - self.min) * self.per_unit);
+    /// Calls `visit` with the buckets that a cell may touch, row by row.
+    fn cover(&self, axis: &Axis, cell: u32, mut visit: impl FnMut(Span)) {
+        let cell = axis.cell(HalfId::along(cell));
+        let [[r0, r1, to, from], [l1, l0, ..]] = cell.quads();
+        let outline = [r0, r1, to, l1, l0, from].map(|point| (point - self.min) * self.per_unit);
         let min = outline.into_iter().fold(outline[0], DVec2::min) - self.margin;
         let max = outline.into_iter().fold(outline[0], DVec2::max) + self.margin;
         let small = (max - min).min_element() < 2.0;
         for row in self.row(min.y)..=self.row(max.y) {
             let (left, right) = if small { (min.x, max.x) } else { self.span_in_row(&outline, row) };
-            for column in self.column(left)..=self.column(right) {
-                visit(row * self.columns + column);
+            if left <= right {
+                visit(Span { row, first: self.column(left), last: self.column(right) });
             }
         }
     }
@@ -109,11 +115,12 @@ impl Buckets {
         let layout = Layout::new(axis, bounds, margin);
         let mut entries: Vec<[u32; 2]> = Vec::with_capacity(4 * axis.cell_count() as usize);
         let mut starts = vec![0; layout.columns * layout.rows + 1];
-        for (index, cell) in axis.cells().enumerate() {
-            let [[r0, r1, to, from], [l1, l0, ..]] = cell.quads();
-            layout.cover([r0, r1, to, l1, l0, from], |bucket| {
-                entries.push([bucket as u32, index as u32]);
-                starts[bucket] += 1;
+        for cell in axis.cell_ids() {
+            layout.cover(axis, cell, |Span { row, first, last }| {
+                for bucket in row * layout.columns + first..row * layout.columns + last + 1 {
+                    entries.push([bucket as u32, cell]);
+                    starts[bucket] += 1;
+                }
             });
         }
         let mut total = 0;
@@ -122,30 +129,66 @@ impl Buckets {
             *start = total;
         }
         let mut cells = vec![0; entries.len()];
-        for &[bucket, cell] in entries.iter().rev() {
+        for [bucket, cell] in entries.into_iter().rev() {
             starts[bucket as usize] -= 1;
             cells[starts[bucket as usize] as usize] = cell;
         }
-        Self { layout, starts, cells }
+        let fill = |at: Span, list: &mut Vec<u32>| {
+            let bucket = at.row * layout.columns + at.first;
+            list.extend_from_slice(&cells[starts[bucket] as usize..starts[bucket + 1] as usize]);
+        };
+        Self { layout, cells: Listing::new(layout.size(), fill) }
+    }
+
+    /// Takes out some cells of one axis, which are sorted, and lists some of another. Returns the spans that it rewrote.
+    pub(crate) fn replace(&mut self, gone: (&Axis, &[u32]), added: (&Axis, &[u32])) -> Vec<Span> {
+        let mut entries = Vec::with_capacity(4 * (gone.1.len() + added.1.len()));
+        for ((axis, cells), is_added) in [(gone, false), (added, true)] {
+            cells.iter().for_each(|&cell| self.layout.cover(axis, cell, |span| entries.push((span, is_added, cell))));
+        }
+        entries.sort_unstable_by_key(|entry| (entry.0.row as u64) << 32 | entry.0.first as u64);
+        let (mut spans, mut rest) = (Vec::new(), &entries[..]);
+        while let Some(&(mut span, ..)) = rest.first() {
+            let joins = |entry: &&(Span, bool, u32)| {
+                let is_next = entry.0.row == span.row && entry.0.first <= span.last + 1;
+                span.last = if is_next { span.last.max(entry.0.last) } else { span.last };
+                is_next
+            };
+            let own;
+            (own, rest) = rest.split_at(rest.iter().take_while(joins).count());
+            self.cells.rewrite(span, |at, old, list| {
+                let (start, begun) = (list.len(), own.iter().take_while(|entry| entry.0.first <= at.first));
+                list.extend(old.iter().filter(|cell| gone.1.binary_search(cell).is_err()));
+                list.extend(begun.filter(|entry| entry.1 && entry.0.last >= at.first).map(|entry| entry.2));
+                list[start..].sort_unstable();
+            });
+            spans.push(span);
+        }
+        spans
     }
 
     /// Every cell that holds `point` or nearly does, and some more.
     pub(crate) fn near(&self, point: DVec2) -> &[u32] {
         let at = (point - self.layout.min) * self.layout.per_unit;
-        self.cells_in(self.layout.row(at.y) * self.layout.columns + self.layout.column(at.x))
+        let column = self.layout.column(at.x);
+        self.cells_in(Span { row: self.layout.row(at.y), first: column, last: column })
     }
 
     /// Every cell within `reach` of a point, some more, and some more than once.
     pub fn cells_within(&self, point: DVec2, reach: f64) -> impl Iterator<Item = u32> {
         let layout = &self.layout;
         let [min, max] = [point - reach, point + reach].map(|corner| (corner - layout.min) * layout.per_unit);
-        let rows = (layout.row(min.y)..=layout.row(max.y)).map(move |row| row * layout.columns);
-        rows.flat_map(move |row| row + layout.column(min.x)..=row + layout.column(max.x))
-            .flat_map(|bucket| self.cells_in(bucket))
-            .copied()
+        let (first, last) = (layout.column(min.x), layout.column(max.x));
+        (layout.row(min.y)..=layout.row(max.y)).flat_map(move |row| self.cells_in(Span { row, first, last })).copied()
     }
 
-    pub fn cells_in(&self, bucket: usize) -> &[u32] {
-        &self.cells[self.starts[bucket] as usize..self.starts[bucket + 1] as usize]
+    /// Every cell that a line touches, some more, and some more than once.
+    pub fn cells_along(&self, [from, to]: [DVec2; 2]) -> impl Iterator<Item = u32> {
+        self.layout.rows_along(from, to).flat_map(|span| self.cells_in(span)).copied()
+    }
+
+    #[inline]
+    pub fn cells_in(&self, span: Span) -> &[u32] {
+        self.cells.within(span)
     }
 }

@@ -1,6 +1,6 @@
 //! The integer grid that walls are snapped to, and every tolerance that follows from it.
 
-use glam::DVec2;
+use glam::{DVec2, IVec2};
 
 /// A wall corner, in steps from the grid's origin.
 pub type GridPoint = [i32; 2];
@@ -47,6 +47,11 @@ impl Grid {
     /// The level's coordinates of a point given in steps.
     pub fn to_level(self, steps: DVec2) -> DVec2 {
         self.to_units(steps + self.offset())
+    }
+
+    /// The level's coordinates of a corner.
+    pub fn corner(self, at: GridPoint) -> DVec2 {
+        self.to_level(IVec2::from(at).into())
     }
 
     /// The steps, not yet rounded, of a point in the level's coordinates.

@@ -1,11 +1,11 @@
-//! What must hold of every map. The builder and the loader both pass through here, so queries
+//! What must hold of every map. The builder, the editor and the loader all pass through here, so queries
 //! can trust each index and each cell's shape.
 
 use glam::DVec2;
 
 use crate::axis::{Axis, HalfId};
 use crate::grid::Grid;
-use crate::parts::{MapParts, Site};
+use crate::parts::{MapParts, Site, Wall};
 
 macro_rules! require {
     ($condition:expr, $($message:tt)+) => {
@@ -55,17 +55,32 @@ pub(crate) fn check_indices(parts: &MapParts) -> Result<(), String> {
 
 /// Each node is equally far from its sites, the halves follow the walls, and the cells tile the
 /// walkable area.
-pub(crate) fn check_geometry(
-    parts: &MapParts,
-    axis: &Axis,
-    successors: &[u32],
+pub(crate) fn check_geometry(parts: &MapParts, axis: &Axis, walls: &[Wall], bounds: [DVec2; 2]) -> Result<(), String> {
+    let (frame, area) = (Frame::new(axis, walls, bounds, parts.grid), parts.walls.double_area());
+    require!(area > 0, "the walls enclose no area");
+    (0..axis.halves.len() as u32).try_for_each(|half| frame.check_half(HalfId(half)))?;
+    frame.check_cells(0..axis.cell_count(), area, 0.0)
+}
+
+/// What cells are checked against.
+pub(crate) struct Frame<'a> {
+    axis: &'a Axis,
+    walls: &'a [Wall],
     bounds: [DVec2; 2],
-) -> Result<(), String> {
-    let slack = parts.grid.step() / 4.0;
-    for (index, half) in axis.halves.iter().enumerate() {
-        let node = axis.origin(HalfId(index as u32));
+    grid: Grid,
+    slack: f64,
+}
+
+impl<'a> Frame<'a> {
+    pub fn new(axis: &'a Axis, walls: &'a [Wall], bounds: [DVec2; 2], grid: Grid) -> Self {
+        Self { axis, walls, bounds, grid, slack: grid.step() / 4.0 }
+    }
+
+    #[inline]
+    pub fn check_half(&self, id: HalfId) -> Result<(), String> {
+        let (half, node, slack) = (self.axis.half(id), self.axis.origin(id), self.slack);
         let at = node.point;
-        let inside = at.cmpge(bounds[0] - slack).all() && at.cmple(bounds[1] + slack).all();
+        let inside = at.cmpge(self.bounds[0] - slack).all() && at.cmple(self.bounds[1] + slack).all();
         require!(inside, "the axis leaves the level at {at}");
         let spoke_end = half.foot + half.spoke * node.clearance;
         require!(
@@ -73,33 +88,38 @@ pub(crate) fn check_geometry(
             "the axis at {at} is not equally far from its walls"
         );
 
-        let (site, next) = (half.site, axis.half(half.next).site);
+        let (site, next) = (half.site, self.axis.half(half.next).site);
         let follows = if site.is_corner() {
             next == Site::wall(site.index())
         } else {
-            next.index() == successors[site.index()] as usize
+            next.index() == self.walls[site.index()].next as usize
         };
         require!(next == site || follows, "the cells at {at} do not follow the walls");
+        Ok(())
     }
 
-    let mut covered = 0.0;
-    for cell in axis.cells() {
-        let at = cell.from.point;
-        let [right, left] = cell.areas();
-        let perimeter = (cell.to.point - at).abs().element_sum() + cell.from.clearance + cell.to.clearance;
-        require!(right.min(left) >= -slack * perimeter, "the cell at {at} is inside out");
-        let middle = cell.disc(0.5).clearance;
-        let between =
-            middle >= cell.narrowest() - slack && middle <= cell.from.clearance.max(cell.to.clearance) + slack;
-        require!(cell.bow().is_finite() && between, "the cell at {at} is narrowest in its middle");
-        covered += right + left;
+    /// Together they must cover half of `double_area`, in square steps, and the area that they replace.
+    pub fn check_cells(
+        &self,
+        cells: impl Iterator<Item = u32>,
+        double_area: i128,
+        replaced: f64,
+    ) -> Result<(), String> {
+        let (slack, step, mut covered) = (self.slack, self.grid.step(), 0.0);
+        for cell in cells.map(|cell| self.axis.cell(HalfId::along(cell))) {
+            let at = cell.from.point;
+            let [right, left] = cell.areas();
+            let perimeter = (cell.to.point - at).abs().element_sum() + cell.from.clearance + cell.to.clearance;
+            require!(right.min(left) >= -slack * perimeter, "the cell at {at} is inside out");
+            let middle = cell.disc(0.5).clearance;
+            let between =
+                middle >= cell.narrowest() - slack && middle <= cell.from.clearance.max(cell.to.clearance) + slack;
+            require!(cell.bow().is_finite() && between, "the cell at {at} is narrowest in its middle");
+            covered += right + left;
+        }
+        let area = double_area as f64 / 2.0 * step * step + replaced;
+        let allowed = self.grid.tolerance() * (self.bounds[1] - self.bounds[0]).element_sum() + area * 1e-9;
+        require!((covered - area).abs() <= allowed, "the cells cover {covered}, but the walkable area is {area}");
+        Ok(())
     }
-    let step = parts.grid.step();
-    let area = parts.walls.double_area() as f64 / 2.0 * step * step;
-    let allowed = parts.grid.tolerance() * (bounds[1] - bounds[0]).element_sum() + area * 1e-9;
-    require!(
-        area > 0.0 && (covered - area).abs() <= allowed,
-        "the cells cover {covered}, but the walkable area is {area}"
-    );
-    Ok(())
 }

@@ -31,13 +31,19 @@ mod floors;
 #[allow(missing_docs)]
 mod grid;
 mod invariants;
+#[allow(missing_docs)]
 mod lineage;
+#[allow(missing_docs)]
+mod listing;
 mod location;
 mod map;
+mod order;
 mod outline;
 #[allow(missing_docs)]
 mod parts;
 mod passages;
+#[allow(missing_docs)]
+mod patch;
 mod projection;
 #[allow(missing_docs)]
 mod regions;
@@ -64,7 +70,11 @@ pub mod internal {
     pub use crate::cell::Cell;
     pub use crate::floors::{Anchor, Facet, FloorPlan, Floors, Join, Sheets, Surface};
     pub use crate::grid::{Grid, GridPoint};
-    pub use crate::parts::{HalfRecord, MapParts, Site, Walls};
+    pub use crate::lineage::{Change, Edit};
+    pub use crate::listing::{Listing, Span};
+    pub use crate::order::order_cells;
+    pub use crate::parts::{HalfRecord, MapParts, NONE, Site, Wall, Walls, double_area};
+    pub use crate::patch::{Patch, Spares};
     pub use crate::regions::Regions;
     pub use crate::skeleton::{Branch, CoreCell, Link, NodeRole, Skeleton};
 }

@@ -1,21 +1,54 @@
 //! What an edited map knows of the maps before it.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::DVec2;
 
+use crate::listing::Span;
 use crate::map::CorridorMap;
 
 /// So many edits are remembered, so that a long game uses no more memory than a short one.
 const MEMORY: usize = 64;
 
+/// What an edit does to the level.
+#[derive(Clone)]
+pub struct Change {
+    /// Round each shape, as it was and as it is.
+    pub boxes: Vec<[DVec2; 2]>,
+    /// Maps of a lower [`generation`](CorridorMap::generation) than this already had all the ground that it opens.
+    pub opens_from: u64,
+}
+
+/// The numbers that a patch has given new contents, or taken out of use.
+#[derive(Default)]
+pub struct Rewritten {
+    pub walls: Vec<u32>,
+    pub cells: Vec<u32>,
+    pub(crate) nodes: Vec<u32>,
+    /// Of other cells. Only their neighbours are new.
+    pub(crate) halves: Vec<u32>,
+    /// None if the buckets were laid out anew.
+    pub buckets: Option<Vec<Span>>,
+}
+
+pub struct Edit {
+    /// The revision that it was made to.
+    earlier: u64,
+    pub change: Change,
+    pub rewritten: Rewritten,
+}
+
 #[derive(Clone)]
 pub struct Lineage {
     /// Shared by a map and all that are edited from it.
     pub family: u64,
+    /// Shared by maps in which a wall, node or cell that no edit has touched has the same number.
+    numbering: u64,
     revision: u64,
-    /// Each earlier revision, with the boxes that the edit after it changed. The latest is last.
-    history: Vec<(u64, Vec<[DVec2; 2]>)>,
+    generation: u64,
+    /// The latest is last.
+    history: Vec<Arc<Edit>>,
 }
 
 fn fresh_number() -> u64 {
@@ -25,16 +58,28 @@ fn fresh_number() -> u64 {
 
 impl Lineage {
     pub fn of_a_new_map() -> Self {
-        Self { family: fresh_number(), revision: fresh_number(), history: Vec::new() }
+        let number = fresh_number();
+        Self { family: number, numbering: number, revision: number, generation: 0, history: Vec::new() }
     }
 
-    pub fn after(&self, changes: Vec<[DVec2; 2]>) -> Self {
+    pub fn after(&self, change: Change, rewritten: Rewritten) -> Self {
         let kept = self.history[self.history.len().saturating_sub(MEMORY - 1)..].iter().cloned();
-        Self {
-            family: self.family,
-            revision: fresh_number(),
-            history: kept.chain([(self.revision, changes)]).collect(),
-        }
+        let history = kept.chain([Arc::new(Edit { earlier: self.revision, change, rewritten })]).collect();
+        Self { revision: fresh_number(), generation: self.generation + 1, history, ..*self }
+    }
+
+    pub fn renumbered(&self) -> Self {
+        Self { numbering: fresh_number(), ..self.clone() }
+    }
+
+    fn edits_since(&self, earlier: &Self) -> Option<&[Arc<Edit>]> {
+        let count = usize::try_from(self.generation.checked_sub(earlier.generation)?).ok()?;
+        let edits = &self.history[self.history.len().checked_sub(count)?..];
+        (edits.first().map_or(self.revision, |edit| edit.earlier) == earlier.revision).then_some(edits)
+    }
+
+    pub fn patches_since(&self, earlier: &Self) -> Option<&[Arc<Edit>]> {
+        self.edits_since(earlier).filter(|_| self.numbering == earlier.numbering)
     }
 }
 
@@ -47,9 +92,18 @@ impl CorridorMap {
     /// Boxes round everything that edits have changed since an earlier map. There is no answer if
     /// this map was not edited from that one, or only by way of more than 64 edits.
     pub fn changes_since(&self, earlier: &Self) -> Option<impl Iterator<Item = [DVec2; 2]> + use<'_>> {
-        let (own, wanted) = (self.lineage(), earlier.lineage().revision);
-        let first =
-            own.history.iter().map(|entry| entry.0).chain([own.revision]).position(|revision| revision == wanted)?;
-        Some(own.history[first..].iter().flat_map(|entry| &entry.1).copied())
+        Some(self.lineage().edits_since(earlier.lineage())?.iter().flat_map(|edit| &edit.change.boxes).copied())
+    }
+
+    /// The edits since an earlier map, if they are known and have kept the numbers of all that they left alone.
+    #[doc(hidden)]
+    pub fn patches_since(&self, earlier: &Self) -> Option<&[Arc<Edit>]> {
+        self.lineage().patches_since(earlier.lineage())
+    }
+
+    /// How many edits have led to it since it was baked or loaded.
+    #[doc(hidden)]
+    pub fn generation(&self) -> u64 {
+        self.lineage().generation
     }
 }

@@ -172,7 +172,7 @@ impl CorridorMap {
         }
         let (half, on_wall) = candidates()
             .map(|id| (id, axis.half(id).nearest(point)))
-            .filter(|&(id, on_wall)| on_wall.distance(point) <= self.parts().grid.snap_distance() && admits(id))
+            .filter(|&(id, on_wall)| on_wall.distance(point) <= self.grid().snap_distance() && admits(id))
             .min_by(|a, b| a.1.distance_squared(point).total_cmp(&b.1.distance_squared(point)))?;
         Some(self.location_in(half, on_wall))
     }

@@ -1,17 +1,21 @@
 //! The validated map, and what it can say about itself.
 
+use std::borrow::Cow;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::{DVec2, IVec2};
 
+use crate::annotations::Annotations;
 use crate::axis::{Axis, HalfId};
 use crate::buckets::Buckets;
 use crate::error::{MapError, MapErrorKind};
 use crate::floors::Floors;
+use crate::grid::Grid;
 use crate::invariants;
 use crate::lineage::Lineage;
-use crate::parts::MapParts;
+use crate::parts::{MapParts, Wall};
+use crate::patch::Patched;
 use crate::projection::Projection;
 use crate::regions::Regions;
 use crate::skeleton::Skeleton;
@@ -21,16 +25,39 @@ use crate::skeleton::Skeleton;
 #[derive(Clone)]
 pub struct CorridorMap(Arc<MapData>);
 
-struct MapData {
-    lineage: Lineage,
-    parts: MapParts,
-    bounds: [DVec2; 2],
-    tolerance: f64,
-    axis: Axis,
-    skeleton: Skeleton,
-    regions: Regions,
-    buckets: Buckets,
-    floors: Option<Floors>,
+pub(crate) struct MapData {
+    pub lineage: Lineage,
+    pub grid: Grid,
+    pub bounds: [DVec2; 2],
+    pub tolerance: f64,
+    pub axis: Axis,
+    pub buckets: Buckets,
+    /// An edit can change them anywhere, so a patched map finds them when they are first asked for.
+    pub regions: OnceLock<Regions>,
+    pub floors: Option<Floors>,
+    pub form: Form,
+}
+
+#[expect(clippy::large_enum_variant, reason = "there is one for each map, and a box would slow every route")]
+pub(crate) enum Form {
+    /// As a bake or a file gives it.
+    Ordered {
+        parts: MapParts,
+        skeleton: Skeleton,
+    },
+    Patched(Patched),
+}
+
+impl MapData {
+    pub fn into_map(self) -> CorridorMap {
+        CorridorMap(Arc::new(self))
+    }
+}
+
+pub(crate) fn bounds_of(walls: &[Wall], grid: Grid) -> Option<[DVec2; 2]> {
+    let corners = walls.iter().filter(|wall| wall.is_live()).map(|wall| [IVec2::from(wall.start); 2]);
+    let bounds = corners.reduce(|[min, max], [at, _]| [min.min(at), max.max(at)])?;
+    Some(bounds.map(|corner| grid.corner(corner.into())))
 }
 
 /// A point of the axis. The disc of radius `clearance` around it is free, and touches the walls
@@ -80,17 +107,18 @@ impl CorridorMap {
 
     /// Whether the level's y axis points down, as on a grid or in an image. Only pictures care.
     pub fn y_down(&self) -> bool {
-        self.0.parts.annotations.y_down
+        self.annotations().y_down
     }
 
     /// How longitude and latitude became the map's metres, if the level was geographic.
     pub fn projection(&self) -> Option<&Projection> {
-        self.0.parts.annotations.projection.as_ref()
+        self.annotations().projection.as_ref()
     }
 
     /// Counts and measures the map, in time linear in its size.
     pub fn summary(&self) -> Summary {
-        let MapData { parts, axis, skeleton, regions, .. } = &*self.0;
+        let map = self.in_order();
+        let (parts, axis, skeleton, regions) = (map.parts(), map.axis(), map.skeleton(), map.regions());
         let (components, cells) = (regions.count(), axis.cell_count() as usize);
         let steps_per_unit = parts.grid.steps_per_unit();
         Summary {
@@ -110,12 +138,12 @@ impl CorridorMap {
     /// hundredth of the clearance.
     pub fn axis_lines(&self) -> Vec<Vec<AxisPoint>> {
         let mut lines: Vec<Vec<AxisPoint>> = Vec::new();
-        let mut line_end = None;
-        for index in 0..self.axis().cell_count() {
+        let (map, mut line_end) = (self.in_order(), None);
+        for index in 0..map.axis().cell_count() {
             // Twigs are stored from the core outwards, so their cells join up when reversed.
             let along = HalfId::along(index);
-            let on_core = (index as usize) < self.skeleton().core.len();
-            let cell = self.axis().cell(if on_core { along } else { along.twin() });
+            let on_core = (index as usize) < map.skeleton().core.len();
+            let cell = map.axis().cell(if on_core { along } else { along.twin() });
             let mut line =
                 lines.pop_if(|_| line_end == Some(cell.right.origin)).unwrap_or_else(|| vec![cell.sample(0.0)]);
             cell.flatten(0.0, 1.0, &|clearance| clearance / 100.0 + self.tolerance(), &mut line);
@@ -130,38 +158,54 @@ impl CorridorMap {
 impl CorridorMap {
     /// Validates `parts` and derives the rest.
     pub fn from_parts(parts: MapParts) -> Result<Self, MapError> {
-        Self::derive(parts, Lineage::of_a_new_map()).map_err(|cause| MapErrorKind::Inconsistent(cause).into())
+        let check_parts = || {
+            invariants::check_indices(&parts)?;
+            parts.annotations.check()?;
+            parts.annotations.floors.iter().try_for_each(|plan| plan.check(parts.walls.corners.len()))
+        };
+        check_parts()
+            .and_then(|()| Self::derive(parts, Lineage::of_a_new_map(), invariants::check_geometry))
+            .map_err(|cause| MapErrorKind::Inconsistent(cause).into())
     }
 
-    /// The map that an edit within some boxes makes of this one. It takes the same tags and doors.
-    pub fn edited(&self, parts: MapParts, changes: Vec<[DVec2; 2]>) -> Result<Self, MapError> {
-        Self::derive(parts, self.0.lineage.after(changes)).map_err(|cause| MapErrorKind::Inconsistent(cause).into())
+    /// The indices in `parts` must be sound.
+    pub(crate) fn derive(
+        parts: MapParts,
+        lineage: Lineage,
+        check: impl Fn(&MapParts, &Axis, &[Wall], [DVec2; 2]) -> Result<(), String> + Sync,
+    ) -> Result<Self, String> {
+        let (grid, walls) = (parts.grid, parts.walls.linked());
+        let bounds = bounds_of(&walls, grid).ok_or("there is no wall")?;
+        let axis = Axis::new(&parts, &walls, bounds);
+        // The buckets of cells that have not been checked could take any amount of memory.
+        let checked_buckets =
+            || check(&parts, &axis, &walls, bounds).map(|()| Buckets::new(&axis, bounds, grid.snap_distance()));
+        let graphs = || (Skeleton::new(&axis, &parts.link_ends), Regions::new(&axis));
+        let (buckets, (skeleton, regions)) = rayon::join(checked_buckets, graphs);
+        let (skeleton, buckets, floors) = (skeleton?, buckets?, Floors::new(&parts));
+        let (form, regions) = (Form::Ordered { parts, skeleton }, regions.into());
+        Ok(MapData { lineage, grid, bounds, tolerance: grid.tolerance(), axis, buckets, regions, floors, form }
+            .into_map())
+    }
+
+    pub(crate) fn data(&self) -> &MapData {
+        &self.0
+    }
+
+    pub(crate) fn has_one_holder(&self) -> bool {
+        Arc::strong_count(&self.0) == 1
+    }
+
+    pub(crate) fn into_data(self) -> Option<MapData> {
+        Arc::into_inner(self.0)
     }
 
     pub(crate) fn lineage(&self) -> &Lineage {
         &self.0.lineage
     }
 
-    fn derive(parts: MapParts, lineage: Lineage) -> Result<Self, String> {
-        invariants::check_indices(&parts)?;
-        parts.annotations.check()?;
-        parts.annotations.floors.iter().try_for_each(|plan| plan.check(parts.walls.corners.len()))?;
-        let corners: Vec<DVec2> =
-            parts.walls.corners.iter().map(|&at| parts.grid.to_level(IVec2::from(at).into())).collect();
-        let bounds = corners.iter().fold([corners[0]; 2], |[min, max], &at| [min.min(at), max.max(at)]);
-        let successors = parts.walls.successors();
-        let axis = Axis::new(&parts, &corners, &successors);
-        // The buckets of cells that have not been checked could take any amount of memory.
-        let checked_buckets = || {
-            invariants::check_geometry(&parts, &axis, &successors, bounds)
-                .map(|()| Buckets::new(&axis, bounds, parts.grid.snap_distance()))
-        };
-        let graphs = || (Skeleton::new(&axis, &parts.link_ends), Regions::new(&axis));
-        let (buckets, (skeleton, regions)) = rayon::join(checked_buckets, graphs);
-        let (skeleton, buckets) = (skeleton?, buckets?);
-        let tolerance = parts.grid.tolerance();
-        let floors = Floors::new(&parts);
-        Ok(Self(Arc::new(MapData { floors, lineage, parts, bounds, tolerance, axis, skeleton, regions, buckets })))
+    pub(crate) fn form(&self) -> &Form {
+        &self.0.form
     }
 
     #[inline]
@@ -178,8 +222,33 @@ impl CorridorMap {
         self.0.lineage.family
     }
 
+    #[inline]
+    pub fn grid(&self) -> Grid {
+        self.0.grid
+    }
+
+    #[inline]
+    pub fn annotations(&self) -> &Annotations {
+        match self.form() {
+            Form::Ordered { parts, .. } => &parts.annotations,
+            Form::Patched(patched) => &patched.annotations,
+        }
+    }
+
+    /// In the numbering of the axis's sites.
+    pub fn walls(&self) -> Cow<'_, [Wall]> {
+        match self.form() {
+            Form::Ordered { parts, .. } => parts.walls.linked().into(),
+            Form::Patched(patched) => (&patched.walls).into(),
+        }
+    }
+
+    /// Those of the map [in order](Self::in_order).
     pub fn parts(&self) -> &MapParts {
-        &self.0.parts
+        match self.form() {
+            Form::Ordered { parts, .. } => parts,
+            Form::Patched(_) => self.in_order().parts(),
+        }
     }
 
     #[inline]
@@ -187,14 +256,16 @@ impl CorridorMap {
         &self.0.axis
     }
 
+    /// The map must be [in order](Self::in_order).
     #[inline]
     pub fn skeleton(&self) -> &Skeleton {
-        &self.0.skeleton
+        let Form::Ordered { skeleton, .. } = self.form() else { unreachable!("a patched map has no skeleton") };
+        skeleton
     }
 
     #[inline]
     pub fn regions(&self) -> &Regions {
-        &self.0.regions
+        self.0.regions.get_or_init(|| Regions::new(self.axis()))
     }
 
     /// See [`Grid::tolerance`](crate::grid::Grid::tolerance).

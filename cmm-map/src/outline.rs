@@ -33,8 +33,10 @@ pub struct Outline {
 impl CorridorMap {
     /// The walkable area that the map was baked from.
     pub fn outline(&self) -> Outline {
-        let walls = &self.parts().walls;
-        let to_level = |at: GridPoint| self.parts().grid.to_level(IVec2::from(at).into());
+        if self.is_patched() {
+            return self.in_order().outline();
+        }
+        let (walls, to_level) = (&self.parts().walls, |at| self.grid().corner(at));
         let mut node_near = vec![0; walls.corners.len()];
         for half in &self.axis().halves {
             node_near[half.site.index()] = half.origin;
@@ -58,7 +60,7 @@ impl CorridorMap {
         }
 
         for (layer, index) in self.layers().iter().zip(0..) {
-            let on_grid = |at: &DVec2| self.parts().grid.to_steps(*at).round().as_ivec2().to_array();
+            let on_grid = |at: &DVec2| self.grid().to_steps(*at).round().as_ivec2().to_array();
             let rings = layer.rings.iter().flat_map(|ring| split_at_repeats(&Vec::from_iter(ring.iter().map(on_grid))));
             polygons.extend(nest(rings.collect()).into_iter().map(|rings| {
                 let mut rings = rings.into_iter().map(|ring| ring.into_iter().map(to_level).collect());
@@ -66,7 +68,7 @@ impl CorridorMap {
             }));
         }
 
-        let layer_of = |wall: usize| self.parts().annotations.floors.as_ref().map(|plan| plan.wall_layers[wall]);
+        let layer_of = |wall: usize| self.annotations().floors.as_ref().map(|plan| plan.wall_layers[wall]);
         let mut seen = HashSet::new();
         let mut thin_walls = Vec::new();
         for (wall, (&a, successor)) in walls.corners.iter().zip(walls.successors()).enumerate() {

@@ -2,13 +2,16 @@
 
 use std::ops::Range;
 
-use glam::DVec2;
+use glam::{DVec2, IVec2};
 
 use crate::annotations::Annotations;
 use crate::grid::{Grid, GridPoint};
 
+/// Stands for no index.
+pub const NONE: u32 = u32::MAX;
+
 /// A corner, or the wall that starts at it: something that can be nearest to a point.
-/// Sites are numbered in the order in which a walk along the walls meets them.
+/// A bake numbers them in the order in which a walk along the walls meets them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Site(pub u32);
 
@@ -42,7 +45,45 @@ pub struct Walls {
     pub ring_ends: Vec<u32>,
 }
 
+/// One wall of a ring, in the form that an edit can change.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Wall {
+    pub start: GridPoint,
+    /// The wall that starts where this one ends.
+    pub next: u32,
+}
+
+impl Wall {
+    /// Fills a number that is not in use.
+    pub const GONE: Self = Self { start: [0; 2], next: NONE };
+
+    pub fn is_live(self) -> bool {
+        self.next != NONE
+    }
+}
+
 impl Walls {
+    /// Orders the rings and moves the grid's origin to their box, so that the same walls give the same
+    /// bytes however they were drawn.
+    pub fn normalised<T>(rings: &mut [Vec<T>], at: impl Fn(&T) -> GridPoint, grid: Grid) -> (Self, Grid) {
+        for ring in &mut *rings {
+            let least = (0..ring.len()).min_by_key(|&k| [at(&ring[k]), at(&ring[(k + 1) % ring.len()])]);
+            ring.rotate_left(least.unwrap_or(0));
+        }
+        rings.sort_unstable_by(|one, other| one.iter().map(&at).cmp(other.iter().map(&at)));
+        let min = rings.iter().flatten().fold(IVec2::MAX, |min, corner| min.min(at(corner).into()));
+        let mut walls = Self::default();
+        for ring in rings {
+            walls.corners.extend(ring.iter().map(|corner| (IVec2::from(at(corner)) - min).to_array()));
+            walls.ring_ends.push(walls.corners.len() as u32);
+        }
+        (walls, Grid { origin: [0, 1].map(|k| grid.origin[k] + i64::from(min[k])), ..grid })
+    }
+
+    pub fn linked(&self) -> Vec<Wall> {
+        self.corners.iter().zip(self.successors()).map(|(&start, next)| Wall { start, next }).collect()
+    }
+
     pub fn rings(&self) -> impl Iterator<Item = Range<usize>> + '_ {
         consecutive_ranges(&self.ring_ends)
     }
@@ -59,9 +100,13 @@ impl Walls {
 }
 
 /// Twice the area of a ring; negative if it runs clockwise.
-pub(crate) fn double_area(ring: &[GridPoint]) -> i128 {
-    let ends = ring.iter().cycle().skip(1);
-    ring.iter().zip(ends).map(|(a, b)| i128::from(a[0]) * i128::from(b[1]) - i128::from(a[1]) * i128::from(b[0])).sum()
+pub fn double_area(ring: &[GridPoint]) -> i128 {
+    ring.iter().zip(ring.iter().cycle().skip(1)).map(|(&a, &b)| area_term([a, b])).sum()
+}
+
+/// What one wall adds to twice the area.
+pub(crate) fn area_term([a, b]: [GridPoint; 2]) -> i128 {
+    i128::from(a[0]) * i128::from(b[1]) - i128::from(a[1]) * i128::from(b[0])
 }
 
 pub(crate) fn consecutive_ranges(ends: &[u32]) -> impl Iterator<Item = Range<usize>> + '_ {

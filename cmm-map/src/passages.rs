@@ -40,7 +40,7 @@ impl CorridorMap {
     /// Every gap that opens by a tenth or more on both sides, narrowest first.
     pub fn choke_points(&self) -> Vec<ChokePoint> {
         const OPENING: f64 = 1.1;
-        let axis = self.axis();
+        let axis = self.in_order().axis();
         let mut cells: Vec<_> = axis.cells().collect();
         cells.sort_by(|a, b| b.narrowest().total_cmp(&a.narrowest()));
         // As the disc shrinks, pools of room grow from the widest places and meet in the gaps.
@@ -70,13 +70,14 @@ impl CorridorMap {
 
     /// The pieces that the map falls into for a disc, largest first.
     pub fn islands(&self, radius: f64) -> Vec<Island> {
-        let (axis, needed) = (self.axis(), self.clearance_needed(radius.max(0.0)));
+        let map = self.in_order();
+        let (axis, needed) = (map.axis(), self.clearance_needed(radius.max(0.0)));
         let mut islands: BTreeMap<u32, Island> = BTreeMap::new();
         for cell in axis.cells() {
             let node = axis.nodes[cell.wider_node() as usize];
             if node.clearance >= needed {
                 let here = Island { point: self.position_by(&cell, node.point), clearance: node.clearance, area: 0.0 };
-                let island = islands.entry(self.regions().region(cell.wider_node(), needed)).or_insert(here);
+                let island = islands.entry(map.regions().region(cell.wider_node(), needed)).or_insert(here);
                 let area = island.area + cell.area();
                 *island = Island { area, ..if here.clearance > island.clearance { here } else { *island } };
             }

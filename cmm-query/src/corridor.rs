@@ -12,7 +12,7 @@ use crate::error::QueryError;
 use crate::paths::{self, Path, PathStep, Scratch, Walk};
 use crate::pulley::{Bend, Pulley, step_for, trace};
 use crate::query::Query;
-use crate::route::{Leg, Route, Router};
+use crate::route::{Leg, Route};
 use crate::rules::Terrain;
 use crate::variation::Variation;
 
@@ -20,7 +20,7 @@ use crate::variation::Variation;
 /// path through it keeps the radius clear of the walls, to within a thousandth of a unit.
 #[derive(Clone)]
 pub struct Corridor {
-    atlas: Arc<Atlas>,
+    pub(crate) atlas: Arc<Atlas>,
     pub(crate) query: Query,
     /// Of the shortest path. The rest is derived from them when it is asked for.
     pub(crate) bends: Vec<Bend>,
@@ -102,8 +102,8 @@ impl Corridor {
         path
     }
 
-    pub(crate) fn empty(atlas: &Arc<Atlas>) -> Self {
-        Self { atlas: atlas.clone(), query: Query::default(), bends: Vec::new(), outcome: Outcome::default() }
+    pub(crate) fn empty(atlas: Arc<Atlas>) -> Self {
+        Self { atlas, query: Query::default(), bends: Vec::new(), outcome: Outcome::default() }
     }
 
     /// The stretches between links.
@@ -230,11 +230,10 @@ impl Corridor {
     /// For when rounding has hidden every taut line through a gap that only just fits.
     #[cold]
     pub(crate) fn follow_axis(&mut self, ends: Ends) -> Result<(), QueryError> {
-        let (map, mut route) = (&self.atlas.map, Route::default());
-        Router::new(map, 0.0).route(&ends.start, &ends.goal, self.radius(), &mut route)?;
+        let map = &self.atlas.map;
         let walk = Walk { atlas: &self.atlas, bends: &[], radius: self.radius() };
         let mut samples = Vec::new();
-        walk.flatten(&Scratch::along(&route), &mut samples);
+        walk.flatten(&Scratch::along_axis(map, [ends.start, ends.goal], self.radius())?, &mut samples);
         let points =
             [ends.start.point()].into_iter().chain(samples.iter().map(|at| at.point)).chain([ends.goal.point()]);
         let bends = points.scan(ends.start.half(), |half, point| {

@@ -89,6 +89,11 @@ impl Ends {
         if map.links().is_empty() { check_way(map, &self.start, &self.goal, radius) } else { Ok(()) }
     }
 
+    /// Says nothing of whether there is a way between them.
+    pub fn unchecked(map: &CorridorMap, start: Position, goal: Position, query: &Query) -> Result<Self, QueryError> {
+        Ok(Self::new(End::settle(map, start, query, Endpoint::Start)?, End::settle(map, goal, query, Endpoint::Goal)?))
+    }
+
     pub fn settle(map: &CorridorMap, start: Position, goal: Position, query: &Query) -> Result<Self, QueryError> {
         // A malformed goal outranks a start that is merely in a wall.
         check_finite(start, Endpoint::Start).and(check_finite(goal, Endpoint::Goal))?;

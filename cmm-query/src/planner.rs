@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use cmm_map::internal::Edit;
 use cmm_map::{CorridorMap, Position};
 
 use crate::atlas::{Atlas, Girth};
@@ -17,6 +18,8 @@ use crate::variation::Variation;
 
 /// How many radii keep their tables without having been prepared.
 const MOST_CASUAL_RADII: usize = 8;
+/// Edits to more cells than this, and to half of the map, are not worth repairing.
+const LEAST_REMADE: usize = 2000;
 const FAST_HASTE: f64 = 1.07;
 
 /// Answers queries on one map.
@@ -24,22 +27,30 @@ const FAST_HASTE: f64 = 1.07;
 /// It owns the memory that a search needs, so keep one for each thread and reuse it. Making one
 /// takes time in proportion to the map; a clone is quick, and shares the tables.
 pub struct Planner {
-    pub(crate) atlas: Arc<Atlas>,
     /// The most recently used comes first.
     tables: Vec<Arc<Tangents>>,
     /// Stands in when a query has no rules, but the map has links or a closed door.
     map_rules: Option<Arc<Rules>>,
     pub(crate) search: Search,
     /// The search that `resume` goes on with.
-    pending: Option<Ends>,
+    pending: Option<Pending>,
+    /// Whether it asks the map if a goal can be reached before it searches.
+    checks_first: bool,
+    /// It has the planner's only handle to the atlas, so that an edit can repair that in place.
     pub(crate) corridor: Corridor,
     pub(crate) path: Path,
     pub(crate) scratch: Scratch,
 }
 
+struct Pending {
+    ends: Ends,
+    /// If the goal is not known to be reachable: the ends as they were given, and the steps until the map is asked.
+    doubt: Option<([Position; 2], u64)>,
+}
+
 impl Clone for Planner {
     fn clone(&self) -> Self {
-        Self { tables: self.tables.clone(), ..Self::on(self.atlas.clone()) }
+        Self { tables: self.tables.clone(), checks_first: self.checks_first, ..Self::on(self.atlas().clone()) }
     }
 }
 
@@ -53,29 +64,62 @@ impl Planner {
         Self {
             tables: Vec::new(),
             map_rules: (atlas.features.has_closed_door || !atlas.map.links().is_empty()).then(Arc::default),
-            search: Search::new(&atlas),
+            search: Search::default(),
             pending: None,
-            corridor: Corridor::empty(&atlas),
+            checks_first: !atlas.map.is_patched(),
+            corridor: Corridor::empty(atlas),
             path: Path::default(),
             scratch: Scratch::default(),
-            atlas,
         }
+    }
+
+    pub(crate) fn atlas(&self) -> &Arc<Atlas> {
+        &self.corridor.atlas
     }
 
     /// The map that it plans on.
     pub fn map(&self) -> &CorridorMap {
-        &self.atlas.map
+        &self.atlas().map
+    }
+
+    /// Goes on with another map, and abandons any search that is under way. Prepared radii stay prepared.
+    ///
+    /// If an editor has made that map from the planner's in at most 64 commits, the tables are repaired round
+    /// the changes. Tables that a clone or a corridor still shares are copied first. For any other map they
+    /// are made anew.
+    pub fn set_map(&mut self, map: &CorridorMap) {
+        let is_small = |edits: &&[Arc<Edit>]| {
+            let cells: usize = edits.iter().map(|edit| edit.rewritten.cells.len()).sum();
+            cells < (map.axis().cell_count() as usize / 2).max(LEAST_REMADE)
+        };
+        self.pending = None;
+        match map.patches_since(self.map()).filter(is_small) {
+            _ if map.is_same(self.map()) => {}
+            Some(edits) => {
+                self.search.forget_map();
+                let atlas = Arc::make_mut(&mut self.corridor.atlas);
+                let alterations = atlas.repair(map, edits);
+                self.tables.iter_mut().for_each(|table| Arc::make_mut(table).repair(atlas, edits, &alterations));
+                self.checks_first = false;
+            }
+            None => {
+                let radii = Vec::from_iter(self.tables.iter().filter_map(|table| Some(table.preparation?.0)));
+                *self = Self::new(map);
+                self.tables = radii.into_iter().map(|radius| Tangents::prepared(self.atlas(), radius).into()).collect();
+            }
+        }
     }
 
     /// Builds the tables that make queries for one radius fastest, on all cores, and returns their
-    /// size in bytes. Any radius works without this. Clones made later share the tables.
+    /// size in bytes. Any radius works without this. Clones made later share the tables. After
+    /// edits, this builds them again.
     pub fn prepare(&mut self, radius: f64) -> Result<usize, QueryError> {
         check_radius(radius)?;
         let girth = Girth::new(self.map(), radius);
         self.pending = None;
         self.select_table(girth);
-        if self.tables[0].landmarks.is_none() {
-            self.tables[0] = Arc::new(Tangents::prepared(&self.atlas, girth));
+        if self.tables[0].preparation.is_none_or(|(_, generation)| generation != self.map().generation()) {
+            self.tables[0] = Arc::new(Tangents::prepared(self.atlas(), radius));
         }
         Ok(self.tables[0].bytes())
     }
@@ -126,9 +170,14 @@ impl Planner {
     ) -> Result<(), QueryError> {
         self.pending = None;
         let query = self.adopt(query.into())?;
-        let ends = Ends::settle(&self.atlas.map, start.into(), goal.into(), &query)?;
+        let (start, goal) = (start.into(), goal.into());
+        let (ends, doubt) = match (!self.checks_first).then(|| Ends::unchecked(self.map(), start, goal, &query)) {
+            // After an edit, the map's first answer takes about as long as this many steps, and most searches take fewer.
+            Some(Ok(ends)) => (ends, Some(([start, goal], u64::from(self.map().axis().cell_count() / 4)))),
+            _ => (Ends::settle(self.map(), start, goal, &query)?, None),
+        };
         self.start_search(&query, Task { goals: &[ends.goal], ..self.task(&query, ends.start) });
-        (self.corridor.query, self.pending) = (query, Some(ends));
+        (self.corridor.query, self.pending) = (query, Some(Pending { ends, doubt }));
         Ok(())
     }
 
@@ -158,11 +207,25 @@ impl Planner {
     }
 
     fn advance(&mut self, mut steps: u64) -> Result<bool, QueryError> {
-        let mut ends = self.pending.take().ok_or(QueryError::NotBegun)?;
-        let label = match self.run(&mut steps) {
+        let Pending { mut ends, doubt } = self.pending.take().ok_or(QueryError::NotBegun)?;
+        let progress = match doubt {
+            None => self.run(&mut steps),
+            Some((given, patience)) => {
+                let (allowed, mut left) = (steps.min(patience), steps.min(patience));
+                match self.run(&mut left) {
+                    reached @ Progress::Reached(..) => reached,
+                    Progress::Paused if allowed < patience => {
+                        self.pending = Some(Pending { ends, doubt: Some((given, patience - allowed)) });
+                        return Ok(false);
+                    }
+                    _ => return self.settle_doubt(ends, given).and_then(|()| self.advance(steps - (allowed - left))),
+                }
+            }
+        };
+        let label = match progress {
             Progress::Reached(_, label) => label,
             Progress::Paused => {
-                self.pending = Some(ends);
+                self.pending = Some(Pending { ends, doubt: None });
                 return Ok(false);
             }
             Progress::Exhausted if self.corridor.query.rules.is_none() => {
@@ -180,6 +243,14 @@ impl Planner {
         };
         self.take_way(label, ends);
         Ok(true)
+    }
+
+    /// Asks the map whether the goal of the search can be reached, and begins again if not.
+    #[cold]
+    fn settle_doubt(&mut self, ends: Ends, [start, goal]: [Position; 2]) -> Result<(), QueryError> {
+        (self.checks_first, self.pending) = (true, Some(Pending { ends, doubt: None }));
+        ends.check(self.map(), self.corridor.query.radius)
+            .or_else(|_| self.begin(start, goal, self.corridor.query.clone()))
     }
 
     pub(crate) fn shortest_path(&mut self) -> &Path {
@@ -202,17 +273,17 @@ impl Planner {
     pub(crate) fn start_search(&mut self, query: &Query, task: Task) {
         self.pending = None;
         self.select_table(Girth::new(self.map(), query.radius));
-        self.search.begin(&self.tables[0], task);
+        self.search.begin(&self.corridor.atlas, &self.tables[0], task);
     }
 
     pub(crate) fn run(&mut self, steps: &mut u64) -> Progress {
-        self.search.run(&self.tables[0], steps)
+        self.search.run(&self.corridor.atlas, &self.tables[0], steps)
     }
 
     /// Makes the way of a label the planner's corridor.
     pub(crate) fn take_way(&mut self, label: u32, ends: Ends) {
         self.corridor.outcome = ends.outcome;
-        self.corridor.outcome.cost = self.search.way_to(label, &mut self.corridor.bends);
+        self.corridor.outcome.cost = self.search.way_to(&self.corridor.atlas, label, &mut self.corridor.bends);
     }
 
     /// Makes sure that clones will share the table for a radius.
@@ -225,11 +296,11 @@ impl Planner {
 
     fn select_table(&mut self, girth: Girth) {
         let index = self.tables.iter().position(|table| table.girth == girth).unwrap_or_else(|| {
-            let casual = self.tables.iter().enumerate().filter(|entry| entry.1.landmarks.is_none());
+            let casual = self.tables.iter().enumerate().filter(|entry| entry.1.preparation.is_none());
             if let Some(oldest) = casual.map(|entry| entry.0).nth(MOST_CASUAL_RADII - 1) {
                 self.tables.remove(oldest);
             }
-            self.tables.push(Arc::new(Tangents::lazy(&self.atlas, girth)));
+            self.tables.push(Arc::new(Tangents::lazy(self.atlas(), girth)));
             self.tables.len() - 1
         });
         self.tables[..=index].rotate_right(1);

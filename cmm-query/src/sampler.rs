@@ -40,7 +40,7 @@ impl PointSampler {
         let starts: Vec<u32> =
             nodes().map(|node| ancestry(regions, node).map(|above| offsets[above as usize]).sum()).collect();
 
-        let mut cells: Vec<u32> = (0..axis.cell_count()).collect();
+        let mut cells: Vec<u32> = axis.cell_ids().collect();
         cells.sort_by_cached_key(|&cell| starts[axis.cell(HalfId::along(cell)).wider_node() as usize]);
         let mut area_before = vec![0.0];
         for (index, &cell) in cells.iter().enumerate() {

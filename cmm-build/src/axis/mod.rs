@@ -18,6 +18,7 @@ use cmm_map::internal::Site;
 use glam::DVec2;
 use rayon::prelude::*;
 
+pub use patch::{Patcher, Ring};
 pub use wall_index::WallIndex;
 use window::Window;
 
@@ -42,6 +43,16 @@ impl Nodes {
         let node = self.points.len() as u32;
         self.points.push(point);
         self.ports.extend(ports.into_iter().map(|[right, left]| Port { node, right, left }));
+    }
+
+    /// For each port, the next one counter-clockwise round its node. Leaving by it keeps the same wall on the right.
+    pub fn following_ports(&self) -> impl Iterator<Item = usize> {
+        let mut end = 0;
+        self.ports.chunk_by(|a, b| a.node == b.node).flat_map(move |ports| {
+            let first = end;
+            end += ports.len();
+            (first + 1..end).chain([first])
+        })
     }
 
     fn append(&mut self, other: Self) {

@@ -38,20 +38,28 @@ impl Bisector {
 
 /// Each port's two sites with the lesser first, whether that one is on its left, and its index; sorted.
 fn ports_by_sites(nodes: &Nodes, site_count: usize) -> Vec<([Site; 2], bool, u32)> {
+    let entries = nodes.ports.iter().zip(0..);
+    let entries =
+        entries.map(|(&Port { right, left, .. }, index)| ([right.min(left), right.max(left)], right > left, index));
+    let rank = |&([_, other], is_left, index): &([Site; 2], bool, u32)| {
+        u64::from(other.0) << 33 | u64::from(is_left) << 32 | u64::from(index)
+    };
+    // After an edit, few of the sites have any.
+    if nodes.ports.len() < site_count / 2 {
+        let mut ports = Vec::from_iter(entries);
+        ports.sort_unstable_by_key(|port| u128::from(port.0[0].0) << 64 | u128::from(rank(port)));
+        return ports;
+    }
     let mut ends = vec![0_u32; site_count + 1];
     nodes.ports.iter().for_each(|port| ends[port.right.min(port.left).0 as usize + 1] += 1);
     (0..site_count).for_each(|site| ends[site + 1] += ends[site]);
     let mut ports = vec![([Site(0); 2], false, 0); nodes.ports.len()];
-    for (&Port { right, left, .. }, index) in nodes.ports.iter().zip(0..) {
-        let end = &mut ends[right.min(left).0 as usize];
-        ports[*end as usize] = ([right.min(left), right.max(left)], right > left, index);
+    for entry in entries {
+        let end = &mut ends[entry.0[0].0 as usize];
+        ports[*end as usize] = entry;
         *end += 1;
     }
-    for own in ports.chunk_by_mut(|a, b| a.0[0] == b.0[0]) {
-        own.sort_unstable_by_key(|&([_, other], is_left, index)| {
-            u64::from(other.0) << 33 | u64::from(is_left) << 32 | u64::from(index)
-        });
-    }
+    ports.chunk_by_mut(|a, b| a.0[0] == b.0[0]).for_each(|own| own.sort_unstable_by_key(rank));
     ports
 }
 

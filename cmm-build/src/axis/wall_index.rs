@@ -1,5 +1,7 @@
 //! The walls in grid steps, with their directions, their corners' shapes and a spatial index.
 
+use std::borrow::Cow;
+
 use cmm_map::internal::{Grid, GridPoint, Sheets, Site, Walls};
 use glam::DVec2;
 use rayon::prelude::*;
@@ -8,17 +10,18 @@ use crate::box_tree::{Bounds, BoxTree, Search};
 use crate::exact::{real, turn, vector};
 
 /// The angle that the walkable area has at a corner.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Bend {
     /// Under 180°. The axis ends in it.
     Convex,
+    #[default]
     Straight,
     /// Over 180°. It is a site.
     Jutting,
 }
 
 /// A wall, and the corner at which it starts.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Line {
     pub start: DVec2,
     /// A unit vector. The walkable side is on its left.
@@ -31,6 +34,18 @@ pub struct Line {
 
 impl Line {
     #[inline]
+    pub fn new(corners: &[GridPoint], [previous, wall, next]: [u32; 3]) -> Self {
+        let [before, at, after] = [previous, wall, next].map(|corner| corners[corner as usize]);
+        let bend = match turn(before, at, after) {
+            1.. => Bend::Convex,
+            0 if vector(before, at).dot(vector(at, after)) > 0 => Bend::Straight,
+            _ => Bend::Jutting,
+        };
+        let length = vector(at, after).as_dvec2().length();
+        Self { start: real(at), along: vector(at, after).as_dvec2() / length, length, bend, previous, next }
+    }
+
+    #[inline]
     pub fn nearest(&self, point: DVec2) -> DVec2 {
         self.start + self.along * (point - self.start).dot(self.along).clamp(0.0, self.length)
     }
@@ -39,7 +54,8 @@ impl Line {
 pub struct WallIndex<'a> {
     pub grid: Grid,
     pub corners: &'a [GridPoint],
-    pub lines: Vec<Line>,
+    pub lines: Cow<'a, [Line]>,
+    /// Of all the walls, or of those round an edit.
     pub tree: BoxTree,
     /// The mean length of a wall.
     pub usual_length: f64,
@@ -54,20 +70,11 @@ impl<'a> WallIndex<'a> {
         for (corner, &successor) in successors.iter().enumerate() {
             predecessors[successor as usize] = corner as u32;
         }
-        let line = |((&at, &previous), &next): ((&GridPoint, &u32), &u32)| {
-            let [before, after] = [previous, next].map(|corner| corners[corner as usize]);
-            let bend = match turn(before, at, after) {
-                1.. => Bend::Convex,
-                0 if vector(before, at).dot(vector(at, after)) > 0 => Bend::Straight,
-                _ => Bend::Jutting,
-            };
-            let length = vector(at, after).as_dvec2().length();
-            Line { start: real(at), along: vector(at, after).as_dvec2() / length, length, bend, previous, next }
-        };
-        let lines: Vec<Line> = corners.par_iter().zip(&predecessors).zip(&successors).map(line).collect();
+        let line = |wall: usize| Line::new(corners, [predecessors[wall], wall as u32, successors[wall]]);
+        let lines: Vec<Line> = (0..corners.len()).into_par_iter().map(line).collect();
         let ends = |wall: u32| [wall, successors[wall as usize]].map(|corner| real(corners[corner as usize]));
         let usual_length = lines.iter().map(|line| line.length).sum::<f64>() / lines.len() as f64;
-        Self { grid, corners, usual_length, tree: BoxTree::new(lines.len(), ends), lines, sheets: None }
+        Self { grid, corners, usual_length, tree: BoxTree::new(lines.len(), ends), lines: lines.into(), sheets: None }
     }
 
     #[inline]

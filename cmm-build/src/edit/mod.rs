@@ -1,19 +1,23 @@
 //! Changes a baked map while a game runs.
 
+mod ground;
 mod overlay;
+mod workings;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use cmm_map::CorridorMap;
+use cmm_map::internal::Change;
 use glam::DVec2;
 
-use crate::axis::{MedialAxis, Nodes, WallIndex};
 use crate::bake::bake;
+use crate::box_tree::Bounds;
 use crate::error::BuildError;
-use crate::layout::lay_out;
 use crate::level::{Level, Role};
-use overlay::Ground;
+use crate::walkable::choose_grid;
+use ground::Ground;
+use workings::Workings;
 
 /// A handle to a shape of one [`Editor`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -35,11 +39,17 @@ impl ShapeId {
 struct Shape {
     role: Role,
     ring: Vec<DVec2>,
+    /// That of the first map to have it as it is.
+    generation: u64,
 }
 
 impl Shape {
-    fn bounds(&self) -> [DVec2; 2] {
-        self.ring.iter().fold([DVec2::MAX, DVec2::MIN], |[min, max], &at| [min.min(at), max.max(at)])
+    fn bounds(&self) -> Bounds {
+        Bounds::around(self.ring.iter().copied())
+    }
+
+    fn add_to(&self, level: &mut Level) {
+        level.add_ring(self.role, self.ring.iter().map(DVec2::to_array));
     }
 }
 
@@ -68,26 +78,22 @@ pub struct Editor {
     before: BTreeMap<ShapeId, Option<Shape>>,
     next_id: u64,
     map: CorridorMap,
-    /// Of that map, as they were traced.
-    nodes: Nodes,
+    /// Round the ground and every shape since the last full bake.
+    extent: Bounds,
+    workings: Option<Workings>,
 }
 
 impl Editor {
-    /// An editor for a map without floors.
+    /// An editor for a map without floors. Making one takes time in proportion to the map.
     pub fn new(map: &CorridorMap) -> Result<Self, BuildError> {
         if !map.layers().is_empty() {
             return Err(BuildError::BadFeature(
                 "a map with floors cannot be edited; change its level, and bake that".into(),
             ));
         }
-        Ok(Self {
-            ground: Arc::new(Ground::new(map)?),
-            shapes: BTreeMap::new(),
-            before: BTreeMap::new(),
-            next_id: 0,
-            map: map.clone(),
-            nodes: Nodes::of(map),
-        })
+        let (ground, shapes) = (Arc::new(Ground::new(map)?), BTreeMap::new());
+        let (extent, workings) = (ground.bounds(), Workings::new(&ground, &shapes, map));
+        Ok(Self { ground, shapes, before: BTreeMap::new(), next_id: 0, map: map.clone(), extent, workings })
     }
 
     /// The map of the last commit.
@@ -100,7 +106,8 @@ impl Editor {
         let id = ShapeId(self.next_id);
         self.next_id += 1;
         self.before.insert(id, None);
-        self.shapes.insert(id, Shape { role, ring: ring.into_iter().map(Into::into).collect() });
+        let ring = ring.into_iter().map(Into::into).collect();
+        self.shapes.insert(id, Shape { role, ring, generation: self.map.generation() + 1 });
         id
     }
 
@@ -125,24 +132,21 @@ impl Editor {
     fn change(&mut self, id: ShapeId) -> Result<&mut Shape, BuildError> {
         let shape = self.shapes.get_mut(&id).ok_or(BuildError::NoSuchShape)?;
         self.before.entry(id).or_insert_with(|| Some(shape.clone()));
+        shape.generation = self.map.generation() + 1;
         Ok(shape)
     }
 
     /// The level that the next commit stands for. Baking it gives the same walls and the same axis.
     pub fn level(&self) -> Level {
-        Level { annotations: self.map.parts().annotations.clone(), ..self.ground.level(self.shapes.values(), |_| true) }
+        Level { annotations: self.map.annotations().clone(), ..self.ground.level(self.shapes.values()) }
     }
 
     /// Makes the map that has every change so far. If that fails, the changes since the last commit are undone.
     pub fn commit(&mut self) -> Result<&CorridorMap, BuildError> {
         let before = std::mem::take(&mut self.before);
-        let changed = before
-            .iter()
-            .flat_map(|(id, old)| old.iter().chain(self.shapes.get(id)))
-            .filter(|shape| !shape.ring.is_empty());
-        let changes = Vec::from_iter(changed.map(Shape::bounds));
-        if !changes.is_empty() {
-            (self.map, self.nodes) = self.rebuild(changes).inspect_err(|_| {
+        let change = self.change_from(&before);
+        if !change.boxes.is_empty() {
+            self.map = self.next_map(&before, change).inspect_err(|_| {
                 for (id, old) in before {
                     self.shapes.remove(&id);
                     self.shapes.extend(old.map(|shape| (id, shape)));
@@ -152,20 +156,36 @@ impl Editor {
         Ok(&self.map)
     }
 
-    fn rebuild(&self, changes: Vec<[DVec2; 2]>) -> Result<(CorridorMap, Nodes), BuildError> {
-        let patched = self.ground.overlay(&self.shapes)?.and_then(|(walls, grid)| {
-            let axis = MedialAxis::patched(&self.nodes, self.map.parts(), &WallIndex::new(&walls, grid))?;
-            let (nodes, annotations) = (axis.nodes.clone(), self.map.parts().annotations.clone());
-            Some((self.map.edited(lay_out(axis, grid, walls, annotations), changes.clone()).ok()?, nodes))
-        });
-        if let Some(patched) = patched {
-            return Ok(patched);
+    fn change_from(&self, before: &BTreeMap<ShapeId, Option<Shape>>) -> Change {
+        let (old, new) = (|| before.values().flatten(), || before.keys().filter_map(|id| self.shapes.get(id)));
+        let boxes = old().chain(new()).filter(|shape| !shape.ring.is_empty()).map(Shape::bounds);
+        let lifted = old().filter(|shape| shape.role == Role::Obstacle).map(|shape| shape.generation);
+        let opens_from = lifted.chain(new().filter(|shape| shape.role == Role::Walkable).map(|_| 0)).min();
+        Change {
+            boxes: boxes.map(|bounds| [bounds.min, bounds.max]).collect(),
+            opens_from: opens_from.unwrap_or(u64::MAX),
+        }
+    }
+
+    fn next_map(
+        &mut self,
+        before: &BTreeMap<ShapeId, Option<Shape>>,
+        change: Change,
+    ) -> Result<CorridorMap, BuildError> {
+        let (mut batch, mut so_far) = (Level::new(), Level::new());
+        before.keys().filter_map(|id| self.shapes.get(id)).for_each(|shape| shape.add_to(&mut batch));
+        so_far.add_ring(Role::Walkable, [self.extent.min, self.extent.max].map(<[f64; 2]>::from));
+        let keeps_grid = choose_grid(&[&batch, &so_far])?.exponent == self.ground.grid.exponent;
+        if let Some(mut workings) = self.workings.take().filter(|_| keeps_grid)
+            && let Some(map) = workings.patch((&self.ground, &self.map), &self.shapes, before, change.clone())
+        {
+            (self.extent, self.workings) = (self.extent.union(Bounds::around(batch.points)), Some(workings));
+            return Ok(map);
         }
         // The tracer has given up, or the level has outgrown its grid.
-        let map = self
-            .map
-            .edited(bake(&self.level())?.parts().clone(), changes)
-            .map_err(|error| BuildError::Unverified(error.to_string()))?;
-        Ok((map.clone(), Nodes::of(&map)))
+        let map = self.map.followed_by(bake(&self.level())?, change);
+        self.extent = self.shapes.values().map(Shape::bounds).fold(self.ground.bounds(), Bounds::union);
+        self.workings = Workings::new(&self.ground, &self.shapes, &map);
+        Ok(map)
     }
 }

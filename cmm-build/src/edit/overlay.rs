@@ -1,110 +1,148 @@
 //! The walls of an edited level. They always come from the first map and the shapes that are there
 //! now, so no number of edits can make them drift.
+//!
+//! Shapes whose boxes meet, and the clusters of the ground whose walls meet those, make a *piece*.
+//! Pieces do not affect each other, so a change overlays only its own.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use cmm_map::CorridorMap;
-use cmm_map::internal::{Grid, GridPoint, Walls};
-use glam::DVec2;
-use petgraph::unionfind::UnionFind;
-use rustc_hash::FxHashMap;
+use cmm_map::internal::{Grid, GridPoint};
+use rstar::primitives::{GeomWithData, Rectangle};
+use rstar::{AABB, RTree};
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::ground::{Ground, walls_of};
 use super::{Shape, ShapeId};
+use crate::axis::Ring;
 use crate::box_tree::Bounds;
 use crate::error::BuildError;
-use crate::exact::real;
-use crate::level::{FillRule, Level, Role};
-use crate::walkable::{choose_grid, clean, normalise};
 
-type Ring = Vec<GridPoint>;
-
-/// The walls of the map that an editor started from.
-pub struct Ground {
-    grid: Grid,
-    bounds: [DVec2; 2],
-    rings: Vec<Ring>,
-    /// For each ring, a box a little larger than it and the rings that it touches.
-    boxes: Vec<Bounds>,
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Member {
+    Cluster(u32),
+    Shape(ShapeId),
 }
 
-fn level_of<'a>(rings: impl Iterator<Item = &'a Ring>, grid: Grid) -> Level {
-    let mut level = Level::new();
-    level.add_rings(
-        Role::Walkable,
-        FillRule::NonZero,
-        rings.map(|ring| ring.iter().map(|&at| grid.to_level(real(at)).to_array())),
-    );
-    level
+type Entry = GeomWithData<Rectangle<[f64; 2]>, ShapeId>;
+
+#[derive(Clone, Default)]
+pub struct Overlay {
+    boxes: RTree<Entry>,
+    /// Each cluster, with each shape whose box it meets.
+    contacts: BTreeSet<(u32, ShapeId)>,
+    /// The walls of each piece, under one of its members.
+    walls: FxHashMap<Member, Vec<u32>>,
+    /// Their pieces are to be overlaid again.
+    unsettled: Vec<Member>,
+    /// The walls that belong to no piece.
+    loose: Vec<u32>,
 }
 
-/// Rings that touch give each other corners, so they are overlaid together or not at all.
-fn boxes_of(rings: &[Ring], grid: Grid) -> Vec<Bounds> {
-    let (mut clusters, mut owners) = (UnionFind::new(rings.len()), FxHashMap::default());
-    for (index, ring) in rings.iter().enumerate() {
-        for corner in ring {
-            clusters.union(index, *owners.entry(corner).or_insert(index));
+/// The pieces that a change has touched.
+pub struct Pieces {
+    pub old_walls: Vec<u32>,
+    pub rings: Vec<Vec<Ring>>,
+    /// A member of each.
+    pub names: Vec<Member>,
+}
+
+/// Further from a shape than this, snapping moves nothing.
+fn reach_of(shape: &Shape, ground: &Ground) -> Bounds {
+    shape.bounds().grown(2.0 * ground.grid.snap_distance())
+}
+
+fn entry_for(id: ShapeId, bounds: Bounds) -> Entry {
+    Entry::new(Rectangle::from_corners(bounds.min.into(), bounds.max.into()), id)
+}
+
+impl Overlay {
+    /// For a map with these walls. Those that are not just as the ground has them are made anew at the next change.
+    pub(super) fn new(
+        ground: &Ground,
+        shapes: &BTreeMap<ShapeId, Shape>,
+        grid: Grid,
+        walls: &[([GridPoint; 2], u32)],
+    ) -> Result<Self, BuildError> {
+        let (mut overlay, mut by_ends) = (Self::default(), FxHashMap::from_iter(walls.iter().copied()));
+        for cluster in 0..ground.cluster_count() {
+            let ends = Vec::from_iter(ground.overlay(&[cluster], &[], grid)?.iter().flat_map(walls_of));
+            let found = Vec::from_iter(ends.iter().filter_map(|ends| by_ends.remove(ends)));
+            overlay.unsettled.extend((found.len() < ends.len()).then_some(Member::Cluster(cluster)));
+            overlay.walls.insert(Member::Cluster(cluster), found);
+        }
+        overlay.loose.extend(walls.iter().filter(|wall| by_ends.contains_key(&wall.0)).map(|wall| wall.1));
+        shapes.iter().for_each(|(&id, shape)| overlay.add(ground, id, shape));
+        Ok(overlay)
+    }
+
+    pub(super) fn add(&mut self, ground: &Ground, id: ShapeId, shape: &Shape) {
+        if !shape.ring.is_empty() {
+            let bounds = reach_of(shape, ground);
+            self.boxes.insert(entry_for(id, bounds));
+            self.contacts.extend(ground.clusters_meeting(bounds).into_iter().map(|cluster| (cluster, id)));
+            self.unsettled.push(Member::Shape(id));
         }
     }
-    let (clusters, mut extents) = (clusters.into_labeling(), vec![[DVec2::MAX, DVec2::MIN]; rings.len()]);
-    for (ring, &cluster) in rings.iter().zip(&clusters) {
-        extents[cluster] = ring.iter().fold(extents[cluster], |[min, max], &at| [min.min(real(at)), max.max(real(at))]);
-    }
-    let box_of =
-        |cluster: usize| Bounds::around(extents[cluster].map(|at| grid.to_level(at))).grown(2.0 * grid.snap_distance());
-    clusters.into_iter().map(box_of).collect()
-}
 
-impl Ground {
-    pub fn new(map: &CorridorMap) -> Result<Self, BuildError> {
-        const MOST_ROUNDS: usize = 4;
-        let (mut walls, mut grid) = (map.parts().walls.clone(), map.parts().grid);
-        let rings_of = |walls: &Walls| Vec::from_iter(walls.rings().map(|ring| walls.corners[ring].to_vec()));
-        // Cleaning again welds corners that rounding has left a step apart. Doing that now keeps
-        // each ring the same whether it is overlaid later or not.
-        for _ in 0..MOST_ROUNDS {
-            let cleaned = normalise(clean(&level_of(rings_of(&walls).iter(), grid), grid)?.0, grid);
-            let is_settled = cleaned.0 == walls;
-            (walls, grid) = cleaned;
-            if is_settled {
-                break;
+    pub(super) fn remove(&mut self, ground: &Ground, id: ShapeId, shape: &Shape) {
+        let bounds = reach_of(shape, ground);
+        if !shape.ring.is_empty() && self.boxes.remove(&entry_for(id, bounds)).is_some() {
+            let neighbours = self.members_meeting(ground, bounds);
+            for member in &neighbours {
+                if let &Member::Cluster(cluster) = member {
+                    self.contacts.remove(&(cluster, id));
+                }
+            }
+            self.unsettled.extend(neighbours);
+            self.loose.extend(self.walls.remove(&Member::Shape(id)).into_iter().flatten());
+        }
+    }
+
+    fn members_meeting(&self, ground: &Ground, bounds: Bounds) -> Vec<Member> {
+        let mut members = Vec::from_iter(ground.clusters_meeting(bounds).into_iter().map(Member::Cluster));
+        let shapes =
+            self.boxes.locate_in_envelope_intersecting(AABB::from_corners(bounds.min.into(), bounds.max.into()));
+        members.extend(shapes.map(|entry| Member::Shape(entry.data)));
+        members
+    }
+
+    /// Overlays the pieces that have changed. Their walls must then be given to [`settle`](Self::settle).
+    pub(super) fn changed_pieces(
+        &mut self,
+        ground: &Ground,
+        shapes: &BTreeMap<ShapeId, Shape>,
+        grid: Grid,
+    ) -> Result<Pieces, BuildError> {
+        let mut pieces = Pieces { old_walls: std::mem::take(&mut self.loose), rings: Vec::new(), names: Vec::new() };
+        let mut seen = FxHashSet::default();
+        for first in std::mem::take(&mut self.unsettled) {
+            let (mut pending, mut clusters, mut own_shapes) = (vec![first], Vec::new(), Vec::new());
+            while let Some(member) = pending.pop() {
+                match member {
+                    _ if !seen.insert(member) => continue,
+                    Member::Cluster(cluster) => {
+                        let contacts = self.contacts.range((cluster, ShapeId(0))..=(cluster, ShapeId(u64::MAX)));
+                        pending.extend(contacts.map(|contact| Member::Shape(contact.1)));
+                        clusters.push(cluster);
+                    }
+                    Member::Shape(id) => {
+                        let Some(shape) = shapes.get(&id).filter(|shape| !shape.ring.is_empty()) else { continue };
+                        let neighbours = self.members_meeting(ground, reach_of(shape, ground));
+                        pending.extend(neighbours.into_iter().filter(|other| !seen.contains(other)));
+                        own_shapes.push(shape);
+                    }
+                }
+                pieces.old_walls.extend(self.walls.remove(&member).into_iter().flatten());
+            }
+            if !clusters.is_empty() || !own_shapes.is_empty() {
+                pieces.rings.push(ground.overlay(&clusters, &own_shapes, grid)?);
+                pieces.names.push(first);
             }
         }
-        let rings = rings_of(&walls);
-        Ok(Self { grid, bounds: map.bounds(), boxes: boxes_of(&rings, grid), rings })
+        Ok(pieces)
     }
 
-    /// The shapes, over those of its rings whose index is wanted.
-    pub(super) fn level<'a>(
-        &self,
-        shapes: impl Iterator<Item = &'a Shape>,
-        is_wanted: impl Fn(usize) -> bool,
-    ) -> Level {
-        let mut level =
-            level_of(self.rings.iter().enumerate().filter(|entry| is_wanted(entry.0)).map(|entry| entry.1), self.grid);
-        shapes.for_each(|shape| level.add_ring(shape.role, shape.ring.iter().map(DVec2::to_array)));
-        level
-    }
-
-    /// Only the rings whose box meets a shape's are overlaid. Those include every ring round them, so
-    /// what is walkable comes out as it would among all. There is no answer if another grid is needed.
-    pub(super) fn overlay(&self, shapes: &BTreeMap<ShapeId, Shape>) -> Result<Option<(Walls, Grid)>, BuildError> {
-        let boxes = Vec::from_iter(
-            shapes.values().filter(|shape| !shape.ring.is_empty()).map(|shape| Bounds::around(shape.bounds())),
-        );
-        let is_near = Vec::from_iter(self.boxes.iter().map(|ring| boxes.iter().any(|bounds| bounds.meets(ring))));
-        let (local, mut frame) = (self.level(shapes.values(), |ring| is_near[ring]), Level::new());
-        frame.add_wall(self.bounds.map(<[f64; 2]>::from));
-        let grid = choose_grid(&[&local, &frame])?;
-        if grid.exponent != self.grid.exponent {
-            return Ok(None);
-        }
-        let mut rings = match clean(&local, grid) {
-            Err(BuildError::NoWalkableArea | BuildError::AllCovered) if is_near.contains(&false) => Vec::new(),
-            cleaned => cleaned?.0,
-        };
-        let shift = [0, 1].map(|axis| (self.grid.origin[axis] - grid.origin[axis]) as i32);
-        let untouched = self.rings.iter().zip(&is_near).filter(|entry| !entry.1);
-        rings.extend(untouched.map(|(ring, _)| ring.iter().map(|&[x, y]| [x + shift[0], y + shift[1]]).collect()));
-        Ok(Some(normalise(rings, grid)))
+    pub fn settle(&mut self, names: Vec<Member>, walls: Vec<Vec<u32>>) {
+        self.walls.extend(names.into_iter().zip(walls));
     }
 }

@@ -50,8 +50,11 @@ impl Arrangement {
         let last_sides = fans().map(|fan| fan[fan.len() - 1].1);
         let outward: Vec<u32> =
             last_sides.filter(|side| !std::mem::replace(&mut met[sets.find_mut(side / 2) as usize], true)).collect();
-        let mut islands: Vec<_> =
-            outward.into_par_iter().map(|side| (side_to_the_left(noded, origins[side as usize]), side)).collect();
+        let mut islands: Vec<_> = outward
+            .into_par_iter()
+            .with_min_len(64)
+            .map(|side| (side_to_the_left(noded, origins[side as usize]), side))
+            .collect();
         islands.sort_unstable();
         Self { origins, clockwise, islands }
     }

@@ -17,7 +17,6 @@ use crate::exact::real;
 use crate::level::Level;
 use crate::repair::{Repair, RepairKind};
 use arrangement::Arrangement;
-pub use rings::normalise;
 pub use snap::choose_grid;
 
 /// Walls that meet only at their ends, with no corner nearer than 0.7 steps to another wall.
@@ -48,8 +47,8 @@ type Findings = Vec<(RepairKind, GridPoint)>;
 impl Walkable {
     pub fn new(level: &Level) -> Result<Self, BuildError> {
         let grid = choose_grid(&[level])?;
-        let (rings, repairs) = clean(level, grid)?;
-        let (walls, grid) = normalise(rings, grid);
+        let (mut rings, repairs) = clean(level, grid)?;
+        let (walls, grid) = Walls::normalised(&mut rings, |&at| at, grid);
         Ok(Self { grid, walls, repairs })
     }
 }

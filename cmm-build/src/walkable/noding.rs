@@ -4,11 +4,10 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use cmm_map::internal::GridPoint;
-use glam::DVec2;
 use rayon::prelude::*;
 
 use super::{Findings, Segment};
-use crate::box_tree::{Bounds, BoxTree};
+use crate::box_tree::{Bounds, BoxTree, NearSegment};
 use crate::error::BuildError;
 use crate::exact::{crossing, real, turn, vector};
 use crate::level::Level;
@@ -108,22 +107,6 @@ impl Budget {
     }
 }
 
-/// Selects the boxes that come within `CRACK` of a segment, which for a long diagonal one are far
-/// fewer than those that meet its own box.
-struct NearSegment {
-    middle: DVec2,
-    half: DVec2,
-}
-
-impl NearSegment {
-    #[inline]
-    fn meets(&self, bounds: &Bounds) -> bool {
-        let (offset, extent) = (bounds.min.midpoint(bounds.max) - self.middle, (bounds.max - bounds.min) / 2.0 + CRACK);
-        offset.abs().cmple(extent + self.half.abs()).all()
-            && self.half.perp_dot(offset).abs() <= extent.dot(self.half.perp().abs())
-    }
-}
-
 fn find_splits(
     level: &Level,
     noded: &Noded,
@@ -136,8 +119,7 @@ fn find_splits(
     let in_chunk = |edges: &[u32]| {
         let (mut splits, mut comparisons) = (Vec::new(), 0);
         for &edge in edges {
-            let [a, b] = noded.ends(edge).map(real);
-            let near = NearSegment { middle: a.midpoint(b), half: (b - a) / 2.0 };
+            let near = NearSegment::new(noded.ends(edge).map(real), CRACK);
             let compare = |other: u32| {
                 if (other > edge || !is_changed[other as usize])
                     && near.meets(&Bounds::around(noded.ends(other).map(real)))

@@ -1,7 +1,6 @@
 //! Joins the walls into rings.
 
-use cmm_map::internal::{Grid, GridPoint, Walls};
-use glam::IVec2;
+use cmm_map::internal::GridPoint;
 
 use super::Findings;
 use super::arrangement::Arrangement;
@@ -44,21 +43,4 @@ pub fn trace(arrangement: &Arrangement, is_wall: Vec<bool>, findings: &mut Findi
         rings.push(ring);
     }
     rings
-}
-
-/// Orders the rings and moves the grid's origin to their box, so that the same walls give the same
-/// bytes however the level drew them.
-pub fn normalise(mut rings: Vec<Vec<GridPoint>>, grid: Grid) -> (Walls, Grid) {
-    for ring in &mut rings {
-        let least = (0..ring.len()).min_by_key(|&k| [ring[k], ring[(k + 1) % ring.len()]]);
-        ring.rotate_left(least.unwrap_or(0));
-    }
-    rings.sort_unstable();
-    let min = rings.iter().flatten().fold(IVec2::MAX, |min, &corner| min.min(corner.into()));
-    let mut walls = Walls::default();
-    for ring in rings {
-        walls.corners.extend(ring.into_iter().map(|corner| (IVec2::from(corner) - min).to_array()));
-        walls.ring_ends.push(walls.corners.len() as u32);
-    }
-    (walls, Grid { origin: [0, 1].map(|k| grid.origin[k] + i64::from(min[k])), ..grid })
 }

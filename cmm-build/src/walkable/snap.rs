@@ -4,6 +4,7 @@ use cmm_map::internal::{Grid, GridPoint};
 use rayon::prelude::*;
 
 use super::{Findings, Segment};
+use crate::box_tree::WORTH_A_THREAD;
 use crate::error::BuildError;
 use crate::level::{Level, Role};
 use crate::repair::RepairKind;
@@ -50,8 +51,12 @@ fn check_points(level: &Level) -> Result<(), BuildError> {
 
 /// The level's edges, with their ends rounded to the grid.
 pub fn snap(level: &Level, grid: Grid, findings: &mut Findings) -> Vec<Segment> {
-    let mut points: Vec<GridPoint> =
-        level.points.par_iter().map(|&at| (grid.to_steps(at) + 0.5).as_ivec2().to_array()).collect();
+    let mut points: Vec<GridPoint> = level
+        .points
+        .par_iter()
+        .with_min_len(WORTH_A_THREAD)
+        .map(|&at| (grid.to_steps(at) + 0.5).as_ivec2().to_array())
+        .collect();
     weld(&mut points, findings);
 
     let mut segments = Vec::with_capacity(points.len());

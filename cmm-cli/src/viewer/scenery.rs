@@ -51,7 +51,7 @@ fn floors(map: &CorridorMap) -> Vec<Value> {
 }
 
 pub fn level(map: &CorridorMap, storey: &Storey) -> Value {
-    let (axis, summary) = (map.axis(), map.summary());
+    let (axis, summary) = (map.in_order().axis(), map.summary());
     let lines = map.axis_lines();
     let pieces = lines
         .iter()

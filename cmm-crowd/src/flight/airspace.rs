@@ -35,7 +35,7 @@ impl Airspace {
         let rings = rings.chain(map.heights().iter().flat_map(|block| &block.rings));
         let edges = rings.flat_map(|ring| ring.iter().zip(ring.iter().cycle().skip(1))).map(|(&a, &b)| [a, b]);
         let face = |[a, b]: [DVec2; 2]| {
-            let aside = (b - a).perp().normalize_or_zero() * 8.0 * map.parts().grid.step();
+            let aside = (b - a).perp().normalize_or_zero() * 8.0 * map.grid().step();
             let beside =
                 [0.1, 0.5, 0.9].into_iter().flat_map(|share| [aside, -aside].map(|aside| a.lerp(b, share) + aside));
             ([a, b], beside.map(|point| space.roof_at(point)).fold(0.0, f64::max))

@@ -96,12 +96,12 @@ impl Floors {
 impl CorridorMap {
     /// The layers of a level with floors. A flat level has none.
     pub fn layers(&self) -> &[Layer] {
-        self.parts().annotations.floors.as_ref().map_or(&[], |plan| &plan.layers)
+        self.annotations().floors.as_ref().map_or(&[], |plan| &plan.layers)
     }
 
     /// Whether the level was a 3D scene with its y axis up. Its x and z are then the map's x and y.
     pub fn y_up(&self) -> bool {
-        self.parts().annotations.floors.as_ref().is_some_and(|plan| plan.y_up)
+        self.annotations().floors.as_ref().is_some_and(|plan| plan.y_up)
     }
 
     /// The index of a place's layer, and 0 on a flat map.

@@ -51,7 +51,7 @@ impl Features {
         Self {
             areas: BoxTree::new(map.areas().iter().map(|area| area.rings.iter().flatten().copied())),
             doors: BoxTree::new(map.doors().iter().map(|door| door.ends)),
-            tags: first_uses(map.parts().annotations.tags()),
+            tags: first_uses(map.annotations().tags()),
             door_names: first_uses(map.doors().iter().map(|door| door.name.as_str())),
             has_closed_door: map.doors().iter().any(|door| !door.is_open),
         }

@@ -1,51 +1,88 @@
-//! What searches and casts read, derived once from a map. None of it depends on a radius.
+//! What searches and casts read, derived from a map and repaired when that is edited. None of it depends on a radius.
 
+mod beam;
 mod corners;
 mod features;
+mod pool;
+mod portals;
 mod sight;
+mod trees;
 mod walls;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use cmm_map::CorridorMap;
-use cmm_map::internal::{HalfId, NodeRole};
+pub use cmm_map::internal::NONE;
+use cmm_map::internal::{Axis, Edit, HalfId};
 use glam::DVec2;
 
-pub use corners::{Corner, Corners, angle_of};
+pub use beam::{Disc, Headings};
+pub use corners::{Alteration, Corner, Corners, angle_of};
 pub use features::{BoxTree, Features, crosses};
-pub use sight::{Look, Portals, Twigs};
+pub use pool::lengthen;
+use portals::{Portals, Sources};
+pub use sight::{Look, Twigs};
+use trees::Trees;
 pub use walls::WallGrid;
 
 use crate::sampler::PointSampler;
 
-/// Stands for no index.
-pub const NONE: u32 = u32::MAX;
-
+#[derive(Clone)]
 pub struct Atlas {
     pub map: CorridorMap,
     pub walls: WallGrid,
     pub corners: Corners,
     pub portals: Portals,
-    pub features: Features,
-    /// For each cell of a twig, the node of the core that its tree hangs from.
-    pub trees: Vec<u32>,
-    sampler: OnceLock<PointSampler>,
+    pub features: Arc<Features>,
+    pub trees: Trees,
+    sampler: Arc<OnceLock<PointSampler>>,
+}
+
+/// One way out of each node at the end of those cells that are there.
+fn nodes_of(axis: &Axis, cells: &[u32]) -> Vec<HalfId> {
+    let halves = cells.iter().filter(|&&cell| axis.is_live(cell)).flat_map(|&cell| HalfId::both(cell));
+    let mut ways = Vec::from_iter(halves.map(|half| u64::from(axis.half(half).origin) << 32 | u64::from(half.0)));
+    ways.sort_unstable();
+    ways.dedup_by_key(|way| *way >> 32);
+    ways.into_iter().map(|way| HalfId(way as u32)).collect()
 }
 
 impl Atlas {
     pub fn new(map: &CorridorMap) -> Self {
-        let mut trees = vec![NONE; map.axis().cell_count() as usize];
-        for cell in map.skeleton().core.len()..trees.len() {
-            let base = map.axis().half(HalfId::along(cell as u32).twin()).origin;
-            trees[cell] = match map.skeleton().roles[base as usize] {
-                NodeRole::Twig { cell } => trees[cell as usize],
-                _ => base,
-            };
+        let (axis, walls, mut trees) = (map.axis(), WallGrid::new(map), Trees::default());
+        let mut ways = vec![HalfId(NONE); axis.nodes.len()];
+        axis.cell_ids().flat_map(HalfId::both).for_each(|half| ways[axis.half(half).origin as usize] = half);
+        ways.retain(|way| way.0 != NONE);
+        trees.repair(axis, ways);
+        let corners = Corners::new(axis, walls.wall_count(), &trees);
+        let portals = Portals::new(Sources { axis, corners: &corners, trees: &trees });
+        let features = Arc::new(Features::new(map));
+        Self { map: map.clone(), walls, corners, portals, features, trees, sampler: Arc::default() }
+    }
+
+    /// Goes on to the map that some patches have made of its own.
+    pub fn repair(&mut self, map: &CorridorMap, edits: &[Arc<Edit>]) -> Vec<Alteration> {
+        let (old, axis) = (std::mem::replace(&mut self.map, map.clone()), map.axis());
+        self.sampler = Arc::default();
+        match edits
+            .iter()
+            .map(|edit| Some((&edit.rewritten.walls, edit.rewritten.buckets.as_ref()?)))
+            .collect::<Option<Vec<_>>>()
+        {
+            Some(patches) => patches.into_iter().for_each(|(walls, spans)| self.walls.repair(map, walls, spans)),
+            None => self.walls = WallGrid::new(map),
         }
-        let corners = Corners::new(map, &trees);
-        let portals = Portals::new(map, &corners, &trees);
-        let (walls, features) = (WallGrid::new(map), Features::new(map));
-        Self { map: map.clone(), walls, corners, portals, features, trees, sampler: OnceLock::new() }
+        let mut cells = Vec::from_iter(edits.iter().flat_map(|edit| &edit.rewritten.cells).copied());
+        cells.extend(self.trees.repair(axis, nodes_of(axis, &cells)));
+        cells.sort_unstable();
+        cells.dedup();
+        let alterations = self.corners.repair([old.axis(), axis], &cells, &self.trees);
+        self.portals.repair(
+            Sources { axis, corners: &self.corners, trees: &self.trees },
+            &cells,
+            &nodes_of(axis, &cells),
+        );
+        alterations
     }
 
     /// Whether a disc that fits at the first point gets straight to the second. Each comes with a
@@ -68,7 +105,7 @@ impl Atlas {
 }
 
 /// A character's radius, as the geometry uses it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Girth {
     /// How far a path keeps from a corner. It is a hair under the radius, so that a gap of exactly
     /// the diameter is open, and never 0, so that no line passes exactly through a wall's end.

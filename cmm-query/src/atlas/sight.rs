@@ -1,44 +1,18 @@
 //! Which corners can be seen from a point.
-//!
-//! A *portal* is the chord between the two nearest wall points where a cell starts. Portals never
-//! cross, and cut the map into convex rooms, so a cone of sight only narrows from one to the next.
 
 use std::hint::select_unpredictable;
 
 use cmm_map::CorridorMap;
-use cmm_map::internal::{HalfId, NodeRole};
+use cmm_map::internal::HalfId;
 use glam::DVec2;
 
+use super::portals::{Fork, Portals};
 use super::{Corners, NONE};
 
-#[derive(Clone, Copy)]
-struct Portal {
-    /// Left, then right.
-    feet: [DVec2; 2],
-    /// The corner that each foot is, if it is one and the portal before did not have it.
-    corners: [u32; 2],
-    half: HalfId,
-    next: Fork,
-}
-
-/// The portals that follow one. Those that lead down into a twig come last.
-#[derive(Clone, Copy, Default)]
-struct Fork {
-    first: u32,
-    /// Without those, and with them.
-    counts: [u32; 2],
-    tree: u32,
-}
-
-pub struct Portals {
-    list: Vec<Portal>,
-    /// For each half.
-    after: Vec<Fork>,
-}
-
 /// The twig trees to look into. A path enters only those that it starts or ends in.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub enum Twigs {
+    #[default]
     All,
     Only([u32; 2]),
 }
@@ -65,56 +39,6 @@ pub struct Look {
 }
 
 impl Portals {
-    pub fn new(map: &CorridorMap, corners: &Corners, trees: &[u32]) -> Self {
-        let axis = map.axis();
-        let corners_of = |id: HalfId| {
-            [id.twin(), id]
-                .map(|id| axis.half(id).site)
-                .map(|site| if site.is_corner() { corners.index_of[site.index()] } else { NONE })
-        };
-        let mut leads_to_corner = vec![false; trees.len()];
-        for cell in (map.skeleton().core.len()..trees.len()).rev() {
-            let id = HalfId::along(cell as u32);
-            leads_to_corner[cell] |= corners_of(id) != [NONE; 2];
-            if let NodeRole::Twig { cell: base } = map.skeleton().roles[axis.half(id.twin()).origin as usize] {
-                leads_to_corner[base as usize] |= leads_to_corner[cell];
-            }
-        }
-        let tree_of = |id: HalfId| if id.is_along() { NONE } else { trees[id.cell() as usize] };
-        let branches = |id: HalfId| {
-            let round = std::iter::successors(Some(axis.half(id).next), |&way| Some(axis.half(way.twin()).next));
-            round
-                .take_while(move |&way| way != id.twin())
-                .filter(|&way| tree_of(way) == NONE || leads_to_corner[way.cell() as usize])
-        };
-
-        let (mut list, mut after) = (Vec::new(), Vec::with_capacity(axis.halves.len()));
-        for id in (0..axis.halves.len() as u32).map(HalfId) {
-            let first = list.len() as u32;
-            let known = corners_of(id);
-            let fresh = |way| corners_of(way).map(|corner| if known.contains(&corner) { NONE } else { corner });
-            let tree = branches(id).map(tree_of).min().unwrap_or(NONE);
-            let [along, down] =
-                [true, false].map(|is_along| branches(id).filter(move |&way| (tree_of(way) == NONE) == is_along));
-            let along_count = along.clone().count() as u32;
-            for mut way in along.chain(down) {
-                /// A ring of cells with no fork and no corner must not be skipped for ever.
-                const MOST_SKIPPED: usize = 16;
-                // A portal with no fork behind it and no new corner shows nothing.
-                for _ in 0..MOST_SKIPPED {
-                    let mut ahead = branches(way);
-                    let (Some(only), None, [NONE, NONE]) = (ahead.next(), ahead.next(), fresh(way)) else { break };
-                    way = only;
-                }
-                let feet = [axis.half(way.twin()).last_foot(), axis.half(way).foot];
-                list.push(Portal { feet, corners: fresh(way), half: way, next: Fork::default() });
-            }
-            after.push(Fork { first, counts: [along_count, list.len() as u32 - first], tree });
-        }
-        list.iter_mut().for_each(|portal| portal.next = after[portal.half.0 as usize]);
-        Self { list, after }
-    }
-
     /// Fills `look` for an eye in the half `home`.
     pub fn look(&self, map: &CorridorMap, corners: &Corners, eye: DVec2, home: HalfId, twigs: Twigs, look: &mut Look) {
         let (axis, tolerance) = (map.axis(), map.tolerance());
@@ -122,9 +46,8 @@ impl Portals {
         let (mut queued, mut sighted) = (0, 0);
         sightings.resize(sightings.len().max(2), NONE);
         for way in [home, home.twin()] {
-            let site = axis.half(way).site;
-            sightings[sighted] = corners.index_of[site.index()];
-            sighted += usize::from(site.is_corner() && sightings[sighted] != NONE);
+            sightings[sighted] = corners.of_half(axis, way);
+            sighted += usize::from(sightings[sighted] != NONE);
             enqueue(queue, &mut queued, self.after[way.0 as usize], twigs, Cone::default(), true);
         }
 

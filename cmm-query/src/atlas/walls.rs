@@ -1,15 +1,17 @@
 //! Moves a disc along a line until it meets a wall.
 
 use cmm_map::CorridorMap;
-use cmm_map::internal::{Floors, HalfId, Layout, Site};
-use glam::{DVec2, IVec2};
+use cmm_map::internal::{Floors, HalfId, Layout, Listing, Site, Span, Wall};
+use glam::DVec2;
+
+use super::pool::lengthen;
 
 /// For each bucket, the walls that are nearest to some point of it. A disc can only touch the wall
 /// nearest to its centre, so the buckets along the centre's line serve every radius.
+#[derive(Clone)]
 pub struct WallGrid {
     layout: Layout,
-    starts: Vec<u32>,
-    entries: Vec<u32>,
+    entries: Listing,
     /// Each has the walkable side on its left.
     walls: Vec<[DVec2; 2]>,
     tolerance: f64,
@@ -75,30 +77,55 @@ impl Track {
     }
 }
 
+fn ends_of(map: &CorridorMap, walls: &[Wall], wall: usize) -> [DVec2; 2] {
+    let end = walls.get(walls[wall].next as usize).unwrap_or(&walls[wall]);
+    [walls[wall].start, end.start].map(|corner| map.grid().corner(corner))
+}
+
+/// The walls of a bucket's cells, some more than once.
+fn walls_near(map: &CorridorMap, bucket: Span) -> impl Iterator<Item = usize> {
+    let halves = map.buckets().cells_in(bucket).iter().flat_map(|&cell| HalfId::both(cell));
+    halves.map(|half| map.axis().half(half).site.index())
+}
+
 impl WallGrid {
     pub fn new(map: &CorridorMap) -> Self {
-        let (parts, buckets) = (map.parts(), map.buckets());
-        let at = |corner: u32| parts.grid.to_level(IVec2::from(parts.walls.corners[corner as usize]).into());
-        let walls: Vec<_> =
-            parts.walls.successors().into_iter().zip(0..).map(|(end, start)| [at(start), at(end)]).collect();
-        let (mut starts, mut entries, mut listed_in) = (vec![0], Vec::new(), vec![usize::MAX; walls.len()]);
-        for bucket in 0..buckets.layout.count() {
-            let halves =
-                buckets.cells_in(bucket).iter().flat_map(|&cell| [HalfId::along(cell), HalfId::along(cell).twin()]);
-            let walls = halves.map(|id| map.axis().half(id).site.index());
-            entries.extend(
-                walls.filter(|&wall| std::mem::replace(&mut listed_in[wall], bucket) != bucket).map(|wall| wall as u32),
-            );
-            starts.push(entries.len() as u32);
+        let (linked, layout) = (map.walls(), map.buckets().layout);
+        let mut walls = Vec::with_capacity(linked.len() + linked.len() / 4);
+        walls.extend((0..linked.len()).map(|wall| ends_of(map, &linked, wall)));
+        let (mut listed_in, mut count) = (vec![0; walls.len()], 0_usize);
+        let entries = Listing::new(layout.size(), |bucket, list| {
+            count += 1;
+            let fresh = walls_near(map, bucket).filter(|&wall| std::mem::replace(&mut listed_in[wall], count) != count);
+            list.extend(fresh.map(|wall| wall as u32));
+        });
+        Self { layout, entries, walls, tolerance: map.tolerance() }
+    }
+
+    /// For a patch of its map that has kept the layout of the buckets.
+    pub fn repair(&mut self, map: &CorridorMap, walls: &[u32], spans: &[Span]) {
+        let linked = map.walls();
+        lengthen(&mut self.walls, linked.len(), [DVec2::ZERO; 2]);
+        walls.iter().for_each(|&wall| self.walls[wall as usize] = ends_of(map, &linked, wall as usize));
+        let mut own = Vec::new();
+        for &span in spans {
+            self.entries.rewrite(span, |bucket, _, list| {
+                own.clear();
+                own.extend(walls_near(map, bucket).map(|wall| wall as u32));
+                own.sort_unstable();
+                own.dedup();
+                list.extend(&own);
+            });
         }
-        Self { layout: buckets.layout, starts, entries, walls, tolerance: map.tolerance() }
+    }
+
+    pub fn wall_count(&self) -> usize {
+        self.walls.len()
     }
 
     #[inline]
-    fn walls_in(&self, [first, last]: [usize; 2]) -> impl Iterator<Item = &[DVec2; 2]> {
-        self.entries[self.starts[first] as usize..self.starts[last + 1] as usize]
-            .iter()
-            .map(|&wall| &self.walls[wall as usize])
+    fn walls_in(&self, span: Span) -> impl Iterator<Item = &[DVec2; 2]> {
+        self.entries.within(span).iter().map(|&wall| &self.walls[wall as usize])
     }
 
     /// Whether a disc that fits at `from` gets to `to`. The radius must be above 0.
@@ -119,10 +146,7 @@ impl WallGrid {
         radius: f64,
     ) -> impl Iterator<Item = (f64, DVec2)> {
         let track = Track::new(from, to);
-        let entries = self
-            .layout
-            .rows_along(from, to)
-            .flat_map(|[first, last]| &self.entries[self.starts[first] as usize..self.starts[last + 1] as usize]);
+        let entries = self.layout.rows_along(from, to).flat_map(|span| self.entries.within(span));
         entries.filter_map(move |&index| {
             let wall = track.beside(&self.walls[index as usize], radius + self.tolerance)?;
             let (distance, normal) = track.contact(wall, radius, self.tolerance).or_else(|| {

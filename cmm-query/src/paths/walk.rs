@@ -1,11 +1,12 @@
 //! A stretch of a route between links, and the part of the axis that it follows.
 
 use cmm_map::internal::{Cell, HalfId};
-use cmm_map::{AxisPoint, Location};
+use cmm_map::{AxisPoint, CorridorMap, Location};
 use glam::DVec2;
 
 use super::Path;
 use crate::atlas::{Atlas, NONE};
+use crate::error::QueryError;
 use crate::pulley::{Bend, step_for, trace};
 use crate::route::{Route, Router};
 
@@ -31,8 +32,14 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    pub fn along(route: &Route) -> Self {
-        Self { halves: route.halves().collect(), span: [route.start_t, route.end_t], ..Self::default() }
+    /// The shortest way along the axis.
+    pub fn along_axis(map: &CorridorMap, ends: [Location; 2], radius: f64) -> Result<Self, QueryError> {
+        let (ordered, mut route) = (map.in_order(), Route::default());
+        let moved = |end: Location| if map.is_patched() { ordered.locate(end.point()) } else { Some(end) };
+        let (start, goal) = moved(ends[0]).zip(moved(ends[1])).ok_or(QueryError::Unreachable)?;
+        Router::new(ordered, 0.0).route(&start, &goal, radius, &mut route)?;
+        let halves = route.halves().map(|half| map.own_half(half)).collect();
+        Ok(Self { halves, span: [route.start_t, route.end_t], ..Self::default() })
     }
 
     /// The part of a half that is travelled.
@@ -76,7 +83,7 @@ impl Walk<'_> {
         let from = |other: usize| (pulley.centre - self.bends[other].pulley.centre).normalize_or_zero();
         let is_end = bend == 0 || bend + 1 == self.bends.len();
         let outwards = if is_end { DVec2::ZERO } else { (from(bend - 1) + from(bend + 1)).normalize_or_zero() };
-        let point = pulley.centre + outwards * map.parts().grid.step() / 10.0;
+        let point = pulley.centre + outwards * map.grid().step() / 10.0;
         (point, map.layer_at(half, point))
     }
 
@@ -128,11 +135,10 @@ impl Walk<'_> {
     /// For when rounding has lost the guide among cells of no size.
     #[cold]
     fn find_legs_by_search(&self, scratch: &mut Scratch) {
-        let (map, mut route) = (&self.atlas.map, Route::default());
-        let ends = self.ends()[0].zip(self.ends()[1]);
-        if ends.is_some_and(|(start, goal)| Router::new(map, 0.0).route(&start, &goal, self.radius, &mut route).is_ok())
+        if let [Some(start), Some(goal)] = self.ends()
+            && let Ok(found) = Scratch::along_axis(&self.atlas.map, [start, goal], self.radius)
         {
-            (scratch.halves, scratch.span) = (route.halves().collect(), [route.start_t, route.end_t]);
+            (scratch.halves, scratch.span) = (found.halves, found.span);
         }
     }
 

@@ -4,7 +4,7 @@ use super::labels::Label;
 use super::stations::Exit;
 use super::tangents::{Tangents, Touch, from_point};
 use super::{GRAZE, Search};
-use crate::atlas::NONE;
+use crate::atlas::{Atlas, NONE};
 
 /// A way must be shorter than another by this share to count as better.
 const NOISE: f64 = 1e-7;
@@ -29,7 +29,7 @@ impl Search {
     }
 
     #[inline]
-    fn is_beaten(&mut self, label: &Label) -> bool {
+    fn is_beaten(&mut self, atlas: &Atlas, label: &Label) -> bool {
         let slot = *self.labels.slot(label.at.node);
         if self.is_plain() {
             return slot.potential <= self.potential(label) + NOISE * label.cost;
@@ -39,19 +39,18 @@ impl Search {
             let most = label.cost * (1.0 + NOISE);
             let is_better = other.at.angle <= label.at.angle + GRAZE
                 && other.cost <= most
-                && other.cost + self.cost_round(other.at, label.at.angle) <= most;
+                && other.cost + self.cost_round(atlas, other.at, label.at.angle) <= most;
             (next, better) = (other.earlier, better + u32::from(is_better));
         }
         better >= self.ways
     }
 
     /// The cost of following an arc from a touch to an angle.
-    fn cost_round(&mut self, from: Touch, angle: f32) -> f64 {
+    fn cost_round(&mut self, atlas: &Atlas, from: Touch, angle: f32) -> f64 {
         const LONGEST_CHORD: f32 = 0.3;
         let sweep = (angle - from.angle).max(0.0);
         let length = self.girth.bend * f64::from(sweep);
-        let (Some(terrain), Some(corner)) = (&mut self.terrain, self.atlas.corners.list.get(from.corner as usize))
-        else {
+        let (Some(terrain), Some(corner)) = (&mut self.terrain, atlas.corners.list.get(from.corner as usize)) else {
             return length;
         };
         let chords = (sweep / LONGEST_CHORD).ceil().max(1.0);
@@ -65,20 +64,20 @@ impl Search {
 
     /// Finds out whether a label's last line is clear, and what it costs. Returns whether the label
     /// is to be taken up now.
-    pub(super) fn check(&mut self, tangents: &Tangents, index: u32) -> bool {
+    pub(super) fn check(&mut self, atlas: &Atlas, tangents: &Tangents, index: u32) -> bool {
         let mut label = self.labels.list[index as usize];
-        if self.is_beaten(&label) {
+        if self.is_beaten(atlas, &label) {
             return false;
         }
         let parent = self.labels.list[label.parent as usize];
-        let (from, to) = (self.pulley(parent.at), self.pulley(label.at));
+        let (from, to) = (self.pulley(atlas, parent.at), self.pulley(atlas, label.at));
         let (heading, length) = from.tangent_to(to).unwrap_or_default();
         let ends = [from.touch(heading), to.touch(heading)];
         // A cast must start where the disc is known to fit.
-        let [start, end] = [(ends[0], self.half(parent.at)), (ends[1], self.half(label.at))];
+        let [start, end] = [(ends[0], self.half(atlas, parent.at)), (ends[1], self.half(atlas, label.at))];
         let is_clear = match (parent.at.corner, label.at.corner) {
-            (NONE, _) => self.atlas.is_clear([start, end], self.girth.solid),
-            (_, NONE) => self.atlas.is_clear([end, start], self.girth.solid),
+            (NONE, _) => atlas.is_clear([start, end], self.girth.solid),
+            (_, NONE) => atlas.is_clear([end, start], self.girth.solid),
             _ => true,
         };
         if !is_clear {
@@ -87,11 +86,12 @@ impl Search {
         if let Some(terrain) = &mut self.terrain {
             // The costs of lines and arcs must be taken between the same points, or a door could slip between them.
             let joint = |at: Touch, end| {
-                self.atlas.corners.list.get(at.corner as usize).map_or(end, |corner| at.point(corner, self.girth))
+                atlas.corners.list.get(at.corner as usize).map_or(end, |corner| at.point(corner, self.girth))
             };
             let line = [joint(Touch { angle: label.departure, ..parent.at }, ends[0]), joint(label.at, ends[1])];
-            label.cost = parent.cost + terrain.mean_rate(line) * length + self.cost_round(parent.at, label.departure);
-            if !label.cost.is_finite() || self.is_beaten(&label) {
+            label.cost =
+                parent.cost + terrain.mean_rate(line) * length + self.cost_round(atlas, parent.at, label.departure);
+            if !label.cost.is_finite() || self.is_beaten(atlas, &label) {
                 return false;
             }
         }
@@ -104,11 +104,11 @@ impl Search {
     }
 
     #[inline]
-    fn offer(&mut self, tangents: &Tangents, label: Label) {
-        if self.is_beaten(&label) {
+    fn offer(&mut self, atlas: &Atlas, tangents: &Tangents, label: Label) {
+        if self.is_beaten(atlas, &label) {
             return;
         }
-        let estimate = label.cost + self.estimate.of(tangents, label.at, self.pulley(label.at).centre);
+        let estimate = label.cost + self.estimate.of(tangents, label.at, self.pulley(atlas, label.at).centre);
         let index = self.labels.add(label);
         if label.is_checked {
             self.labels.accept(index, self.potential(&label));
@@ -116,7 +116,7 @@ impl Search {
         self.labels.push(index, estimate);
     }
 
-    pub(super) fn expand_corner(&mut self, tangents: &Tangents, index: u32) {
+    pub(super) fn expand_corner(&mut self, atlas: &Atlas, tangents: &Tangents, index: u32) {
         let here = self.labels.list[index as usize];
         let (node, rate, bend) =
             (here.at.node, self.terrain.as_ref().map_or(1.0, |terrain| terrain.least_rate()), self.girth.bend);
@@ -125,15 +125,23 @@ impl Search {
             let cost = here.cost + rate * (bend * f64::from((departure - here.at.angle).max(0.0)) + length);
             Label { cost, at, parent: index, departure, link: NONE, earlier: NONE, is_checked }
         };
-        for line in tangents.after(&self.atlas, here.at, &mut self.look) {
+        for line in tangents.after(atlas, here.at, &mut self.look) {
             if self.twigs.admit(line.tree) {
-                self.offer(tangents, onward(line.departure, line.length.into(), line.to, self.terrain.is_none()));
+                self.offer(
+                    atlas,
+                    tangents,
+                    onward(line.departure, line.length.into(), line.to, self.terrain.is_none()),
+                );
             }
         }
 
         let leave = |this: &mut Self, exit: Exit| {
             if is_taut(exit.from.angle) {
-                this.offer(tangents, onward(exit.from.angle, exit.length, this.at_place(exit.station as usize), false));
+                this.offer(
+                    atlas,
+                    tangents,
+                    onward(exit.from.angle, exit.length, this.at_place(exit.station as usize), false),
+                );
             }
         };
         let mut next = self.labels.slot(node).exit;
@@ -147,7 +155,7 @@ impl Search {
         }
     }
 
-    pub(super) fn expand_place(&mut self, tangents: &Tangents, index: u32, place: usize) {
+    pub(super) fn expand_place(&mut self, atlas: &Atlas, tangents: &Tangents, index: u32, place: usize) {
         let (here, eye) = (self.labels.list[index as usize], self.places[place]);
         let rate = self.terrain.as_ref().map_or(1.0, |terrain| terrain.least_rate());
         let onward = |at, length: f64| Label {
@@ -159,14 +167,16 @@ impl Search {
             ..here
         };
 
-        let (atlas, mut look) = (self.atlas.clone(), std::mem::take(&mut self.look));
+        let mut look = std::mem::take(&mut self.look);
         atlas.portals.look(&atlas.map, &atlas.corners, eye.point(), eye.half(), self.twigs, &mut look);
-        from_point(&atlas, self.girth, eye.point(), &look, |touch, length| self.offer(tangents, onward(touch, length)));
+        from_point(atlas, self.girth, eye.point(), &look, |touch, length| {
+            self.offer(atlas, tangents, onward(touch, length))
+        });
         self.look = look;
         // `begin` has tried the straight line to a single goal.
         let others = if self.is_plain() && self.places.len() == 2 { 0 } else { self.places.len() - 1 };
         for other in (0..others).filter(|&other| other != place) {
-            self.offer(tangents, onward(self.at_place(other), self.places[other].point().distance(eye.point())));
+            self.offer(atlas, tangents, onward(self.at_place(other), self.places[other].point().distance(eye.point())));
         }
 
         let hop =
@@ -175,6 +185,7 @@ impl Search {
             let cost = here.cost + terrain.cost_of_link(hop.link);
             if cost.is_finite() {
                 self.offer(
+                    atlas,
                     tangents,
                     Label { cost, link: hop.link, is_checked: true, ..onward(self.at_place(hop.to as usize), 0.0) },
                 );

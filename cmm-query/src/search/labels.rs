@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::tangents::Touch;
-use crate::atlas::NONE;
+use crate::atlas::{NONE, lengthen};
 
 /// One way to a node or a station.
 #[derive(Clone, Copy)]
@@ -53,7 +53,7 @@ impl Labels {
             *self = Self::default();
         }
         self.search += 1;
-        self.slots.resize(slot_count.max(self.slots.len()), FRESH);
+        lengthen(&mut self.slots, slot_count, FRESH);
         self.list.clear();
         self.open.clear();
     }

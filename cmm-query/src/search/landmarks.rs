@@ -1,13 +1,16 @@
 //! Lower bounds on a distance, from the true distances of every arc to a few far points.
+//!
+//! They stay the distances on the map that they were measured on, and hold for as long as no way is open that was closed then.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use cmm_map::Location;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::tangents::{Tangent, Tangents, Touch, from_point, turn_of};
-use crate::atlas::{Atlas, Girth, Look, Twigs};
+use crate::atlas::{Atlas, Girth, Look, Twigs, lengthen};
 
 const COUNT: usize = 15;
 
@@ -16,12 +19,17 @@ const COUNT: usize = 15;
 #[repr(C, align(64))]
 struct Row {
     distances: [f32; COUNT],
-    /// Of that point, on the arc's even node. Not a number if no tangent touches the arc.
+    /// Of that point, on the arc's even node. Not a number if the distances were not measured.
     angle: f32,
 }
 
+const UNMEASURED: Row = Row { distances: [0.0; COUNT], angle: f32::NAN };
+
+#[derive(Clone)]
 pub struct Landmarks {
     rows: Vec<Row>,
+    /// For the arcs that edits have made or opened, the least and the most that the distances can be.
+    brackets: FxHashMap<u32, [Row; 2]>,
     bend: f32,
 }
 
@@ -57,7 +65,8 @@ impl Landmarks {
             .flatten_iter()
             .collect();
         probes.sort_by_key(|probe| probe.region);
-        let mut rows = vec![Row { distances: [0.0; COUNT], angle: f32::NAN }; atlas.corners.arc_count()];
+        let mut rows = Vec::new();
+        lengthen(&mut rows, atlas.corners.arc_count(), UNMEASURED);
         let mut field = Field { potentials: vec![(f64::INFINITY, 0.0); 2 * rows.len()], reached: Vec::new() };
         // Each region gets landmarks of its own, each as far as can be from those before it.
         for region in probes.chunk_by(|a, b| a.region == b.region) {
@@ -73,29 +82,72 @@ impl Landmarks {
                 }
             }
         }
-        Self { rows, bend: tangents.girth.bend as f32 }
+        Self { rows, brackets: FxHashMap::default(), bend: tangents.girth.bend as f32 }
     }
 
     pub fn bytes(&self) -> usize {
         size_of_val(&*self.rows)
     }
 
-    /// The row of a touch, and the length of arc between the two.
+    /// Takes the corners whose arcs an edit has changed, with their tangents. A distance differs along
+    /// a tangent by no more than its length, so each end brackets the other.
+    pub fn bracket(&mut self, atlas: &Atlas, needed: f64, corners: &[(u32, &[Tangent])]) {
+        let open = |touch: Touch| {
+            let angle = touch.angle * turn_of(touch.node) as f32;
+            [f32::NEG_INFINITY, f32::INFINITY].map(|distance| Row { distances: [distance; COUNT], angle })
+        };
+        lengthen(&mut self.rows, atlas.corners.arc_count(), UNMEASURED);
+        for &(corner, lines) in corners {
+            for arc in atlas.corners.arcs(corner, needed) {
+                self.rows[arc as usize] = UNMEASURED;
+                self.brackets.remove(&arc);
+            }
+            self.brackets.extend(middles(corner, lines).into_iter().map(|touch| (touch.node / 2, open(touch))));
+        }
+        // The second round carries the bounds from new corner to new corner.
+        for &(corner, lines) in [corners; 2].into_iter().flatten() {
+            for (line, [from, to]) in lines
+                .iter()
+                .flat_map(|line| [(line, [line.to, line.start(corner)]), (line, [line.start(corner), line.to])])
+            {
+                if self.rows[to.node as usize / 2].angle.is_nan() {
+                    let mut bracket = self.brackets.get(&(to.node / 2)).copied().unwrap_or(open(to));
+                    let (own, slack) = self.row(from);
+                    let reach = line.length + slack + self.slack(&bracket[0], to);
+                    for landmark in (0..COUNT).filter(|_| !reach.is_nan()) {
+                        let [least, most] = bracket.each_mut().map(|row| &mut row.distances[landmark]);
+                        (*least, *most) = (least.max(own[0][landmark] - reach), most.min(own[1][landmark] + reach));
+                    }
+                    self.brackets.insert(to.node / 2, bracket);
+                }
+            }
+        }
+    }
+
+    /// The length of arc between a touch and the point of its row.
     #[inline]
-    fn row(&self, touch: Touch) -> (&[f32; COUNT], f32) {
+    fn slack(&self, row: &Row, touch: Touch) -> f32 {
+        self.bend * (touch.angle * turn_of(touch.node) as f32 - row.angle).abs()
+    }
+
+    /// The least and the most distances of a touch's arc, and its slack.
+    #[inline]
+    fn row(&self, touch: Touch) -> ([&[f32; COUNT]; 2], f32) {
         let row = &self.rows[touch.node as usize / 2];
-        (&row.distances, self.bend * (touch.angle * turn_of(touch.node) as f32 - row.angle).abs())
+        let bracket = row.angle.is_nan().then(|| self.brackets.get(&(touch.node / 2))).flatten();
+        let rows = bracket.map_or([row; 2], <[Row; 2]>::each_ref);
+        (rows.map(|row| &row.distances), self.slack(rows[0], touch))
     }
 
     /// Allows for the goal's being reached from a touch by a line of this length.
     #[inline]
     pub fn add_exit(&self, Bearings([least, most]): &mut Bearings, touch: Touch, length: f64) {
-        let (distances, slack) = self.row(touch);
+        let ([low, high], slack) = self.row(touch);
         let reach = length as f32 - slack;
         if !reach.is_nan() {
             for landmark in 0..COUNT {
-                least[landmark] = -greater(-least[landmark], -distances[landmark] - reach);
-                most[landmark] = greater(most[landmark], distances[landmark] - reach);
+                least[landmark] = -greater(-least[landmark], -low[landmark] - reach);
+                most[landmark] = greater(most[landmark], high[landmark] - reach);
             }
         }
     }
@@ -103,10 +155,10 @@ impl Landmarks {
     /// The goal is at least this far from a touch, if this is a number.
     #[inline]
     pub fn bound(&self, Bearings([least, most]): &Bearings, touch: Touch) -> f32 {
-        let (distances, slack) = self.row(touch);
+        let ([low, high], slack) = self.row(touch);
         let mut bounds = [0.0; COUNT + 1];
         for landmark in 0..COUNT {
-            bounds[landmark] = greater(least[landmark] - distances[landmark], distances[landmark] - most[landmark]);
+            bounds[landmark] = greater(least[landmark] - high[landmark], low[landmark] - most[landmark]);
         }
         let quarter: [f32; 4] =
             std::array::from_fn(|k| greater(greater(bounds[k], bounds[k + 4]), greater(bounds[k + 8], bounds[k + 12])));
@@ -114,15 +166,19 @@ impl Landmarks {
     }
 }
 
-/// One probe in the middle of the touches of each of a corner's arcs.
+/// The middle of the touches of each of a corner's arcs, on its even node.
+fn middles(corner: u32, lines: &[Tangent]) -> Vec<Touch> {
+    let touches = lines.iter().map(|line| line.start(corner));
+    let mut touches = Vec::from_iter(touches.map(|touch| if touch.node & 1 == 0 { touch } else { touch.reversed() }));
+    touches.sort_by(|a, b| a.node.cmp(&b.node).then(a.angle.total_cmp(&b.angle)));
+    let middle = |own: &[Touch]| Touch { angle: own[0].angle.midpoint(own[own.len() - 1].angle), ..own[0] };
+    touches.chunk_by(|a, b| a.node == b.node).map(middle).collect()
+}
+
+/// One probe on each of a corner's arcs that has a tangent.
 fn probes_of(atlas: &Atlas, girth: Girth, index: u32, lines: &[Tangent], look: &mut Look) -> Vec<Probe> {
     let (map, corner) = (&atlas.map, &atlas.corners.list[index as usize]);
-    let touches = lines.iter().map(|line| Touch { corner: index, node: line.from, angle: line.departure });
-    let mut touches: Vec<Touch> =
-        touches.map(|touch| if touch.node & 1 == 0 { touch } else { touch.reversed() }).collect();
-    touches.sort_by(|a, b| a.node.cmp(&b.node).then(a.angle.total_cmp(&b.angle)));
-    let probe = |touches: &[Touch]| {
-        let touch = Touch { angle: touches[0].angle.midpoint(touches[touches.len() - 1].angle), ..touches[0] };
+    let probe = |touch: Touch| {
         let place = map.locate_near(corner.half, touch.point(corner, girth))?;
         let region = map.regions().region(map.axis().cell(place.half()).wider_node(), girth.solid);
         atlas.portals.look(map, &atlas.corners, place.point(), place.half(), Twigs::All, look);
@@ -140,7 +196,7 @@ fn probes_of(atlas: &Atlas, girth: Girth, index: u32, lines: &[Tangent], look: &
         });
         Some(Probe { touch, place, region, arrivals })
     };
-    touches.chunk_by(|a, b| a.node == b.node).filter_map(probe).collect()
+    middles(index, lines).into_iter().filter_map(probe).collect()
 }
 
 /// The shortest ways from one probe.

@@ -7,6 +7,7 @@ mod estimate;
 mod expand;
 mod labels;
 mod landmarks;
+mod repair;
 mod stations;
 mod tangents;
 
@@ -51,9 +52,11 @@ pub enum Progress {
 }
 
 /// One search, and the memory that the next one reuses.
+#[derive(Default)]
 pub struct Search {
-    atlas: Arc<Atlas>,
     girth: Girth,
+    /// The nodes of the corners come first, and then one for each place.
+    node_count: u32,
     terrain: Option<Terrain>,
     ways: u32,
     twigs: Twigs,
@@ -70,69 +73,50 @@ pub struct Search {
 }
 
 impl Search {
-    pub fn new(atlas: &Arc<Atlas>) -> Self {
-        Self {
-            atlas: atlas.clone(),
-            girth: Girth::new(&atlas.map, 0.0),
-            terrain: None,
-            ways: 1,
-            twigs: Twigs::All,
-            estimate: Estimate::default(),
-            stations: Stations::default(),
-            places: Vec::new(),
-            first_goal: 0,
-            goal_exits: Vec::new(),
-            labels: Labels::default(),
-            look: Look::default(),
-        }
-    }
-
-    /// The nodes of the corners come first, and then one for each place.
-    #[inline]
-    fn node_count(&self) -> u32 {
-        2 * self.atlas.corners.arc_count() as u32
+    /// Lets go of all that it has from an atlas.
+    pub fn forget_map(&mut self) {
+        (self.terrain, self.stations) = (None, Stations::default());
     }
 
     fn at_place(&self, place: usize) -> Touch {
-        Touch { corner: NONE, node: self.node_count() + place as u32, angle: 0.0 }
+        Touch { corner: NONE, node: self.node_count + place as u32, angle: 0.0 }
     }
 
     #[inline]
     fn place(&self, at: Touch) -> &Location {
-        &self.places[(at.node - self.node_count()) as usize]
+        &self.places[(at.node - self.node_count) as usize]
     }
 
     #[inline]
-    fn pulley(&self, at: Touch) -> Pulley {
-        match self.atlas.corners.list.get(at.corner as usize) {
+    fn pulley(&self, atlas: &Atlas, at: Touch) -> Pulley {
+        match atlas.corners.list.get(at.corner as usize) {
             Some(corner) => Pulley { centre: corner.point, radius: self.girth.bend * turn_of(at.node) },
             None => Pulley::point(self.place(at).point()),
         }
     }
 
     #[inline]
-    fn half(&self, at: Touch) -> HalfId {
-        self.atlas.corners.list.get(at.corner as usize).map_or_else(|| self.place(at).half(), |corner| corner.half)
+    fn half(&self, atlas: &Atlas, at: Touch) -> HalfId {
+        atlas.corners.list.get(at.corner as usize).map_or_else(|| self.place(at).half(), |corner| corner.half)
     }
 
-    pub fn begin(&mut self, tangents: &Tangents, task: Task) {
-        (self.girth, self.ways) = (tangents.girth, task.ways);
+    pub fn begin(&mut self, atlas: &Arc<Atlas>, tangents: &Tangents, task: Task) {
+        (self.girth, self.ways, self.node_count) = (tangents.girth, task.ways, 2 * atlas.corners.arc_count() as u32);
         self.places.clear();
-        self.terrain = task.rules.map(|rules| Terrain::new(&self.atlas, rules));
+        self.terrain = task.rules.map(|rules| Terrain::new(atlas, rules));
         if let Some(rules) = task.rules {
             let purpose = Purpose::new(self.girth, rules, task.backwards);
             if self.stations.purpose != Some(purpose) {
-                self.stations = Stations::new(&self.atlas, rules, purpose, &mut self.look);
+                self.stations = Stations::new(atlas, rules, purpose, &mut self.look);
             }
             self.places.extend(&self.stations.places);
         }
         self.first_goal = self.places.len();
         self.places.extend(task.goals.iter().chain([&task.start]));
-        self.labels.reset(self.node_count() as usize + self.places.len());
+        self.labels.reset(self.node_count as usize + self.places.len());
 
-        let atlas = &*self.atlas;
         self.twigs = match (task.goals, task.rules) {
-            ([goal], None) => Twigs::Only([goal, &task.start].map(|end| atlas.trees[end.half().cell() as usize])),
+            ([goal], None) => Twigs::Only([goal, &task.start].map(|end| atlas.trees.of_cell(end.half().cell()))),
             _ => Twigs::All,
         };
         self.estimate.reset(&task, self.terrain.as_ref(), &self.stations);
@@ -169,37 +153,37 @@ impl Search {
     }
 
     /// Goes on until a goal is reached or the budget, in labels taken up, is spent.
-    pub fn run(&mut self, tangents: &Tangents, budget: &mut u64) -> Progress {
+    pub fn run(&mut self, atlas: &Atlas, tangents: &Tangents, budget: &mut u64) -> Progress {
         while let Some(left) = budget.checked_sub(1) {
             *budget = left;
             let Some(index) = self.labels.pop() else { return Progress::Exhausted };
             let label = self.labels.list[index as usize];
-            let is_current = if label.is_checked { self.is_current(index) } else { self.check(tangents, index) };
+            let is_current = if label.is_checked { self.is_current(index) } else { self.check(atlas, tangents, index) };
             if !is_current {
                 continue;
             }
             if label.at.corner != NONE {
-                self.expand_corner(tangents, index);
+                self.expand_corner(atlas, tangents, index);
                 continue;
             }
-            let place = (label.at.node - self.node_count()) as usize;
+            let place = (label.at.node - self.node_count) as usize;
             if (self.first_goal..self.places.len() - 1).contains(&place) {
                 return Progress::Reached(place - self.first_goal, index);
             }
-            self.expand_place(tangents, index, place);
+            self.expand_place(atlas, tangents, index, place);
         }
         Progress::Paused
     }
 
     /// Fills `bends` with the way of a label, and returns its cost.
-    pub fn way_to(&self, label: u32, bends: &mut Vec<Bend>) -> f64 {
+    pub fn way_to(&self, atlas: &Atlas, label: u32, bends: &mut Vec<Bend>) -> f64 {
         let back = std::iter::successors(Some(&self.labels.list[label as usize]), |label| {
             self.labels.list.get(label.parent as usize)
         });
         bends.clear();
         bends.extend(back.map(|label| Bend {
-            pulley: self.pulley(label.at),
-            half: self.half(label.at),
+            pulley: self.pulley(atlas, label.at),
+            half: self.half(atlas, label.at),
             link: Some(label.link).filter(|&link| link != NONE),
         }));
         bends.reverse();

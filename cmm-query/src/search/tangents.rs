@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::GRAZE;
 use super::landmarks::Landmarks;
-use crate::atlas::{Atlas, Corner, Girth, Look, Twigs, angle_of};
+use crate::atlas::{Atlas, Corner, Girth, Look, Twigs, angle_of, lengthen};
 use crate::pulley::Pulley;
 
 /// Where a line meets a corner.
@@ -88,81 +88,114 @@ pub struct Tangent {
     pub tree: u32,
 }
 
-/// The tangents for one radius. Each corner's are found when they are first needed.
+impl Tangent {
+    /// Where it leaves a corner.
+    pub fn start(&self, corner: u32) -> Touch {
+        Touch { corner, node: self.from, angle: self.departure }
+    }
+}
+
+/// The tangents for one radius. Each corner's are found when they are first needed, unless they are packed.
+#[derive(Clone)]
 pub struct Tangents {
     pub girth: Girth,
-    by_corner: Box<[OnceLock<Box<[Tangent]>>]>,
-    /// Once they are all known: the tangents, and where each node's start.
-    packed: Vec<Tangent>,
-    starts: Vec<u32>,
+    pub(super) by_corner: Vec<OnceLock<Box<[Tangent]>>>,
+    /// All that there were when it was prepared, and where each node's start, if they still hold.
+    pub(super) packed: Vec<Tangent>,
+    pub(super) starts: Vec<u32>,
     pub landmarks: Option<Landmarks>,
+    /// The radius, and the generation of the map, if it has been prepared.
+    pub preparation: Option<(f64, u64)>,
 }
 
 impl Tangents {
     pub fn lazy(atlas: &Atlas, girth: Girth) -> Self {
-        let by_corner = atlas.corners.list.iter().map(|_| OnceLock::new()).collect();
-        Self { girth, by_corner, packed: Vec::new(), starts: Vec::new(), landmarks: None }
+        let mut by_corner = Vec::new();
+        lengthen(&mut by_corner, atlas.corners.list.len(), OnceLock::new());
+        Self { girth, by_corner, packed: Vec::new(), starts: Vec::new(), landmarks: None, preparation: None }
     }
 
-    pub fn prepared(atlas: &Atlas, girth: Girth) -> Self {
-        let corners = (0..atlas.corners.list.len() as u32).into_par_iter();
+    pub fn prepared(atlas: &Atlas, radius: f64) -> Self {
+        let (corners, girth) = ((0..atlas.corners.list.len() as u32).into_par_iter(), Girth::new(&atlas.map, radius));
         let lists: Vec<_> = corners.map_init(Look::default, |look, corner| find(atlas, girth, corner, look)).collect();
-        let packed = lists.concat();
-        let mut starts = vec![0; 2 * atlas.corners.arc_count() + 1];
-        packed.iter().for_each(|line| starts[line.from as usize + 1] += 1);
-        (1..starts.len()).for_each(|node| starts[node] += starts[node - 1]);
-        let mut table = Self { girth, by_corner: Box::default(), packed, starts, landmarks: None };
+        let (packed, mut starts) = (lists.concat(), Vec::new());
+        lengthen(&mut starts, 2 * atlas.corners.arc_count(), packed.len() as u32);
+        packed.iter().enumerate().rev().for_each(|(index, line)| starts[line.from as usize] = index as u32);
+        let preparation = Some((radius, atlas.map.generation()));
+        let mut table = Self { packed, starts, preparation, ..Self::lazy(atlas, girth) };
         table.landmarks = Some(Landmarks::new(atlas, &table, &lists));
         table
+    }
+
+    /// Those of a node, and then others.
+    #[inline]
+    pub(super) fn packed_from(&self, node: u32) -> Option<&[Tangent]> {
+        self.packed.get(*self.starts.get(node as usize)? as usize..)
     }
 
     /// The lines on which a path that arrives at a touch can leave and stay taut.
     #[inline]
     pub fn after(&self, atlas: &Atlas, at: Touch, look: &mut Look) -> impl Iterator<Item = &Tangent> + use<'_> {
-        let lines = if let Some(own) = self.by_corner.get(at.corner as usize) {
-            let lines = own.get_or_init(|| find(atlas, self.girth, at.corner, look));
+        let lines = self.packed_from(at.node).unwrap_or_else(|| {
+            let lines = self.by_corner[at.corner as usize].get_or_init(|| find(atlas, self.girth, at.corner, look));
             &lines[lines.partition_point(|line| line.from < at.node)..]
-        } else {
-            &self.packed[self.starts[at.node as usize] as usize..]
-        };
+        });
         lines.iter().take_while(move |line| (line.from == at.node) & (line.departure >= at.angle - GRAZE))
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&*self.packed) + size_of_val(&*self.starts) + self.landmarks.as_ref().map_or(0, Landmarks::bytes)
+        let lists = size_of_val(&*self.packed) + size_of_val(&*self.starts) + size_of_val(&*self.by_corner);
+        lists + self.landmarks.as_ref().map_or(0, Landmarks::bytes)
     }
 }
 
-/// A corner's tangents, by the node that they leave, and then the latest first.
+/// By the node that they leave, and then the latest first.
+pub(super) fn in_order(mut lines: Vec<Tangent>) -> Box<[Tangent]> {
+    lines.sort_by(|a, b| a.from.cmp(&b.from).then(b.departure.total_cmp(&a.departure)));
+    lines.into()
+}
+
+/// A corner's tangents, in order.
 #[cold]
-fn find(atlas: &Atlas, girth: Girth, index: u32, look: &mut Look) -> Box<[Tangent]> {
-    let own = &atlas.corners.list[index as usize];
-    // The line between two corners lies in the band that the disc sweeps, so they see each other.
-    atlas.portals.look(&atlas.map, &atlas.corners, own.point, own.half, Twigs::All, look);
-    let mut found = Vec::new();
-    for &other_index in &look.corners {
-        let other = &atlas.corners.list[other_index as usize];
-        for [own_side, other_side] in [[0, 0], [0, 1], [1, 0], [1, 1]] {
-            let tangent = || {
-                let from = Pulley { centre: own.point, radius: girth.bend * turn_of(own_side) };
-                let to = Pulley { centre: other.point, radius: girth.bend * turn_of(other_side) };
-                let (heading, length) = from.tangent_to(to).filter(|line| line.1 > 0.0)?;
-                let departure = Touch::new(atlas, girth, index, own_side, heading)?;
-                let arrival = Touch::new(atlas, girth, other_index, other_side, heading)?;
-                let start = from.touch(heading);
-                let is_clear = atlas.is_clear([(start, own.half), (to.touch(heading), other.half)], girth.solid)
-                    && atlas.map.locate_near(own.half, start).is_some_and(|here| here.clearance() >= girth.solid);
-                is_clear.then_some(Tangent {
-                    from: departure.node,
-                    departure: departure.angle,
-                    to: arrival,
-                    length: length as f32,
-                    tree: other.tree,
-                })
-            };
+pub(super) fn find(atlas: &Atlas, girth: Girth, index: u32, look: &mut Look) -> Box<[Tangent]> {
+    let (own, mut found) = (&atlas.corners.list[index as usize], Vec::new());
+    if own.is_live() {
+        // The line between two corners lies in the band that the disc sweeps, so they see each other.
+        atlas.portals.look(&atlas.map, &atlas.corners, own.point, own.half, Twigs::All, look);
+        look.corners.iter().for_each(|&other| add_between(atlas, girth, [index, other], &mut found));
+    }
+    in_order(found)
+}
+
+/// Adds the tangents from one corner to another.
+#[inline]
+pub(super) fn add_between(atlas: &Atlas, girth: Girth, indices: [u32; 2], found: &mut Vec<Tangent>) {
+    let [own, other] = indices.map(|index| &atlas.corners.list[index as usize]);
+    let (apart, distance) = (other.point - own.point, other.point.distance(own.point));
+    // A tangent that changes sides is turned from the line between the corners by no more than this allows for.
+    let may_touch = |corner: &Corner, turn: f64| {
+        (corner.normal.perp_dot(apart) * turn).max(0.0) + 2.0 * girth.bend >= (corner.least_cosine - 1e-9) * distance
+    };
+    for [own_side, other_side] in [[0, 0], [0, 1], [1, 0], [1, 1]] {
+        let tangent = || {
+            let from = Pulley { centre: own.point, radius: girth.bend * turn_of(own_side) };
+            let to = Pulley { centre: other.point, radius: girth.bend * turn_of(other_side) };
+            let (heading, length) = from.tangent_to(to).filter(|line| line.1 > 0.0)?;
+            let departure = Touch::new(atlas, girth, indices[0], own_side, heading)?;
+            let arrival = Touch::new(atlas, girth, indices[1], other_side, heading)?;
+            let start = from.touch(heading);
+            let is_clear = atlas.is_clear([(start, own.half), (to.touch(heading), other.half)], girth.solid)
+                && atlas.map.locate_near(own.half, start).is_some_and(|here| here.clearance() >= girth.solid);
+            is_clear.then_some(Tangent {
+                from: departure.node,
+                departure: departure.angle,
+                to: arrival,
+                length: length as f32,
+                tree: other.tree,
+            })
+        };
+        if may_touch(own, turn_of(own_side)) & may_touch(other, turn_of(other_side)) {
             found.extend(tangent());
         }
     }
-    found.sort_by(|a, b| a.from.cmp(&b.from).then(b.departure.total_cmp(&a.departure)));
-    found.into()
 }

@@ -224,7 +224,7 @@ fn profile(source: &Source, own: &file::Population, map: &CorridorMap) -> Result
         let unknown = || {
             source.at(
                 cost,
-                format!("the level has no tag {}; {}", quote(name), suggestion(name, map.parts().annotations.tags())),
+                format!("the level has no tag {}; {}", quote(name), suggestion(name, map.annotations().tags())),
             )
         };
         query = query.cost(map.tag(name).ok_or_else(unknown)?, source.within(name, cost, 0.0..=f64::INFINITY)?);

@@ -1,6 +1,6 @@
-use cmm_build::{BuildError, Editor};
+use cmm_build::{BuildError, Editor, ShapeId};
 use cmm_crowd::{Agent, Crowd, CrowdError, CrowdOptions, Event, Goal, Group};
-use cmm_query::{Planner, Query};
+use cmm_query::{Planner, Query, QueryError, Route, Scope, Variation};
 
 use super::*;
 
@@ -9,11 +9,11 @@ fn assert_same(edited: &CorridorMap, baked: &CorridorMap, seed: u64) {
         [edited, baked].map(|map| map.summary()).map(|summary| (summary.cells, summary.cycles, summary.junctions));
     assert!(edited.outline() == baked.outline(), "seed {seed}: the walls differ");
     assert_eq!(sizes[0], sizes[1], "seed {seed}");
-    for node in &baked.axis().nodes {
+    for node in &baked.in_order().axis().nodes {
         let is_same = |other: &cmm_map::internal::Node| {
             other.point.distance(node.point) < 1e-5 && (other.clearance - node.clearance).abs() < 1e-5
         };
-        assert!(edited.axis().nodes.iter().any(is_same), "seed {seed}: {node:?}");
+        assert!(edited.in_order().axis().nodes.iter().any(is_same), "seed {seed}: {node:?}");
     }
 }
 
@@ -24,27 +24,195 @@ fn room(obstacles: &[[f64; 4]]) -> Level {
     level
 }
 
+/// An editor on a cluttered room, which makes random batches of changes.
+struct Churn {
+    editor: Editor,
+    shapes: Vec<ShapeId>,
+    on_lattice: bool,
+    adds_ground: bool,
+}
+
+impl Churn {
+    fn new(seed: u64, random: &mut Random) -> Self {
+        let (mut level, on_lattice) = (room(&[]), seed.is_multiple_of(2));
+        let count = [25, 25, 3, 70][seed as usize / 2 % 4];
+        (0..count).for_each(|_| level.add_ring(Role::Obstacle, any_shape(random, 30.0, on_lattice)));
+        level.add_wall([[3.0, 15.0], [12.0, 15.0], [12.0, 22.0]]);
+        let editor = Editor::new(&bake(&level).unwrap()).unwrap();
+        Self { editor, shapes: Vec::new(), on_lattice, adds_ground: !seed.is_multiple_of(3) }
+    }
+
+    fn commit(&mut self, random: &mut Random) -> CorridorMap {
+        let Self { editor, shapes, on_lattice, .. } = self;
+        for _ in 0..random.random_range(1..4) {
+            let index = random.random_range(0..shapes.len().max(1));
+            match random.random_range(0..5) * usize::from(!shapes.is_empty()) {
+                2 if self.adds_ground => {
+                    shapes.push(editor.insert(Role::Walkable, any_shape(random, 31.0, *on_lattice)))
+                }
+                0..=2 => shapes.push(editor.insert(Role::Obstacle, any_shape(random, 30.0, *on_lattice))),
+                3 => editor.translate(shapes[index], [f64::from(random.random_range(-2..3)), 1.0]).unwrap(),
+                _ => editor.remove(shapes.swap_remove(index)).unwrap(),
+            }
+        }
+        editor.commit().unwrap().clone()
+    }
+}
+
 #[test]
 fn random_edits_equal_full_bakes() {
     for_seeds(24, |seed, random| {
-        let (mut level, on_lattice) = (room(&[]), seed % 2 == 0);
-        (0..25).for_each(|_| level.add_ring(Role::Obstacle, any_shape(random, 30.0, on_lattice)));
-        level.add_wall([[3.0, 15.0], [12.0, 15.0], [12.0, 22.0]]);
-        let (mut editor, mut shapes) = (Editor::new(&bake(&level).unwrap()).unwrap(), Vec::new());
-        for _ in 0..30 {
-            for _ in 0..random.random_range(1..4) {
-                let index = random.random_range(0..shapes.len().max(1));
-                match random.random_range(0..5) * usize::from(!shapes.is_empty()) {
-                    0 | 1 => shapes.push(editor.insert(Role::Obstacle, any_shape(random, 30.0, on_lattice))),
-                    2 => shapes.push(editor.insert(Role::Walkable, any_shape(random, 31.0, on_lattice))),
-                    3 => editor.translate(shapes[index], [f64::from(random.random_range(-2..3)), 1.0]).unwrap(),
-                    _ => editor.remove(shapes.swap_remove(index)).unwrap(),
+        let (mut churn, mut held, mut full_bakes) = (Churn::new(seed, random), Vec::new(), 0);
+        for round in 0..30 {
+            let map = churn.commit(random);
+            let (baked, bytes) = (bake(&churn.editor.level()).unwrap(), map.to_bytes());
+            assert_same(&map, &baked, seed);
+            assert!(CorridorMap::from_bytes(&bytes).is_ok() && map.bounds() == baked.bounds(), "seed {seed}");
+            let clearances = |map: &CorridorMap| {
+                let lattice =
+                    (0..400).map(|index| [f64::from(index % 20) * 1.57 + 0.01, f64::from(index / 20) * 1.57 + 0.02]);
+                Vec::from_iter(lattice.map(|at| map.locate(at).map_or(-1.0, |place| place.clearance())))
+            };
+            let agrees = |one: &[f64], other: &[f64]| one.iter().zip(other).all(|(a, b)| (a - b).abs() < 1e-6);
+            assert!(agrees(&clearances(&map), &clearances(&baked)), "seed {seed}");
+            full_bakes += usize::from(!map.is_patched());
+            // Later commits write to earlier maps, but never to one that is still held.
+            held.extend(random.random_bool(0.2).then(|| (clearances(&map), map)));
+            assert!(held.iter().all(|(then, map)| *then == clearances(map)), "seed {seed}");
+            held.retain(|_| round % 7 > 0);
+            if round == 20 {
+                (churn.editor, churn.shapes) = (Editor::new(churn.editor.map()).unwrap(), Vec::new());
+            }
+        }
+        assert!(full_bakes <= 1, "seed {seed}: {full_bakes}");
+    });
+}
+
+#[test]
+fn a_repaired_planner_answers_as_a_new_one_on_a_full_bake() {
+    for_seeds(18, |seed, random| {
+        let (mut churn, radii) = (Churn::new(seed, random), [0.0, 0.25, 0.5, random.random_range(0.05..1.2)]);
+        let mut planner = Planner::new(churn.editor.map());
+        let mut held = Vec::new();
+        for round in 0..24 {
+            if round == [0, 8][seed as usize % 5 / 4] {
+                radii[1..].iter().for_each(|&radius| assert!(planner.prepare(radius).is_ok()));
+            }
+            (0..random.random_range(0..4_u32).max(1)).for_each(|_| drop(churn.commit(random)));
+            planner.set_map(churn.editor.map());
+            let mut fresh = Planner::new(&bake(&churn.editor.level()).unwrap());
+            for (trip, radius) in (0..24).zip(radii.into_iter().cycle()) {
+                let ends =
+                    [0, 1].map(|end| fresh.random_point(radius + 0.01, Scope::ANYWHERE, 2 * trip + end).unwrap());
+                let [Some(start), Some(goal)] = ends else { continue };
+                let query = Query::new(radius).route(Route::Optimal);
+                let query = if trip % 3 == 0 { query.partial() } else { query };
+                let [own, other] = [&mut planner, &mut fresh].map(|planner| planner.corridor(start, goal, &query));
+                match (own, other) {
+                    (Ok(own), Ok(other)) => {
+                        let [path, expected] = [&own, &other].map(|corridor| corridor.shortest_path());
+                        let is_tied = path.is_partial() && path.points().last() != expected.points().last();
+                        assert_eq!(path.is_partial(), expected.is_partial(), "seed {seed}");
+                        assert!(
+                            is_tied || (path.length() - expected.length()).abs() < 1e-3,
+                            "seed {seed}: {path:?} {expected:?}"
+                        );
+                        let fits =
+                            |&point: &DVec2| fresh.map().locate(point).is_some_and(|at| at.clearance() > radius - 2e-3);
+                        assert!(own.smooth_path(&Variation::perlin(trip)).points().iter().all(fits), "seed {seed}");
+                        held.extend((round % 9 == 0).then(|| (path.length(), own)));
+                    }
+                    (own, other) => {
+                        let [own, other] = [own, other].map(|answer| answer.err().as_ref().map(std::mem::discriminant));
+                        assert_eq!(own, other, "seed {seed}");
+                    }
                 }
             }
-            let baked = bake(&editor.level()).unwrap();
-            assert_same(editor.commit().unwrap(), &baked, seed);
         }
+        assert!(held.iter().all(|(length, corridor)| corridor.shortest_path().length() == *length), "seed {seed}");
     });
+}
+
+#[test]
+fn the_work_of_an_edit_does_not_grow_with_the_map() {
+    let bytes_allocated = |side: u32| {
+        let (mut level, far) = (Level::new(), f64::from(side) * 10.0);
+        level.add_ring(Role::Walkable, rectangle([0.0, 0.0, far, far]));
+        // Blocks laid like bricks, so that no line of sight is long.
+        for [x, y] in (0..side * side).map(|index| [index % side, index / side]) {
+            let [x, y] = [10 * x + y % 2 * 5, 10 * y + x % 2 * 3].map(f64::from);
+            level.add_ring(
+                Role::Obstacle,
+                [[x + 1.0, y + 1.0], [x + 8.0, y + 1.5], [x + 7.0, y + 7.0], [x + 1.5, y + 6.0]],
+            );
+        }
+        let map = bake(&level).unwrap();
+        let (mut editor, mut planner) = (Editor::new(&map).unwrap(), Planner::new(&map));
+        planner.prepare(0.3).unwrap();
+        let shape = editor.insert(Role::Obstacle, rectangle([38.5, 39.0, 39.5, 40.0]));
+        let mut shuffle = || {
+            for offset in [0.7, 0.9, -1.6] {
+                editor.translate(shape, [offset, 0.0]).unwrap();
+                planner.set_map(editor.commit().unwrap());
+                assert!(planner.path([29.5, 29.9], [49.5, 49.9], 0.3).is_ok());
+            }
+        };
+        shuffle();
+        allocation_counter::measure(shuffle).bytes_total
+    };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let [small, large] = [10, 50].map(|side| pool.install(|| bytes_allocated(side)));
+    assert!(large < small * 3 / 2, "{small} {large}");
+}
+
+#[test]
+fn a_search_in_slices_learns_that_an_edit_has_cut_its_goal_off() {
+    let mut editor = Editor::new(&bake(&room(&[[5.0, 5.0, 9.0, 8.0], [3.0, 12.0, 7.0, 22.0]])).unwrap()).unwrap();
+    let mut planner = Planner::new(editor.map());
+    editor.insert(Role::Obstacle, rectangle([14.0, -1.0, 15.0, 29.5]));
+    planner.set_map(editor.commit().unwrap());
+    planner.begin([1.0, 1.0], [28.0, 2.0], 0.3).unwrap();
+    let answer = (0..100).find_map(|_| planner.resume(1).transpose());
+    assert!(matches!(answer, Some(Err(QueryError::TooWide { widest, .. })) if (widest - 0.25).abs() < 1e-9));
+    assert!(planner.path([1.0, 1.0], [28.0, 2.0], 0.2).unwrap().length() > 60.0);
+
+    planner.set_map(&bake(&room(&[])).unwrap());
+    assert_eq!(planner.path([1.0, 1.0], [28.0, 1.0], 0.3).unwrap().length(), 27.0);
+}
+
+#[test]
+fn a_level_may_outgrow_its_grid_and_shrink_back() {
+    let first = bake(&room(&[[5.0, 5.0, 9.0, 8.0]])).unwrap();
+    let (mut editor, mut planner) = (Editor::new(&first).unwrap(), Planner::new(&first));
+    planner.prepare(0.4).unwrap();
+    editor.insert(Role::Obstacle, rectangle([20.0, 20.0, 21.0, 21.0]));
+    let road = editor.insert(Role::Walkable, rectangle([29.0, 1.0, 50_000.0, 3.0]));
+    planner.set_map(editor.commit().unwrap());
+    assert_eq!(planner.path([2.0, 2.0], [49_002.0, 2.0], 0.4).unwrap().length(), 49_000.0);
+    editor.remove(road).unwrap();
+    editor.commit().unwrap();
+    editor.insert(Role::Obstacle, rectangle([20.5, 20.0, 23.0, 21.0]));
+    assert!(editor.commit().unwrap().is_patched());
+    assert_same(editor.map(), &bake(&room(&[[5.0, 5.0, 9.0, 8.0], [20.0, 20.0, 23.0, 21.0]])).unwrap(), 0);
+}
+
+#[test]
+fn a_saved_game_goes_on_as_the_edited_one_does() {
+    let random = &mut Random::seed_from_u64(3);
+    let mut churn = Churn::new(3, random);
+    let mut crowd = Crowd::new(&churn.commit(random), CrowdOptions::default()).unwrap();
+    for place in crowd.free_places(40, 0.25).unwrap() {
+        crowd.add(Agent::at(place).roam()).unwrap();
+    }
+    for _ in 0..5 {
+        crowd.set_map(&churn.commit(random)).unwrap();
+        (0..10).for_each(|_| crowd.step(0.1).unwrap());
+    }
+    let map = CorridorMap::from_bytes(&crowd.map().to_bytes()).unwrap();
+    let mut loaded = Crowd::new(&map, CrowdOptions::default()).unwrap();
+    loaded.restore(&crowd.snapshot()).unwrap();
+    [&mut crowd, &mut loaded].into_iter().for_each(|crowd| (0..300).for_each(|_| crowd.step(0.1).unwrap()));
+    assert!(crowd.snapshot() == loaded.snapshot());
 }
 
 #[test]
@@ -73,7 +241,8 @@ fn ten_thousand_edits_leave_no_drift_and_no_growth() {
         };
         churn(200);
         let growth = allocation_counter::measure(|| churn(9800)).bytes_current;
-        assert!(growth.abs() < 2000, "{growth}");
+        // The edits that a map remembers vary in size. A leak of a few bytes in each would show.
+        assert!(growth.abs() < 20_000, "{growth}");
         assert_same(editor.map(), &first, 0);
     });
 }

@@ -1,23 +1,33 @@
-//! An edit against a full bake, and against baking the Recast tiles that it touches, on one core.
+//! Edits against a full bake, and against baking the Recast tiles that they touch, on one core.
 
 use cmm_benches::places;
 use cmm_build::{Editor, Role, bake, nav_mesh};
+use cmm_crowd::{Agent, Crowd, CrowdOptions};
 use cmm_map::{CorridorMap, DVec2};
 use cmm_peers::recast::{Settings, bake_touched};
 use cmm_peers::{mean, quantile, timed};
-use cmm_query::{Planner, Query};
+use cmm_query::{Planner, Query, Route};
 
-const EDITS: usize = 30;
+/// Each is inserted and moved, and every other one is then removed.
+const OBSTACLES: usize = 40;
+const SIZE: f64 = 1.4;
+const MOVE: DVec2 = DVec2::new(0.8, 0.6);
 const TRIPS: usize = 300;
 const RADIUS: f64 = 0.5;
+/// Each time is the median of so many runs.
+const RUNS: usize = 7;
 
-/// The mean time of a trip in microseconds, and the sum of their lengths.
-fn trips(planner: &mut Planner, ends: &[DVec2]) -> (f64, f64) {
-    let lengths = ends
-        .chunks(2)
-        .filter_map(|ends| planner.path(ends[0], ends[1], Query::new(RADIUS)).ok().map(|path| path.length()));
+fn median(run: impl FnMut(usize) -> f64) -> f64 {
+    quantile(&Vec::from_iter((0..RUNS).map(run)), 0.5)
+}
+
+/// The time of the trips, and the sum of their lengths.
+fn trips(planner: &mut Planner, ends: &[DVec2], route: Route) -> (f64, f64) {
+    let query = Query::new(RADIUS).route(route);
+    let lengths =
+        ends.chunks(2).filter_map(|ends| planner.path(ends[0], ends[1], &query).ok().map(|path| path.length()));
     let (length, seconds) = timed(|| lengths.sum());
-    (seconds * 1e6 / TRIPS as f64, length)
+    (seconds, length)
 }
 
 fn prepared(map: &CorridorMap) -> Planner {
@@ -26,50 +36,132 @@ fn prepared(map: &CorridorMap) -> Planner {
     planner
 }
 
-fn compare(size: f64) {
-    let level = cmm_levels::generate::city(size, 0).expect("the size is allowed").level();
-    let map = bake(&level).expect("the level bakes");
-    let (mut editor, ends) = (Editor::new(&map).expect("it is flat"), places(&map, 2 * TRIPS, RADIUS));
-    let settings = Vec::from_iter([32, 64, 128].into_iter().flat_map(|side| {
-        [false, true].map(|watershed| Settings { radius: 0.25, tile: Some(side), watershed, erosion: 2 })
-    }));
-    let (mut edits, mut tiles, mut changes) = (Vec::new(), Vec::new(), Vec::new());
-    for centre in places(&map, EDITS, 1.5) {
-        editor.insert(Role::Obstacle, [DVec2::X, DVec2::Y, -DVec2::X, -DVec2::Y].map(|corner| centre + corner * 1.4));
-        edits.push(timed(|| editor.commit().map(drop).expect("the edit is sound")).1 * 1e3);
-        changes.push([centre - 1.4, centre + 1.4]);
+/// The mean times of a commit and of what `follow` does with its map, and the boxes that were changed.
+fn edit(
+    editor: &mut Editor,
+    centres: &[DVec2],
+    role: Role,
+    mut follow: impl FnMut(&CorridorMap),
+) -> ([f64; 2], Vec<[DVec2; 2]>) {
+    let (mut times, mut boxes) = ([Vec::new(), Vec::new()], Vec::new());
+    let mut commit = |editor: &mut Editor, [from, to]: [DVec2; 2]| {
+        times[0].push(timed(|| editor.commit().map(drop).expect("the edit is sound")).1);
+        times[1].push(timed(|| follow(editor.map())).1);
+        boxes.push([from - SIZE, to + SIZE]);
+    };
+    let mut shapes = Vec::new();
+    for &centre in centres {
+        shapes
+            .push(editor.insert(role, [DVec2::X, DVec2::Y, -DVec2::X, -DVec2::Y].map(|corner| centre + corner * SIZE)));
+        commit(editor, [centre; 2]);
     }
-    let ground = nav_mesh(editor.map(), 0.0);
-    for settings in settings {
-        let time =
-            |&change| bake_touched(&ground, map.bounds(), change, settings).expect("a tile is small").seconds * 1e3;
-        tiles.push(mean(&Vec::from_iter(changes.iter().map(time))));
+    for (&shape, &centre) in shapes.iter().zip(centres) {
+        editor.translate(shape, MOVE).expect("it is there");
+        commit(editor, [centre, centre + MOVE]);
     }
-    let bakes = Vec::from_iter((0..3).map(|_| timed(|| bake(&level)).1 * 1e3));
+    for (&shape, &centre) in shapes.iter().zip(centres).step_by(2) {
+        editor.remove(shape).expect("it is there");
+        commit(editor, [centre + MOVE; 2]);
+    }
+    (times.map(|times| mean(&times)), boxes)
+}
+
+/// The time of the first trips after the edits, over that of a planner prepared on a full bake.
+fn slowdown(editor: &Editor, planner: &mut Planner, ends: &[DVec2]) -> f64 {
+    let (seconds, length) = trips(planner, ends, Route::Fast);
     let full = bake(&editor.level()).expect("the level bakes");
     assert!(full.outline() == editor.map().outline() && full.summary().cells == editor.map().summary().cells);
+    let mut fresh = prepared(&full);
+    let [own, best] = [planner, &mut fresh].map(|planner| trips(planner, ends, Route::Optimal).1);
+    let (usual, expected) = trips(&mut fresh, ends, Route::Fast);
+    assert!((own / best - 1.0).abs() < 1e-6 && length / expected < 1.005, "{own} {best} {length} {expected}");
+    seconds / usual
+}
 
-    let mut before = prepared(&full);
-    let (usual, expected) = [(); 2].map(|()| trips(&mut before, &ends))[1];
-    let (mut after, planning) = timed(|| Planner::new(editor.map()));
-    let [(cold, length), (warm, _)] = [(); 2].map(|()| trips(&mut after, &ends));
-    assert!((0.97..1.005).contains(&(length / expected)), "routes are {} times as long", length / expected);
-    let (edit, tiles, bake) = (mean(&edits), quantile(&tiles, 0.0), quantile(&bakes, 0.0));
-    println!(
-        "| {size} m | {edit:.2} ms | {bake:.1} ms | {:.1} | {tiles:.2} ms | {:.2} | {:.1} ms | {:.1}, {:.1} |",
-        bake / edit,
-        tiles / edit,
-        planning * 1e3,
-        cold / usual,
-        warm / usual
+fn recast(map: &CorridorMap, boxes: &[[DVec2; 2]]) -> f64 {
+    let ground = nav_mesh(map, 0.0);
+    let time = |settings: Settings| {
+        let each = boxes.iter().map(|&change| bake_touched(&ground, map.bounds(), change, settings));
+        mean(&Vec::from_iter(each.map(|baked| baked.expect("a tile is small").seconds)))
+    };
+    let settings = [32, 64, 128].into_iter().flat_map(|side| {
+        [false, true].map(|watershed| Settings { radius: 0.25, tile: Some(side), watershed, erosion: 2 })
+    });
+    let best = settings.map(|settings| (time(settings), settings)).min_by(|a, b| a.0.total_cmp(&b.0));
+    median(|_| time(best.expect("there are settings").1))
+}
+
+/// A row of each table.
+fn compare(size: f64) -> [String; 2] {
+    let level = cmm_levels::generate::city(size, 0).expect("the size is allowed").level();
+    let map = bake(&level).expect("the level bakes");
+    let (centres, ends) =
+        (places(&map, OBSTACLES, 1.5), places(&map, 2 * TRIPS + OBSTACLES, RADIUS).split_off(OBSTACLES));
+    let start = || (Editor::new(&map).expect("it is flat"), prepared(&map));
+    let (mut boxes, mut last) = (Vec::new(), map.clone());
+    let runs = [(); RUNS].map(|()| {
+        let (mut editor, mut planner) = start();
+        let times;
+        (times, boxes) = edit(&mut editor, &centres, Role::Obstacle, |map| planner.set_map(map));
+        last = editor.map().clone();
+        [times[0], times[1], slowdown(&editor, &mut planner, &ends)]
+    });
+    let [commit, repair, routes] = [0, 1, 2].map(|column| median(|run| runs[run][column]));
+    let (bake, tiles) = (median(|_| timed(|| bake(&level)).1), recast(&last, &boxes));
+    let tables = median(|_| timed(|| prepared(&map)).1);
+    let main = format!(
+        "| {size} m | {:.0} µs | {:.0} | {:.0} µs | {:.0} | {:.0} µs | {:.1} | {routes:.2} |",
+        commit * 1e6,
+        bake / commit,
+        repair * 1e6,
+        tables / repair,
+        tiles * 1e6,
+        tiles / (commit + repair)
     );
+
+    let ((mut editor, mut planner), mut held) = (start(), std::collections::VecDeque::new());
+    let hold = |map: &CorridorMap| {
+        planner.set_map(map);
+        held.push_front(planner.corridor(ends[0], ends[0], Query::new(0.0).snap(5.0)));
+        held.truncate(8);
+    };
+    let copying: f64 = edit(&mut editor, &centres, Role::Obstacle, hold).0.iter().sum();
+    let (mut editor, mut planner) = start();
+    let on_walls = Vec::from_iter(centres.iter().filter_map(|&at| Some(map.locate(at)?.nearest_wall())));
+    let opening: f64 = edit(&mut editor, &on_walls, Role::Walkable, |map| planner.set_map(map)).0.iter().sum();
+    let opened = slowdown(&editor, &mut planner, &ends);
+    let mut options = CrowdOptions::default();
+    options.threads = 1;
+    let mut crowd = Crowd::new(&map, options).expect("the options are sound");
+    for place in crowd.free_places(2000, 0.25).expect("there is room") {
+        crowd.add(Agent::at(place).roam()).expect("it fits");
+    }
+    (0..100).for_each(|_| crowd.step(0.1).expect("the step is sound"));
+    let follow = |map: &CorridorMap| crowd.set_map(map).and_then(|_| crowd.step(0.1)).expect("the map is its own");
+    let moving = edit(&mut start().0, &centres, Role::Obstacle, follow).0[1];
+    let step = median(|_| timed(|| crowd.step(0.1)).1);
+    let rest = format!(
+        "| {size} m | {:.0} µs | {opened:.2} | {:.1} ms | {:.1} ms |",
+        opening * 1e6,
+        copying * 1e3,
+        (moving - step) * 1e3
+    );
+    [main, rest]
 }
 
 fn main() {
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().expect("there is one pool");
+    let sizes = Vec::from_iter(std::env::args().skip(1).map(|size| size.parse().expect("a size in metres")));
+    let rows =
+        Vec::from_iter(if sizes.is_empty() { vec![250.0, 500.0, 2000.0] } else { sizes }.into_iter().map(compare));
     println!(
-        "| city | an edit | a full bake | bake ÷ edit | Recast's tiles | Recast ÷ edit | a new planner | a route ÷ before: at first, later |"
+        "| city | a commit | a bake ÷ that | the planner's repair | preparing ÷ that | Recast's tiles | Recast ÷ both | a route ÷ prepared anew |"
     );
     println!("|---|---|---|---|---|---|---|---|");
-    [250.0, 500.0, 2000.0].into_iter().for_each(compare);
+    rows.iter().for_each(|row| println!("{}", row[0]));
+    println!(
+        "\n| city | new ground: commit and repair | a route then ÷ prepared anew | with corridors held: commit and repair | a crowd of 2,000 |"
+    );
+    println!("|---|---|---|---|---|");
+    rows.iter().for_each(|row| println!("{}", row[1]));
 }

@@ -45,24 +45,8 @@ struct Tracer<'a> {
 /// The nodes of the axis inside `window` that are off the walls. They are not yet verified.
 /// `near` lists every wall that is nearest to some point of the window.
 pub fn nodes(walls: &WallIndex, near: &[u32], window: &Window, merge: f64) -> Option<Nodes> {
-    let mut tracer = Tracer {
-        walls,
-        merge,
-        wanted: near.iter().map(|&wall| (wall, false)).collect(),
-        nodes: Nodes::default(),
-        states: Vec::with_capacity(4 * near.len()),
-        latest_between: FxHashMap::with_capacity_and_hasher(4 * near.len(), Default::default()),
-        pending: Vec::new(),
-        met: Vec::new(),
-        contacts: Vec::new(),
-        work: WORK_PER_WALL * near.len().max(1000),
-    };
-    for wall in near {
-        if !tracer.wanted[wall] {
-            tracer.start_at(Site::wall(*wall as usize))?;
-            tracer.trace_pending()?;
-        }
-    }
+    let mut tracer = Tracer::new(walls, near, merge);
+    tracer.trace_round(near)?;
     let mut inside = Nodes::default();
     for ports in tracer.nodes.ports.chunk_by(|a, b| a.node == b.node) {
         let point = tracer.nodes.points[ports[0].node as usize];
@@ -73,7 +57,43 @@ pub fn nodes(walls: &WallIndex, near: &[u32], window: &Window, merge: f64) -> Op
     Some(inside)
 }
 
-impl Tracer<'_> {
+/// The nodes of `rim`, and then all that lie beyond their ports, and in the regions of `seeds` if those
+/// are not reached that way. `near` lists every wall that is nearest to some point there.
+pub fn nodes_beyond(walls: &WallIndex, near: &[u32], rim: &Nodes, seeds: &[u32], merge: f64) -> Option<Nodes> {
+    let mut tracer = Tracer::new(walls, near, merge);
+    tracer.nodes.append(rim.clone());
+    tracer.open_ports(0);
+    tracer.trace_pending()?;
+    tracer.trace_round(seeds)?;
+    Some(tracer.nodes)
+}
+
+impl<'a> Tracer<'a> {
+    fn new(walls: &'a WallIndex<'a>, near: &[u32], merge: f64) -> Self {
+        Self {
+            walls,
+            merge,
+            wanted: near.iter().map(|&wall| (wall, false)).collect(),
+            nodes: Nodes { points: Vec::with_capacity(2 * near.len()), ports: Vec::with_capacity(4 * near.len()) },
+            states: Vec::with_capacity(4 * near.len()),
+            latest_between: FxHashMap::with_capacity_and_hasher(4 * near.len(), Default::default()),
+            pending: Vec::new(),
+            met: Vec::new(),
+            contacts: Vec::new(),
+            work: WORK_PER_WALL * near.len().max(1000),
+        }
+    }
+
+    fn trace_round(&mut self, walls: &[u32]) -> Option<()> {
+        for wall in walls {
+            if !self.wanted[wall] {
+                self.start_at(Site::wall(*wall as usize))?;
+                self.trace_pending()?;
+            }
+        }
+        Some(())
+    }
+
     /// Grows a disc out of the wall until it is on the axis, and rolls it to a first node.
     fn start_at(&mut self, wall: Site) -> Option<()> {
         let line = self.walls.line(wall);
@@ -130,6 +150,11 @@ impl Tracer<'_> {
         let (first, contacts) = (self.nodes.ports.len(), &self.contacts);
         let following = contacts[1..].iter().chain(&contacts[..1]);
         self.nodes.push(point, contacts.iter().zip(following).map(|(right, left)| [right.last, left.first]));
+        self.open_ports(first);
+        self.nodes.ports.len() as u32 - 1
+    }
+
+    fn open_ports(&mut self, first: usize) {
         for (port, index) in self.nodes.ports[first..].iter().zip(first as u32..) {
             self.states.push((false, self.latest_between.insert([port.right, port.left], index)));
             let mut is_wanted = |site: Site| match self.wanted.get_mut(&(site.index() as u32)) {
@@ -143,6 +168,5 @@ impl Tracer<'_> {
                 self.pending.push(index);
             }
         }
-        self.nodes.ports.len() as u32 - 1
     }
 }

@@ -1,0 +1,148 @@
+//! Makes a map that differs from another in a few walls and cells, in time that depends on those alone.
+
+mod spares;
+
+use std::sync::{Arc, OnceLock};
+
+use glam::{DVec2, IVec2};
+
+use crate::annotations::Annotations;
+use crate::axis::{Axis, HalfCell, HalfId, Node};
+use crate::buckets::Buckets;
+use crate::grid::Grid;
+use crate::invariants::Frame;
+use crate::lineage::{Change, Rewritten};
+use crate::map::{CorridorMap, Form, MapData, bounds_of};
+use crate::order::Ordered;
+use crate::parts::{HalfRecord, Wall, area_term};
+pub use spares::Spares;
+
+/// What a patched map has in place of its stored parts and its skeleton.
+pub struct Patched {
+    pub annotations: Arc<Annotations>,
+    pub walls: Vec<Wall>,
+    pub ordered: OnceLock<Ordered>,
+}
+
+/// New contents for some numbers. A number past the last makes the map longer.
+#[derive(Default)]
+pub struct Patch {
+    pub walls: Vec<(u32, Wall)>,
+    pub nodes: Vec<(u32, DVec2)>,
+    /// Sorted.
+    pub gone_cells: Vec<u32>,
+    pub cells: Vec<(u32, [HalfRecord; 2])>,
+    /// Halves that stay, each with the new one that follows it.
+    pub seams: Vec<[HalfId; 2]>,
+}
+
+fn put<T: Copy>(table: &mut Vec<T>, index: u32, value: T, gap: T) {
+    table.resize(table.len().max(index as usize + 1), gap);
+    table[index as usize] = value;
+}
+
+/// What some walls add to twice the area, and the box round their starts.
+fn measure(walls: &[Wall], ids: &[u32]) -> (i128, [IVec2; 2]) {
+    let live = ids.iter().filter_map(|&id| walls.get(id as usize)).filter(|wall| wall.is_live());
+    live.fold((0, [IVec2::MAX, IVec2::MIN]), |(area, [min, max]), &Wall { start, next }| {
+        (area + area_term([start, walls[next as usize].start]), [min.min(start.into()), max.max(start.into())])
+    })
+}
+
+impl Patch {
+    /// Returns the halves of other cells that it has joined to the new ones.
+    fn write_cells(&self, axis: &mut Axis, walls: &[Wall], grid: Grid) -> Vec<u32> {
+        for &(id, point) in &self.nodes {
+            let node = Node { point, clearance: f64::INFINITY };
+            put(&mut axis.nodes, id, node, Node { clearance: 0.0, ..node });
+        }
+        for half in self.gone_cells.iter().flat_map(|&cell| HalfId::both(cell)) {
+            axis.halves[half.0 as usize] = HalfCell::GONE;
+        }
+        let (step, mut joined) = (grid.step(), Vec::with_capacity(2 * self.seams.len()));
+        for &(cell, records) in &self.cells {
+            let [from, to] = records.map(|record| axis.nodes[record.origin as usize].point);
+            for ((id, record), ends) in HalfId::both(cell).into_iter().zip(records).zip([[from, to], [to, from]]) {
+                let half = HalfCell::new(record, ends, walls, |wall| grid.corner(walls[wall].start), step);
+                put(&mut axis.halves, id.0, half, HalfCell::GONE);
+            }
+        }
+        let is_new = |node: &Node| node.clearance == f64::INFINITY;
+        let mut clearances = Vec::with_capacity(2 * self.cells.len());
+        for id in self.cells.iter().flat_map(|entry| HalfId::both(entry.0)) {
+            let (half, node) = (*axis.half(id), *axis.origin(id));
+            clearances.extend(is_new(&node).then(|| (half.origin, node.point.distance(half.foot))));
+            joined.extend((!is_new(axis.origin(id.twin()))).then_some(half.next.0));
+            axis.halves[half.next.0 as usize].previous = id;
+        }
+        for (node, clearance) in clearances {
+            axis.nodes[node as usize].clearance = axis.nodes[node as usize].clearance.min(clearance);
+        }
+        for &[kept, next] in &self.seams {
+            (axis.halves[kept.0 as usize].next, axis.halves[next.0 as usize].previous) = (next, kept);
+            joined.push(kept.0);
+        }
+        joined
+    }
+}
+
+impl MapData {
+    /// Turns a copy of `old` into the patched map. If the new cells fail their checks, it is left in pieces.
+    fn patch(&mut self, old: &MapData, patch: &Patch) -> Result<Rewritten, String> {
+        /// The buckets are laid out anew once they hold this many times the cells that they were meant for.
+        const MOST_CROWDING: u32 = 3;
+        let Self { axis, grid, bounds, buckets, form: Form::Patched(Patched { walls, .. }), .. } = self else {
+            return Err("only a copy can be patched".into());
+        };
+        let wall_ids = Vec::from_iter(patch.walls.iter().map(|entry| entry.0));
+        let (area_before, box_before) = measure(walls, &wall_ids);
+        patch.walls.iter().for_each(|&(id, wall)| put(walls, id, wall, Wall::GONE));
+        let (area_after, box_after) = measure(walls, &wall_ids);
+        // Only walls that reach the border of the map, or did, can move it.
+        let reach = |[min, max]: [IVec2; 2]| {
+            let [min, max] = [min, max].map(|corner| grid.corner(corner.into()));
+            [min.cmple(old.bounds[0]), min.cmplt(old.bounds[0]), max.cmpge(old.bounds[1]), max.cmpgt(old.bounds[1])]
+        };
+        if reach(box_before) != reach(box_after) {
+            *bounds = bounds_of(walls, *grid).ok_or("no wall is left")?;
+            axis.rounding = Axis::rounding_within(*bounds);
+        }
+
+        let halves = patch.write_cells(axis, walls, *grid);
+        let (frame, mut cells) =
+            (Frame::new(axis, walls, *bounds, *grid), Vec::from_iter(patch.cells.iter().map(|entry| entry.0)));
+        let seams = patch.seams.iter().map(|seam| seam[0]);
+        cells.iter().flat_map(|&cell| HalfId::both(cell)).chain(seams).try_for_each(|half| frame.check_half(half))?;
+        let replaced = patch.gone_cells.iter().map(|&cell| old.axis.cell(HalfId::along(cell)).area()).sum();
+        frame.check_cells(cells.iter().copied(), area_after - area_before, replaced)?;
+
+        let keeps_layout = *bounds == old.bounds && axis.cell_count() / MOST_CROWDING <= buckets.layout.cell_count;
+        let spans = keeps_layout.then(|| buckets.replace((&old.axis, &patch.gone_cells), (axis, &cells)));
+        if !keeps_layout {
+            *buckets = Buckets::new(axis, *bounds, grid.snap_distance());
+        }
+        cells.retain(|cell| patch.gone_cells.binary_search(cell).is_err());
+        cells.extend(&patch.gone_cells);
+        let nodes = patch.nodes.iter().map(|entry| entry.0).collect();
+        Ok(Rewritten { walls: wall_ids, cells, nodes, halves, buckets: spans })
+    }
+}
+
+#[doc(hidden)]
+impl CorridorMap {
+    /// This flat map with a patch, whose cells are checked as those of a bake are.
+    pub fn patched(&self, patch: &Patch, change: Change, spares: &mut Spares) -> Result<Self, String> {
+        let mut data = spares.copy_of(self);
+        let rewritten = data.patch(self.data(), patch)?;
+        data.lineage = self.lineage().after(change, rewritten);
+        spares.keep(self);
+        Ok(data.into_map())
+    }
+
+    /// A map that has just been baked, as an edit of this one.
+    pub fn followed_by(&self, baked: Self, change: Change) -> Self {
+        let mut data = baked.into_data().expect("nothing else holds a map that has just been baked");
+        data.lineage = self.lineage().after(change, Rewritten::default()).renumbered();
+        data.into_map()
+    }
+}

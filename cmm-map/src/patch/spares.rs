@@ -1,0 +1,85 @@
+//! Maps never change, and their tables are flat, so each patch needs a copy to write to. An earlier map
+//! that no one holds any more is such a copy, once it is given what the edits since have rewritten.
+
+use std::sync::{Arc, OnceLock};
+
+use super::{Patched, put};
+use crate::axis::{Axis, HalfCell, HalfId};
+use crate::map::{CorridorMap, Form, MapData};
+use crate::parts::Wall;
+
+/// With two, a reader may be a whole edit behind.
+const MOST_KEPT: usize = 2;
+
+/// Earlier maps of one editor, the oldest first.
+#[derive(Clone)]
+pub struct Spares(Vec<CorridorMap>);
+
+/// A copy that can grow a little without being moved.
+fn roomy<T: Copy>(table: &[T]) -> Vec<T> {
+    let mut copy = Vec::with_capacity(table.len() + table.len() / 4);
+    copy.extend_from_slice(table);
+    copy
+}
+
+fn fresh_copy(map: &CorridorMap) -> MapData {
+    let data = map.data();
+    let annotations = match &data.form {
+        Form::Patched(patched) => patched.annotations.clone(),
+        Form::Ordered { parts, .. } => Arc::new(parts.annotations.clone()),
+    };
+    MapData {
+        lineage: data.lineage.clone(),
+        axis: Axis { nodes: roomy(&data.axis.nodes), halves: roomy(&data.axis.halves), ..data.axis },
+        buckets: data.buckets.clone(),
+        regions: OnceLock::new(),
+        floors: None,
+        form: Form::Patched(Patched { annotations, walls: roomy(&map.walls()), ordered: OnceLock::new() }),
+        ..*data
+    }
+}
+
+fn caught_up(spare: CorridorMap, map: &CorridorMap) -> Option<MapData> {
+    let (edits, mut data, new) = (map.patches_since(&spare)?, spare.into_data()?, map.data());
+    let Form::Patched(patched) = &mut data.form else { return None };
+    (patched.ordered, data.regions) = (OnceLock::new(), OnceLock::new());
+    (data.bounds, data.axis.rounding) = (new.bounds, new.axis.rounding);
+    let keeps_layout = edits.iter().all(|edit| edit.rewritten.buckets.is_some());
+    for rewritten in edits.iter().map(|edit| &edit.rewritten) {
+        let walls = map.walls();
+        rewritten.walls.iter().for_each(|&id| put(&mut patched.walls, id, walls[id as usize], Wall::GONE));
+        for (&id, &node) in rewritten.nodes.iter().map(|id| (id, &new.axis.nodes[*id as usize])) {
+            put(&mut data.axis.nodes, id, node, node);
+        }
+        let halves = rewritten.cells.iter().flat_map(|&cell| HalfId::both(cell));
+        for id in halves.chain(rewritten.halves.iter().copied().map(HalfId)) {
+            put(&mut data.axis.halves, id.0, *new.axis.half(id), HalfCell::GONE);
+        }
+        for span in rewritten.buckets.iter().flatten().filter(|_| keeps_layout) {
+            data.buckets.cells.copy_row(&new.buckets.cells, span.row);
+        }
+    }
+    if !keeps_layout {
+        data.buckets = new.buckets.clone();
+    }
+    Some(data)
+}
+
+impl Spares {
+    /// Two copies, since the map itself is never written to.
+    pub fn new(map: &CorridorMap) -> Self {
+        Self((0..MOST_KEPT).map(|_| fresh_copy(map).into_map()).collect())
+    }
+
+    pub(super) fn copy_of(&mut self, map: &CorridorMap) -> MapData {
+        let free = self.0.iter().position(CorridorMap::has_one_holder);
+        free.and_then(|index| caught_up(self.0.remove(index), map)).unwrap_or_else(|| fresh_copy(map))
+    }
+
+    pub(super) fn keep(&mut self, map: &CorridorMap) {
+        if map.is_patched() {
+            self.0.push(map.clone());
+            self.0.drain(..self.0.len().saturating_sub(MOST_KEPT));
+        }
+    }
+}
