@@ -10,7 +10,6 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use crate::agent::{Agent, AgentId, AgentState, Event, Profile};
-use crate::backbone::Backbone;
 use crate::columns::{Body, Columns, Row};
 use crate::courtesy::Mode;
 use crate::doors::ClosedDoors;
@@ -22,6 +21,7 @@ use crate::guide::{Aim, Signal, Steering};
 use crate::options::{CrowdOptions, Kernel};
 use crate::placement;
 use crate::planning::Planning;
+use crate::prepared::PreparedMap;
 use crate::roster::{Roster, Status};
 use crate::step::{HostForce, Onlooker, Setting, Stepper};
 use crate::walls::WallSense;
@@ -36,8 +36,7 @@ type Force<'a> = &'a (dyn Fn(AgentId, DVec2, DVec2) -> DVec2 + Sync);
 pub struct Crowd {
     /// With its cells in order, as routes need.
     pub(crate) map: CorridorMap,
-    pub(crate) given_map: CorridorMap,
-    pub(crate) backbone: Backbone,
+    pub(crate) prepared: PreparedMap,
     pub(crate) options: CrowdOptions,
     pub(crate) random: Pcg64Mcg,
     /// In simulated seconds.
@@ -63,16 +62,15 @@ impl Crowd {
     /// An empty crowd.
     pub fn new(map: &CorridorMap, options: CrowdOptions) -> Result<Self, CrowdError> {
         options.check()?;
-        let (given_map, map) = (map.clone(), map.in_order());
+        let (prepared, map) = (PreparedMap::from(map), map.in_order());
         Ok(Self {
-            given_map,
+            prepared,
             map: map.clone(),
-            backbone: Backbone::new(map),
             random: Pcg64Mcg::seed_from_u64(options.seed),
             clock: 0.0,
             roster: Roster::default(),
             columns: Columns::default(),
-            planning: Planning::new(map),
+            planning: Planning::default(),
             doors: ClosedDoors::new(map, map.doors().iter().map(|door| door.is_open).collect()),
             watched: BTreeSet::new(),
             events: Vec::new(),
@@ -87,7 +85,7 @@ impl Crowd {
 
     /// The map that it walks on.
     pub fn map(&self) -> &CorridorMap {
-        &self.given_map
+        self.prepared.map()
     }
 
     /// Adds an agent. It may overlap others, and they will push apart.
@@ -137,7 +135,7 @@ impl Crowd {
         self.check_room_for(count).and(in_range("number of members", size as f64, 1.0..=Self::MAX_AGENTS as f64))?;
         stored_radius(radius)?;
         let floor =
-            placement::Floor { map: &self.map, sampler: &self.planning.sampler, present: &self.columns, radius };
+            placement::Floor { map: &self.map, sampler: self.prepared.sampler(), present: &self.columns, radius };
         let places = floor.free_places(count, size, &mut || self.random.random())?;
         if count > self.len() {
             self.columns.reserve(count);
@@ -318,8 +316,9 @@ impl Crowd {
         self.command_groups(team);
         self.fly(dt, team);
         let first_event = self.events.len();
-        let Self { map, backbone, options, roster, columns, doors, stepper, signals, .. } = self;
-        let steering = Steering { map, backbone, slots: &roster.slots, clock: self.clock, dt: dt as f32 };
+        let Self { map, prepared, options, roster, columns, doors, stepper, signals, .. } = self;
+        let steering =
+            Steering { map, backbone: prepared.backbone(), slots: &roster.slots, clock: self.clock, dt: dt as f32 };
         let by_slot = force.map(|force| {
             let roster = &*roster;
             move |slot, position, velocity: Vec2| {

@@ -37,6 +37,7 @@ mod options;
 mod orders;
 mod placement;
 mod planning;
+mod prepared;
 mod remap;
 mod reorder;
 mod roster;
@@ -56,6 +57,7 @@ pub use glam::DVec3;
 pub use goal::Goal;
 pub use groups::{Assignment, Formation, FormationSlot, Group, GroupId, GroupState, MemberState};
 pub use options::{CrowdOptions, Kernel, Metric, Model, Selection};
+pub use prepared::PreparedMap;
 pub use urges::{Combination, Urge};
 
 /// What the other cmm crates and the benchmarks use. It may change in any release.

@@ -121,8 +121,8 @@ impl Crowd {
         if self.options.rerouting && self.clock.floor() != (self.clock + dt).floor() {
             self.rethink();
         }
-        let Self { planning, roster, columns, doors, events, .. } = self;
-        planning.serve(roster, columns, doors, dt, team, |roster: &mut Roster, columns, job| {
+        let Self { planning, prepared, roster, columns, doors, events, .. } = self;
+        planning.serve(roster, columns, (prepared, doors), dt, team, |roster: &mut Roster, columns, job| {
             let (id, slot) = (roster.id(job.slot), &mut roster.slots[job.slot as usize]);
             let was = std::mem::replace(&mut slot.status, job.start_t.map_or(Status::Barred, |_| Status::Active));
             match job.start_t {

@@ -1,49 +1,50 @@
 //! Moves a crowd to an edited map. Cells are numbered anew by each edit, so routes are translated.
 
 use cmm_map::CorridorMap;
-use cmm_map::internal::HalfId;
+use cmm_map::internal::{Cell, HalfId};
 use cmm_query::internal::{Route, Run, nearest_fit};
 
-use crate::backbone::Backbone;
 use crate::crowd::Crowd;
 use crate::error::CrowdError;
 use crate::guide::Aim;
-use crate::planning::Planning;
+use crate::prepared::PreparedMap;
 use crate::roster::{Slot, Status};
 use crate::walls::WallSense;
 
-/// For the halves of one map, the same ones of another.
+/// For the halves of one map in order, the same ones of another.
 struct Dictionary<'a> {
+    /// As the host gave them.
     maps: [&'a CorridorMap; 2],
-    /// By cell, once it has been looked up.
-    known: Vec<Option<Option<HalfId>>>,
+    /// In their own numbering, and sorted. None if they do not share one.
+    rewritten: Option<Vec<u32>>,
 }
 
-impl Dictionary<'_> {
-    fn half(&mut self, id: HalfId) -> Option<HalfId> {
-        let [old, new] = self.maps;
-        let along = *self.known[id.cell() as usize].get_or_insert_with(|| {
-            let (cell, slack) = (old.axis().cell(HalfId::along(id.cell())), 10.0 * old.tolerance());
-            let is_same = |&half: &HalfId| {
-                let other = new.axis().cell(half);
-                let pairs = [
-                    (other.from.point, cell.from.point),
-                    (other.to.point, cell.to.point),
-                    (other.right.foot, cell.right.foot),
-                    (other.left.foot, cell.left.foot),
-                ];
-                pairs.into_iter().all(|(one, other)| one.distance(other) <= slack)
-            };
-            new.buckets()
-                .cells_within(cell.point(0.5), slack)
-                .map(HalfId::along)
-                .flat_map(|half| [half, half.twin()])
-                .find(is_same)
-        });
-        along.map(|half| if id.is_along() { half } else { half.twin() })
+impl<'a> Dictionary<'a> {
+    fn new(maps @ [old, new]: [&'a CorridorMap; 2]) -> Self {
+        let cells = new.patches_since(old).map(|edits| edits.iter().flat_map(|edit| &edit.rewritten.cells).copied());
+        let mut rewritten = cells.map(Vec::from_iter);
+        rewritten.iter_mut().for_each(|cells| cells.sort_unstable());
+        Self { maps, rewritten }
     }
 
-    fn runs(&mut self, runs: impl Iterator<Item = Run>) -> Option<Vec<Run>> {
+    fn half(&self, id: HalfId) -> Option<HalfId> {
+        let own = self.maps[0].own_half(id);
+        let is_kept = self.rewritten.as_ref().is_some_and(|cells| cells.binary_search(&own.cell()).is_err());
+        if is_kept { Some(self.maps[1].ordered_half(own)) } else { self.half_by_shape(id) }
+    }
+
+    /// An edit may have traced a cell again, and found it as it was.
+    fn half_by_shape(&self, id: HalfId) -> Option<HalfId> {
+        let [old, new] = self.maps.map(CorridorMap::in_order);
+        let (cell, slack) = (old.axis().cell(id), 10.0 * old.tolerance());
+        let marks = |cell: Cell| [cell.from.point, cell.to.point, cell.right.foot, cell.left.foot];
+        let is_same = |&half: &HalfId| {
+            marks(new.axis().cell(half)).into_iter().zip(marks(cell)).all(|(one, other)| one.distance(other) <= slack)
+        };
+        new.buckets().cells_within(cell.point(0.5), slack).flat_map(HalfId::both).find(is_same)
+    }
+
+    fn runs(&self, runs: impl Iterator<Item = Run>) -> Option<Vec<Run>> {
         let mut route = Route::default();
         for half in runs.flat_map(|run| std::iter::successors(Some(run.first), move |&half| run.after(half))) {
             route.push(self.half(half)?);
@@ -52,7 +53,7 @@ impl Dictionary<'_> {
     }
 
     /// Fails if a cell of what is left of the route has changed.
-    fn translate(&mut self, slot: &mut Slot) -> Option<()> {
+    fn translate(&self, slot: &mut Slot) -> Option<()> {
         let cursor = slot.guide().cursor;
         let runs = std::mem::take(&mut slot.runs);
         slot.runs = self.runs(cursor.rest_of(&runs))?.into();
@@ -69,11 +70,14 @@ impl Crowd {
     /// Goes on with a map that was edited from the crowd's, and returns how many agents and groups
     /// must plan again: those whose routes it touches, and those who had none. An agent under a new
     /// obstacle is moved to the nearest place at which it fits.
-    pub fn set_map(&mut self, map: &CorridorMap) -> Result<usize, CrowdError> {
+    ///
+    /// This takes time in proportion to the map, unless that is given as a [`PreparedMap`].
+    pub fn set_map(&mut self, map: impl Into<PreparedMap>) -> Result<usize, CrowdError> {
+        let prepared: PreparedMap = map.into();
+        let map = prepared.map().in_order();
         if map.identity() != self.map.identity() {
             return Err(CrowdError::OtherMap);
         }
-        let (given_map, map) = (map.clone(), map.in_order());
         let place_of = |index: usize| {
             let radius = f64::from(self.columns.bodies[index].radius);
             nearest_fit(map, self.columns.positions[index], radius, f64::INFINITY, None).ok_or(CrowdError::NoRoom {
@@ -83,16 +87,14 @@ impl Crowd {
             })
         };
         let places: Vec<_> = (0..self.len()).map(place_of).collect::<Result<_, _>>()?;
-        let old = std::mem::replace(&mut self.map, map.clone());
-        self.given_map = given_map;
-        let (queue, profiles) = (std::mem::take(&mut self.planning.queue), std::mem::take(&mut self.planning.profiles));
-        (self.planning, self.backbone) = (Planning::new(map), Backbone::new(map));
-        (self.planning.queue, self.planning.profiles) = (queue, profiles);
+        let old = std::mem::replace(&mut self.prepared, prepared.clone());
+        self.map = map.clone();
+        self.planning.forget_map();
         self.doors.reset(map, self.doors.is_open.clone());
         self.flights.forget_airspace();
 
-        let mut dictionary = Dictionary { maps: [&old, map], known: vec![None; old.axis().cell_count() as usize] };
-        let mut replanned = self.groups.move_to(&old, map);
+        let dictionary = Dictionary::new([old.map(), prepared.map()]);
+        let mut replanned = self.groups.move_to(old.map(), map);
         for (index, place) in places.into_iter().enumerate() {
             let (number, aim) = (self.columns.bodies[index].slot, &mut self.columns.aims[index]);
             let was_moved = std::mem::replace(&mut self.columns.positions[index], place.point()) != place.point();
@@ -110,5 +112,27 @@ impl Crowd {
             }
         }
         Ok(replanned)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use cmm_build::{Editor, Role};
+
+    use super::*;
+
+    #[test]
+    fn cells_found_by_number_are_those_found_by_shape() {
+        let first = cmm_build::bake(&cmm_levels::generate::city(120.0, 1).unwrap().level()).unwrap();
+        let mut editor = Editor::new(&first).unwrap();
+        for at in (1..12).map(|index| f64::from(index) * 10.0) {
+            let old = editor.map().clone();
+            editor.insert(Role::Obstacle, [[at, at], [at + 9.0, at + 1.0], [at + 2.0, at + 8.0]]);
+            let dictionary = Dictionary::new([&old, editor.commit().unwrap()]);
+            assert!(dictionary.rewritten.is_some());
+            for half in old.in_order().axis().cell_ids().flat_map(HalfId::both) {
+                assert_eq!(dictionary.half(half), dictionary.half_by_shape(half));
+            }
+        }
     }
 }

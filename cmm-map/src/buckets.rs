@@ -12,7 +12,7 @@ pub struct Buckets {
     pub(crate) cells: Listing,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Layout {
     min: DVec2,
     per_unit: f64,

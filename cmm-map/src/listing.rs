@@ -9,7 +9,7 @@ pub struct Span {
 }
 
 /// The lists of a row lie end to end, so a span is one slice, and a change moves only its own row.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Listing {
     columns: usize,
     /// Each has where every list starts and where the last one ends, and then the lists.

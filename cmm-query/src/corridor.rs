@@ -1,12 +1,11 @@
 //! The free space round a route.
 
 use std::fmt;
-use std::sync::Arc;
 
 use cmm_map::{AxisPoint, CorridorMap};
 use glam::DVec2;
 
-use crate::atlas::Atlas;
+use crate::atlas::Basis;
 use crate::ends::{Ends, Outcome};
 use crate::error::QueryError;
 use crate::paths::{self, Path, PathStep, Scratch, Walk};
@@ -20,7 +19,7 @@ use crate::variation::Variation;
 /// path through it keeps the radius clear of the walls, to within a thousandth of a unit.
 #[derive(Clone)]
 pub struct Corridor {
-    pub(crate) atlas: Arc<Atlas>,
+    pub(crate) basis: Basis,
     pub(crate) query: Query,
     /// Of the shortest path. The rest is derived from them when it is asked for.
     pub(crate) bends: Vec<Bend>,
@@ -53,7 +52,7 @@ impl Corridor {
     /// Whether an edit has touched the corridor on the way from its own map to `map`. It is also stale
     /// if [that is not known](CorridorMap::changes_since). A way that has opened elsewhere does not count.
     pub fn is_stale(&self, map: &CorridorMap) -> bool {
-        let Some(changes) = map.changes_since(&self.atlas.map) else { return true };
+        let Some(changes) = map.changes_since(&self.basis.map) else { return true };
         let mut backbone = None;
         changes.into_iter().any(|[min, max]| {
             let backbone: &Vec<AxisPoint> = backbone.get_or_insert_with(|| self.backbone());
@@ -102,14 +101,14 @@ impl Corridor {
         path
     }
 
-    pub(crate) fn empty(atlas: Arc<Atlas>) -> Self {
-        Self { atlas, query: Query::default(), bends: Vec::new(), outcome: Outcome::default() }
+    pub(crate) fn empty(basis: Basis) -> Self {
+        Self { basis, query: Query::default(), bends: Vec::new(), outcome: Outcome::default() }
     }
 
     /// The stretches between links.
     pub(crate) fn walks(&self) -> impl Iterator<Item = Walk<'_>> {
         self.bends.chunk_by(|_, next| next.link.is_none()).map(|bends| Walk {
-            atlas: &self.atlas,
+            basis: &self.basis,
             bends,
             radius: self.radius(),
         })
@@ -141,7 +140,7 @@ impl Corridor {
 
     /// `append` adds the points of one walk, whose ends are added here.
     fn write(&self, path: &mut Path, mut append: impl FnMut(Walk, &mut Path)) {
-        let terrain = self.query.rules.as_ref().map(|rules| Terrain::new(&self.atlas, rules));
+        let terrain = self.query.rules.as_ref().map(|rules| Terrain::new(&self.basis, rules));
         path.restart(self.outcome);
         for walk in self.walks() {
             if let Some(link) = walk.bends[0].link {
@@ -160,11 +159,11 @@ impl Corridor {
                 path.truncate(first);
                 walk.append_taut(path);
             }
-            if let Some(floors) = self.atlas.map.floors() {
+            if let Some(floors) = self.basis.map.floors() {
                 path.drape(floors, walk);
             }
         }
-        path.finish(self.atlas.map.tolerance());
+        path.finish(self.basis.map.tolerance());
     }
 
     /// The cells that the route passes through from end to end, sorted.
@@ -181,7 +180,7 @@ impl Corridor {
     pub(crate) fn append_legs(&self, scratch: &mut Scratch, legs: &mut Vec<Leg>) {
         for walk in self.walks() {
             if let Some((leg, link)) = legs.last_mut().zip(walk.bends[0].link) {
-                leg.link = Some((link, self.atlas.map.position_at(walk.bends[0].half, walk.start())));
+                leg.link = Some((link, self.basis.map.position_at(walk.bends[0].half, walk.start())));
             }
             let mut first = 0;
             for last in
@@ -192,7 +191,7 @@ impl Corridor {
                 scratch.halves.iter().for_each(|&half| route.push(half));
                 legs.push(Leg {
                     route,
-                    goal: self.atlas.map.position_at(walk.bends[last].half, walk.bends[last].pulley.centre),
+                    goal: self.basis.map.position_at(walk.bends[last].half, walk.bends[last].pulley.centre),
                     link: None,
                 });
                 first = last;
@@ -203,7 +202,7 @@ impl Corridor {
     /// Sets the cost of a route that was planned without the rules, and says whether they allow it.
     pub(crate) fn reprice(&mut self, scratch: &mut Scratch) -> bool {
         let Some(rules) = &self.query.rules else { return true };
-        let terrain = Terrain::new(&self.atlas, rules);
+        let terrain = Terrain::new(&self.basis, rules);
         scratch.guide.clear();
         trace(&self.bends, step_for(1.0, 1.0), |point| scratch.guide.push(point));
         self.outcome.cost = scratch
@@ -230,8 +229,8 @@ impl Corridor {
     /// For when rounding has hidden every taut line through a gap that only just fits.
     #[cold]
     pub(crate) fn follow_axis(&mut self, ends: Ends) -> Result<(), QueryError> {
-        let map = &self.atlas.map;
-        let walk = Walk { atlas: &self.atlas, bends: &[], radius: self.radius() };
+        let map = &self.basis.map;
+        let walk = Walk { basis: &self.basis, bends: &[], radius: self.radius() };
         let mut samples = Vec::new();
         walk.flatten(&Scratch::along_axis(map, [ends.start, ends.goal], self.radius())?, &mut samples);
         let points =

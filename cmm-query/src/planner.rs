@@ -27,6 +27,7 @@ const FAST_HASTE: f64 = 1.07;
 /// It owns the memory that a search needs, so keep one for each thread and reuse it. Making one
 /// takes time in proportion to the map; a clone is quick, and shares the tables.
 pub struct Planner {
+    pub(crate) atlas: Arc<Atlas>,
     /// The most recently used comes first.
     tables: Vec<Arc<Tangents>>,
     /// Stands in when a query has no rules, but the map has links or a closed door.
@@ -36,7 +37,6 @@ pub struct Planner {
     pending: Option<Pending>,
     /// Whether it asks the map if a goal can be reached before it searches.
     checks_first: bool,
-    /// It has the planner's only handle to the atlas, so that an edit can repair that in place.
     pub(crate) corridor: Corridor,
     pub(crate) path: Path,
     pub(crate) scratch: Scratch,
@@ -50,7 +50,7 @@ struct Pending {
 
 impl Clone for Planner {
     fn clone(&self) -> Self {
-        Self { tables: self.tables.clone(), checks_first: self.checks_first, ..Self::on(self.atlas().clone()) }
+        Self { tables: self.tables.clone(), checks_first: self.checks_first, ..Self::on(self.atlas.clone()) }
     }
 }
 
@@ -67,25 +67,22 @@ impl Planner {
             search: Search::default(),
             pending: None,
             checks_first: !atlas.map.is_patched(),
-            corridor: Corridor::empty(atlas),
+            corridor: Corridor::empty(atlas.basis.clone()),
             path: Path::default(),
             scratch: Scratch::default(),
+            atlas,
         }
-    }
-
-    pub(crate) fn atlas(&self) -> &Arc<Atlas> {
-        &self.corridor.atlas
     }
 
     /// The map that it plans on.
     pub fn map(&self) -> &CorridorMap {
-        &self.atlas().map
+        &self.atlas.map
     }
 
     /// Goes on with another map, and abandons any search that is under way. Prepared radii stay prepared.
     ///
     /// If an editor has made that map from the planner's in at most 64 commits, the tables are repaired round
-    /// the changes. Tables that a clone or a corridor still shares are copied first. For any other map they
+    /// the changes. Tables that a clone still shares are copied first. For any other map they
     /// are made anew.
     pub fn set_map(&mut self, map: &CorridorMap) {
         let is_small = |edits: &&[Arc<Edit>]| {
@@ -96,16 +93,18 @@ impl Planner {
         match map.patches_since(self.map()).filter(is_small) {
             _ if map.is_same(self.map()) => {}
             Some(edits) => {
+                // It must let go of its own handles, or the walls would be copied.
                 self.search.forget_map();
-                let atlas = Arc::make_mut(&mut self.corridor.atlas);
-                let alterations = atlas.repair(map, edits);
-                self.tables.iter_mut().for_each(|table| Arc::make_mut(table).repair(atlas, edits, &alterations));
-                self.checks_first = false;
+                self.corridor.basis.walls = Arc::default();
+                let atlas = Arc::make_mut(&mut self.atlas);
+                let aftermath = atlas.repair(map, edits);
+                self.tables.iter_mut().for_each(|table| Arc::make_mut(table).repair(atlas, &aftermath));
+                (self.corridor.basis, self.checks_first) = (atlas.basis.clone(), false);
             }
             None => {
                 let radii = Vec::from_iter(self.tables.iter().filter_map(|table| Some(table.preparation?.0)));
                 *self = Self::new(map);
-                self.tables = radii.into_iter().map(|radius| Tangents::prepared(self.atlas(), radius).into()).collect();
+                self.tables = radii.into_iter().map(|radius| Tangents::prepared(&self.atlas, radius).into()).collect();
             }
         }
     }
@@ -119,7 +118,7 @@ impl Planner {
         self.pending = None;
         self.select_table(girth);
         if self.tables[0].preparation.is_none_or(|(_, generation)| generation != self.map().generation()) {
-            self.tables[0] = Arc::new(Tangents::prepared(self.atlas(), radius));
+            self.tables[0] = Arc::new(Tangents::prepared(&self.atlas, radius));
         }
         Ok(self.tables[0].bytes())
     }
@@ -273,17 +272,17 @@ impl Planner {
     pub(crate) fn start_search(&mut self, query: &Query, task: Task) {
         self.pending = None;
         self.select_table(Girth::new(self.map(), query.radius));
-        self.search.begin(&self.corridor.atlas, &self.tables[0], task);
+        self.search.begin(&self.atlas, &self.tables[0], task);
     }
 
     pub(crate) fn run(&mut self, steps: &mut u64) -> Progress {
-        self.search.run(&self.corridor.atlas, &self.tables[0], steps)
+        self.search.run(&self.atlas, &self.tables[0], steps)
     }
 
     /// Makes the way of a label the planner's corridor.
     pub(crate) fn take_way(&mut self, label: u32, ends: Ends) {
         self.corridor.outcome = ends.outcome;
-        self.corridor.outcome.cost = self.search.way_to(&self.corridor.atlas, label, &mut self.corridor.bends);
+        self.corridor.outcome.cost = self.search.way_to(&self.atlas, label, &mut self.corridor.bends);
     }
 
     /// Makes sure that clones will share the table for a radius.
@@ -300,7 +299,7 @@ impl Planner {
             if let Some(oldest) = casual.map(|entry| entry.0).nth(MOST_CASUAL_RADII - 1) {
                 self.tables.remove(oldest);
             }
-            self.tables.push(Arc::new(Tangents::lazy(self.atlas(), girth)));
+            self.tables.push(Arc::new(Tangents::lazy(&self.atlas, girth)));
             self.tables.len() - 1
         });
         self.tables[..=index].rotate_right(1);

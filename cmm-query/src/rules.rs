@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cmm_map::{CorridorMap, DoorId, Tag};
 use glam::DVec2;
 
-use crate::atlas::{Atlas, crosses};
+use crate::atlas::{Basis, crosses};
 use crate::error::QueryError;
 use crate::influence::InfluenceMap;
 
@@ -38,9 +38,9 @@ impl Rules {
         self.costs.iter().find(|entry| entry.0.0.index == tag).map_or(1.0, |entry| entry.1)
     }
 
-    pub fn is_open(&self, atlas: &Atlas, door: usize) -> bool {
-        let own = self.doors.iter().find(|entry| entry.0.0.index == atlas.features.door_names[door]);
-        own.map_or(atlas.map.doors()[door].is_open, |entry| entry.1)
+    pub fn is_open(&self, basis: &Basis, door: usize) -> bool {
+        let own = self.doors.iter().find(|entry| entry.0.0.index == basis.features.door_names[door]);
+        own.map_or(basis.map.doors()[door].is_open, |entry| entry.1)
     }
 }
 
@@ -54,19 +54,19 @@ fn edges(rings: &[Vec<DVec2>]) -> impl Iterator<Item = [DVec2; 2]> {
 
 /// A map under some rules. A *rate* is the cost of one unit of length.
 pub struct Terrain {
-    atlas: Arc<Atlas>,
+    basis: Basis,
     rules: Arc<Rules>,
     least_rate: f64,
 }
 
 impl Terrain {
-    pub fn new(atlas: &Arc<Atlas>, rules: &Arc<Rules>) -> Self {
-        let of_areas = rules.costs.iter().filter(|entry| (entry.0.0.index as usize) < atlas.map.areas().len());
+    pub fn new(basis: &Basis, rules: &Arc<Rules>) -> Self {
+        let of_areas = rules.costs.iter().filter(|entry| (entry.0.0.index as usize) < basis.map.areas().len());
         let allure = rules.influence.as_ref().map_or(1.0, |(map, weight)| {
             map.range().map(|value| influence_rate(value, *weight)).into_iter().fold(1.0, f64::min)
         });
         Self {
-            atlas: atlas.clone(),
+            basis: basis.clone(),
             rules: rules.clone(),
             least_rate: allure * of_areas.map(|entry| entry.1).fold(1.0, f64::min),
         }
@@ -77,16 +77,16 @@ impl Terrain {
     }
 
     pub fn cost_of_link(&self, link: u32) -> f64 {
-        let rate = self.rules.cost_of(self.atlas.features.tags[self.atlas.map.areas().len() + link as usize]);
-        if rate.is_finite() { rate * self.atlas.map.links()[link as usize].cost } else { rate }
+        let rate = self.rules.cost_of(self.basis.features.tags[self.basis.map.areas().len() + link as usize]);
+        if rate.is_finite() { rate * self.basis.map.links()[link as usize].cost } else { rate }
     }
 
     /// Infinite if the line crosses a closed door or excluded ground.
     pub fn mean_rate(&self, line: [DVec2; 2]) -> f64 {
-        let (atlas, rules) = (&*self.atlas, &*self.rules);
+        let (basis, rules) = (&self.basis, &*self.rules);
         let mut is_shut = false;
-        atlas.features.doors.near(line, |door| {
-            is_shut |= !rules.is_open(atlas, door) && crosses(line, atlas.map.doors()[door].ends).is_some()
+        basis.features.doors.near(line, |door| {
+            is_shut |= !rules.is_open(basis, door) && crosses(line, basis.map.doors()[door].ends).is_some()
         });
         let (mut rate, mut from) = (if is_shut { f64::INFINITY } else { 0.0 }, 0.0);
         while from < 1.0 && rate.is_finite() {
@@ -102,7 +102,7 @@ impl Terrain {
         if self.rules.costs.is_empty() {
             return (1.0, 1.0);
         }
-        let (areas, index) = (self.atlas.map.areas(), &self.atlas.features);
+        let (areas, index) = (self.basis.map.areas(), &self.basis.features);
         let mut to = 1.0;
         index.areas.near([line[0].lerp(line[1], from), line[1]], |area| {
             to = edges(&areas[area].rings)

@@ -183,7 +183,7 @@ impl Planner {
 
     fn hit(&self, start @ (from, layer): Anchor, to: DVec2, radius: f64) -> Option<Hit> {
         // A ray has a little width, so that it ends on its own side of a thin wall.
-        let (walls, radius) = (&self.atlas().walls, radius.max(2.0 * self.map().tolerance()));
+        let (walls, radius) = (&self.atlas.walls, radius.max(2.0 * self.map().tolerance()));
         let (distance, normal) = match self.map().floors() {
             None => walls.first_hit(from, to, radius),
             Some(floors) => walls.first_hit_on(floors, layer, from, to, radius),
@@ -225,7 +225,7 @@ impl Planner {
     pub fn random_point(&self, radius: f64, scope: Scope, seed: u64) -> Result<Option<Position>, QueryError> {
         const TRIES: usize = 10_000;
         check_radius(radius)?;
-        let (map, sampler) = (self.map(), self.atlas().sampler());
+        let (map, sampler) = (self.map(), self.atlas.sampler());
         let origin = scope.origin.map(|origin| locate_disc(map, origin, radius, Endpoint::Start)).transpose()?;
         let (centre, distance) = scope.circle.unwrap_or((DVec2::ZERO.into(), f64::MAX));
         check_finite(centre, Endpoint::Start).and(check_distance("distance", distance))?;

@@ -119,6 +119,9 @@ fn an_obstacle_bars_the_way_until_it_is_moved_and_a_bad_one_is_refused_once() {
     assert!(refused == [flood, giant] && heard.contains(&(agent, NavEventKind::NoRoute)), "{heard:?}");
     game.app.world_mut().get_mut::<Transform>(gate).unwrap().rotate_y(std::f32::consts::FRAC_PI_2);
     assert_eq!(game.run(200), [(agent, NavEventKind::Arrived)]);
+    // The map can take this one, but the agent would have no room.
+    let slab = game.spawn(NavObstacle::rectangle(99.0, 5.6), 10.0, 3.0);
+    assert!(matches!(game.run(3)[..], [(entity, NavEventKind::Refused(_))] if entity == slab));
     game.app.world_mut().despawn(gate);
     game.run(1);
     assert_eq!(game.app.world().resource::<Navigation>().map().summary().walkable_area, 120.0);

@@ -42,6 +42,21 @@ pub extern "C" fn cmm_planner_new(map: CmmMap, planner: Option<&mut MaybeUninit<
     })
 }
 
+/// Goes on with another map. If an editor has made it from the planner's, that is quick, and the costs and doors stay.
+#[unsafe(no_mangle)]
+pub extern "C" fn cmm_planner_set_map(planner: CmmPlanner, map: CmmMap) -> CmmStatus {
+    guard(|| {
+        let map = map.get()?;
+        PLANNERS.with(planner.id, |(planner, query)| {
+            if map.identity() != planner.map().identity() {
+                *query = Query::new(0.0);
+            }
+            planner.set_map(&map);
+            Ok(())
+        })
+    })
+}
+
 /// Does work ahead that makes every later path of this radius quicker.
 #[unsafe(no_mangle)]
 pub extern "C" fn cmm_planner_prepare(planner: CmmPlanner, radius: f64) -> CmmStatus {

@@ -61,6 +61,9 @@ static void test_files(CmmMap room, const char* level_path, const char* map_path
     EXPECT(cmm_planner_set_cost(planner, "mud", -1) == CMM_BAD_ARGUMENT);
     OK(cmm_planner_set_door(planner, "north", false));
     EXPECT(cmm_planner_set_door(planner, "hatch", false) == CMM_BAD_ARGUMENT);
+    double length;
+    OK(cmm_planner_set_map(planner, room));
+    EXPECT(cmm_planner_lengths(planner, &WEST, &EAST, 1, 0.5, &length) == CMM_OK && length == 16);
     OK(cmm_planner_free(planner));
 }
 
@@ -101,6 +104,12 @@ static void test_edits(CmmMap room) {
     OK(cmm_editor_translate(editor, shape, (CmmPoint){-6, 0, 0}));
     OK(cmm_editor_commit(editor, &edited));
     EXPECT(cmm_map_clearance(edited, WEST, &clearance) == CMM_OK && clearance == 1);
+    CmmPlanner planner;
+    double length;
+    OK(cmm_planner_new(room, &planner));
+    OK(cmm_planner_set_map(planner, edited));
+    EXPECT(cmm_planner_lengths(planner, &WEST, &EAST, 1, 0.5, &length) == CMM_OK && length > 16.5 && length < 18);
+    OK(cmm_planner_free(planner));
     OK(cmm_editor_remove(editor, shape));
     EXPECT(cmm_editor_remove(editor, shape) == CMM_STALE_HANDLE);
     OK(cmm_editor_free(editor));

@@ -158,7 +158,8 @@ impl Editor {
 
     fn change_from(&self, before: &BTreeMap<ShapeId, Option<Shape>>) -> Change {
         let (old, new) = (|| before.values().flatten(), || before.keys().filter_map(|id| self.shapes.get(id)));
-        let boxes = old().chain(new()).filter(|shape| !shape.ring.is_empty()).map(Shape::bounds);
+        let both = before.iter().flat_map(|(id, old)| old.iter().chain(self.shapes.get(id)));
+        let boxes = both.filter(|shape| !shape.ring.is_empty()).map(Shape::bounds);
         let lifted = old().filter(|shape| shape.role == Role::Obstacle).map(|shape| shape.generation);
         let opens_from = lifted.chain(new().filter(|shape| shape.role == Role::Walkable).map(|_| 0)).min();
         Change {

@@ -103,7 +103,8 @@ impl World {
     pub fn note_change(&mut self) {
         let map = self.simulation.crowd().map();
         if !map.is_same(&self.shown_map) {
-            (self.shown_map, self.planner, self.map_number) = (map.clone(), None, self.map_number + 1);
+            self.planner.iter_mut().for_each(|planner| planner.set_map(map));
+            (self.shown_map, self.map_number) = (map.clone(), self.map_number + 1);
         }
         (self.frame_number, self.frame) = (self.frame_number + 1, None);
     }

@@ -1,6 +1,5 @@
 //! The groups' part of a substep: plan, take turns, and hand the orders to the members.
 
-use cmm_query::Planner;
 
 use super::member::{Member, Order, Tie};
 use super::squad::{Phase, Squad, Surround};
@@ -38,7 +37,7 @@ impl Crowd {
         if self.groups.squads.is_empty() {
             return;
         }
-        let mut planner = self.groups.planner.take().unwrap_or_else(|| Box::new(Planner::new(&self.map)));
+        let mut planner = self.groups.planner.take().unwrap_or_else(|| Box::new(self.prepared.planner().clone()));
         for index in 0..self.groups.squads.len() {
             if self.groups.squads[index].next_turn <= self.clock
                 && !self.groups.squads[index].group.urges.list.is_empty()

@@ -97,8 +97,9 @@ impl Crowd {
                 let mut random = Pcg64Mcg::seed_from_u64(seed);
                 let fresh = (0..ROAMING_TRIES).map(|_| {
                     (
-                        self.map
-                            .position_of(&self.planning.sampler.reachable_from(start, radius, &mut || random.random())),
+                        self.map.position_of(
+                            &self.prepared.sampler().reachable_from(start, radius, &mut || random.random()),
+                        ),
                         0,
                     )
                 });

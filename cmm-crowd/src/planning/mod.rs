@@ -8,17 +8,18 @@ use std::collections::VecDeque;
 
 use cmm_map::CorridorMap;
 use cmm_query::Query;
-use cmm_query::internal::{PointSampler, Signposts, scramble};
+use cmm_query::internal::scramble;
 
 use crate::columns::Columns;
 use crate::doors::ClosedDoors;
 use crate::goal::Stage;
+use crate::prepared::PreparedMap;
 use crate::roster::{Roster, Status};
 use crate::workers::Team;
 pub use congestion::Congestion;
-pub use scout::{Job, point_in};
-use scout::{SHYNESS, Scout, World};
-use wander::Twigs;
+pub use scout::{Job, SHYNESS, point_in};
+use scout::{Scout, World};
+pub use wander::Twigs;
 
 /// Routes planned side by side. It must not depend on the number of threads, or the result would.
 const BATCH: usize = 32;
@@ -26,11 +27,8 @@ const BATCH: usize = 32;
 const BASE_WORK: f64 = 40_000.0;
 const WORK_PER_AGENT: f64 = 30.0;
 
+#[derive(Default)]
 pub struct Planning {
-    map: CorridorMap,
-    pub sampler: PointSampler,
-    twigs: Twigs,
-    signposts: Signposts,
     pub queue: VecDeque<u32>,
     pub congestion: Congestion,
     /// As the host gave them.
@@ -40,18 +38,8 @@ pub struct Planning {
 }
 
 impl Planning {
-    pub fn new(map: &CorridorMap) -> Self {
-        Self {
-            map: map.clone(),
-            sampler: PointSampler::new(map),
-            twigs: Twigs::new(map),
-            signposts: Signposts::new(map, SHYNESS),
-            queue: VecDeque::new(),
-            congestion: Congestion::default(),
-            profiles: Vec::new(),
-            scouts: Vec::new(),
-            jobs: Vec::new(),
-        }
+    pub fn forget_map(&mut self) {
+        (self.congestion, self.scouts) = Default::default();
     }
 
     /// Queues the agent in `slot` for a route.
@@ -78,15 +66,15 @@ impl Planning {
         &mut self,
         roster: &mut Roster,
         columns: &mut Columns,
-        doors: &ClosedDoors,
+        (prepared, doors): (&PreparedMap, &ClosedDoors),
         dt: f64,
         team: Team,
         mut deliver: impl FnMut(&mut Roster, &mut Columns, &Job),
     ) {
         let mut budget = ((BASE_WORK + WORK_PER_AGENT * columns.len() as f64) * dt) as u64 + 1;
         while budget > 0 && !self.queue.is_empty() {
-            self.take_batch(roster, columns);
-            self.plan_batch(doors, team);
+            self.take_batch(prepared.map().in_order(), roster, columns);
+            self.plan_batch(prepared, doors, team);
             for mut job in self.jobs.drain(..) {
                 budget = budget.saturating_sub(job.work);
                 roster.slots[job.slot as usize] = std::mem::take(&mut job.state);
@@ -95,7 +83,7 @@ impl Planning {
         }
     }
 
-    fn take_batch(&mut self, roster: &mut Roster, columns: &Columns) {
+    fn take_batch(&mut self, map: &CorridorMap, roster: &mut Roster, columns: &Columns) {
         for slot in self.queue.drain(..BATCH.min(self.queue.len())) {
             roster.slots[slot as usize].queued = false;
             let state = &roster.slots[slot as usize];
@@ -104,9 +92,8 @@ impl Planning {
             let Some(index) = roster.index(slot).filter(|_| wants_route) else { continue };
             // More of a route starts from the attraction point, which may have run far ahead.
             let guide = *state.guide();
-            let ahead =
-                state.is_extending.then(|| self.map.locate_near(guide.cursor.half, guide.attraction_point(&self.map)));
-            let here = || self.map.locate_near(columns.walls[index].half, columns.positions[index]);
+            let ahead = state.is_extending.then(|| map.locate_near(guide.cursor.half, guide.attraction_point(map)));
+            let here = || map.locate_near(columns.walls[index].half, columns.positions[index]);
             let Some(start) = ahead.flatten().or_else(here) else { continue };
             let body = columns.bodies[index];
             let seed = scramble(u64::from(body.key) << 32 | u64::from(state.trips));
@@ -126,16 +113,16 @@ impl Planning {
         }
     }
 
-    fn plan_batch(&mut self, doors: &ClosedDoors, team: Team) {
+    fn plan_batch(&mut self, prepared: &PreparedMap, doors: &ClosedDoors, team: Team) {
         /// Fewer routes than this are not worth waking a thread for.
         const LEAST_SHARE: usize = 4;
         let share = self.jobs.len().div_ceil(team.size).max(LEAST_SHARE);
         let team = Team { size: self.jobs.len().div_ceil(share) };
+        let map = prepared.map().in_order();
         while self.scouts.len() < team.size {
-            self.scouts.push(Scout::new(&self.map));
+            self.scouts.push(Scout::new(map));
         }
-        let Self { map, sampler, twigs, signposts, congestion, profiles, .. } = self;
-        let world = World { map, sampler, twigs, signposts, congestion, profiles, doors };
+        let world = World { map, prepared, congestion: &self.congestion, profiles: &self.profiles, doors };
         team.for_each(self.jobs.chunks_mut(share).zip(&mut self.scouts), |(jobs, scout)| {
             jobs.iter_mut().for_each(|job| scout.plan(&world, job))
         });

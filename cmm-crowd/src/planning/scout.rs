@@ -1,15 +1,16 @@
 //! Finds one agent's route.
 
 use cmm_map::{CorridorMap, Location, Position};
-use cmm_query::internal::{PointSampler, Route, Router, Signposts, Traffic, check_way, nearest_fit};
+use cmm_query::internal::{Route, Router, Traffic, check_way, nearest_fit};
 use cmm_query::{Planner, Query};
 use glam::DVec2;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use super::{Congestion, Twigs};
+use super::Congestion;
 use crate::doors::ClosedDoors;
 use crate::goal::{Stage, Target, distance_outside, nearest_on_edge};
+use crate::prepared::PreparedMap;
 use crate::roster::{KNOWN_RUNS, Onward, Slot};
 
 /// A route costs this much work besides the junctions that it searches.
@@ -40,9 +41,7 @@ pub struct Job {
 
 pub struct World<'a> {
     pub map: &'a CorridorMap,
-    pub sampler: &'a PointSampler,
-    pub twigs: &'a Twigs,
-    pub signposts: &'a Signposts,
+    pub prepared: &'a PreparedMap,
     pub congestion: &'a Congestion,
     pub profiles: &'a [Query],
     pub doors: &'a ClosedDoors,
@@ -130,14 +129,15 @@ impl Scout {
             }
             Stage::Roam => {
                 let start = job.start;
-                let fresh =
-                    (0..ROAMING_TRIES).map(|_| world.sampler.reachable_from(&start, radius, &mut || random.random()));
+                let fresh = (0..ROAMING_TRIES)
+                    .map(|_| world.prepared.sampler().reachable_from(&start, radius, &mut || random.random()));
                 kept.into_iter().chain(fresh).any(|place| self.try_for(world, job, place, 0.0, &mut least));
             }
             Stage::Wander if kept.is_some_and(|place| self.try_for(world, job, place, 0.0, &mut least)) => {}
             Stage::Wander => {
                 let end = job.state.runs.last().map(|run| (run.last, f64::from(job.state.end_t)));
-                let goal = world.twigs.wander(world, &job.start, end, radius, &mut random, &mut self.candidate);
+                let goal =
+                    world.prepared.twigs().wander(world, &job.start, end, radius, &mut random, &mut self.candidate);
                 job.start_t = Some(job.state.take_route(
                     &self.candidate,
                     usize::MAX,
@@ -154,7 +154,7 @@ impl Scout {
     fn try_for(&mut self, world: &World, job: &mut Job, place: Location, extra: f64, least: &mut f64) -> bool {
         let (mut legs, mut goes_on) = (Vec::new(), false);
         let is_plain = job.state.profile.is_none() && world.map.links().is_empty();
-        let signposts = Some(world.signposts)
+        let signposts = Some(world.prepared.signposts())
             .filter(|_| !job.state.is_near && !world.doors.are_any() && world.map.floors().is_none());
         let traffic = Traffic { delays: &world.congestion.delays, signposts };
         let on_axis =
@@ -169,7 +169,7 @@ impl Scout {
                 job.work += WORK_WITH_RULES;
                 let profile = job.state.profile.and_then(|profile| world.profiles.get(usize::from(profile.0)));
                 let query = world.doors.apply(profile.cloned().unwrap_or_default().radius(job.radius));
-                let planner = self.planner.get_or_insert_with(|| Planner::new(world.map));
+                let planner = self.planner.get_or_insert_with(|| world.prepared.planner().clone());
                 let Ok(cost) =
                     planner.legs(world.map.position_of(&job.start), world.map.position_of(&place), query, &mut legs)
                 else {

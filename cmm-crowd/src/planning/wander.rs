@@ -61,11 +61,7 @@ impl Twigs {
         let is_open = |&way: &HalfId| {
             axis.cell(way).to.clearance >= needed && !doors.cuts(way) && (way.is_along() || self.0[way.cell() as usize])
         };
-        let ways_on = |half: HalfId| {
-            std::iter::successors(Some(axis.half(half).next), |&way| Some(axis.half(way.twin()).next))
-                .take_while(move |&way| way != half.twin())
-                .filter(is_open)
-        };
+        let ways_on = |half: HalfId| axis.ways_on(half).filter(is_open);
         let turns_back = start_t == 1.0 && ways_on(half).next().is_none();
         if turns_back {
             half = half.twin();

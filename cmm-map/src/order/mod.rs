@@ -13,6 +13,8 @@ pub struct Ordered {
     map: CorridorMap,
     /// For each of its cells, the half of the patched map that travels it in the stored direction.
     sources: Vec<HalfId>,
+    /// For each half of the patched map, its own.
+    new_halves: Vec<u32>,
 }
 
 fn rings_of(walls: &[Wall]) -> Vec<Vec<u32>> {
@@ -61,7 +63,7 @@ impl Ordered {
         let (halves, annotations) = (old_halves().map(record).collect(), map.annotations().clone());
         let parts = MapParts { grid, annotations, walls, nodes, halves, link_ends };
         let map = CorridorMap::derive(parts, map.lineage().renumbered(), |_, _, _, _| Ok(()));
-        Self { map: map.expect("the cells have just been put in order"), sources }
+        Self { map: map.expect("the cells have just been put in order"), sources, new_halves }
     }
 }
 
@@ -74,7 +76,11 @@ impl CorridorMap {
 
     fn ordered(&self) -> Option<&Ordered> {
         let Form::Patched(patched) = self.form() else { return None };
-        Some(patched.ordered.get_or_init(|| Ordered::new(self, patched)))
+        // Not under the lock: a thread of the pool may take up another call to this while it waits for its helper.
+        patched.ordered.get().or_else(|| {
+            let ordered = Ordered::new(self, patched);
+            Some(patched.ordered.get_or_init(|| ordered))
+        })
     }
 
     /// The same map as it would be after saving and loading. For a patched one, the first call takes
@@ -86,5 +92,10 @@ impl CorridorMap {
     /// The half of this map that one of [`in_order`](Self::in_order) is.
     pub fn own_half(&self, half: HalfId) -> HalfId {
         self.ordered().map_or(half, |ordered| half.through(ordered.sources[half.cell() as usize]))
+    }
+
+    /// The inverse of [`own_half`](Self::own_half).
+    pub fn ordered_half(&self, half: HalfId) -> HalfId {
+        self.ordered().map_or(half, |ordered| HalfId(ordered.new_halves[half.0 as usize]))
     }
 }

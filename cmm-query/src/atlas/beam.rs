@@ -1,6 +1,9 @@
 //! Which corners can be seen from anywhere in a disc. The answer errs only by holding too many.
 
-use cmm_map::internal::HalfId;
+use std::collections::hash_map::Entry;
+use std::hint::select_unpredictable;
+
+use cmm_map::internal::{HalfId, Node};
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 
@@ -12,31 +15,79 @@ pub struct Disc {
     pub radius: f64,
 }
 
-/// A set of directions: a bit for each of 128 sectors, counter-clockwise. Opposite sectors are 64 apart.
-pub type Headings = u128;
-
-#[inline]
-fn sector(direction: DVec2) -> u32 {
-    let rise = direction.y / direction.abs().element_sum();
-    (if direction.x >= 0.0 { 1.0 + rise } else { 3.0 - rise } * 32.0) as u32 % 128
+/// The directions counter-clockwise from `right` to `left`, which are less than half a turn apart.
+#[derive(Clone, Copy, PartialEq)]
+struct Fan {
+    right: DVec2,
+    left: DVec2,
 }
 
-/// Counter-clockwise from one sector to another.
-#[inline]
-fn sweep(from: u32, to: u32) -> Headings {
-    (Headings::MAX >> (127 - to.wrapping_sub(from) % 128)).rotate_left(from % 128)
+impl Fan {
+    const ALL: Self = Self { right: DVec2::ZERO, left: DVec2::ZERO };
+
+    #[inline]
+    fn is_all(&self) -> bool {
+        self.right == DVec2::ZERO
+    }
+
+    #[inline]
+    fn overlap(self, other: Self) -> Option<Self> {
+        if self.is_all() || other.is_all() {
+            return Some(if self.is_all() { other } else { self });
+        }
+        let right = select_unpredictable(self.right.perp_dot(other.right) > 0.0, other.right, self.right);
+        let left = select_unpredictable(self.left.perp_dot(other.left) < 0.0, other.left, self.left);
+        (right.perp_dot(left) >= 0.0).then_some(Self { right, left })
+    }
+
+    /// The least fan that holds both.
+    #[inline]
+    fn hull(self, other: Self) -> Self {
+        let right = select_unpredictable(self.right.perp_dot(other.right) < 0.0, other.right, self.right);
+        let left = select_unpredictable(self.left.perp_dot(other.left) > 0.0, other.left, self.left);
+        let holds = |fan: Self| !fan.is_all() & (right.perp_dot(fan.left) > 0.0) & (fan.right.perp_dot(left) > 0.0);
+        if holds(self) & holds(other) & (right.perp_dot(left) > 0.0) { Self { right, left } } else { Self::ALL }
+    }
+
+    /// The part that crosses a line from its right to its left.
+    #[inline]
+    fn across(self, line: DVec2) -> Option<Self> {
+        match [self.right, self.left].map(|side| line.perp_dot(side) < 0.0) {
+            [false, false] => Some(self),
+            [true, false] => Some(Self { right: line, ..self }),
+            [false, true] => Some(Self { left: -line, ..self }),
+            [true, true] => None,
+        }
+    }
 }
 
 impl Disc {
-    /// A few discs that cover a box.
-    pub fn covering([min, max]: [DVec2; 2]) -> impl Iterator<Item = Self> {
-        const MOST: f64 = 16.0;
-        let size = max - min;
-        let count = (size.max_element() / size.min_element() / 2.0).ceil().min(MOST).max(1.0);
-        let stride = DVec2::AXES[size.max_position()] * size / count;
-        let own = size - stride * (count - 1.0);
-        (0..count as u32)
-            .map(move |index| Self { centre: min + own / 2.0 + stride * f64::from(index), radius: own.length() / 2.0 })
+    /// A few discs that cover some boxes.
+    pub fn covering(boxes: impl Iterator<Item = [DVec2; 2]>) -> Vec<Self> {
+        const MOST_FOR_A_BOX: f64 = 16.0;
+        let mut boxes = Vec::from_iter(boxes);
+        // A shape that has moved a little has one box after the other.
+        boxes.dedup_by(|&mut [min, max], kept| {
+            let (both, size) = ([kept[0].min(min), kept[1].max(max)], |[min, max]: [DVec2; 2]| min.distance(max));
+            let is_near = size(both) < 0.8 * (size(*kept) + size([min, max]));
+            *kept = if is_near { both } else { *kept };
+            is_near
+        });
+        let cover = |[min, max]: [DVec2; 2]| {
+            let size = max - min;
+            let count = (size.max_element() / size.min_element() / 2.0).ceil().min(MOST_FOR_A_BOX);
+            let stride = DVec2::AXES[size.max_position()] * size / count;
+            let own = size - stride * (count - 1.0);
+            (0..count as u32).map(move |index| Self {
+                centre: min + own / 2.0 + stride * f64::from(index),
+                radius: own.length() / 2.0,
+            })
+        };
+        boxes.into_iter().flat_map(cover).collect()
+    }
+
+    pub fn grown(self, margin: f64) -> Self {
+        Self { radius: self.radius + margin, ..self }
     }
 
     #[inline]
@@ -50,62 +101,91 @@ impl Disc {
 
     /// Of the lines from it to a point.
     #[inline]
-    fn towards(&self, point: DVec2) -> Headings {
+    fn towards(&self, point: DVec2) -> Fan {
         let (apart, square) = (point - self.centre, point.distance_squared(self.centre) - self.radius * self.radius);
         let (ahead, aside) = (apart * square.sqrt(), apart.perp() * self.radius);
-        if square > 0.0 { sweep(sector(ahead - aside), sector(ahead + aside)) } else { Headings::MAX }
-    }
-
-    /// Of the lines from it that go forward through a portal which it does not meet. `to_feet` are those to its ends.
-    #[inline]
-    fn through(&self, [left, right]: [DVec2; 2], to_feet: [Headings; 2]) -> Headings {
-        let [to_left, to_right] = [left, right].map(|foot| foot - self.centre);
-        let [first, last] = if to_right.perp_dot(to_left) >= 0.0 { [to_right, to_left] } else { [to_left, to_right] };
-        let across = sector(right - left);
-        (to_feet[0] | to_feet[1] | sweep(sector(first), sector(last))) & sweep(across + 127, across + 65)
+        if square > 0.0 { Fan { right: ahead - aside, left: ahead + aside } } else { Fan::ALL }
     }
 }
 
 impl Atlas {
-    /// Each corner comes once, in order, with the directions in which it may lie. The map must be flat.
-    pub fn corners_seen_from(&self, disc: Disc) -> Vec<(u32, Headings)> {
+    /// Sorted. The map must be flat.
+    pub(super) fn corners_seen_from(&self, disc: Disc) -> Vec<u32> {
         let (axis, portals) = (self.map.axis(), &self.portals);
         let (mut seen, mut pending) = (Vec::with_capacity(256), Vec::with_capacity(256));
         let mut cells = Vec::from_iter(self.map.buckets().cells_within(disc.centre, disc.radius));
         cells.sort_unstable();
         cells.dedup();
         let is_near = |&cell: &u32| {
-            let outline = axis.cell(HalfId::along(cell)).quads().concat().into_iter();
-            let [min, max] = outline.fold([DVec2::MAX, DVec2::MIN], |[min, max], at| [min.min(at), max.max(at)]);
+            let [[a, b, to, from], [c, d, ..]] = axis.cell(HalfId::along(cell)).quads();
+            let [min, max] = [b, to, c, d, from].into_iter().fold([a; 2], |[min, max], at| [min.min(at), max.max(at)]);
             disc.centre.max(min).min(max).distance(disc.centre) <= disc.radius
         };
         for half in cells.into_iter().filter(is_near).flat_map(HalfId::both) {
-            seen.push((self.corners.of_half(axis, half), disc.towards(axis.half(half).foot)));
-            pending.push((portals.after[half.0 as usize], Headings::MAX));
+            seen.push(self.corners.of_half(axis, half));
+            pending.push((portals.after[half.0 as usize], Fan::ALL));
         }
 
-        let mut tried: FxHashMap<u32, Headings> = FxHashMap::with_capacity_and_hasher(400, Default::default());
+        // Lines round both sides of a small obstacle meet again, and go on as one fan.
+        let mut tried: FxHashMap<u32, Fan> = FxHashMap::with_capacity_and_hasher(200, Default::default());
         let mut next = 0;
-        while let Some(&(fork, headings)) = pending.get(next) {
+        while let Some(&(fork, mut fan)) = pending.get(next) {
             next += 1;
-            let Some(tried) = (fork.counts[1] > 0).then(|| tried.entry(fork.first).or_default()) else { continue };
-            let headings = headings & !std::mem::replace(tried, *tried | headings);
-            for portal in fork.all().filter(|_| headings != 0).map(|index| &portals.list[index as usize]) {
-                let to_feet = portal.feet.map(|foot| disc.towards(foot));
-                seen.extend(
-                    (0..2)
-                        .map(|side| (portal.corners[side], to_feet[side] & headings))
-                        .filter(|it| it.0 != NONE && it.1 != 0),
-                );
+            match (fork.counts[1] > 0).then(|| tried.entry(fork.first)) {
+                Some(Entry::Vacant(entry)) => drop(entry.insert(fan)),
+                Some(Entry::Occupied(mut entry)) if entry.get().hull(fan) != *entry.get() => {
+                    fan = entry.get().hull(fan);
+                    entry.insert(fan);
+                }
+                _ => continue,
+            }
+            for portal in fork.all().map(|index| &portals.list[index as usize]) {
+                let to_feet @ [to_left, to_right] = portal.feet.map(|foot| disc.towards(foot));
+                let sides = (0..2).filter(|&side| portal.corners[side] != NONE && fan.overlap(to_feet[side]).is_some());
+                seen.extend(sides.map(|side| portal.corners[side]));
                 // An eye can be on or past a portal only while it is in that portal's disc.
-                let node = axis.origin(portal.half);
-                let is_past = node.point.distance(disc.centre) <= node.clearance + disc.radius;
-                let onward = if is_past { headings } else { headings & disc.through(portal.feet, to_feet) };
-                pending.extend((onward != 0).then_some((portal.next, onward)));
+                let is_past = |node: &Node| node.point.distance(disc.centre) <= node.clearance + disc.radius;
+                let onward = match fan.is_all() && is_past(axis.origin(portal.half)) {
+                    true => Some(fan),
+                    false => {
+                        fan.overlap(to_left.hull(to_right)).and_then(|fan| fan.across(portal.feet[1] - portal.feet[0]))
+                    }
+                };
+                pending.extend(onward.map(|fan| (portal.next, fan)));
             }
         }
-        seen.sort_unstable_by_key(|entry| entry.0);
-        let own = seen.chunk_by(|a, b| a.0 == b.0).filter(|own| own[0].0 != NONE);
-        own.map(|own| (own[0].0, own.iter().fold(0, |all, entry| all | entry.1))).collect()
+        seen.retain(|&corner| corner != NONE);
+        seen.sort_unstable();
+        seen.dedup();
+        seen
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::{Look, Twigs};
+    use super::*;
+
+    #[test]
+    fn a_disc_sees_all_that_its_points_do_and_not_much_more() {
+        let levels = [cmm_levels::generate::city(250.0, 1).unwrap(), cmm_levels::generate::village(250.0, 1).unwrap()];
+        for map in levels.map(|level| cmm_build::bake(&level.level()).unwrap()) {
+            let (atlas, mut look, mut counts) = (Atlas::new(&map), Look::default(), [0; 2]);
+            for index in 0..300 {
+                let centre = DVec2::new(f64::from(index % 20) * 12.5 + 1.3, f64::from(index / 20) * 16.7 + 2.1);
+                let (radius, mut in_sight) = ([0.01, 1.0, 4.0][index as usize % 3], Vec::new());
+                let points = (0..49).map(|at| DVec2::new(f64::from(at % 7), f64::from(at / 7)) / 3.0 - 1.0);
+                for eye in points.filter_map(|at| map.locate(centre + at.clamp_length_max(0.99) * radius)) {
+                    atlas.portals.look(&map, &atlas.corners, eye.point(), eye.half(), Twigs::All, &mut look);
+                    in_sight.extend_from_slice(&look.corners);
+                }
+                in_sight.sort_unstable();
+                in_sight.dedup();
+                let seen = atlas.corners_seen_from(Disc { centre, radius });
+                assert!(in_sight.iter().all(|corner| seen.contains(corner)), "{centre} {radius}");
+                counts = [counts[0] + in_sight.len(), counts[1] + if in_sight.is_empty() { 0 } else { seen.len() }];
+            }
+            assert!(counts[0] > 1000 && counts[1] < 2 * counts[0], "{counts:?}");
+        }
     }
 }

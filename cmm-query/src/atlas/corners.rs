@@ -66,6 +66,7 @@ pub struct Alteration {
     /// A disc that needs more clearance than this finds other arcs there than before.
     pub clearance: f64,
     pub has_new_tree: bool,
+    pub is_gone: bool,
 }
 
 /// The angle of a unit vector, within 1e-5, if that is at most a quarter turn.
@@ -179,7 +180,13 @@ impl Corners {
         lengthen(&mut self.index_of, found.last().map_or(0, |entry| entry.0 + 1), NONE);
 
         let (mut alterations, mut gaps) = (Vec::new(), Vec::new());
-        let whole = |corner, point| Alteration { corner, point, clearance: f64::NEG_INFINITY, has_new_tree: true };
+        let whole = |corner, point| Alteration {
+            corner,
+            point,
+            clearance: f64::NEG_INFINITY,
+            has_new_tree: true,
+            is_gone: false,
+        };
         for (wall, half) in found {
             let back = std::iter::successors(half, |&half| Some(new.half(half).previous));
             let first = back.take_while(|&half| new.half(half).site.is_corner()).last();
@@ -193,7 +200,7 @@ impl Corners {
             }
             if let Some(before) = before {
                 self.remove(wall);
-                alterations.push(whole(index, before.point));
+                alterations.push(Alteration { is_gone: true, ..whole(index, before.point) });
             }
             if let Some(now) = now {
                 self.add(wall, now, &mut gaps);

@@ -5,6 +5,7 @@ mod corners;
 mod features;
 mod pool;
 mod portals;
+mod repair;
 mod sight;
 mod trees;
 mod walls;
@@ -12,39 +13,44 @@ mod walls;
 use std::sync::{Arc, OnceLock};
 
 use cmm_map::CorridorMap;
+use cmm_map::internal::HalfId;
 pub use cmm_map::internal::NONE;
-use cmm_map::internal::{Axis, Edit, HalfId};
 use glam::DVec2;
 
-pub use beam::{Disc, Headings};
-pub use corners::{Alteration, Corner, Corners, angle_of};
+pub use corners::{Corner, Corners, angle_of};
 pub use features::{BoxTree, Features, crosses};
 pub use pool::lengthen;
 use portals::{Portals, Sources};
+pub use repair::{Aftermath, Scene};
 pub use sight::{Look, Twigs};
 use trees::Trees;
-pub use walls::WallGrid;
+pub use walls::{WallGrid, is_blocked_by};
 
 use crate::sampler::PointSampler;
 
+/// What paths are made with. A corridor keeps this much of an atlas, so an edit need not copy the rest.
+#[derive(Clone)]
+pub struct Basis {
+    pub map: CorridorMap,
+    pub walls: Arc<WallGrid>,
+    pub features: Arc<Features>,
+}
+
 #[derive(Clone)]
 pub struct Atlas {
-    pub map: CorridorMap,
-    pub walls: WallGrid,
+    pub basis: Basis,
     pub corners: Corners,
     pub portals: Portals,
-    pub features: Arc<Features>,
     pub trees: Trees,
     sampler: Arc<OnceLock<PointSampler>>,
 }
 
-/// One way out of each node at the end of those cells that are there.
-fn nodes_of(axis: &Axis, cells: &[u32]) -> Vec<HalfId> {
-    let halves = cells.iter().filter(|&&cell| axis.is_live(cell)).flat_map(|&cell| HalfId::both(cell));
-    let mut ways = Vec::from_iter(halves.map(|half| u64::from(axis.half(half).origin) << 32 | u64::from(half.0)));
-    ways.sort_unstable();
-    ways.dedup_by_key(|way| *way >> 32);
-    ways.into_iter().map(|way| HalfId(way as u32)).collect()
+impl std::ops::Deref for Atlas {
+    type Target = Basis;
+
+    fn deref(&self) -> &Basis {
+        &self.basis
+    }
 }
 
 impl Atlas {
@@ -56,35 +62,16 @@ impl Atlas {
         trees.repair(axis, ways);
         let corners = Corners::new(axis, walls.wall_count(), &trees);
         let portals = Portals::new(Sources { axis, corners: &corners, trees: &trees });
-        let features = Arc::new(Features::new(map));
-        Self { map: map.clone(), walls, corners, portals, features, trees, sampler: Arc::default() }
+        let basis = Basis { map: map.clone(), walls: walls.into(), features: Features::new(map).into() };
+        Self { basis, corners, portals, trees, sampler: Arc::default() }
     }
 
-    /// Goes on to the map that some patches have made of its own.
-    pub fn repair(&mut self, map: &CorridorMap, edits: &[Arc<Edit>]) -> Vec<Alteration> {
-        let (old, axis) = (std::mem::replace(&mut self.map, map.clone()), map.axis());
-        self.sampler = Arc::default();
-        match edits
-            .iter()
-            .map(|edit| Some((&edit.rewritten.walls, edit.rewritten.buckets.as_ref()?)))
-            .collect::<Option<Vec<_>>>()
-        {
-            Some(patches) => patches.into_iter().for_each(|(walls, spans)| self.walls.repair(map, walls, spans)),
-            None => self.walls = WallGrid::new(map),
-        }
-        let mut cells = Vec::from_iter(edits.iter().flat_map(|edit| &edit.rewritten.cells).copied());
-        cells.extend(self.trees.repair(axis, nodes_of(axis, &cells)));
-        cells.sort_unstable();
-        cells.dedup();
-        let alterations = self.corners.repair([old.axis(), axis], &cells, &self.trees);
-        self.portals.repair(
-            Sources { axis, corners: &self.corners, trees: &self.trees },
-            &cells,
-            &nodes_of(axis, &cells),
-        );
-        alterations
+    pub fn sampler(&self) -> &PointSampler {
+        self.sampler.get_or_init(|| PointSampler::new(&self.map))
     }
+}
 
+impl Basis {
     /// Whether a disc that fits at the first point gets straight to the second. Each comes with a
     /// half that it is in or near, which tells its floor.
     #[inline]
@@ -97,10 +84,6 @@ impl Atlas {
                 radius,
             ),
         }
-    }
-
-    pub fn sampler(&self) -> &PointSampler {
-        self.sampler.get_or_init(|| PointSampler::new(&self.map))
     }
 }
 

@@ -1,14 +1,16 @@
 //! Moves a disc along a line until it meets a wall.
 
+use std::sync::Arc;
+
 use cmm_map::CorridorMap;
-use cmm_map::internal::{Floors, HalfId, Layout, Listing, Site, Span, Wall};
+use cmm_map::internal::{Edit, Floors, HalfId, Layout, Listing, Site, Span, Wall};
 use glam::DVec2;
 
 use super::pool::lengthen;
 
 /// For each bucket, the walls that are nearest to some point of it. A disc can only touch the wall
 /// nearest to its centre, so the buckets along the centre's line serve every radius.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct WallGrid {
     layout: Layout,
     entries: Listing,
@@ -77,6 +79,14 @@ impl Track {
     }
 }
 
+/// Whether a disc that moves along a line touches any of some walls.
+#[inline]
+pub fn is_blocked_by<'a>([from, to]: [DVec2; 2], radius: f64, mut walls: impl Iterator<Item = &'a [DVec2; 2]>) -> bool {
+    let track = Track::new(from, to);
+    walls.any(|wall| track.beside(wall, radius).is_some_and(|wall| track.is_hit_by(wall, radius)))
+}
+
+/// A number that is not in use has a wall of no length.
 fn ends_of(map: &CorridorMap, walls: &[Wall], wall: usize) -> [DVec2; 2] {
     let end = walls.get(walls[wall].next as usize).unwrap_or(&walls[wall]);
     [walls[wall].start, end.start].map(|corner| map.grid().corner(corner))
@@ -102,11 +112,25 @@ impl WallGrid {
         Self { layout, entries, walls, tolerance: map.tolerance() }
     }
 
-    /// For a patch of its map that has kept the layout of the buckets.
-    pub fn repair(&mut self, map: &CorridorMap, walls: &[u32], spans: &[Span]) {
-        let linked = map.walls();
+    /// Goes on to the map that some patches have made of its own. Returns the walls that are gone, and the new ones.
+    pub fn repair(&mut self, map: &CorridorMap, edits: &[Arc<Edit>]) -> [Vec<[DVec2; 2]>; 2] {
+        let (linked, mut changes) = (map.walls(), [Vec::new(), Vec::new()]);
         lengthen(&mut self.walls, linked.len(), [DVec2::ZERO; 2]);
-        walls.iter().for_each(|&wall| self.walls[wall as usize] = ends_of(map, &linked, wall as usize));
+        for &wall in edits.iter().flat_map(|edit| &edit.rewritten.walls) {
+            let new = ends_of(map, &linked, wall as usize);
+            let old = std::mem::replace(&mut self.walls[wall as usize], new);
+            for (list, [start, end]) in changes.iter_mut().zip([old, new]) {
+                list.extend((old != new && start != end).then_some([start, end]));
+            }
+        }
+        match edits.iter().map(|edit| edit.rewritten.buckets.as_ref()).collect::<Option<Vec<_>>>() {
+            Some(spans) => spans.into_iter().for_each(|spans| self.list_again(map, spans)),
+            None => *self = Self::new(map),
+        }
+        changes
+    }
+
+    fn list_again(&mut self, map: &CorridorMap, spans: &[Span]) {
         let mut own = Vec::new();
         for &span in spans {
             self.entries.rewrite(span, |bucket, _, list| {

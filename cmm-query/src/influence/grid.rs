@@ -1,17 +1,15 @@
 //! The points at which influence is kept.
 
-use std::sync::Arc;
-
 use glam::{DVec2, IVec2};
 use rayon::prelude::*;
 
-use crate::atlas::{Atlas, Girth};
+use crate::atlas::{Basis, Girth};
 use crate::error::QueryError;
 use crate::query::check_distance;
 use crate::space::nearest_fit;
 
 pub struct Grid {
-    pub atlas: Arc<Atlas>,
+    pub basis: Basis,
     pub spacing: f64,
     min: DVec2,
     size: IVec2,
@@ -20,24 +18,24 @@ pub struct Grid {
 }
 
 impl Grid {
-    pub fn new(atlas: &Arc<Atlas>, spacing: f64) -> Result<Self, QueryError> {
+    pub fn new(basis: &Basis, spacing: f64) -> Result<Self, QueryError> {
         const MOST_POINTS: f64 = 16e6;
         check_distance("spacing", spacing)?;
-        if atlas.map.floors().is_some() {
+        if basis.map.floors().is_some() {
             return Err(QueryError::HasFloors("an influence map"));
         }
-        let [min, max] = atlas.map.bounds();
+        let [min, max] = basis.map.bounds();
         let size = ((max - min) / spacing).ceil();
         if size.element_product() > MOST_POINTS {
             return Err(QueryError::TooFine(spacing));
         }
-        let mut grid = Self { atlas: atlas.clone(), spacing, min, size: size.as_ivec2(), points: Vec::new() };
+        let mut grid = Self { basis: basis.clone(), spacing, min, size: size.as_ivec2(), points: Vec::new() };
         let point = |index| {
             let centre = min + (grid.cell_of(index).as_dvec2() + 0.5) * spacing;
             let place = nearest_fit(
-                &atlas.map,
+                &basis.map,
                 centre,
-                (spacing / 20.0).max(10.0 * atlas.map.tolerance()),
+                (spacing / 20.0).max(10.0 * basis.map.tolerance()),
                 spacing * 0.6,
                 None,
             )?;
@@ -95,9 +93,9 @@ impl Grid {
     pub fn sees(&self, index: usize, point: DVec2) -> bool {
         self.points[index].is_some_and(|(at, clearance)| {
             // Stopping a hair short lets a point on a wall be seen.
-            let solid = Girth::new(&self.atlas.map, 0.0).solid;
+            let solid = Girth::new(&self.basis.map, 0.0).solid;
             at.distance(point) <= f64::from(clearance)
-                || self.atlas.walls.is_clear(at, point.move_towards(at, 100.0 * solid), solid)
+                || self.basis.walls.is_clear(at, point.move_towards(at, 100.0 * solid), solid)
         })
     }
 }

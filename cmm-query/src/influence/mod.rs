@@ -41,7 +41,7 @@ impl InfluenceMap {
     /// The sum of the sources' influence, on a grid with this spacing. Influence spreads round
     /// walls and not through them; a gap narrower than the spacing may stop it.
     pub fn new(planner: &Planner, spacing: f64, sources: &[Source]) -> Result<Self, QueryError> {
-        Self::of_sources(&Arc::new(Grid::new(planner.atlas(), spacing)?), sources)
+        Self::of_sources(&Arc::new(Grid::new(&planner.atlas.basis, spacing)?), sources)
     }
 
     fn of_sources(grid: &Arc<Grid>, sources: &[Source]) -> Result<Self, QueryError> {
@@ -107,9 +107,9 @@ impl InfluenceMap {
     /// The direction and rate in which the influence rises. Return it, times a strength, as the
     /// force of [`Corridor::smooth_path_with`](crate::Corridor::smooth_path_with) to push a path.
     pub fn gradient(&self, point: impl Into<Position>) -> DVec2 {
-        let (point, atlas) = (point.into().xy(), &self.grid.atlas);
-        let Some(here) = atlas.map.locate(point) else { return DVec2::ZERO };
-        let step = (self.spacing() / 2.0).min(here.clearance()).max(atlas.map.tolerance());
+        let (point, basis) = (point.into().xy(), &self.grid.basis);
+        let Some(here) = basis.map.locate(point) else { return DVec2::ZERO };
+        let step = (self.spacing() / 2.0).min(here.clearance()).max(basis.map.tolerance());
         DVec2::from(
             [DVec2::X, DVec2::Y]
                 .map(|axis| (self.value(point + axis * step) - self.value(point - axis * step)) / (2.0 * step)),
@@ -157,6 +157,6 @@ impl InfluenceMap {
     }
 
     pub(crate) fn owner(&self) -> u64 {
-        self.grid.atlas.map.identity()
+        self.grid.basis.map.identity()
     }
 }

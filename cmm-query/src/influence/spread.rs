@@ -66,7 +66,7 @@ type Anchor = (DVec2, f64);
 /// Distances are taken along straight lines from the last bend, so they have no bias towards the
 /// grid's own directions.
 pub fn sum(grid: &Grid, sources: &[Source]) -> Vec<f32> {
-    let map = &grid.atlas.map;
+    let map = &grid.basis.map;
     let mut values = vec![0.0; grid.count()];
     let mut ways: Vec<(f64, Anchor)> = vec![(f64::INFINITY, Anchor::default()); grid.count()];
     let (mut reached, mut open) = (Vec::new(), BinaryHeap::new());

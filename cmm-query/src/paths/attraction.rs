@@ -45,7 +45,7 @@ pub struct Attraction<'a> {
 
 impl<'a> Attraction<'a> {
     pub fn new(walk: &'a Walk, legs: &'a Scratch) -> Self {
-        let (radius, cell) = (walk.radius - 2.0 * walk.atlas.map.tolerance(), walk.cell(legs.halves[0]));
+        let (radius, cell) = (walk.radius - 2.0 * walk.basis.map.tolerance(), walk.cell(legs.halves[0]));
         let [t, to] = legs.span_of(0);
         let [disc, end] = [t, to].map(|t| Disc::new(cell.disc(t), radius));
         Self { walk, legs, radius, leg: 0, cell, t, end: (to, end), disc }
@@ -59,7 +59,7 @@ impl<'a> Attraction<'a> {
     /// Whether the goal is in the disc, and on its floor.
     #[inline]
     pub fn holds_goal(&self) -> bool {
-        let (map, goal, centre) = (&self.walk.atlas.map, self.walk.goal(), self.disc.centre);
+        let (map, goal, centre) = (&self.walk.basis.map, self.walk.goal(), self.disc.centre);
         self.disc.holds(goal, 0.0)
             && map.floors().is_none_or(|floors| {
                 floors.layer_after(map.layer_at(self.legs.halves[self.leg], centre), centre, goal)

@@ -117,7 +117,7 @@ impl Path {
 
     /// Gives heights to the points that have none yet, which are those of a walk.
     pub(crate) fn drape(&mut self, floors: &Floors, walk: Walk) {
-        let (line, step) = (self.points.split_off(self.heights.len()), walk.atlas.map.grid().step());
+        let (line, step) = (self.points.split_off(self.heights.len()), walk.basis.map.grid().step());
         let ((mut from, mut layer), mut bend) = (walk.footing(0), 1);
         for (index, &point) in line.iter().enumerate() {
             // A line through a corner may pass a join on either side, so it is followed from just beside the corner.

@@ -25,7 +25,7 @@ pub fn append_roomy(walk: Walk, clearance: f64, scratch: &mut Scratch, path: &mu
         [[span[0], kink], [kink, span[1]]].into_iter().for_each(|span| add_gates(&gate_at, span, &mut scratch.gates));
     }
 
-    let map = &walk.atlas.map;
+    let map = &walk.basis.map;
     let clear_of_wall = |point: DVec2, leg: usize, t: f64| {
         let on_axis = walk.cell(scratch.halves[leg]).disc(t);
         let push = map
@@ -44,7 +44,7 @@ pub fn append_roomy(walk: Walk, clearance: f64, scratch: &mut Scratch, path: &mu
     let halves = [walk.bends[0].half, walk.bends[walk.bends.len() - 1].half];
     for (end, half, own, next) in [(walk.start(), halves[0], 0, 1), (walk.goal(), halves[1], count - 1, count - 2)] {
         let slanted = points[own].move_towards(points[next], 2.0 * end.distance(points[own]));
-        if walk.atlas.is_clear([(end, half), (slanted, half)], walk.radius.max(map.tolerance())) {
+        if walk.basis.is_clear([(end, half), (slanted, half)], walk.radius.max(map.tolerance())) {
             points[own] = slanted;
         }
     }

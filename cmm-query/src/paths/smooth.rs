@@ -86,7 +86,7 @@ pub fn append_smooth(
     // A chord of twice this, between two points that are clear, dips no more than the sag.
     let creep = (2.0 * walk.radius * walk.sag()).sqrt().max(walk.sag());
     let key = scramble(variation.seed);
-    let lane = variation.lane * if walk.atlas.map.y_down() { -MAX_ASIDE } else { MAX_ASIDE };
+    let lane = variation.lane * if walk.basis.map.y_down() { -MAX_ASIDE } else { MAX_ASIDE };
     let least_margin = clearance.max(2.0 * variation.turn_radius);
 
     let mut attraction = Attraction::new(&walk, scratch);

@@ -5,14 +5,14 @@ use cmm_map::{AxisPoint, CorridorMap, Location};
 use glam::DVec2;
 
 use super::Path;
-use crate::atlas::{Atlas, NONE};
+use crate::atlas::{Basis, NONE};
 use crate::error::QueryError;
 use crate::pulley::{Bend, step_for, trace};
 use crate::route::{Route, Router};
 
 #[derive(Clone, Copy)]
 pub struct Walk<'a> {
-    pub atlas: &'a Atlas,
+    pub basis: &'a Basis,
     pub bends: &'a [Bend],
     pub radius: f64,
 }
@@ -74,12 +74,12 @@ impl Walk<'_> {
     /// The start and the goal, on the map.
     pub fn ends(&self) -> [Option<Location>; 2] {
         [0, self.bends.len() - 1]
-            .map(|end| self.atlas.map.locate_near(self.bends[end].half, self.bends[end].pulley.centre))
+            .map(|end| self.basis.map.locate_near(self.bends[end].half, self.bends[end].pulley.centre))
     }
 
     /// A walkable point just outside a bend, and its layer.
     pub fn footing(&self, bend: usize) -> (DVec2, u32) {
-        let (map, Bend { half, pulley, .. }) = (&self.atlas.map, self.bends[bend]);
+        let (map, Bend { half, pulley, .. }) = (&self.basis.map, self.bends[bend]);
         let from = |other: usize| (pulley.centre - self.bends[other].pulley.centre).normalize_or_zero();
         let is_end = bend == 0 || bend + 1 == self.bends.len();
         let outwards = if is_end { DVec2::ZERO } else { (from(bend - 1) + from(bend + 1)).normalize_or_zero() };
@@ -89,11 +89,11 @@ impl Walk<'_> {
 
     /// How far a chord may cut inside the curve that it stands for.
     pub fn sag(&self) -> f64 {
-        (400.0 * self.atlas.map.tolerance()).min(4e-4)
+        (400.0 * self.basis.map.tolerance()).min(4e-4)
     }
 
     pub fn cell(&self, half: HalfId) -> Cell<'_> {
-        self.atlas.map.axis().cell(half)
+        self.basis.map.axis().cell(half)
     }
 
     pub fn append_taut(&self, path: &mut Path) {
@@ -136,7 +136,7 @@ impl Walk<'_> {
     #[cold]
     fn find_legs_by_search(&self, scratch: &mut Scratch) {
         if let [Some(start), Some(goal)] = self.ends()
-            && let Ok(found) = Scratch::along_axis(&self.atlas.map, [start, goal], self.radius)
+            && let Ok(found) = Scratch::along_axis(&self.basis.map, [start, goal], self.radius)
         {
             (scratch.halves, scratch.span) = (found.halves, found.span);
         }
@@ -144,7 +144,7 @@ impl Walk<'_> {
 
     /// Follows the guide through the convex quadrilaterals that tile the map.
     fn retract(&self, scratch: &mut Scratch) -> Option<()> {
-        let (map, axis) = (&self.atlas.map, self.atlas.map.axis());
+        let (map, axis) = (&self.basis.map, self.basis.map.axis());
         // In a direction that no level has, so that no line meets a node exactly.
         let nudge = DVec2::new(0.5403, 0.8414) * map.tolerance();
         let (start, goal) = (self.start() + nudge, self.goal() + nudge);

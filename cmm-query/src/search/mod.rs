@@ -100,7 +100,7 @@ impl Search {
         atlas.corners.list.get(at.corner as usize).map_or_else(|| self.place(at).half(), |corner| corner.half)
     }
 
-    pub fn begin(&mut self, atlas: &Arc<Atlas>, tangents: &Tangents, task: Task) {
+    pub fn begin(&mut self, atlas: &Atlas, tangents: &Tangents, task: Task) {
         (self.girth, self.ways, self.node_count) = (tangents.girth, task.ways, 2 * atlas.corners.arc_count() as u32);
         self.places.clear();
         self.terrain = task.rules.map(|rules| Terrain::new(atlas, rules));

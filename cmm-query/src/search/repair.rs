@@ -1,101 +1,130 @@
 //! Brings a table of tangents up to date with an edit.
 //!
-//! A tangent comes or goes only if a wall does within the band that it sweeps. The line between its
-//! corners then passes near the change, so both corners can be seen from there.
+//! A tangent comes or goes only if a wall does within the band that it sweeps. That band is convex, so
+//! both of its corners can be seen from the change.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
-use cmm_map::internal::Edit;
-
-use super::tangents::{Tangent, Tangents, add_between, find, in_order};
-use crate::atlas::{Alteration, Atlas, Disc, Headings, Look, NONE, lengthen};
+use super::tangents::{Tangent, Tangents, add_between, find, in_order, turn_of};
+use crate::atlas::{Aftermath, Atlas, Look, NONE, Scene, is_blocked_by, lengthen};
+use crate::pulley::Pulley;
 
 /// With more corners in sight than this, a look from each is quicker than trying them in pairs.
 const MOST_PAIRED: usize = 1000;
 
-/// A place where tangents may have changed, and the corners that they may belong to.
-struct Scene {
-    disc: Disc,
-    corners: Vec<(u32, Headings)>,
+/// Why a corner's tangents need attention.
+enum Reason<'a> {
+    Sees(&'a Scene),
+    Gains(Tangent),
 }
 
 impl Tangents {
-    /// `atlas` has been repaired for the same edits.
-    pub fn repair(&mut self, atlas: &Atlas, edits: &[Arc<Edit>], alterations: &[Alteration]) {
+    pub fn repair(&mut self, atlas: &Atlas, aftermath: &Aftermath) {
         lengthen(&mut self.by_corner, atlas.corners.list.len(), OnceLock::new());
-        let (needed, margin) = (self.girth.needed, 2.0 * atlas.map.grid().snap_distance());
-        let alterations = Vec::from_iter(alterations.iter().filter(|it| it.has_new_tree || it.clearance < needed));
-        let discs = edits.iter().flat_map(|edit| &edit.change.boxes).flat_map(|&bounds| Disc::covering(bounds));
-        let mut discs =
-            Vec::from_iter(discs.map(|disc| Disc { radius: disc.radius + 2.0 * (self.girth.bend + margin), ..disc }));
-        for alteration in &alterations {
-            if discs.iter().all(|disc| disc.centre.distance(alteration.point) + margin > disc.radius) {
-                discs.push(Disc { centre: alteration.point, radius: 2.0 * margin });
+        let (girth, mut look, mut reasons) = (self.girth, Look::default(), Vec::with_capacity(256));
+        let corners_where = |or_tree: bool| {
+            let alterations = aftermath.alterations.iter();
+            let alterations = alterations.filter(|it| it.clearance < girth.needed || (or_tree && it.has_new_tree));
+            let mut corners = Vec::from_iter(alterations.map(|alteration| alteration.corner));
+            corners.sort_unstable();
+            corners.dedup();
+            corners
+        };
+        let (altered, reshaped) = (corners_where(true), corners_where(false));
+        let is_altered = |corner: u32| altered.binary_search(&corner).is_ok();
+        for &corner in &altered {
+            let lines = find(atlas, girth, corner, &mut look);
+            reasons.extend(lines.iter().map(|line| (line.to.corner, Reason::Gains(line.reversed(atlas, corner)))));
+            self.replace(atlas, corner, lines.into());
+        }
+        for scene in &aftermath.scenes {
+            let corners = Vec::from_iter(scene.corners.iter().copied().filter(|&corner| !is_altered(corner)));
+            if corners.len() > MOST_PAIRED && !scene.gone_walls.is_empty() {
+                corners.into_iter().for_each(|corner| self.replace(atlas, corner, OnceLock::new()));
+            } else {
+                self.find_opened(atlas, scene, &corners, &mut reasons);
+                reasons.extend(corners.into_iter().map(|corner| (corner, Reason::Sees(scene))));
             }
         }
-        let mut altered = Vec::from_iter(alterations.iter().map(|alteration| alteration.corner));
-        altered.sort_unstable();
-        altered.dedup();
-        altered.iter().for_each(|&corner| self.replace(atlas, corner, OnceLock::new()));
 
-        let scenes =
-            Vec::from_iter(discs.into_iter().map(|disc| Scene { disc, corners: atlas.corners_seen_from(disc) }));
-        let mut sightings = Vec::new();
-        for (scene, index) in scenes.iter().zip(0..) {
-            sightings.extend(scene.corners.iter().map(|&(corner, headings)| (corner, index, headings)));
-        }
-        sightings.sort_by_key(|sighting| sighting.0);
-        let (mut lines, mut partners) = (Vec::new(), Vec::new());
-        for own in sightings.chunk_by(|a, b| a.0 == b.0) {
-            let own_scenes = own.iter().map(|sighting: &(u32, usize, Headings)| (&scenes[sighting.1], sighting.2));
-            self.repair_corner(atlas, own[0].0, own_scenes, &altered, (&mut lines, &mut partners));
+        reasons.retain(|entry| !is_altered(entry.0));
+        reasons.sort_by_key(|entry| entry.0);
+        let mut lines = Vec::new();
+        for own in reasons.chunk_by(|a, b| a.0 == b.0) {
+            if self.copy_known(atlas, own[0].0, &mut lines) && self.amend(atlas, own, is_altered, &mut lines) {
+                self.replace(atlas, own[0].0, in_order(lines.clone()).into());
+            }
         }
 
         let prepared_at = self.preparation.map_or(0, |preparation| preparation.1);
-        self.landmarks.take_if(|_| edits.iter().any(|edit| edit.change.opens_from <= prepared_at));
+        self.landmarks.take_if(|_| aftermath.opens_from <= prepared_at);
         if let Some(landmarks) = &mut self.landmarks {
-            let is_reshaped = |&corner: &u32| alterations.iter().any(|it| it.corner == corner && it.clearance < needed);
-            altered.retain(|corner| atlas.corners.list[*corner as usize].is_live() && is_reshaped(corner));
-            let mut look = Look::default();
-            let lists = altered.into_iter().map(|corner| {
-                (corner, &**self.by_corner[corner as usize].get_or_init(|| find(atlas, self.girth, corner, &mut look)))
-            });
-            landmarks.bracket(atlas, needed, &Vec::from_iter(lists));
+            let live = reshaped.into_iter().filter(|&corner| atlas.corners.list[corner as usize].is_live());
+            let lists = live.filter_map(|corner| Some((corner, &**self.by_corner[corner as usize].get()?)));
+            landmarks.bracket(atlas, girth.needed, &Vec::from_iter(lists));
         }
     }
 
-    fn repair_corner<'a>(
-        &mut self,
-        atlas: &Atlas,
-        corner: u32,
-        scenes: impl Iterator<Item = (&'a Scene, Headings)> + Clone,
-        altered: &[u32],
-        (lines, partners): (&mut Vec<Tangent>, &mut Vec<u32>),
-    ) {
-        if !self.copy_known(atlas, corner, lines) {
+    /// Lists the tangents between some corners that only a scene's old walls were in the way of.
+    fn find_opened(&self, atlas: &Atlas, scene: &Scene, corners: &[u32], reasons: &mut Vec<(u32, Reason)>) {
+        if scene.gone_walls.is_empty() {
             return;
-        } else if scenes.clone().any(|(scene, _)| scene.corners.len() > MOST_PAIRED) {
-            return self.replace(atlas, corner, OnceLock::new());
         }
-        let line_to = |other: u32| [corner, other].map(|corner| atlas.corners.list[corner as usize].point);
-        let count = lines.len();
-        lines.retain(|line| {
-            let is_near = scenes.clone().any(|(scene, _)| scene.disc.meets(line_to(line.to.corner)));
-            !is_near && altered.binary_search(&line.to.corner).is_err()
-        });
-        partners.clear();
-        for (scene, headings) in scenes {
-            let behind = headings.rotate_left(64);
-            let opposite = scene.corners.iter().filter(|other| other.1 & behind != 0).map(|other| other.0);
-            partners.extend(opposite.filter(|&other| scene.disc.meets(line_to(other))));
+        let (girth, disc, mut lines) = (self.girth, scene.disc.grown(2.0 * self.girth.bend), Vec::new());
+        let is_grazed_from_there = |&index: &u32| {
+            let corner = &atlas.corners.list[index as usize];
+            let (apart, reach) = (disc.centre - corner.point, disc.radius + 2.0 * girth.bend);
+            corner.normal.perp_dot(apart).abs() + 2.0 * reach >= corner.least_cosine * apart.length()
+        };
+        let corners = corners.iter().copied().filter(is_grazed_from_there);
+        let corners = Vec::from_iter(corners.map(|index| (index, atlas.corners.list[index as usize].point)));
+        for (place, &(own, from)) in corners.iter().enumerate() {
+            let was_blocked = |line| is_blocked_by(line, girth.solid, scene.gone_walls.iter());
+            for &(other, _) in corners[..place].iter().filter(|other| disc.meets([from, other.1])) {
+                add_between(atlas, girth, [own, other], was_blocked, &mut lines);
+            }
+            for line in lines.drain(..) {
+                reasons
+                    .extend([(own, Reason::Gains(line)), (line.to.corner, Reason::Gains(line.reversed(atlas, own)))]);
+            }
         }
-        partners.sort_unstable();
-        partners.dedup();
+    }
+
+    /// Applies one corner's reasons to its tangents, and says whether that has changed them.
+    fn amend(
+        &self,
+        atlas: &Atlas,
+        reasons: &[(u32, Reason)],
+        is_altered: impl Fn(u32) -> bool,
+        lines: &mut Vec<Tangent>,
+    ) -> bool {
+        let (count, girth) = (lines.len(), self.girth);
+        let pulley = |corner: u32, node| Pulley {
+            centre: atlas.corners.list[corner as usize].point,
+            radius: girth.bend * turn_of(node),
+        };
+        let is_blocked = |line: &Tangent, scene: &Scene| {
+            let [from, to] = [pulley(reasons[0].0, line.from), pulley(line.to.corner, line.to.node)];
+            let ends = || from.tangent_to(to).map(|(heading, _)| [from.touch(heading), to.touch(heading)]);
+            scene.disc.grown(2.0 * girth.bend).meets([from.centre, to.centre])
+                && ends().is_none_or(|ends| is_blocked_by(ends, girth.solid, scene.new_walls.iter()))
+        };
+        lines.retain(|line| !is_altered(line.to.corner));
+        for (_, reason) in reasons {
+            if let Reason::Sees(scene) = reason {
+                lines.retain(|line| scene.new_walls.is_empty() || !is_blocked(line, scene));
+            }
+        }
         let kept = lines.len();
-        partners.iter().for_each(|&other| add_between(atlas, self.girth, [corner, other], lines));
-        if kept < count.max(lines.len()) {
-            self.replace(atlas, corner, in_order(lines.clone()).into());
+        for (_, reason) in reasons {
+            // Two scenes may open the same line.
+            if let Reason::Gains(new) = reason
+                && lines.iter().all(|line| (line.from, line.to.node) != (new.from, new.to.node))
+            {
+                lines.push(*new);
+            }
         }
+        kept < count.max(lines.len())
     }
 
     /// Fills `lines` with a corner's tangents, and says whether they have been found yet.
@@ -128,7 +157,7 @@ mod tests {
     use glam::DVec2;
 
     use super::*;
-    use crate::search::tangents::{Touch, turn_of};
+    use crate::search::tangents::Touch;
     use crate::variation::scramble;
 
     /// What does not depend on how corners and arcs are numbered.
@@ -189,9 +218,9 @@ mod tests {
                 }
                 let map = editor.commit().unwrap();
                 let edits = map.patches_since(&atlas.map).unwrap();
-                let (alterations, fresh) = (atlas.repair(map, edits), Atlas::new(map));
+                let (aftermath, fresh) = (atlas.repair(map, edits), Atlas::new(map));
                 for table in &mut tables {
-                    table.repair(&atlas, edits, &alterations);
+                    table.repair(&atlas, &aftermath);
                     let expected = described(&fresh, &Tangents::lazy(&fresh, table.girth));
                     assert!(described(&atlas, table) == expected, "seed {seed}, round {round}");
                 }

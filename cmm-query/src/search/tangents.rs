@@ -93,6 +93,12 @@ impl Tangent {
     pub fn start(&self, corner: u32) -> Touch {
         Touch { corner, node: self.from, angle: self.departure }
     }
+
+    /// The same line from its other end.
+    pub fn reversed(&self, atlas: &Atlas, corner: u32) -> Self {
+        let (start, tree) = (self.to.reversed(), atlas.corners.list[corner as usize].tree);
+        Self { from: start.node, departure: start.angle, to: self.start(corner).reversed(), length: self.length, tree }
+    }
 }
 
 /// The tangents for one radius. Each corner's are found when they are first needed, unless they are packed.
@@ -162,14 +168,20 @@ pub(super) fn find(atlas: &Atlas, girth: Girth, index: u32, look: &mut Look) -> 
     if own.is_live() {
         // The line between two corners lies in the band that the disc sweeps, so they see each other.
         atlas.portals.look(&atlas.map, &atlas.corners, own.point, own.half, Twigs::All, look);
-        look.corners.iter().for_each(|&other| add_between(atlas, girth, [index, other], &mut found));
+        look.corners.iter().for_each(|&other| add_between(atlas, girth, [index, other], |_| true, &mut found));
     }
     in_order(found)
 }
 
-/// Adds the tangents from one corner to another.
+/// Adds the tangents from one corner to another, of those whose ends are wanted.
 #[inline]
-pub(super) fn add_between(atlas: &Atlas, girth: Girth, indices: [u32; 2], found: &mut Vec<Tangent>) {
+pub(super) fn add_between(
+    atlas: &Atlas,
+    girth: Girth,
+    indices: [u32; 2],
+    is_wanted: impl Fn([DVec2; 2]) -> bool,
+    found: &mut Vec<Tangent>,
+) {
     let [own, other] = indices.map(|index| &atlas.corners.list[index as usize]);
     let (apart, distance) = (other.point - own.point, other.point.distance(own.point));
     // A tangent that changes sides is turned from the line between the corners by no more than this allows for.
@@ -183,8 +195,9 @@ pub(super) fn add_between(atlas: &Atlas, girth: Girth, indices: [u32; 2], found:
             let (heading, length) = from.tangent_to(to).filter(|line| line.1 > 0.0)?;
             let departure = Touch::new(atlas, girth, indices[0], own_side, heading)?;
             let arrival = Touch::new(atlas, girth, indices[1], other_side, heading)?;
-            let start = from.touch(heading);
-            let is_clear = atlas.is_clear([(start, own.half), (to.touch(heading), other.half)], girth.solid)
+            let [start, end] = [from, to].map(|pulley| pulley.touch(heading));
+            let is_clear = is_wanted([start, end])
+                && atlas.is_clear([(start, own.half), (end, other.half)], girth.solid)
                 && atlas.map.locate_near(own.half, start).is_some_and(|here| here.clearance() >= girth.solid);
             is_clear.then_some(Tangent {
                 from: departure.node,

@@ -1,5 +1,5 @@
 use cmm_build::{BuildError, Editor, ShapeId};
-use cmm_crowd::{Agent, Crowd, CrowdError, CrowdOptions, Event, Goal, Group};
+use cmm_crowd::{Agent, Crowd, CrowdError, CrowdOptions, Event, Goal, Group, PreparedMap};
 use cmm_query::{Planner, Query, QueryError, Route, Scope, Variation};
 
 use super::*;
@@ -138,13 +138,11 @@ fn the_work_of_an_edit_does_not_grow_with_the_map() {
     let bytes_allocated = |side: u32| {
         let (mut level, far) = (Level::new(), f64::from(side) * 10.0);
         level.add_ring(Role::Walkable, rectangle([0.0, 0.0, far, far]));
-        // Blocks laid like bricks, so that no line of sight is long.
+        // Bars laid like the weave of a basket, so that no line of sight is long.
         for [x, y] in (0..side * side).map(|index| [index % side, index / side]) {
-            let [x, y] = [10 * x + y % 2 * 5, 10 * y + x % 2 * 3].map(f64::from);
-            level.add_ring(
-                Role::Obstacle,
-                [[x + 1.0, y + 1.0], [x + 8.0, y + 1.5], [x + 7.0, y + 7.0], [x + 1.5, y + 6.0]],
-            );
+            let [across, up] = if (x + y).is_multiple_of(2) { [6.5, 1.0] } else { [1.0, 6.5] };
+            let [x, y] = [x, y].map(|index| f64::from(10 * index + 5));
+            level.add_ring(Role::Obstacle, rectangle([x - across, y - up, x + across, y + up]));
         }
         let map = bake(&level).unwrap();
         let (mut editor, mut planner) = (Editor::new(&map).unwrap(), Planner::new(&map));
@@ -322,7 +320,7 @@ fn only_touched_agents_plan_again_and_buried_ones_are_moved() {
     let (mut arrivals, random) = (0, &mut Random::seed_from_u64(1));
     for _ in 0..60 {
         editor.reshape(shape, any_shape(random, 300.0, false)).unwrap();
-        edited.set_map(editor.commit().unwrap()).unwrap();
+        edited.set_map(PreparedMap::new(editor.commit().unwrap())).unwrap();
         for _ in 0..40 {
             edited.step(0.1).unwrap();
             arrivals += edited.events().iter().filter(|event| matches!(event, Event::Arrived(_))).count();

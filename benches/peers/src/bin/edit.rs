@@ -2,7 +2,7 @@
 
 use cmm_benches::places;
 use cmm_build::{Editor, Role, bake, nav_mesh};
-use cmm_crowd::{Agent, Crowd, CrowdOptions};
+use cmm_crowd::{Agent, Crowd, CrowdOptions, PreparedMap};
 use cmm_map::{CorridorMap, DVec2};
 use cmm_peers::recast::{Settings, bake_touched};
 use cmm_peers::{mean, quantile, timed};
@@ -91,6 +91,25 @@ fn recast(map: &CorridorMap, boxes: &[[DVec2; 2]]) -> f64 {
     median(|_| time(best.expect("there are settings").1))
 }
 
+/// For an edit in each simulated second: making the crowd's tables, the swap, and what the second's steps take longer.
+fn crowd_times(map: &CorridorMap, centres: &[DVec2]) -> [f64; 3] {
+    let mut options = CrowdOptions::default();
+    options.threads = 1;
+    let mut crowd = Crowd::new(map, options).expect("the options are sound");
+    for place in crowd.free_places(2000, 0.25).expect("there is room") {
+        crowd.add(Agent::at(place).roam()).expect("it fits");
+    }
+    let second = |crowd: &mut Crowd| timed(|| (0..10).for_each(|_| crowd.step(0.1).expect("the step is sound"))).1;
+    let usual = mean(&Vec::from_iter((0..160).map(|_| second(&mut crowd)))[60..]);
+    let mut times = Vec::new();
+    edit(&mut Editor::new(map).expect("it is flat"), centres, Role::Obstacle, |map| {
+        let (prepared, tables) = timed(|| PreparedMap::new(map));
+        let swap = timed(|| crowd.set_map(prepared).expect("the map is its own")).1;
+        times.push([tables, swap, second(&mut crowd) - usual]);
+    });
+    [0, 1, 2].map(|column| mean(&Vec::from_iter(times.iter().map(|row| row[column]))))
+}
+
 /// A row of each table.
 fn compare(size: f64) -> [String; 2] {
     let level = cmm_levels::generate::city(size, 0).expect("the size is allowed").level();
@@ -130,21 +149,11 @@ fn compare(size: f64) -> [String; 2] {
     let on_walls = Vec::from_iter(centres.iter().filter_map(|&at| Some(map.locate(at)?.nearest_wall())));
     let opening: f64 = edit(&mut editor, &on_walls, Role::Walkable, |map| planner.set_map(map)).0.iter().sum();
     let opened = slowdown(&editor, &mut planner, &ends);
-    let mut options = CrowdOptions::default();
-    options.threads = 1;
-    let mut crowd = Crowd::new(&map, options).expect("the options are sound");
-    for place in crowd.free_places(2000, 0.25).expect("there is room") {
-        crowd.add(Agent::at(place).roam()).expect("it fits");
-    }
-    (0..100).for_each(|_| crowd.step(0.1).expect("the step is sound"));
-    let follow = |map: &CorridorMap| crowd.set_map(map).and_then(|_| crowd.step(0.1)).expect("the map is its own");
-    let moving = edit(&mut start().0, &centres, Role::Obstacle, follow).0[1];
-    let step = median(|_| timed(|| crowd.step(0.1)).1);
+    let [tables, swap, steps] = crowd_times(&map, &centres).map(|seconds| seconds * 1e3);
     let rest = format!(
-        "| {size} m | {:.0} µs | {opened:.2} | {:.1} ms | {:.1} ms |",
+        "| {size} m | {:.0} µs | {opened:.2} | {:.1} ms | {tables:.1} ms | {swap:.2} ms | {steps:.2} ms |",
         opening * 1e6,
-        copying * 1e3,
-        (moving - step) * 1e3
+        copying * 1e3
     );
     [main, rest]
 }
@@ -160,8 +169,8 @@ fn main() {
     println!("|---|---|---|---|---|---|---|---|");
     rows.iter().for_each(|row| println!("{}", row[0]));
     println!(
-        "\n| city | new ground: commit and repair | a route then ÷ prepared anew | with corridors held: commit and repair | a crowd of 2,000 |"
+        "\n| city | new ground: commit and repair | a route then ÷ prepared anew | with corridors held: commit and repair | a crowd's tables | the swap, for 2,000 agents | their next second, extra |"
     );
-    println!("|---|---|---|---|---|");
+    println!("|---|---|---|---|---|---|---|");
     rows.iter().for_each(|row| println!("{}", row[1]));
 }
