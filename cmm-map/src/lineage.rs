@@ -72,9 +72,13 @@ impl Lineage {
         Self { numbering: fresh_number(), ..self.clone() }
     }
 
+    fn edits_after(&self, generation: u64) -> Option<&[Arc<Edit>]> {
+        let count = usize::try_from(self.generation.checked_sub(generation)?).ok()?;
+        Some(&self.history[self.history.len().checked_sub(count)?..])
+    }
+
     fn edits_since(&self, earlier: &Self) -> Option<&[Arc<Edit>]> {
-        let count = usize::try_from(self.generation.checked_sub(earlier.generation)?).ok()?;
-        let edits = &self.history[self.history.len().checked_sub(count)?..];
+        let edits = self.edits_after(earlier.generation)?;
         (edits.first().map_or(self.revision, |edit| edit.earlier) == earlier.revision).then_some(edits)
     }
 
@@ -99,6 +103,12 @@ impl CorridorMap {
     #[doc(hidden)]
     pub fn patches_since(&self, earlier: &Self) -> Option<&[Arc<Edit>]> {
         self.lineage().patches_since(earlier.lineage())
+    }
+
+    /// The edits since its ancestor of a [`generation`](Self::generation), if they are known.
+    #[doc(hidden)]
+    pub fn edits_after(&self, generation: u64) -> Option<&[Arc<Edit>]> {
+        self.lineage().edits_after(generation)
     }
 
     /// How many edits have led to it since it was baked or loaded.

@@ -98,7 +98,9 @@ impl Planner {
                 self.corridor.basis.walls = Arc::default();
                 let atlas = Arc::make_mut(&mut self.atlas);
                 let aftermath = atlas.repair(map, edits);
-                self.tables.iter_mut().for_each(|table| Arc::make_mut(table).repair(atlas, &aftermath));
+                self.tables
+                    .iter_mut()
+                    .for_each(|table| Arc::make_mut(table).repair(atlas, &aftermath, &mut self.search.look));
                 (self.corridor.basis, self.checks_first) = (atlas.basis.clone(), false);
             }
             None => {

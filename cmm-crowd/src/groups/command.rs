@@ -1,6 +1,5 @@
 //! The groups' part of a substep: plan, take turns, and hand the orders to the members.
 
-
 use super::member::{Member, Order, Tie};
 use super::squad::{Phase, Squad, Surround};
 use super::strangers::Effects;

@@ -8,10 +8,10 @@ use crate::axis::{Axis, HalfCell, HalfId};
 use crate::map::{CorridorMap, Form, MapData};
 use crate::parts::Wall;
 
-/// With two, a reader may be a whole edit behind.
-const MOST_KEPT: usize = 2;
+/// Of those that no one holds. With two, a reader may fall a whole edit behind.
+const MOST_FREE: usize = 2;
 
-/// Earlier maps of one editor, the oldest first.
+/// Earlier maps of one editor, the oldest first. Those that are held cost nothing to keep, and will be free some time.
 #[derive(Clone)]
 pub struct Spares(Vec<CorridorMap>);
 
@@ -68,18 +68,17 @@ fn caught_up(spare: CorridorMap, map: &CorridorMap) -> Option<MapData> {
 impl Spares {
     /// Two copies, since the map itself is never written to.
     pub fn new(map: &CorridorMap) -> Self {
-        Self((0..MOST_KEPT).map(|_| fresh_copy(map).into_map()).collect())
+        Self((0..MOST_FREE).map(|_| fresh_copy(map).into_map()).collect())
     }
 
     pub(super) fn copy_of(&mut self, map: &CorridorMap) -> MapData {
-        let free = self.0.iter().position(CorridorMap::has_one_holder);
-        free.and_then(|index| caught_up(self.0.remove(index), map)).unwrap_or_else(|| fresh_copy(map))
+        self.0.retain(|spare| map.patches_since(spare).is_some());
+        let surplus = self.0.iter().filter(|spare| spare.has_one_holder()).count().saturating_sub(MOST_FREE);
+        let free = self.0.extract_if(.., |spare| spare.has_one_holder()).nth(surplus);
+        free.and_then(|spare| caught_up(spare, map)).unwrap_or_else(|| fresh_copy(map))
     }
 
     pub(super) fn keep(&mut self, map: &CorridorMap) {
-        if map.is_patched() {
-            self.0.push(map.clone());
-            self.0.drain(..self.0.len().saturating_sub(MOST_KEPT));
-        }
+        self.0.extend(map.is_patched().then(|| map.clone()));
     }
 }

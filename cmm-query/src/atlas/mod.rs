@@ -43,6 +43,8 @@ pub struct Atlas {
     pub portals: Portals,
     pub trees: Trees,
     sampler: Arc<OnceLock<PointSampler>>,
+    /// Grids that corridors held at an edit, each with the generation of its map. The oldest is first.
+    lent_walls: Vec<(u64, Arc<WallGrid>)>,
 }
 
 impl std::ops::Deref for Atlas {
@@ -63,7 +65,7 @@ impl Atlas {
         let corners = Corners::new(axis, walls.wall_count(), &trees);
         let portals = Portals::new(Sources { axis, corners: &corners, trees: &trees });
         let basis = Basis { map: map.clone(), walls: walls.into(), features: Features::new(map).into() };
-        Self { basis, corners, portals, trees, sampler: Arc::default() }
+        Self { basis, corners, portals, trees, sampler: Arc::default(), lent_walls: Vec::new() }
     }
 
     pub fn sampler(&self) -> &PointSampler {

@@ -10,6 +10,7 @@ use super::Atlas;
 use super::beam::Disc;
 use super::corners::Alteration;
 use super::portals::Sources;
+use super::walls::WallGrid;
 
 /// A place where walls have changed.
 pub struct Scene {
@@ -37,11 +38,27 @@ fn nodes_of(axis: &Axis, cells: &[u32]) -> Vec<HalfId> {
 }
 
 impl Atlas {
+    /// If a corridor holds the grid, one that corridors have let go of takes its place. That saves a copy.
+    fn repair_walls(&mut self, map: &CorridorMap, mut generation: u64) {
+        const MOST_FREE: usize = 2;
+        let is_free = |entry: &(u64, Arc<WallGrid>)| Arc::strong_count(&entry.1) == 1;
+        self.lent_walls.retain(|entry| map.edits_after(entry.0).is_some());
+        if Arc::strong_count(&self.walls) > 1 {
+            let surplus = self.lent_walls.iter().filter(|entry| is_free(entry)).count().saturating_sub(MOST_FREE);
+            let free = self.lent_walls.extract_if(.., |entry| is_free(entry)).nth(surplus);
+            self.lent_walls.push((generation, self.walls.clone()));
+            (generation, self.basis.walls) = free.unwrap_or((generation, self.walls.clone()));
+        }
+        let edits = map.edits_after(generation).expect("older grids have been dropped");
+        Arc::make_mut(&mut self.basis.walls).repair(map, edits);
+    }
+
     /// `edits` are the patches that have made `map` of its own.
     pub fn repair(&mut self, map: &CorridorMap, edits: &[Arc<Edit>]) -> Aftermath {
         let (old, axis) = (std::mem::replace(&mut self.basis.map, map.clone()), map.axis());
         self.sampler = Arc::default();
-        let walls = Arc::make_mut(&mut self.basis.walls).repair(map, edits);
+        let walls = self.walls.changes(map, edits);
+        self.repair_walls(map, old.generation());
         let mut cells = Vec::from_iter(edits.iter().flat_map(|edit| &edit.rewritten.cells).copied());
         let mut nodes = nodes_of(axis, &cells);
         cells.extend(self.trees.repair(axis, nodes.clone()));

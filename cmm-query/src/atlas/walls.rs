@@ -112,22 +112,29 @@ impl WallGrid {
         Self { layout, entries, walls, tolerance: map.tolerance() }
     }
 
-    /// Goes on to the map that some patches have made of its own. Returns the walls that are gone, and the new ones.
-    pub fn repair(&mut self, map: &CorridorMap, edits: &[Arc<Edit>]) -> [Vec<[DVec2; 2]>; 2] {
+    /// The walls that some patches of its map have taken away, and those that they have made.
+    pub fn changes(&self, map: &CorridorMap, edits: &[Arc<Edit>]) -> [Vec<[DVec2; 2]>; 2] {
         let (linked, mut changes) = (map.walls(), [Vec::new(), Vec::new()]);
-        lengthen(&mut self.walls, linked.len(), [DVec2::ZERO; 2]);
-        for &wall in edits.iter().flat_map(|edit| &edit.rewritten.walls) {
-            let new = ends_of(map, &linked, wall as usize);
-            let old = std::mem::replace(&mut self.walls[wall as usize], new);
+        for wall in edits.iter().flat_map(|edit| &edit.rewritten.walls).map(|&wall| wall as usize) {
+            let (old, new) = (self.walls.get(wall).copied().unwrap_or_default(), ends_of(map, &linked, wall));
             for (list, [start, end]) in changes.iter_mut().zip([old, new]) {
                 list.extend((old != new && start != end).then_some([start, end]));
             }
+        }
+        changes
+    }
+
+    /// Goes on to the map that some patches have made of its own.
+    pub fn repair(&mut self, map: &CorridorMap, edits: &[Arc<Edit>]) {
+        let linked = map.walls();
+        lengthen(&mut self.walls, linked.len(), [DVec2::ZERO; 2]);
+        for &wall in edits.iter().flat_map(|edit| &edit.rewritten.walls) {
+            self.walls[wall as usize] = ends_of(map, &linked, wall as usize);
         }
         match edits.iter().map(|edit| edit.rewritten.buckets.as_ref()).collect::<Option<Vec<_>>>() {
             Some(spans) => spans.into_iter().for_each(|spans| self.list_again(map, spans)),
             None => *self = Self::new(map),
         }
-        changes
     }
 
     fn list_again(&mut self, map: &CorridorMap, spans: &[Span]) {

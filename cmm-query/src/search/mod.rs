@@ -69,7 +69,7 @@ pub struct Search {
     /// Each with the one that was listed at its node before it.
     goal_exits: Vec<(Exit, u32)>,
     labels: Labels,
-    look: Look,
+    pub look: Look,
 }
 
 impl Search {

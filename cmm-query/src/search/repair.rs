@@ -19,9 +19,9 @@ enum Reason<'a> {
 }
 
 impl Tangents {
-    pub fn repair(&mut self, atlas: &Atlas, aftermath: &Aftermath) {
+    pub fn repair(&mut self, atlas: &Atlas, aftermath: &Aftermath, look: &mut Look) {
         lengthen(&mut self.by_corner, atlas.corners.list.len(), OnceLock::new());
-        let (girth, mut look, mut reasons) = (self.girth, Look::default(), Vec::with_capacity(256));
+        let (girth, mut reasons) = (self.girth, Vec::with_capacity(256));
         let corners_where = |or_tree: bool| {
             let alterations = aftermath.alterations.iter();
             let alterations = alterations.filter(|it| it.clearance < girth.needed || (or_tree && it.has_new_tree));
@@ -33,12 +33,18 @@ impl Tangents {
         let (altered, reshaped) = (corners_where(true), corners_where(false));
         let is_altered = |corner: u32| altered.binary_search(&corner).is_ok();
         for &corner in &altered {
-            let lines = find(atlas, girth, corner, &mut look);
+            let lines = find(atlas, girth, corner, look);
             reasons.extend(lines.iter().map(|line| (line.to.corner, Reason::Gains(line.reversed(atlas, corner)))));
             self.replace(atlas, corner, lines.into());
         }
         for scene in &aftermath.scenes {
-            let corners = Vec::from_iter(scene.corners.iter().copied().filter(|&corner| !is_altered(corner)));
+            let is_grazed_from_there = |index: u32| {
+                let corner = &atlas.corners.list[index as usize];
+                let (apart, reach) = (scene.disc.centre - corner.point, scene.disc.radius + 4.0 * girth.bend);
+                corner.normal.perp_dot(apart).abs() + 2.0 * reach >= corner.least_cosine * apart.length()
+            };
+            let corners = scene.corners.iter().copied().filter(|&corner| !is_altered(corner));
+            let corners = Vec::from_iter(corners.filter(|&corner| is_grazed_from_there(corner)));
             if corners.len() > MOST_PAIRED && !scene.gone_walls.is_empty() {
                 corners.into_iter().for_each(|corner| self.replace(atlas, corner, OnceLock::new()));
             } else {
@@ -71,13 +77,7 @@ impl Tangents {
             return;
         }
         let (girth, disc, mut lines) = (self.girth, scene.disc.grown(2.0 * self.girth.bend), Vec::new());
-        let is_grazed_from_there = |&index: &u32| {
-            let corner = &atlas.corners.list[index as usize];
-            let (apart, reach) = (disc.centre - corner.point, disc.radius + 2.0 * girth.bend);
-            corner.normal.perp_dot(apart).abs() + 2.0 * reach >= corner.least_cosine * apart.length()
-        };
-        let corners = corners.iter().copied().filter(is_grazed_from_there);
-        let corners = Vec::from_iter(corners.map(|index| (index, atlas.corners.list[index as usize].point)));
+        let corners = Vec::from_iter(corners.iter().map(|&index| (index, atlas.corners.list[index as usize].point)));
         for (place, &(own, from)) in corners.iter().enumerate() {
             let was_blocked = |line| is_blocked_by(line, girth.solid, scene.gone_walls.iter());
             for &(other, _) in corners[..place].iter().filter(|other| disc.meets([from, other.1])) {
@@ -220,7 +220,7 @@ mod tests {
                 let edits = map.patches_since(&atlas.map).unwrap();
                 let (aftermath, fresh) = (atlas.repair(map, edits), Atlas::new(map));
                 for table in &mut tables {
-                    table.repair(&atlas, &aftermath);
+                    table.repair(&atlas, &aftermath, &mut Look::default());
                     let expected = described(&fresh, &Tangents::lazy(&fresh, table.girth));
                     assert!(described(&atlas, table) == expected, "seed {seed}, round {round}");
                 }

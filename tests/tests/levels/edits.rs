@@ -120,7 +120,7 @@ fn a_repaired_planner_answers_as_a_new_one_on_a_full_bake() {
                         let fits =
                             |&point: &DVec2| fresh.map().locate(point).is_some_and(|at| at.clearance() > radius - 2e-3);
                         assert!(own.smooth_path(&Variation::perlin(trip)).points().iter().all(fits), "seed {seed}");
-                        held.extend((round % 9 == 0).then(|| (path.length(), own)));
+                        held.extend((round % 3 != 1 && trip < 4).then(|| (round, path.length(), own)));
                     }
                     (own, other) => {
                         let [own, other] = [own, other].map(|answer| answer.err().as_ref().map(std::mem::discriminant));
@@ -128,8 +128,12 @@ fn a_repaired_planner_answers_as_a_new_one_on_a_full_bake() {
                     }
                 }
             }
+            assert!(
+                held.iter().all(|(_, length, corridor)| corridor.shortest_path().length() == *length),
+                "seed {seed}"
+            );
+            held.retain(|entry| entry.0 + 5 > round);
         }
-        assert!(held.iter().all(|(length, corridor)| corridor.shortest_path().length() == *length), "seed {seed}");
     });
 }
 
@@ -148,14 +152,16 @@ fn the_work_of_an_edit_does_not_grow_with_the_map() {
         let (mut editor, mut planner) = (Editor::new(&map).unwrap(), Planner::new(&map));
         planner.prepare(0.3).unwrap();
         let shape = editor.insert(Role::Obstacle, rectangle([38.5, 39.0, 39.5, 40.0]));
+        let mut held = std::collections::VecDeque::new();
         let mut shuffle = || {
             for offset in [0.7, 0.9, -1.6] {
                 editor.translate(shape, [offset, 0.0]).unwrap();
                 planner.set_map(editor.commit().unwrap());
-                assert!(planner.path([29.5, 29.9], [49.5, 49.9], 0.3).is_ok());
+                held.push_front(planner.corridor([29.5, 29.9], [49.5, 49.9], 0.3).unwrap());
+                held.truncate(5);
             }
         };
-        shuffle();
+        (0..4).for_each(|_| shuffle());
         allocation_counter::measure(shuffle).bytes_total
     };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
