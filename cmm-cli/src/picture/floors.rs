@@ -19,6 +19,13 @@ pub struct Storey {
     heights: [f64; 2],
 }
 
+/// What there is to draw of one layer.
+pub struct LayerOutline {
+    layer: usize,
+    pub rings: Vec<Vec<DVec2>>,
+    pub walls: Vec<[DVec2; 2]>,
+}
+
 impl Storey {
     /// `choice` is a layer's name, or else a height. Without one, all are shown.
     pub fn of(map: &CorridorMap, choice: Option<&str>) -> Result<Self> {
@@ -47,8 +54,26 @@ impl Storey {
         !self.is_shown.contains(&false) || map.locate(place).is_some_and(|here| self.is_shown[map.layer_of(&here)])
     }
 
-    pub fn shows_layer(&self, layer: usize) -> bool {
+    fn shows_layer(&self, layer: usize) -> bool {
         self.is_shown.get(layer).is_none_or(|&is_shown| is_shown)
+    }
+
+    /// From the lowest up, so that each hides those below it. A flat map is one layer.
+    pub fn outlines(&self, map: &CorridorMap) -> Vec<LayerOutline> {
+        let (parts, empty) = (map.parts(), |layer| LayerOutline { layer, rings: Vec::new(), walls: Vec::new() });
+        let mut outlines = Vec::from_iter((0..map.layers().len().max(1)).map(empty));
+        for polygon in map.outline().polygons {
+            outlines[polygon.layer].rings.extend([polygon.exterior].into_iter().chain(polygon.holes));
+        }
+        let corner = |index: usize| parts.grid.to_level(IVec2::from(parts.walls.corners[index]).into());
+        for (wall, end) in parts.walls.successors().into_iter().enumerate() {
+            let layer = parts.annotations.floors.as_ref().map_or(0, |plan| plan.wall_layers[wall] as usize);
+            outlines[layer].walls.push([corner(wall), corner(end as usize)]);
+        }
+        let height = |layer: usize| map.layers().get(layer).map_or(0.0, |layer| layer.heights().iter().sum());
+        outlines.retain(|outline| self.shows_layer(outline.layer));
+        outlines.sort_by(|a, b| f64::total_cmp(&height(a.layer), &height(b.layer)));
+        outlines
     }
 
     /// A point on the highest layer that is shown there.
@@ -67,39 +92,17 @@ impl Storey {
 }
 
 impl Picture {
-    /// From the lowest up, so that each hides those below it.
     pub(super) fn add_floors(&mut self, map: &CorridorMap) {
-        let (parts, polygons, [low, high]) = (map.parts(), map.outline().polygons, self.storey.heights);
-        let Some(plan) = &parts.annotations.floors else { return };
-        let corner = |index: usize| parts.grid.to_level(IVec2::from(parts.walls.corners[index]).into());
-        let walls = Vec::from_iter(
-            parts.walls.successors().into_iter().enumerate().map(|(wall, end)| [corner(wall), corner(end as usize)]),
-        );
-        let mut order = Vec::from_iter(
-            (0..plan.layers.len())
-                .filter(|&layer| self.storey.is_shown[layer])
-                .map(|layer| (plan.layers[layer].heights(), layer)),
-        );
-        order.sort_by(|a, b| (a.0[0] + a.0[1]).total_cmp(&(b.0[0] + b.0[1])));
-        for ([bottom, top], layer) in order {
+        let Some(plan) = &map.parts().annotations.floors else { return };
+        let [low, high] = self.storey.heights;
+        for outline in self.storey.outlines(map) {
+            let layer = &plan.layers[outline.layer];
+            let [bottom, top] = layer.heights();
             let share = (bottom.midpoint(top) - low) / (high - low).max(1e-9);
-            let colour = if plan.layers[layer].pace != [1.0; 2] {
-                SLOPE
-            } else {
-                blend(TINTS.into_iter().zip([1.0 - share, share]))
-            };
-            let rings = || {
-                polygons
-                    .iter()
-                    .filter(|polygon| polygon.layer == layer)
-                    .flat_map(|polygon| [&polygon.exterior].into_iter().chain(&polygon.holes))
-            };
-            self.fill(rings().map(|ring| ring.iter().copied()), colour);
-            self.stroke(
-                walls.iter().zip(&plan.wall_layers).filter(|entry| *entry.1 as usize == layer).map(|entry| *entry.0),
-                1.2,
-                SOLID,
-            );
+            let colour =
+                if layer.pace != [1.0; 2] { SLOPE } else { blend(TINTS.into_iter().zip([1.0 - share, share])) };
+            self.fill(outline.rings.iter().map(|ring| ring.iter().copied()), colour);
+            self.stroke(outline.walls.into_iter(), 1.2, SOLID);
         }
     }
 }

@@ -4,7 +4,6 @@ use cmm_map::internal::HalfId;
 use cmm_map::{CorridorMap, Layer, Position};
 use cmm_query::{Path, Planner, Query, Variation};
 use cmm_study::HeatMap;
-use glam::IVec2;
 use serde_json::{Value, json};
 
 use crate::output::timed;
@@ -12,26 +11,8 @@ use crate::picture::Storey;
 
 const VARIED_PATHS: u64 = 12;
 
-/// From the lowest up. A flat map is one layer.
 fn layers(map: &CorridorMap, storey: &Storey) -> Vec<Value> {
-    let (parts, polygons) = (map.parts(), map.outline().polygons);
-    let corner = |index: usize| parts.grid.to_level(IVec2::from(parts.walls.corners[index]).into());
-    let mut walls = vec![Vec::new(); map.layers().len().max(1)];
-    for (wall, end) in parts.walls.successors().into_iter().enumerate() {
-        let layer = parts.annotations.floors.as_ref().map_or(0, |plan| plan.wall_layers[wall] as usize);
-        walls[layer].push([corner(wall), corner(end as usize)]);
-    }
-    let heights = |layer: usize| map.layers().get(layer).map_or([0.0; 2], |layer| layer.heights());
-    let mut order = Vec::from_iter((0..walls.len()).filter(|&layer| storey.shows_layer(layer)));
-    order.sort_by(|&a, &b| heights(a).iter().sum::<f64>().total_cmp(&heights(b).iter().sum()));
-    let describe = |layer: usize| {
-        let rings = polygons
-            .iter()
-            .filter(|polygon| polygon.layer == layer)
-            .flat_map(|polygon| [&polygon.exterior].into_iter().chain(&polygon.holes));
-        json!({"rings": Vec::from_iter(rings), "walls": walls[layer]})
-    };
-    order.into_iter().map(describe).collect()
+    storey.outlines(map).iter().map(|layer| json!({"rings": layer.rings, "walls": layer.walls})).collect()
 }
 
 /// One for each height that has a large layer, from the lowest up. Stairs and landings show with those that they meet.
