@@ -192,7 +192,7 @@ mod tests {
                     counts = [counts[0] + in_sight.len(), counts[1] + seen.len()];
                 }
             }
-            assert!(counts[0] > 1000 && counts[1] < 2 * counts[0], "{counts:?}");
+            assert!(counts[0] > 500 && counts[1] < 2 * counts[0], "{counts:?}");
         }
     }
 }

@@ -79,9 +79,12 @@ impl Tangents {
         let (girth, disc, mut lines) = (self.girth, scene.disc.grown(2.0 * self.girth.bend), Vec::new());
         let corners = Vec::from_iter(corners.iter().map(|&index| (index, atlas.corners.list[index as usize].point)));
         for (place, &(own, from)) in corners.iter().enumerate() {
-            let was_blocked = |line| is_blocked_by(line, girth.solid, scene.gone_walls.iter());
+            let is_opened = |line| {
+                is_blocked_by(line, girth.solid, scene.gone_walls.iter())
+                    && !is_blocked_by(line, girth.solid, scene.new_walls.iter())
+            };
             for &(other, _) in corners[..place].iter().filter(|other| disc.meets([from, other.1])) {
-                add_between(atlas, girth, [own, other], was_blocked, &mut lines);
+                add_between(atlas, girth, [own, other], is_opened, &mut lines);
             }
             for line in lines.drain(..) {
                 reasons
