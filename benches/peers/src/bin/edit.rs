@@ -78,17 +78,18 @@ fn slowdown(editor: &Editor, planner: &mut Planner, ends: &[DVec2]) -> f64 {
     seconds / usual
 }
 
-fn recast(map: &CorridorMap, boxes: &[[DVec2; 2]]) -> f64 {
-    let ground = nav_mesh(map, 0.0);
-    let time = |settings: Settings| {
-        let each = boxes.iter().map(|&change| bake_touched(&ground, map.bounds(), change, settings));
+/// Times the tiles that the boxes touch, with the settings on which Recast is quickest.
+fn recast(map: &CorridorMap, boxes: Vec<[DVec2; 2]>) -> impl Fn() -> f64 + use<> {
+    let (ground, bounds) = (nav_mesh(map, 0.0), map.bounds());
+    let time = move |settings: Settings| {
+        let each = boxes.iter().map(|&change| bake_touched(&ground, bounds, change, settings));
         mean(&Vec::from_iter(each.map(|baked| baked.expect("a tile is small").seconds)))
     };
     let settings = [32, 64, 128].into_iter().flat_map(|side| {
         [false, true].map(|watershed| Settings { radius: 0.25, tile: Some(side), watershed, erosion: 2 })
     });
     let best = settings.map(|settings| (time(settings), settings)).min_by(|a, b| a.0.total_cmp(&b.0));
-    median(|_| time(best.expect("there are settings").1))
+    move || time(best.expect("there are settings").1)
 }
 
 /// For an edit in each simulated second: making the crowd's tables, the swap, and what the second's steps take longer.
@@ -117,25 +118,21 @@ fn compare(size: f64) -> [String; 2] {
     let (centres, ends) =
         (places(&map, OBSTACLES, 1.5), places(&map, 2 * TRIPS + OBSTACLES, RADIUS).split_off(OBSTACLES));
     let start = || (Editor::new(&map).expect("it is flat"), prepared(&map));
-    let (mut boxes, mut last) = (Vec::new(), map.clone());
+    let mut editor = Editor::new(&map).expect("it is flat");
+    let boxes = edit(&mut editor, &centres, Role::Obstacle, |_| {}).1;
+    let time_tiles = recast(editor.map(), boxes);
+    // The machine's speed wanders, so each ratio is of times that are taken together.
     let runs = [(); RUNS].map(|()| {
-        let (mut editor, mut planner) = start();
-        let times;
-        (times, boxes) = edit(&mut editor, &centres, Role::Obstacle, |map| planner.set_map(map));
-        last = editor.map().clone();
-        [times[0], times[1], slowdown(&editor, &mut planner, &ends)]
+        let ((mut editor, mut planner), tables) = (start(), timed(|| prepared(&map)).1);
+        let bake = timed(|| bake(&level)).1;
+        let [commit, repair] = edit(&mut editor, &centres, Role::Obstacle, |map| planner.set_map(map)).0;
+        let (tiles, routes) = (time_tiles(), slowdown(&editor, &mut planner, &ends));
+        [commit * 1e6, bake / commit, repair * 1e6, tables / repair, tiles * 1e6, tiles / (commit + repair), routes]
     });
-    let [commit, repair, routes] = [0, 1, 2].map(|column| median(|run| runs[run][column]));
-    let (bake, tiles) = (median(|_| timed(|| bake(&level)).1), recast(&last, &boxes));
-    let tables = median(|_| timed(|| prepared(&map)).1);
+    let [commit, to_bake, repair, to_tables, tiles, lead, routes] =
+        std::array::from_fn(|column| median(|run| runs[run][column]));
     let main = format!(
-        "| {size} m | {:.0} µs | {:.0} | {:.0} µs | {:.0} | {:.0} µs | {:.1} | {routes:.2} |",
-        commit * 1e6,
-        bake / commit,
-        repair * 1e6,
-        tables / repair,
-        tiles * 1e6,
-        tiles / (commit + repair)
+        "| {size} m | {commit:.0} µs | {to_bake:.0} | {repair:.0} µs | {to_tables:.0} | {tiles:.0} µs | {lead:.1} | {routes:.2} |"
     );
 
     let ((mut editor, mut planner), mut held) = (start(), std::collections::VecDeque::new());
@@ -145,10 +142,13 @@ fn compare(size: f64) -> [String; 2] {
         held.truncate(8);
     };
     let copying: f64 = edit(&mut editor, &centres, Role::Obstacle, hold).0.iter().sum();
-    let (mut editor, mut planner) = start();
     let on_walls = Vec::from_iter(centres.iter().filter_map(|&at| Some(map.locate(at)?.nearest_wall())));
-    let opening: f64 = edit(&mut editor, &on_walls, Role::Walkable, |map| planner.set_map(map)).0.iter().sum();
-    let opened = slowdown(&editor, &mut planner, &ends);
+    let runs = [(); RUNS].map(|()| {
+        let (mut editor, mut planner) = start();
+        let times = edit(&mut editor, &on_walls, Role::Walkable, |map| planner.set_map(map)).0;
+        [times.iter().sum(), slowdown(&editor, &mut planner, &ends)]
+    });
+    let [opening, opened] = [0, 1].map(|column| median(|run| runs[run][column]));
     let [tables, swap, steps] = crowd_times(&map, &centres).map(|seconds| seconds * 1e3);
     let rest = format!(
         "| {size} m | {:.0} µs | {opened:.2} | {:.1} ms | {tables:.1} ms | {swap:.2} ms | {steps:.2} ms |",
