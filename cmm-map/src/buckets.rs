@@ -133,11 +133,7 @@ impl Buckets {
             starts[bucket as usize] -= 1;
             cells[starts[bucket as usize] as usize] = cell;
         }
-        let fill = |at: Span, list: &mut Vec<u32>| {
-            let bucket = at.row * layout.columns + at.first;
-            list.extend_from_slice(&cells[starts[bucket] as usize..starts[bucket + 1] as usize]);
-        };
-        Self { layout, cells: Listing::new(layout.size(), fill) }
+        Self { layout, cells: Listing::from_packed(layout.size(), &starts, &cells) }
     }
 
     /// Takes out some cells of one axis, which are sorted, and lists some of another. Returns the spans that it rewrote.

@@ -32,6 +32,19 @@ impl Listing {
         Self { columns, rows: (0..rows).map(make_row).collect() }
     }
 
+    /// From all lists end to end, with where each starts and where the last one ends.
+    pub(crate) fn from_packed([columns, rows]: [usize; 2], starts: &[u32], lists: &[u32]) -> Self {
+        let make_row = |row: usize| {
+            let starts = &starts[row * columns..=(row + 1) * columns];
+            let lists = &lists[starts[0] as usize..starts[columns] as usize];
+            let mut words = Vec::with_capacity(starts.len() + lists.len());
+            words.extend(starts.iter().map(|start| start - starts[0] + starts.len() as u32));
+            words.extend_from_slice(lists);
+            words
+        };
+        Self { columns, rows: (0..rows).map(make_row).collect() }
+    }
+
     #[inline]
     pub fn within(&self, span: Span) -> &[u32] {
         let words = &self.rows[span.row];
