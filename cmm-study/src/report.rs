@@ -32,7 +32,7 @@ pub struct Report {
     pub zones: Vec<ZoneReport>,
     /// If the scenario asks for it.
     pub quality: Option<Quality>,
-    /// See [`Crowd::state_hash`](cmm_crowd::Crowd::state_hash). In hexadecimal.
+    /// A hash of the agents that remain, and of the arrivals and crossings over time. In hexadecimal.
     pub state_hash: String,
 }
 

@@ -164,6 +164,13 @@ fn the_rimea_tests_for_one_floor_hold() {
 }
 
 #[test]
+fn runs_that_end_empty_still_differ_in_their_hash() {
+    let [one, same, other] = ["1", "1", "2"].map(|seed| report("roadworks", &[("seed", seed), ("seconds", "400")]));
+    assert_eq!([one.remaining, other.remaining], [0, 0]);
+    assert!(one.state_hash == same.state_hash && one.state_hash != other.state_hash);
+}
+
+#[test]
 fn a_snapshot_resumes_to_the_same_bytes() {
     for name in ["closing-door", "counterflow", "chase"] {
         let scenario = scenario(name, &[("seconds", "40")]);

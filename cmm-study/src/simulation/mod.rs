@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use cmm_crowd::internal::{are_level, seal, unseal};
 use cmm_crowd::{AgentId, AgentState, Crowd, Event, Kernel, Position, Profile};
+use cmm_query::internal::scramble;
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 use serde::{Deserialize, Serialize};
@@ -227,8 +228,14 @@ impl Simulation {
                 .map(|(tally, zone)| tally.report(&zone.0, &zone.1.ring))
                 .collect(),
             quality: plan.measures_quality.then(|| state.quality.report()),
-            state_hash: format!("{:016x}", self.crowd.state_hash()),
+            state_hash: format!("{:016x}", self.state_hash()),
         }
+    }
+
+    /// The crowd's own hash would be the same for every run that ends empty.
+    fn state_hash(&self) -> u64 {
+        let counts = self.state.samples.iter().flat_map(|sample| sample.crossings.iter().chain([&sample.arrivals]));
+        counts.chain([&self.state.step]).fold(self.crowd.state_hash(), |hash, count| scramble(hash ^ count))
     }
 
     /// The whole state, measurements included.
