@@ -117,7 +117,7 @@ impl Buckets {
         let mut starts = vec![0; layout.columns * layout.rows + 1];
         for cell in axis.cell_ids() {
             layout.cover(axis, cell, |Span { row, first, last }| {
-                for bucket in row * layout.columns + first..row * layout.columns + last + 1 {
+                for bucket in (first..last + 1).map(|column| row * layout.columns + column) {
                     entries.push([bucket as u32, cell]);
                     starts[bucket] += 1;
                 }

@@ -102,7 +102,7 @@ impl Picture {
             let colour =
                 if layer.pace != [1.0; 2] { SLOPE } else { blend(TINTS.into_iter().zip([1.0 - share, share])) };
             self.fill(outline.rings.iter().map(|ring| ring.iter().copied()), colour);
-            self.stroke(outline.walls.into_iter(), 1.2, SOLID);
+            self.stroke(outline.walls, 1.2, SOLID);
         }
     }
 }
