@@ -48,6 +48,8 @@ mod projection;
 #[allow(missing_docs)]
 mod regions;
 #[allow(missing_docs)]
+mod reuse;
+#[allow(missing_docs)]
 mod skeleton;
 
 pub use annotations::{Door, DoorId, ObstacleHeight, OffMapLink, Tag, TaggedArea};
@@ -76,5 +78,6 @@ pub mod internal {
     pub use crate::parts::{HalfRecord, MapParts, NONE, Site, Wall, Walls, double_area};
     pub use crate::patch::{Patch, Spares};
     pub use crate::regions::Regions;
+    pub use crate::reuse::{Pool, lengthen, room_for, take_spare};
     pub use crate::skeleton::{Branch, CoreCell, Link, NodeRole, Skeleton};
 }

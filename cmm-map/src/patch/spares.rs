@@ -7,9 +7,7 @@ use super::{Patched, put};
 use crate::axis::{Axis, HalfCell, HalfId};
 use crate::map::{CorridorMap, Form, MapData};
 use crate::parts::Wall;
-
-/// Of those that no one holds. With two, a reader may fall a whole edit behind.
-const MOST_FREE: usize = 2;
+use crate::reuse::{MOST_FREE, room_for, take_spare};
 
 /// Earlier maps of one editor, the oldest first. Those that are held cost nothing to keep, and will be free some time.
 #[derive(Clone)]
@@ -17,7 +15,7 @@ pub struct Spares(Vec<CorridorMap>);
 
 /// A copy that can grow a little without being moved.
 fn roomy<T: Copy>(table: &[T]) -> Vec<T> {
-    let mut copy = Vec::with_capacity(table.len() + table.len() / 4);
+    let mut copy = Vec::with_capacity(room_for(table.len()));
     copy.extend_from_slice(table);
     copy
 }
@@ -73,8 +71,7 @@ impl Spares {
 
     pub(super) fn copy_of(&mut self, map: &CorridorMap) -> MapData {
         self.0.retain(|spare| map.patches_since(spare).is_some());
-        let surplus = self.0.iter().filter(|spare| spare.has_one_holder()).count().saturating_sub(MOST_FREE);
-        let free = self.0.extract_if(.., |spare| spare.has_one_holder()).nth(surplus);
+        let free = take_spare(&mut self.0, CorridorMap::has_one_holder);
         free.and_then(|spare| caught_up(spare, map)).unwrap_or_else(|| fresh_copy(map))
     }
 

@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use cmm_map::internal::{Axis, HalfId};
+use cmm_map::internal::{Axis, HalfId, Pool, lengthen, room_for};
 use glam::DVec2;
 
-use super::pool::{Pool, lengthen};
 use super::{NONE, Trees};
 
 #[derive(Clone, Copy)]
@@ -115,7 +114,7 @@ impl Corners {
     pub fn new(axis: &Axis, wall_count: usize, trees: &Trees) -> Self {
         let (mut corners, mut gaps) = (Self::default(), Vec::new());
         lengthen(&mut corners.index_of, wall_count, NONE);
-        corners.list.reserve_exact(wall_count + wall_count / 4);
+        corners.list.reserve_exact(room_for(wall_count));
         for id in axis.cell_ids().flat_map(HalfId::both) {
             let half = axis.half(id);
             if half.site.is_corner() && axis.half(half.previous).site != half.site {
@@ -136,9 +135,9 @@ impl Corners {
         let index = std::mem::replace(&mut self.index_of[wall], NONE);
         let corner = self.list[index as usize];
         let arcs = corner.gaps().map(|gap| self.gaps[gap as usize].arc).chain([corner.arc]);
-        arcs.for_each(|arc| self.arcs.release(arc..arc + 1));
+        arcs.for_each(|arc| self.arcs.release_one(arc));
         self.gap_places.release(corner.gaps());
-        self.places.release(index..index + 1);
+        self.places.release_one(index);
         self.list[index as usize].half = HalfId(NONE);
     }
 
@@ -154,7 +153,7 @@ impl Corners {
                 Some(same) => same.arc = before.arc,
                 None => {
                     least = least.min(before.clearance);
-                    self.arcs.release(before.arc..before.arc + 1);
+                    self.arcs.release_one(before.arc);
                 }
             }
         }

@@ -3,7 +3,6 @@
 mod beam;
 mod corners;
 mod features;
-mod pool;
 mod portals;
 mod repair;
 mod sight;
@@ -19,7 +18,6 @@ use glam::DVec2;
 
 pub use corners::{Corner, Corners, angle_of};
 pub use features::{BoxTree, Features, crosses};
-pub use pool::lengthen;
 use portals::{Portals, Sources};
 pub use repair::{Aftermath, Scene};
 pub use sight::{Look, Twigs};

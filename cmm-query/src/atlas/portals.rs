@@ -3,11 +3,10 @@
 
 use std::ops::Range;
 
-use cmm_map::internal::{Axis, HalfId};
+use cmm_map::internal::{Axis, HalfId, Pool, lengthen};
 use glam::DVec2;
 use rustc_hash::FxHashSet;
 
-use super::pool::{Pool, lengthen};
 use super::{Corners, NONE, Trees};
 
 /// A portal with no fork behind it and no new corner shows nothing, and is skipped. A ring of such cells must not be skipped for ever.

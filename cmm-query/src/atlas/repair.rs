@@ -3,14 +3,13 @@
 use std::sync::Arc;
 
 use cmm_map::CorridorMap;
-use cmm_map::internal::{Axis, Edit, HalfId};
+use cmm_map::internal::{Axis, Edit, HalfId, take_spare};
 use glam::DVec2;
 
 use super::Atlas;
 use super::beam::Disc;
 use super::corners::Alteration;
 use super::portals::Sources;
-use super::walls::WallGrid;
 
 /// A place where walls have changed.
 pub struct Scene {
@@ -40,12 +39,9 @@ fn nodes_of(axis: &Axis, cells: &[u32]) -> Vec<HalfId> {
 impl Atlas {
     /// If a corridor holds the grid, one that corridors have let go of takes its place. That saves a copy.
     fn repair_walls(&mut self, map: &CorridorMap, mut generation: u64) {
-        const MOST_FREE: usize = 2;
-        let is_free = |entry: &(u64, Arc<WallGrid>)| Arc::strong_count(&entry.1) == 1;
         self.lent_walls.retain(|entry| map.edits_after(entry.0).is_some());
         if Arc::strong_count(&self.walls) > 1 {
-            let surplus = self.lent_walls.iter().filter(|entry| is_free(entry)).count().saturating_sub(MOST_FREE);
-            let free = self.lent_walls.extract_if(.., |entry| is_free(entry)).nth(surplus);
+            let free = take_spare(&mut self.lent_walls, |entry| Arc::strong_count(&entry.1) == 1);
             self.lent_walls.push((generation, self.walls.clone()));
             (generation, self.basis.walls) = free.unwrap_or((generation, self.walls.clone()));
         }

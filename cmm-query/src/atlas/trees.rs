@@ -1,9 +1,8 @@
 //! The dead ends of the axis. The twigs that hang from one node of the core make a *tree*, which has that node's number.
 
-use cmm_map::internal::{Axis, HalfId};
+use cmm_map::internal::{Axis, HalfId, lengthen};
 
 use super::NONE;
-use super::pool::lengthen;
 
 #[derive(Clone, Default)]
 pub struct Trees {

@@ -3,10 +3,8 @@
 use std::sync::Arc;
 
 use cmm_map::CorridorMap;
-use cmm_map::internal::{Edit, Floors, HalfId, Layout, Listing, Site, Span, Wall};
+use cmm_map::internal::{Edit, Floors, HalfId, Layout, Listing, Site, Span, Wall, lengthen, room_for};
 use glam::DVec2;
-
-use super::pool::lengthen;
 
 /// For each bucket, the walls that are nearest to some point of it. A disc can only touch the wall
 /// nearest to its centre, so the buckets along the centre's line serve every radius.
@@ -101,7 +99,7 @@ fn walls_near(map: &CorridorMap, bucket: Span) -> impl Iterator<Item = usize> {
 impl WallGrid {
     pub fn new(map: &CorridorMap) -> Self {
         let (linked, layout) = (map.walls(), map.buckets().layout);
-        let mut walls = Vec::with_capacity(linked.len() + linked.len() / 4);
+        let mut walls = Vec::with_capacity(room_for(linked.len()));
         walls.extend((0..linked.len()).map(|wall| ends_of(map, &linked, wall)));
         let (mut listed_in, mut count) = (vec![0; walls.len()], 0_usize);
         let entries = Listing::new(layout.size(), |bucket, list| {

@@ -3,8 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use cmm_map::internal::lengthen;
+
 use super::tangents::Touch;
-use crate::atlas::{NONE, lengthen};
+use crate::atlas::NONE;
 
 /// One way to a node or a station.
 #[derive(Clone, Copy)]

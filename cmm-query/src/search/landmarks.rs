@@ -6,11 +6,12 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use cmm_map::Location;
+use cmm_map::internal::lengthen;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::tangents::{Tangent, Tangents, Touch, from_point, turn_of};
-use crate::atlas::{Atlas, Girth, Look, Twigs, lengthen};
+use crate::atlas::{Atlas, Girth, Look, Twigs};
 
 const COUNT: usize = 15;
 

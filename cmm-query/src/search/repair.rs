@@ -5,8 +5,10 @@
 
 use std::sync::OnceLock;
 
+use cmm_map::internal::lengthen;
+
 use super::tangents::{Tangent, Tangents, add_between, find, in_order, turn_of};
-use crate::atlas::{Aftermath, Atlas, Look, NONE, Scene, is_blocked_by, lengthen};
+use crate::atlas::{Aftermath, Atlas, Look, NONE, Scene, is_blocked_by};
 use crate::pulley::Pulley;
 
 /// With more corners in sight than this, a look from each is quicker than trying them in pairs.

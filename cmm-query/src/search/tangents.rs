@@ -5,12 +5,13 @@
 
 use std::sync::OnceLock;
 
+use cmm_map::internal::lengthen;
 use glam::DVec2;
 use rayon::prelude::*;
 
 use super::GRAZE;
 use super::landmarks::Landmarks;
-use crate::atlas::{Atlas, Corner, Girth, Look, Twigs, angle_of, lengthen};
+use crate::atlas::{Atlas, Corner, Girth, Look, Twigs, angle_of};
 use crate::pulley::Pulley;
 
 /// Where a line meets a corner.

@@ -1,10 +1,9 @@
 //! The walls of an edited map, each of which keeps its number for as long as it stands.
 
 use cmm_map::CorridorMap;
-use cmm_map::internal::{Grid, GridPoint, NONE, Site, Wall};
+use cmm_map::internal::{Grid, GridPoint, NONE, Pool, Site, Wall, lengthen};
 use rustc_hash::FxHashMap;
 
-use super::numbers::Numbers;
 use crate::axis::wall_index::{Line, WallIndex};
 use crate::box_tree::BoxTree;
 use crate::exact::real;
@@ -18,7 +17,7 @@ pub struct LiveWalls {
     grid: Grid,
     corners: Vec<GridPoint>,
     lines: Vec<Line>,
-    numbers: Numbers,
+    numbers: Pool,
     usual_length: f64,
 }
 
@@ -38,13 +37,13 @@ impl LiveWalls {
     pub fn of(map: &CorridorMap) -> Self {
         let walls = map.walls();
         let (corners, mut lines) = (Vec::from_iter(walls.iter().map(|wall| wall.start)), Vec::new());
-        lines.reserve_exact(walls.len() + walls.len() / 4);
-        lines.resize(walls.len(), Line { next: GONE, ..Line::default() });
+        lengthen(&mut lines, walls.len(), Line { next: GONE, ..Line::default() });
         for (wall, previous) in walls.iter().zip(0..).filter(|entry| entry.0.is_live()) {
             lines[wall.next as usize] = Line::new(&corners, [previous, wall.next, walls[wall.next as usize].next]);
         }
-        let numbers = Numbers::new(walls.iter().map(|wall| wall.is_live()));
-        let usual_length = lines.iter().map(|line| line.length).sum::<f64>() / numbers.in_use() as f64;
+        let numbers = Pool::of(walls.iter().map(|wall| wall.is_live()));
+        let standing = walls.iter().filter(|wall| wall.is_live()).count();
+        let usual_length = lines.iter().map(|line| line.length).sum::<f64>() / standing as f64;
         Self { grid: map.grid(), corners, lines, numbers, usual_length }
     }
 
@@ -92,7 +91,7 @@ impl LiveWalls {
         // Only now, so that no number stands for both an old wall and a new one.
         for &(wall, _) in &rebuilding.gone {
             self.lines[wall as usize].next = GONE;
-            self.numbers.release(wall);
+            self.numbers.release_one(wall);
         }
         rebuilding.turned.sort_unstable();
         (walls, rebuilding)
@@ -107,7 +106,7 @@ impl LiveWalls {
     ) {
         let first = walls.len();
         for (&start, &end) in ring.iter().zip(ring.iter().cycle().skip(1)) {
-            let wall = by_ends.remove(&[start, end]).unwrap_or_else(|| self.numbers.take());
+            let wall = by_ends.remove(&[start, end]).unwrap_or_else(|| self.numbers.take(1));
             if wall as usize == self.lines.len() {
                 self.corners.push(start);
                 self.lines.push(Line { next: GONE, ..Line::default() });

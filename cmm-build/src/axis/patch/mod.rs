@@ -3,10 +3,9 @@
 
 mod gap;
 mod live_walls;
-mod numbers;
 
 use cmm_map::CorridorMap;
-use cmm_map::internal::{Axis, HalfId, HalfRecord, Patch};
+use cmm_map::internal::{Axis, HalfId, HalfRecord, Patch, Pool};
 
 use super::wall_index::Bend;
 use super::window::Window;
@@ -14,14 +13,13 @@ use super::{MedialAxis, Nodes, stitch, trace, verify};
 use gap::Gap;
 pub use live_walls::Ring;
 use live_walls::{LiveWalls, Rebuilding};
-use numbers::Numbers;
 
 /// Follows one line of maps from patch to patch.
 #[derive(Clone)]
 pub struct Patcher {
     pub walls: LiveWalls,
-    nodes: Numbers,
-    cells: Numbers,
+    nodes: Pool,
+    cells: Pool,
 }
 
 fn sorted(numbers: impl Iterator<Item = u32>) -> Vec<u32> {
@@ -35,8 +33,8 @@ impl Patcher {
     pub fn new(map: &CorridorMap) -> Self {
         let (axis, mut is_used) = (map.axis(), vec![false; map.axis().nodes.len()]);
         axis.cell_ids().flat_map(HalfId::both).for_each(|half| is_used[axis.half(half).origin as usize] = true);
-        let cells = Numbers::new((0..axis.cell_count()).map(|cell| axis.is_live(cell)));
-        Self { walls: LiveWalls::of(map), nodes: Numbers::new(is_used.into_iter()), cells }
+        let cells = Pool::of((0..axis.cell_count()).map(|cell| axis.is_live(cell)));
+        Self { walls: LiveWalls::of(map), nodes: Pool::of(is_used.into_iter()), cells }
     }
 
     /// What turns `map` into that of the rebuilt walls. There is none if the tracer gives up, and then
@@ -77,16 +75,16 @@ impl Patcher {
     /// Numbers the new nodes and cells, and joins them to those that stay.
     fn splice(&mut self, map: &CorridorMap, gap: Gap, MedialAxis { nodes, cells }: &MedialAxis) -> Patch {
         let axis = map.axis();
-        gap.nodes.iter().for_each(|&node| self.nodes.release(node));
-        gap.cells.iter().rev().for_each(|&cell| self.cells.release(cell));
+        gap.nodes.iter().for_each(|&node| self.nodes.release_one(node));
+        gap.cells.iter().rev().for_each(|&cell| self.cells.release_one(cell));
         let mut node_ids = Vec::from_iter(by_node(axis, &gap.rim).map(|halves| axis.half(halves[0]).origin));
         let fresh = nodes.points[node_ids.len()..].iter();
-        let fresh = Vec::from_iter(fresh.map(|&point| (self.nodes.take(), map.grid().to_level(point))));
+        let fresh = Vec::from_iter(fresh.map(|&point| (self.nodes.take(1), map.grid().to_level(point))));
         node_ids.extend(fresh.iter().map(|entry| entry.0));
 
         let mut half_of = vec![HalfId::default(); nodes.ports.len()];
         for &[from, to] in cells {
-            [half_of[from as usize], half_of[to as usize]] = HalfId::both(self.cells.take());
+            [half_of[from as usize], half_of[to as usize]] = HalfId::both(self.cells.take(1));
         }
         let mut turn_right = Vec::from_iter(nodes.following_ports().map(|port| half_of[port]));
         let (mut seams, mut first) = (Vec::new(), 0);
