@@ -88,7 +88,7 @@ impl Skeleton {
     /// Reads the graph off the order of the cells, or says how they are out of order.
     pub(crate) fn new(axis: &Axis, link_ends: &[u32]) -> Result<Self, String> {
         let mut roles = Roles { axis, roles: vec![None; axis.nodes.len()], junctions: Vec::new() };
-        let ends_of = |cell: u32| [HalfId::along(cell), HalfId::along(cell).twin()].map(|id| axis.half(id).origin);
+        let ends_of = |cell: u32| HalfId::both(cell).map(|id| axis.half(id).origin);
         let (mut links, mut core) = (Vec::new(), Vec::new());
         for cells in consecutive_ranges(link_ends) {
             let cells = cells.start as u32..cells.end as u32;

@@ -18,7 +18,7 @@ use cmm_map::internal::Site;
 use glam::DVec2;
 use rayon::prelude::*;
 
-pub use patch::{Patcher, Ring};
+pub use patch::{Patcher, Ring, walls_of};
 pub use wall_index::WallIndex;
 use window::Window;
 

@@ -7,7 +7,7 @@ use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
 use super::Shape;
-use crate::axis::Ring;
+use crate::axis::{Ring, walls_of};
 use crate::box_tree::{Bounds, BoxTree, NearSegment, Search};
 use crate::error::BuildError;
 use crate::exact::real;
@@ -46,10 +46,6 @@ fn clusters_of(rings: Vec<Ring>) -> Vec<Vec<Ring>> {
     rings.into_iter().zip(sets.into_labeling()).for_each(|(ring, set)| clusters[set].push(ring));
     clusters.retain(|cluster| !cluster.is_empty());
     clusters
-}
-
-pub fn walls_of(ring: &Ring) -> impl Iterator<Item = [GridPoint; 2]> {
-    ring.iter().zip(ring.iter().cycle().skip(1)).map(|(&start, &end)| [start, end])
 }
 
 /// Moves corners between two grids of the same step.

@@ -11,9 +11,9 @@ use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::ground::{Ground, walls_of};
+use super::ground::Ground;
 use super::{Shape, ShapeId};
-use crate::axis::Ring;
+use crate::axis::{Ring, walls_of};
 use crate::box_tree::Bounds;
 use crate::error::BuildError;
 

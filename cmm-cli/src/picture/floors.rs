@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use cmm_levels::internal::{listed, quote};
 use cmm_map::{CorridorMap, Position};
-use glam::{DVec2, IVec2};
+use glam::DVec2;
 
 use super::Picture;
 use super::layers::{SOLID, blend};
@@ -65,7 +65,7 @@ impl Storey {
         for polygon in map.outline().polygons {
             outlines[polygon.layer].rings.extend([polygon.exterior].into_iter().chain(polygon.holes));
         }
-        let corner = |index: usize| parts.grid.to_level(IVec2::from(parts.walls.corners[index]).into());
+        let corner = |index: usize| parts.grid.corner(parts.walls.corners[index]);
         for (wall, end) in parts.walls.successors().into_iter().enumerate() {
             let layer = parts.annotations.floors.as_ref().map_or(0, |plan| plan.wall_layers[wall] as usize);
             outlines[layer].walls.push([corner(wall), corner(end as usize)]);

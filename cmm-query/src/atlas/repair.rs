@@ -56,9 +56,8 @@ impl Atlas {
         let walls = self.walls.changes(map, edits);
         self.repair_walls(map, old.generation());
         let mut cells = Vec::from_iter(edits.iter().flat_map(|edit| &edit.rewritten.cells).copied());
-        let mut nodes = nodes_of(axis, &cells);
+        let (mut nodes, count) = (nodes_of(axis, &cells), cells.len());
         cells.extend(self.trees.repair(axis, nodes.clone()));
-        let count = edits.iter().map(|edit| edit.rewritten.cells.len()).sum();
         nodes.extend(nodes_of(axis, &cells[count..]));
         cells.sort_unstable();
         cells.dedup();

@@ -12,6 +12,10 @@ pub type Ring = Vec<GridPoint>;
 
 const GONE: u32 = NONE;
 
+pub fn walls_of(ring: &Ring) -> impl Iterator<Item = [GridPoint; 2]> {
+    ring.iter().zip(ring.iter().cycle().skip(1)).map(|(&start, &end)| [start, end])
+}
+
 #[derive(Clone)]
 pub struct LiveWalls {
     grid: Grid,
@@ -78,8 +82,8 @@ impl LiveWalls {
 
     /// Puts sets of rings in the place of some walls, which must be whole rings. Gives each set's walls.
     pub fn replace(&mut self, old: &[u32], sets: &[Vec<Ring>]) -> (Vec<Vec<u32>>, Rebuilding) {
-        let mut by_ends: FxHashMap<_, _> = old.iter().map(|&wall| (self.ends(wall), wall)).collect();
         let old = Vec::from_iter(old.iter().map(|&wall| (wall, self.ends(wall))));
+        let mut by_ends = FxHashMap::from_iter(old.iter().map(|&(wall, ends)| (ends, wall)));
         let mut rebuilding = Rebuilding::default();
         let mut place = |rings: &Vec<Ring>| {
             let mut walls = Vec::with_capacity(rings.iter().map(Vec::len).sum());
@@ -105,7 +109,7 @@ impl LiveWalls {
         rebuilding: &mut Rebuilding,
     ) {
         let first = walls.len();
-        for (&start, &end) in ring.iter().zip(ring.iter().cycle().skip(1)) {
+        for [start, end] in walls_of(ring) {
             let wall = by_ends.remove(&[start, end]).unwrap_or_else(|| self.numbers.take(1));
             if wall as usize == self.lines.len() {
                 self.corners.push(start);

@@ -11,8 +11,8 @@ use super::wall_index::Bend;
 use super::window::Window;
 use super::{MedialAxis, Nodes, stitch, trace, verify};
 use gap::Gap;
-pub use live_walls::Ring;
 use live_walls::{LiveWalls, Rebuilding};
+pub use live_walls::{Ring, walls_of};
 
 /// Follows one line of maps from patch to patch.
 #[derive(Clone)]
