@@ -1,7 +1,5 @@
 //! What every importer makes: figures in the file's own coordinates, which then become a level.
 
-use std::path::PathBuf;
-
 use cmm_build::{Door, FillRule, Level, ObstacleHeight, OffMapLink, Role, TaggedArea};
 use glam::{DAffine2, DVec2};
 
@@ -60,8 +58,6 @@ pub struct Drawing {
     pub lonlat: Option<bool>,
     pub y_down: bool,
     pub notes: Vec<String>,
-    /// The other files that were read.
-    pub files: Vec<PathBuf>,
     point_count: usize,
 }
 

@@ -1,6 +1,6 @@
 //! From a file to a level.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
@@ -34,9 +34,7 @@ pub fn read_level(path: impl AsRef<Path>) -> Result<Level, LevelError> {
 pub fn read_level_with(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Imported, LevelError> {
     let path = path.as_ref();
     let bytes = text::read_limited(path).map_err(LevelError::new);
-    bytes
-        .and_then(|bytes| import(Source { bytes: &bytes, path: Some(path), options }))
-        .map_err(|error| error.in_file(path))
+    bytes.and_then(|bytes| import(&bytes, Some(path), options)).map_err(|error| error.in_file(path))
 }
 
 /// Reads the contents of a level file. It opens no other file, so a level that needs one is an error.
@@ -46,7 +44,7 @@ pub fn parse_level(bytes: &[u8], format: Format) -> Result<Level, LevelError> {
 
 /// Like [`parse_level`], with overrides, and with notes on how the contents were read.
 pub fn parse_level_with(bytes: &[u8], options: &ReadOptions) -> Result<Imported, LevelError> {
-    import(Source { bytes, path: None, options })
+    import(bytes, None, options)
 }
 
 thread_local! {
@@ -58,8 +56,9 @@ pub fn is_parsing() -> bool {
     IS_PARSING.get()
 }
 
-fn import(source: Source) -> Result<Imported, LevelError> {
-    let options = source.options;
+fn import(bytes: &[u8], path: Option<&Path>, options: &ReadOptions) -> Result<Imported, LevelError> {
+    let files = RefCell::default();
+    let source = Source { bytes, path, options, files: &files };
     options.check()?;
     if source.bytes.len() < 1 << 16 && source.text().trim().is_empty() {
         return Err(LevelError::new("the file is empty"));
@@ -72,5 +71,5 @@ fn import(source: Source) -> Result<Imported, LevelError> {
     let mut drawing = parsed.unwrap_or_else(|_| Err(LevelError::new(format!("the {format} file is malformed"))))?;
     drawing.notes.extend(format.idle_flags(options).map(|flag| format!("--{flag} does not apply to {format}")));
     let level = drawing.finish(options)?;
-    Ok(Imported { level, format, notes: drawing.notes, files: drawing.files })
+    Ok(Imported { level, format, notes: drawing.notes, files: files.into_inner() })
 }

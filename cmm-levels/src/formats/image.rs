@@ -106,7 +106,6 @@ pub fn parse_ros(source: Source) -> Result<Drawing, LevelError> {
         * DAffine2::from_scale(DVec2::new(map.resolution, -map.resolution))
         * DAffine2::from_translation(DVec2::NEG_Y * f64::from(image.height()));
     let mut drawing = Drawing::planar(false);
-    drawing.files.push(path);
     add_free_pixels(&mut drawing, &image, place, source, map.free_thresh.unwrap_or(USUAL_THRESHOLD), darkness)?;
     Ok(drawing)
 }

@@ -98,7 +98,6 @@ pub fn parse(source: Source) -> Result<Drawing, LevelError> {
             let whole: Room =
                 serde_json::from_str(&decode(&bytes)).map_err(|error| LevelError::at(path.display(), error))?;
             room.layer_instances = whole.layer_instances;
-            drawing.files.push(path);
         }
         let corner = DVec2::new(room.world_x, room.world_y);
         if !marks_ground {

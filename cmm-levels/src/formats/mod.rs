@@ -19,6 +19,7 @@ mod tiled;
 mod wkt;
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -176,6 +177,8 @@ pub(crate) struct Source<'a> {
     pub bytes: &'a [u8],
     pub path: Option<&'a Path>,
     pub options: &'a ReadOptions,
+    /// The other files that have been read.
+    pub files: &'a RefCell<Vec<PathBuf>>,
 }
 
 impl<'a> Source<'a> {
@@ -191,7 +194,7 @@ impl<'a> Source<'a> {
         })
     }
 
-    /// Reads a file that this one names.
+    /// Reads a file that this one names, and lists it as an input.
     pub fn neighbour(self, name: &str) -> Result<(PathBuf, Vec<u8>), LevelError> {
         let folder = self.path.and_then(Path::parent);
         let folder = folder
@@ -203,6 +206,7 @@ impl<'a> Source<'a> {
             _ => text::read_limited(&path),
         };
         let bytes = bytes.map_err(|error| LevelError::at(path.display(), error))?;
+        self.files.borrow_mut().push(path.clone());
         Ok((path, bytes))
     }
 }

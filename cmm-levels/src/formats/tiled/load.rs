@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::io::{self, Cursor};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::error::LevelError;
 use crate::formats::Source;
@@ -12,17 +12,15 @@ use crate::xml;
 const MAX_TILES: u64 = 1 << 26;
 const MAP_NAME: &str = "this map";
 
-/// Loads the map, and lists the tilesets and templates that it needs in `files`.
-pub fn load(source: Source, files: &mut Vec<PathBuf>) -> Result<tiled::Map, LevelError> {
-    let (files, failure) = (RefCell::new(files), RefCell::new(None));
+/// Loads the map, with the tilesets and templates that it needs.
+pub fn load(source: Source) -> Result<tiled::Map, LevelError> {
+    let failure = RefCell::new(None);
     let fetch = |name: &Path| {
         if name == Path::new(MAP_NAME) {
             return as_xml(source.bytes);
         }
         let (path, bytes) = source.neighbour(&name.to_string_lossy())?;
-        let text = as_xml(&bytes).map_err(|error| error.within(path.display()));
-        files.borrow_mut().push(path);
-        text
+        as_xml(&bytes).map_err(|error| error.within(path.display()))
     };
     let read = |name: &Path| {
         fetch(name).map(Cursor::new).map_err(|error| {

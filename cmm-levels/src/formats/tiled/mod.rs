@@ -60,7 +60,7 @@ fn tiles_of<'map>(layer: &TileLayer<'map>) -> Vec<([i32; 2], LayerTile<'map>)> {
 
 pub fn parse(source: Source) -> Result<Drawing, LevelError> {
     let mut drawing = Drawing::planar(true);
-    let map = load::load(source, &mut drawing.files)?;
+    let map = load::load(source)?;
     let mut leaves = Vec::new();
     map.layers().for_each(|layer| collect_leaves(layer, &[], DVec2::ZERO, &mut leaves));
     let names: Vec<&str> = leaves.iter().flat_map(|leaf| &leaf.names).map(String::as_str).collect();
