@@ -62,9 +62,21 @@ impl Crowd {
     /// An empty crowd.
     pub fn new(map: &CorridorMap, options: CrowdOptions) -> Result<Self, CrowdError> {
         options.check()?;
-        let (prepared, map) = (PreparedMap::from(map), map.in_order());
-        Ok(Self {
-            prepared,
+        let workers = Workers::new(options.threads)?;
+        Ok(Self::on(PreparedMap::from(map), options, workers))
+    }
+
+    /// One with the same map, profiles and threads, and no agents.
+    pub(crate) fn emptied(&self) -> Self {
+        let mut empty = Self::on(self.prepared.clone(), self.options.clone(), self.workers.clone());
+        empty.planning.profiles = self.planning.profiles.clone();
+        empty
+    }
+
+    fn on(prepared: PreparedMap, options: CrowdOptions, workers: Workers) -> Self {
+        let map = prepared.map().in_order();
+        Self {
+            prepared: prepared.clone(),
             map: map.clone(),
             random: Pcg64Mcg::seed_from_u64(options.seed),
             clock: 0.0,
@@ -78,9 +90,9 @@ impl Crowd {
             groups: Groups::default(),
             flights: Flights::default(),
             stepper: Stepper::default(),
-            workers: Workers::new(options.threads)?,
+            workers,
             options,
-        })
+        }
     }
 
     /// The map that it walks on.

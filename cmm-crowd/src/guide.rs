@@ -153,6 +153,10 @@ pub struct Progress {
 impl Progress {
     pub const FRESH: Self = Self { spot: Vec2::MIN, time: 0.0 };
 
+    pub fn stuck_at(map: &CorridorMap, position: DVec2) -> Self {
+        Self { spot: (position - map.bounds()[0]).as_vec2(), time: f32::INFINITY }
+    }
+
     /// Says whether the agent has just become stuck.
     #[inline]
     pub fn note(&mut self, map: &CorridorMap, position: DVec2, clock: f64) -> bool {

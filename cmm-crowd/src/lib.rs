@@ -67,6 +67,7 @@ pub mod internal {
     pub const ROW_BYTES: usize = size_of::<crate::columns::Row>();
     pub use crate::crowd::KernelBench;
     pub use crate::goal::distance_outside;
-    pub use crate::snapshot::{seal, unseal};
+    pub use crate::snapshot::Provenance;
+    pub use crate::snapshot::envelope::{decode, generator_state, seal, unseal};
     pub use crate::storeys::are_level;
 }

@@ -1,5 +1,6 @@
 //! Settings for a whole crowd.
 
+use fearless_simd::Level;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{CrowdError, in_range};
@@ -125,4 +126,24 @@ pub enum Kernel {
     Vector,
     /// One agent at a time.
     Plain,
+    /// As on a processor whose vectors have at most 128 bits.
+    #[doc(hidden)]
+    Vector128,
+    /// As on one whose vectors have at most 256.
+    #[doc(hidden)]
+    Vector256,
+}
+
+impl Kernel {
+    /// The vector instructions to use, if any.
+    pub(crate) fn level(self) -> Option<Level> {
+        let widest = Level::new();
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        let widest = match self {
+            Self::Vector128 => widest.as_sse4_2().map_or(widest, Level::Sse4_2),
+            Self::Vector256 => widest.as_avx2().map_or(widest, Level::Avx2),
+            _ => widest,
+        };
+        (self != Self::Plain).then_some(widest)
+    }
 }

@@ -92,7 +92,7 @@ impl Crowd {
     }
 
     /// A walker keeps its aim until it has its new route, so a new goal at every step does not stop it.
-    fn enter_stage(&mut self, slot: u32, index: usize) {
+    pub(crate) fn enter_stage(&mut self, slot: u32, index: usize) {
         let state = &mut self.roster.slots[slot as usize];
         (state.has_destination, state.is_near, state.status, state.onward) = (false, false, Status::Active, None);
         let was_driven = self.columns.presses[index].mode == Mode::Driven;

@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize};
 /// Sums where a crowd's agents have been, on a grid of at most 400 squares a side.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct HeatMap {
-    min: DVec2,
-    side: f64,
-    size: UVec2,
-    sums: Vec<f32>,
-    frames: u32,
+    pub(crate) min: DVec2,
+    pub(crate) side: f64,
+    pub(crate) size: UVec2,
+    pub(crate) sums: Vec<f32>,
+    pub(crate) frames: u32,
 }
 
 impl HeatMap {

@@ -3,26 +3,25 @@
 use cmm_crowd::AgentState;
 use cmm_query::internal::crosses;
 use glam::DVec2;
-use serde::{Deserialize, Serialize};
 
 use crate::report::{LineReport, ZoneReport};
 use crate::scenario::Plan;
 use crate::scenario::values::{Region, area_of, bounds_of};
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub struct LineTally {
     pub count: u64,
-    times: Option<[f64; 2]>,
+    pub times: Option<[f64; 2]>,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub struct ZoneTally {
     /// The density and the mean speed at the last step.
     pub now: [f64; 2],
-    steps: u64,
-    presences: u64,
-    speeds: f64,
-    peak: f64,
+    pub steps: u64,
+    pub presences: u64,
+    pub speeds: f64,
+    pub peak: f64,
 }
 
 impl LineTally {

@@ -6,7 +6,6 @@ use cmm_crowd::internal::are_level;
 use cmm_crowd::{AgentState, Crowd};
 use cmm_map::CorridorMap;
 use glam::DVec2;
-use serde::{Deserialize, Serialize};
 
 use crate::report::Quality;
 
@@ -20,17 +19,17 @@ const DEEP: f64 = 0.1;
 const TURN: f64 = 0.087;
 
 /// An agent's heading when it was last looked at, and the turn that led to that.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Bearing(DVec2, f64);
+#[derive(Clone, Copy, Default)]
+pub struct Bearing(pub DVec2, pub f64);
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub struct QualityTally {
-    contacts: u64,
-    deep: u64,
-    wall_depth: f64,
-    reversals: u64,
-    walked: f64,
-    since_look: f64,
+    pub contacts: u64,
+    pub deep: u64,
+    pub wall_depth: f64,
+    pub reversals: u64,
+    pub walked: f64,
+    pub since_look: f64,
 }
 
 /// Visits each pair of bodies that overlap, with the share of their radii by which they do.

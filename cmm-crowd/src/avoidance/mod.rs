@@ -17,8 +17,6 @@ mod wishes;
 
 use std::ops::Range;
 
-use fearless_simd::Level;
-
 use crate::neighbours::NeighbourGrid;
 use crate::options::{CrowdOptions, Kernel, Model};
 pub use anticipation::GLANCE_PERIOD;
@@ -100,9 +98,9 @@ impl Surroundings<'_> {
             list.clear();
             list.reserve(16 * CHUNK);
         }
-        match kernel {
-            Kernel::Vector => vector::avoid(Level::new(), self, agents, wishes, outcome),
-            Kernel::Plain => plain::avoid(self, agents, wishes, outcome),
+        match kernel.level() {
+            Some(level) => vector::avoid(level, self, agents, wishes, outcome),
+            None => plain::avoid(self, agents, wishes, outcome),
         }
     }
 

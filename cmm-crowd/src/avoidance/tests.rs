@@ -1,4 +1,5 @@
 use cmm_map::DVec2;
+use fearless_simd::Level;
 use glam::Vec2;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;

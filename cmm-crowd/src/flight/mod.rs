@@ -25,19 +25,19 @@ const TRIM: f64 = 0.4;
 
 /// A handle to a flight of one crowd.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct FlightId(u32);
+pub struct FlightId(pub(crate) u32);
 
 /// A flock that flies over the level. z is the height above the ground.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct Flight {
-    count: usize,
-    start: Option<[DVec2; 2]>,
-    radius: f64,
-    speed: f64,
-    ceiling: f64,
-    obstacle_height: f64,
-    urges: Urges,
+    pub(crate) count: usize,
+    pub(crate) start: Option<[DVec2; 2]>,
+    pub(crate) radius: f64,
+    pub(crate) speed: f64,
+    pub(crate) ceiling: f64,
+    pub(crate) obstacle_height: f64,
+    pub(crate) urges: Urges,
 }
 
 impl Flight {
@@ -151,18 +151,18 @@ pub struct Flyer {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Airborne {
-    id: FlightId,
-    flight: Flight,
-    flyers: Vec<Flyer>,
+pub struct Airborne {
+    pub id: FlightId,
+    pub flight: Flight,
+    pub flyers: Vec<Flyer>,
     #[serde(skip)]
-    airspace: Option<Arc<Airspace>>,
+    pub airspace: Option<Arc<Airspace>>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Flights {
-    list: Vec<Airborne>,
-    next_id: u32,
+    pub list: Vec<Airborne>,
+    pub next_id: u32,
     #[serde(skip)]
     flocking: Flocking,
 }

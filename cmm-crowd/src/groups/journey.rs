@@ -154,7 +154,7 @@ impl Crowd {
     }
 
     /// What a member who is let go makes for.
-    pub(super) fn last_leg(squad: &Squad) -> Goal {
+    pub(crate) fn last_leg(squad: &Squad) -> Goal {
         match (squad.beyond_link, squad.stage(), squad.destination) {
             (Some(point), ..) => Goal::point(point),
             (_, Some(Stage::Reach(targets)), Some((_, target))) => {

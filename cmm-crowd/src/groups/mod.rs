@@ -24,17 +24,19 @@ use crate::crowd::Crowd;
 use crate::error::CrowdError;
 use crate::goal::{Goal, Stage};
 pub use assignment::Assignment;
-use kinds::Kind;
+pub(crate) use kinds::Kind;
 pub use kinds::{Group, GroupId, GroupState, MemberState};
+pub(crate) use layout::Shape;
 pub use layout::{Formation, FormationSlot};
-use member::{Member, Tie};
-use squad::{Phase, Squad};
+pub use member::{Member, Tie};
+pub use squad::{Phase, Squad};
+pub use track::Track;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Groups {
     /// In the order of their ids.
-    squads: Vec<Squad>,
-    next_id: u32,
+    pub squads: Vec<Squad>,
+    pub next_id: u32,
     /// Made when the first group plans.
     #[serde(skip)]
     planner: Option<Box<Planner>>,

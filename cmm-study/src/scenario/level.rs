@@ -11,6 +11,16 @@ use super::file::File;
 use super::{LONGEST, Source};
 use crate::error::{StudyError, suggestion};
 
+/// Names a level by its settings and the contents of its files.
+pub fn checksum(settings: &str, files: &[PathBuf]) -> Option<u32> {
+    let mut hasher = crc32fast::Hasher::new();
+    hasher.update(settings.as_bytes());
+    for file in files {
+        hasher.update(&std::fs::read(file).ok()?);
+    }
+    Some(hasher.finalize())
+}
+
 impl Source {
     /// Adds the files that it reads to `files`.
     pub fn map(&self, file: &File, files: &mut Vec<PathBuf>) -> Result<CorridorMap, StudyError> {

@@ -49,12 +49,14 @@ pub struct Plan {
     pub zones: Vec<(String, Region, Range<f64>)>,
     /// What the map was made from.
     level_key: String,
+    /// Of that and of the files, so it is the same for every builder. None if the map came ready.
+    pub level_checksum: Option<u32>,
     files: Vec<PathBuf>,
 }
 
 impl Source {
-    /// `baked` is given what the level is made from, and may have its map at hand.
-    fn plan(self, baked: impl FnOnce(&str) -> Option<CorridorMap>) -> Result<Scenario, StudyError> {
+    /// `baked` is given what the level is made from, and may have its map and its checksum at hand.
+    fn plan(self, baked: impl FnOnce(&str) -> Option<(CorridorMap, Option<u32>)>) -> Result<Scenario, StudyError> {
         let file = self.parse()?;
         if let Some(version) = file.version.as_ref().filter(|version| *version.get_ref() != VERSION) {
             return Err(self.at(version, format!("this release reads scenarios of version {VERSION}")));
@@ -63,7 +65,10 @@ impl Source {
         let texts = [&file.level, &file.wkt].map(|text| text.as_ref().map(Spanned::get_ref));
         let level_key = format!("{:?}", (texts, file.scale.as_ref().map(Spanned::get_ref), Vec::from_iter(doors)));
         let mut files = Vec::new();
-        let map = baked(&level_key).map_or_else(|| self.map(&file, &mut files), Ok)?;
+        let (map, level_checksum) = match baked(&level_key) {
+            Some(at_hand) => at_hand,
+            None => (self.map(&file, &mut files)?, level::checksum(&level_key, &files)),
+        };
 
         let mut options = CrowdOptions::default();
         (options.seed, options.model, options.rerouting) = (file.seed, file.model, file.rerouting.unwrap_or(true));
@@ -111,6 +116,7 @@ impl Source {
             dt,
             steps,
             level_key,
+            level_checksum,
             files,
         })))
     }
@@ -131,7 +137,7 @@ impl Scenario {
 
     /// Reads the text of a scenario for a map that is already baked. It need not name a level.
     pub fn on_map(map: &CorridorMap, text: &str) -> Result<Self, StudyError> {
-        Source { text: decode(text.as_bytes()).into(), path: None }.plan(|_| Some(map.clone()))
+        Source { text: decode(text.as_bytes()).into(), path: None }.plan(|_| Some((map.clone(), None)))
     }
 
     /// The scenario and its map together, for a machine that has none of its files.
@@ -142,10 +148,11 @@ impl Scenario {
 
     /// The scenario that [`to_bytes`](Self::to_bytes) was called on.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, StudyError> {
-        let (text, path, map): (String, Option<String>, Vec<u8>) =
-            unseal(MAGIC, VERSION, bytes).map_err(StudyError::new)?;
+        let (text, path, map): (String, Option<String>, Vec<u8>) = unseal(MAGIC, VERSION, bytes)
+            .and_then(|(_, payload)| cmm_crowd::internal::decode(payload))
+            .map_err(StudyError::new)?;
         let map = CorridorMap::from_bytes(&map).map_err(StudyError::new)?;
-        Source { text, path: path.map(PathBuf::from) }.plan(|_| Some(map))
+        Source { text, path: path.map(PathBuf::from) }.plan(|_| Some((map, None)))
     }
 
     /// The same with one value set. `key` is a path such as `seed` or `population.0.count`, in which
@@ -160,7 +167,7 @@ impl Scenario {
         set(document.as_item_mut(), &path, &value)
             .ok_or_else(|| source.error(None, format!("there is nothing at {} to set", quote(key))))?;
         Source { text: document.to_string(), path: source.path.clone() }
-            .plan(|key| (key == self.0.level_key).then(|| self.0.map.clone()))
+            .plan(|key| (key == self.0.level_key).then(|| (self.0.map.clone(), self.0.level_checksum)))
     }
 
     /// The baked level.

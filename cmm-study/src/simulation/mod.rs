@@ -2,16 +2,17 @@
 
 mod arrivals;
 mod guests;
+mod snapshot;
+mod stored;
 
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use cmm_crowd::internal::{are_level, seal, unseal};
+use cmm_crowd::internal::are_level;
 use cmm_crowd::{AgentId, AgentState, Crowd, Event, Kernel, Position, Profile};
 use cmm_query::internal::scramble;
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
-use serde::{Deserialize, Serialize};
 
 use crate::error::StudyError;
 use crate::heat::HeatMap;
@@ -21,13 +22,11 @@ use crate::report::{Report, Sample};
 use crate::scenario::edits::Works;
 use crate::scenario::{Ending, Scenario};
 
-const MAGIC: &[u8; 8] = b"\x89CMS\r\n\x1a\n";
-const VERSION: u32 = 1;
 /// When there are this many samples, every other one is dropped.
 const MOST_SAMPLES: usize = 2000;
 
 /// What the run knows of one agent.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 struct Person {
     /// Unlike its index in the crowd, this is never reused.
     number: u64,
@@ -37,7 +36,7 @@ struct Person {
     bearing: Bearing,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 struct State {
     step: u64,
     random: Pcg64Mcg,
@@ -236,29 +235,6 @@ impl Simulation {
     fn state_hash(&self) -> u64 {
         let counts = self.state.samples.iter().flat_map(|sample| sample.crossings.iter().chain([&sample.arrivals]));
         counts.chain([&self.state.step]).fold(self.crowd.state_hash(), |hash, count| scramble(hash ^ count))
-    }
-
-    /// The whole state, measurements included.
-    pub fn snapshot(&self) -> Vec<u8> {
-        seal(MAGIC, VERSION, &(self.scenario.dt(), &self.state, self.crowd.snapshot()))
-    }
-
-    /// Goes back, or on, to a snapshot of a run of this scenario. Its `seconds` may have changed.
-    pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), StudyError> {
-        let (dt, state, crowd): (f64, State, Vec<u8>) = unseal(MAGIC, VERSION, snapshot).map_err(StudyError::new)?;
-        let shape = |state: &State| [state.added.len(), state.forming.len(), state.lines.len(), state.zones.len()];
-        if dt != self.scenario.dt()
-            || shape(&state) != shape(&self.state)
-            || state.people.iter().any(|person| person.population >= state.added.len())
-        {
-            return Err(StudyError::new("the snapshot is of another scenario"));
-        }
-        // The crowd's snapshot is of the map as it was then, which the same edits give again.
-        let mut fresh = Self::with_kernel(&self.scenario, self.kernel)?;
-        fresh.make_edits(|_, made| made < state.edits_made)?;
-        fresh.crowd.restore(&crowd).map_err(StudyError::new)?;
-        *self = Self { state, timing: self.timing, ..fresh };
-        Ok(())
     }
 
     /// Makes the edits that are due, by their time and the number before them.
