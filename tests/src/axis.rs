@@ -5,19 +5,23 @@ use cmm_levels::generate;
 use geo::Area;
 
 use crate::oracle::{FreeSpace, Walls};
-use crate::scenes::{Clutter, city, for_seeds, map_of, point_near};
+use crate::scenes::{Clutter, city, map_of, point_near};
+use crate::seeds::{Cases, for_seeds};
 
 #[test]
 fn every_axis_point_is_as_far_from_both_its_walls_as_from_the_nearest() {
-    for_seeds(300, |random| {
+    let checked = Cases::default();
+    let seeds = for_seeds(300, |random| {
         let map = Clutter::new(random).map();
         let walls = Walls::of(&map);
         for at in map.axis_lines().concat() {
             let distances = [walls.distance(at.point), at.point.distance(at.left), at.point.distance(at.right)];
             assert!(distances.iter().all(|distance| (distance - at.clearance).abs() < 1e-5), "{at:?}: {distances:?}");
             assert!(walls.distance(at.left).max(walls.distance(at.right)) < 1e-5, "{at:?}");
+            checked.add();
         }
     });
+    checked.assert_at_least(100 * seeds);
 }
 
 #[test]
@@ -33,7 +37,8 @@ fn the_map_has_the_levels_area_and_a_cycle_for_each_hole() {
 
 #[test]
 fn locating_finds_the_nearest_wall_of_exactly_the_walkable_points() {
-    for_seeds(200, |random| {
+    let checked = Cases::default();
+    let seeds = for_seeds(200, |random| {
         let level = Clutter::new(random);
         let (map, free) = (level.map(), FreeSpace::of(&level, 0.0));
         let walls = Walls::of(&map);
@@ -43,16 +48,20 @@ fn locating_finds_the_nearest_wall_of_exactly_the_walkable_points() {
             if let Some(location) = location {
                 assert!((location.clearance() - walls.distance(point)).abs() < 1e-6, "{point}");
                 assert!(walls.distance(location.nearest_wall()) < 1e-6, "{point}");
+                checked.add();
             }
         }
     });
+    checked.assert_at_least(100 * seeds);
 }
 
 #[test]
 fn corners_and_points_of_the_axis_are_on_the_map() {
-    for_seeds(100, |random| {
+    let checked = Cases::default();
+    let seeds = for_seeds(100, |random| {
         let map = Clutter::new(random).map();
         for at in map.axis_lines().concat() {
+            checked.add();
             for (point, clearance) in
                 [(at.point, at.clearance), (at.left, 0.0), (at.point.midpoint(at.right), at.clearance / 2.0)]
             {
@@ -63,6 +72,7 @@ fn corners_and_points_of_the_axis_are_on_the_map() {
             }
         }
     });
+    checked.assert_at_least(100 * seeds);
 }
 
 #[test]
@@ -96,6 +106,7 @@ fn corners_that_are_almost_level_bake_right() {
         let [a, b, c] = [0.13, 0.81, 0.87].map(|share| share * side);
         let map = map_of(&format!("POLYGON ((0 {side}, {a} {rise}, {a} {b}, {c} {b}, {c} 0, {side} {side}))"));
         let walls = Walls::of(&map);
+        assert!(!map.axis_lines().is_empty());
         for at in map.axis_lines().concat() {
             assert!((walls.distance(at.point) - at.clearance).abs() < 1e-5, "side {side}, rise {rise}: {at:?}");
         }
@@ -117,7 +128,8 @@ fn generated_levels_are_all_one_piece_and_differ_by_seed() {
 
 #[test]
 fn the_tracer_and_the_voronoi_diagram_agree() {
-    for_seeds(300, |random| {
+    let checked = Cases::default();
+    let seeds = for_seeds(300, |random| {
         let level = Clutter::new(random).level();
         let maps = [bake(&level).unwrap(), cmm_build::internal::bake_by_voronoi(&level).unwrap()];
         assert_eq!(maps[0].outline(), maps[1].outline());
@@ -129,7 +141,9 @@ fn the_tracer_and_the_voronoi_diagram_agree() {
                 let across = maps[other].axis().half(here.half().twin()).distance(node.point);
                 assert!((here.clearance() - node.clearance).abs() < 1e-5, "{node:?} of map {one}");
                 assert!((across - node.clearance).abs() < 1e-4, "{node:?} of map {one} is off the other axis");
+                checked.add();
             }
         }
     });
+    checked.assert_at_least(100 * seeds);
 }

@@ -1,13 +1,10 @@
 //! The scenarios in data/scenarios, with the default model.
 
 use cmm_map::DVec2;
-use cmm_study::{Report, Scenario, Simulation};
+use cmm_study::{Quality, Report, Scenario, Simulation, overlapping_share};
 use rayon::prelude::*;
 
-fn scenario(name: &str, changes: &[(&str, &str)]) -> Scenario {
-    let scenario = Scenario::load(format!("{}/../data/scenarios/{name}.toml", env!("CARGO_MANIFEST_DIR"))).unwrap();
-    changes.iter().fold(scenario, |scenario, (key, value)| scenario.with(key, value).unwrap())
-}
+use crate::scenarios::{quality_of, report, scenario};
 
 fn finished(scenario: &Scenario, seeds: u32) -> Vec<(Report, Simulation)> {
     let run = |seed: u32| {
@@ -17,38 +14,59 @@ fn finished(scenario: &Scenario, seeds: u32) -> Vec<(Report, Simulation)> {
     (0..seeds).into_par_iter().map(run).collect()
 }
 
-fn report(name: &str, changes: &[(&str, &str)]) -> Report {
-    Simulation::new(&scenario(name, changes)).unwrap().run().unwrap()
+fn deep_contacts(quality: &Quality) -> f64 {
+    (quality.contacts as f64 * quality.deep_share).round()
 }
 
 /// Everyone arrives on every seed, and the bodies stay apart, out of the walls, and steady.
 fn assert_sound(name: &str, changes: &[(&str, &str)], seeds: u32) -> Vec<(Report, Simulation)> {
+    let runs = assert_steady_arrival(name, changes, seeds);
+    let contacts: u64 = runs.iter().map(|(run, _)| quality_of(run).contacts).sum();
+    let deep: f64 = runs.iter().map(|(run, _)| deep_contacts(quality_of(run))).sum();
+    assert!(deep <= contacts as f64 / 1000.0, "{name}: {deep} of {contacts} contacts are deep");
+    runs
+}
+
+/// Everyone arrives on every seed, and the bodies stay out of the walls and steady.
+fn assert_steady_arrival(name: &str, changes: &[(&str, &str)], seeds: u32) -> Vec<(Report, Simulation)> {
     let runs = finished(&scenario(name, changes), seeds);
     // In the crush of 20 against 20 at a door, bodies jostle.
     let most_reversals = if name == "door-swap" { 0.7 } else { 0.5 };
-    let (mut contacts, mut deep) = (0.0, 0.0);
     for (seed, (report, _)) in runs.iter().enumerate() {
-        assert!(report.arrivals >= report.agents && report.no_route == 0, "{name}, seed {seed}: {report:?}");
-        if let Some(quality) = &report.quality {
-            assert!(
-                quality.wall_depth <= 0.01 && quality.reversals_per_second < most_reversals,
-                "{name}, seed {seed}: {quality:?}"
-            );
-            (contacts, deep) =
-                (contacts + quality.contacts as f64, deep + quality.contacts as f64 * quality.deep_share);
-        }
+        assert!(
+            report.agents > 0 && report.arrivals >= report.agents && report.no_route == 0,
+            "{name}, seed {seed}: {report:?}"
+        );
+        let quality = quality_of(report);
+        assert!(
+            quality.wall_depth <= 0.01 && quality.reversals_per_second < most_reversals,
+            "{name}, seed {seed}: {quality:?}"
+        );
     }
-    assert!(deep <= contacts / 1000.0, "{name}: {deep} of {contacts} contacts are deep");
     runs
 }
 
 #[test]
 fn everyone_arrives() {
-    for name in
-        ["circle", "head-on", "door-swap", "crossing", "mixed-sizes", "one-spot", "two-at-a-door", "chase", "alley"]
-    {
+    for name in ["circle", "head-on", "door-swap", "crossing", "mixed-sizes", "two-at-a-door", "chase", "alley"] {
         assert_sound(name, &[], 20);
     }
+}
+
+/// They start inside each other, so only the contacts after the first five seconds can be held to the usual bound.
+#[test]
+fn agents_who_start_on_one_spot_part_and_then_stay_apart() {
+    let whole_runs = assert_steady_arrival("one-spot", &[], 20);
+    let beginnings = finished(&scenario("one-spot", &[("seconds", "5")]), 20);
+    let (mut contacts, mut deep) = (0, 0.0);
+    for ((whole, _), (beginning, parted)) in whole_runs.iter().zip(&beginnings) {
+        let [whole, beginning] = [whole, beginning].map(quality_of);
+        assert!(deep_contacts(beginning) >= 50.0 * 49.0 / 2.0, "{beginning:?}");
+        assert_eq!((parted.crowd().len(), overlapping_share(parted.crowd())), (50, 0.0));
+        contacts += whole.contacts - beginning.contacts;
+        deep += deep_contacts(whole) - deep_contacts(beginning);
+    }
+    assert!(deep <= contacts as f64 / 1000.0, "{deep} of {contacts} contacts are deep");
 }
 
 #[test]
@@ -65,7 +83,7 @@ fn the_other_models_get_everyone_across() {
             ["head-on", "circle"]
                 .iter()
                 .map(|name| report(name, &[("model", model)]))
-                .all(|run| run.arrivals == run.agents),
+                .all(|run| run.agents > 0 && run.arrivals == run.agents),
             "{model}"
         );
     }
@@ -90,7 +108,8 @@ fn counterflow_forms_lanes() {
 
 #[test]
 fn a_gathering_settles_round_its_point_and_stops() {
-    for (_, simulation) in assert_sound("gathering", &[], 20) {
+    for (run, simulation) in assert_sound("gathering", &[], 20) {
+        assert_eq!(simulation.crowd().len() as u64, run.agents);
         assert!(
             simulation
                 .crowd()
@@ -103,7 +122,7 @@ fn a_gathering_settles_round_its_point_and_stops() {
 #[test]
 fn a_queue_takes_another_door_when_its_own_closes_or_is_slow() {
     for (run, _) in assert_sound("closing-door", &[], 20) {
-        assert!(run.lines[0].last < Some(16.5) && run.lines[0].count > 5 && run.lines[1].count > 40, "{run:?}");
+        assert!(run.lines[0].last.unwrap() < 16.5 && run.lines[0].count > 5 && run.lines[1].count > 40, "{run:?}");
     }
     let [with, without] = ["true", "false"].map(|rerouting| report("two-doors", &[("rerouting", rerouting)]));
     assert!(
@@ -159,8 +178,11 @@ fn the_rimea_tests_for_one_floor_hold() {
     let exits = report("rimea-11", &[]).lines;
     assert!(exits[0].count > exits[1].count && exits[1].count > 0, "{exits:?}");
     let rooms = report("rimea-12", &[]).zones;
-    assert!(rooms[0].density > Some(1.5) && rooms[1].density < Some(1.0), "{rooms:?}");
-    assert!(report("rimea-15", &[]).lines.is_sorted_by(|a, b| a.last < b.last));
+    assert!(rooms[0].density.unwrap() > 1.5 && rooms[1].density.unwrap() < 1.0, "{rooms:?}");
+    let ways = report("rimea-15", &[]).lines;
+    assert_eq!(Vec::from_iter(ways.iter().map(|line| line.count)), [500; 3]);
+    let [short, corner, long] = [0, 1, 2].map(|way| ways[way].last.unwrap());
+    assert!(short < corner && corner < long, "{ways:?}");
 }
 
 #[test]

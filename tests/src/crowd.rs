@@ -1,18 +1,14 @@
 //! Crowds.
 
 use cmm_crowd::{Agent, AgentId, Crowd, CrowdError, CrowdOptions, Event, Goal, Kernel};
-use cmm_map::{CorridorMap, DVec2};
+use cmm_map::DVec2;
 use cmm_query::{Planner, QueryError};
 use rand::Rng;
 
+use crate::crowds::crowd_on;
 use crate::oracle::Walls;
-use crate::scenes::{Clutter, city, for_seeds, free_point, map_of, two_rooms};
-
-fn crowd_on(map: &CorridorMap, seed: u64) -> Crowd {
-    let mut options = CrowdOptions::default();
-    (options.seed, options.threads) = (seed, 1);
-    Crowd::new(map, options).unwrap()
-}
+use crate::scenes::{Clutter, city, free_point, map_of, two_rooms};
+use crate::seeds::{Cases, for_seeds};
 
 fn add_roamers(crowd: &mut Crowd, count: usize, radius: f64) -> Result<Vec<AgentId>, CrowdError> {
     crowd
@@ -56,7 +52,8 @@ fn the_state_is_the_same_on_any_threads_and_either_kernel() {
 
 #[test]
 fn no_crush_and_no_time_step_puts_an_agent_into_a_wall() {
-    for_seeds(30, |random| {
+    let checked = Cases::default();
+    let seeds = for_seeds(30, |random| {
         let map = Clutter::new(random).map();
         let (walls, mut crowd) = (Walls::of(&map), crowd_on(&map, random.random()));
         for _ in 0..8 {
@@ -64,6 +61,7 @@ fn no_crush_and_no_time_step_puts_an_agent_into_a_wall() {
             let Some(place) = free_point(&map, radius, random) else { continue };
             for _ in 0..8 {
                 crowd.add(Agent::at(place).radius(radius).speed(random.random_range(0.5..8.0)).roam()).unwrap();
+                checked.add();
             }
         }
         let dt = [1.0 / 120.0, 0.1, 0.125][random.random_range(0..3)];
@@ -79,11 +77,13 @@ fn no_crush_and_no_time_step_puts_an_agent_into_a_wall() {
             }
         }
     });
+    checked.assert_at_least(56 * seeds);
 }
 
 #[test]
 fn a_lone_agent_reaches_any_goal_that_has_a_corridor() {
-    for_seeds(300, |random| {
+    let checked = Cases::default();
+    let seeds = for_seeds(300, |random| {
         let map = Clutter::new(random).map();
         let radius = [0.25, 0.5, random.random_range(0.1..1.0)][random.random_range(0..3)];
         let [Some(start), Some(goal)] = [(); 2].map(|()| free_point(&map, radius, random)) else { return };
@@ -91,13 +91,16 @@ fn a_lone_agent_reaches_any_goal_that_has_a_corridor() {
         let added = crowd.add(Agent::at(start).radius(radius).speed(1.3).go_to(goal));
         let corridor = Planner::new(&map).corridor(start, goal, radius);
         assert_eq!(added.is_ok(), corridor.is_ok());
+        assert_eq!(corridor.is_ok(), Planner::new(&map).is_reachable(start, goal, radius).unwrap());
         if let Ok((id, corridor)) = added.and_then(|id| Ok((id, corridor?))) {
             // An agent may go a long way round to avoid a tight gap.
             let limit = 60.0 + corridor.backbone_path().length();
             assert!(time_to_arrive(&mut crowd, id, limit).is_some(), "{start} {goal} {radius}: {:?}", crowd.agent(id));
             assert!(crowd.agent(id).unwrap().position.distance(goal) < radius.max(0.3) + 0.2);
+            checked.add();
         }
     });
+    checked.assert_at_least(2 * seeds / 3);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use cmm_build::{BuildError, Level, Role, bake};
 use cmm_map::{CorridorMap, DVec2};
 use rand::Rng;
 
-use crate::scenes::{Random, for_seeds};
+use crate::seeds::{Cases, Random, for_seeds};
 
 const SIDE: f64 = 12.0;
 
@@ -48,7 +48,8 @@ fn distance(point: DVec2, (a, b): (DVec2, DVec2)) -> f64 {
 
 #[test]
 fn a_dirty_level_bakes_to_the_area_that_its_rings_describe() {
-    for_seeds(500, |random| {
+    let checked = Cases::default();
+    let seeds = for_seeds(500, |random| {
         let mut rings =
             vec![(Role::Walkable, [[0.0, 0.0], [SIDE, 0.0], [SIDE, SIDE], [0.0, SIDE]].map(DVec2::from).to_vec())];
         for _ in 0..random.random_range(1..25) {
@@ -77,11 +78,12 @@ fn a_dirty_level_bakes_to_the_area_that_its_rings_describe() {
                 rings.iter().flat_map(|ring| edges(&ring.1)).map(|edge| distance(point, edge)).fold(SIDE, f64::min);
             let is_in = |role| rings.iter().any(|ring| ring.0 == role && winds_round(&ring.1, point));
             let here = map.as_ref().and_then(|map| map.locate(point * scale + shift));
-            assert!(
-                nearest < 2.0 * slack || here.is_some() == (is_in(Role::Walkable) && !is_in(Role::Obstacle)),
-                "{point}"
-            );
+            if nearest >= 2.0 * slack {
+                assert_eq!(here.is_some(), is_in(Role::Walkable) && !is_in(Role::Obstacle), "{point}");
+                checked.add();
+            }
             assert!(here.is_none_or(|here| here.clearance() / scale > nearest - slack), "a wall appeared near {point}");
         }
     });
+    checked.assert_at_least(40 * seeds);
 }

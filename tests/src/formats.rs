@@ -5,7 +5,7 @@ use cmm_levels::{Format, generate, parse_level};
 use cmm_map::CorridorMap;
 use rand::Rng;
 
-use crate::scenes::for_seeds;
+use crate::seeds::{Cases, for_seeds};
 
 const SAMPLES: [(&str, Format); 5] = [
     (include_str!("../../data/courtyard.wkt"), Format::Wkt),
@@ -114,7 +114,8 @@ fn a_malformed_level_gets_its_place_and_cause() {
 
 #[test]
 fn a_mangled_level_is_refused_or_bakes() {
-    for_seeds(2000, |random| {
+    let baked = Cases::default();
+    let seeds = for_seeds(2000, |random| {
         let (text, format) = SAMPLES[random.random_range(0..SAMPLES.len())];
         let mut bytes = text.as_bytes().to_vec();
         let at = random.random_range(0..bytes.len());
@@ -125,5 +126,9 @@ fn a_mangled_level_is_refused_or_bakes() {
         }
         let outcome = parse_level(&bytes, format).map(|level| bake(&level));
         assert!(!matches!(outcome, Ok(Err(cmm_build::BuildError::Unverified(_)))), "{outcome:?}");
+        if matches!(outcome, Ok(Ok(_))) {
+            baked.add();
+        }
     });
+    baked.assert_at_least(seeds / 20);
 }

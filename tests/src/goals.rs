@@ -1,12 +1,10 @@
 //! Each kind of goal, and what an agent minds on its way.
 
-use cmm_build::bake;
 use cmm_crowd::{Agent, AgentId, Crowd, CrowdOptions, Event, Goal, Metric, Selection};
-use cmm_levels::{Format, parse_level};
 use cmm_map::{CorridorMap, DVec2};
 use cmm_query::{InfluenceMap, Planner, Query, Source};
 
-use crate::scenes::{map_of, rectangle, two_rooms};
+use crate::scenes::{keep, map_of, rectangle, two_rooms};
 
 fn crowd_on(map: &CorridorMap, change: impl FnOnce(&mut CrowdOptions)) -> Crowd {
     let mut options = CrowdOptions::default();
@@ -24,10 +22,6 @@ fn watch(crowd: &mut Crowd, id: AgentId, seconds: u32) -> (Vec<DVec2>, Vec<Event
         crowd.agent(id).unwrap().position
     };
     ((0..seconds * 10).map(&mut step).collect(), events)
-}
-
-fn keep() -> CorridorMap {
-    bake(&parse_level(include_bytes!("../../data/keep.geojson"), Format::GeoJson).unwrap()).unwrap()
 }
 
 #[test]
@@ -153,7 +147,8 @@ fn agents_mind_costs_and_influence() {
         .set_profile(dry, Query::default().influence(&danger, 10.0))
         .and_then(|()| crowd.go_to(id, [35.0, 27.0]))
         .unwrap();
-    assert!(watch(&mut crowd, id, 30).0.iter().all(|at| at.distance(DVec2::new(35.0, 15.0)) > 2.5));
+    let (track, events) = watch(&mut crowd, id, 30);
+    assert!(events == [Event::Arrived(id)] && track.iter().all(|at| at.distance(DVec2::new(35.0, 15.0)) > 2.5));
 }
 
 #[test]

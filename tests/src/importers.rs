@@ -5,7 +5,7 @@ use cmm_levels::{Format, Imported, ReadOptions, Role, parse_level_with, read_lev
 use cmm_map::CorridorMap;
 use rand::Rng;
 
-use crate::scenes::for_seeds;
+use crate::seeds::{Cases, for_seeds};
 
 fn import(text: impl AsRef<[u8]>, set: impl Fn(&mut ReadOptions)) -> Result<Imported, String> {
     let mut options = ReadOptions::default();
@@ -253,7 +253,8 @@ fn a_file_past_a_limit_or_malformed_gets_its_cause() {
 
 #[test]
 fn a_mangled_level_is_refused_or_bakes() {
-    for_seeds(3000, |random| {
+    let baked = Cases::default();
+    let seeds = for_seeds(3000, |random| {
         let index = random.random_range(0..SAMPLES.len());
         let (text, mut bytes) = (SAMPLES[index].as_bytes(), SAMPLES[index].as_bytes().to_vec());
         let at = random.random_range(0..bytes.len());
@@ -265,5 +266,9 @@ fn a_mangled_level_is_refused_or_bakes() {
         let format = Format::from_extension(["osm", "tmx", "tmj", "ldtk", "svg", "dxf", "pgm"][index]);
         let outcome = import(&bytes, |options| options.format = format).map(|imported| bake(&imported.level));
         assert!(!matches!(outcome, Ok(Err(cmm_build::BuildError::Unverified(_)))), "{outcome:?}");
+        if matches!(outcome, Ok(Ok(_))) {
+            baked.add();
+        }
     });
+    baked.assert_at_least(seeds / 20);
 }

@@ -1,24 +1,46 @@
-//! Tests of the library crates together. The random ones are seeded; `CMM_SEEDS=N` runs each of
-//! them on N seeds in place of its usual few.
-#![cfg(test)]
+//! Tests of the library crates together. The public modules are their helpers, which the test programs in
+//! `tests/` share.
 
+pub mod crowds;
+pub mod scenarios;
+pub mod scenes;
+pub mod seeds;
+
+#[cfg(test)]
 mod axis;
+#[cfg(test)]
 mod behaviour;
+#[cfg(test)]
 mod cleaning;
+#[cfg(test)]
 mod crowd;
+#[cfg(test)]
 mod dirty;
+#[cfg(test)]
 mod formats;
+#[cfg(test)]
 mod goals;
+#[cfg(test)]
 mod golden;
+#[cfg(test)]
 mod importers;
+#[cfg(test)]
 mod influence;
+#[cfg(test)]
 mod map_file;
+#[cfg(test)]
 mod oracle;
+#[cfg(test)]
 mod paths;
+#[cfg(test)]
 mod queries;
+#[cfg(test)]
 mod routes;
+#[cfg(test)]
 mod rules;
-mod scenes;
+#[cfg(test)]
 mod snapshots;
+#[cfg(test)]
 mod space;
+#[cfg(test)]
 mod survey;

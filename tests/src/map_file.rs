@@ -4,7 +4,8 @@ use cmm_map::{CorridorMap, MapErrorKind};
 use cmm_query::{Planner, Variation};
 use rand::Rng;
 
-use crate::scenes::{for_seeds, free_point, two_rooms};
+use crate::scenes::{free_point, two_rooms};
+use crate::seeds::{Cases, for_seeds};
 
 /// data/courtyard.wkt, as format version 1 stored it. Every release must open this file.
 const VERSION_1: &[u8] = include_bytes!("../maps/version-1.cmm");
@@ -75,7 +76,8 @@ fn an_unknown_section_is_skipped_only_if_it_is_optional() {
 
 #[test]
 fn a_forged_map_with_right_checksums_is_refused_or_works() {
-    for_seeds(3000, |random| {
+    let opened = Cases::default();
+    let seeds = for_seeds(3000, |random| {
         let mut bytes = VERSION_1.to_vec();
         let block = blocks(&bytes)[random.random_range(1..7)].clone();
         let at = random.random_range(block.start + 12..block.end);
@@ -87,7 +89,9 @@ fn a_forged_map_with_right_checksums_is_refused_or_works() {
                 let [start, goal] = [(); 2].map(|()| free_point(&map, 0.0, random).unwrap());
                 let corridor = Planner::new(&map).corridor(start, goal, 0.0).unwrap();
                 assert!(corridor.shortest_path().length() <= corridor.smooth_path(&Variation::NONE).length() * 1.001);
+                opened.add();
             }
         }
     });
+    opened.assert_at_least(seeds / 100);
 }

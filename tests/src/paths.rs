@@ -5,7 +5,8 @@ use cmm_query::{Corridor, Path, Planner, Query, Route, Variation};
 use rand::Rng;
 
 use crate::oracle::{Walls, distance_to_segment};
-use crate::scenes::{Clutter, Random, city, for_seeds, free_point, map_of, two_rooms};
+use crate::scenes::{Clutter, city, free_point, map_of, two_rooms};
+use crate::seeds::{Cases, Random, for_seeds};
 
 /// Some corridors on a map, with their ends. A radius of 0.5 exactly fits many gaps of a lattice.
 fn trips(map: &CorridorMap, random: &mut Random) -> Vec<(Corridor, [DVec2; 2])> {
@@ -14,7 +15,10 @@ fn trips(map: &CorridorMap, random: &mut Random) -> Vec<(Corridor, [DVec2; 2])> 
         let radius =
             [0.0, 0.5, random.random_range(0.0..0.2), random.random_range(0.0..1.5)][random.random_range(0..4)];
         let ends = [free_point(map, radius, random)?, free_point(map, radius, random)?];
-        Some((planner.corridor(ends[0], ends[1], Query::new(radius).route(Route::Optimal)).ok()?, ends))
+        let corridor = planner.corridor(ends[0], ends[1], Query::new(radius).route(Route::Optimal));
+        let is_reachable = planner.is_reachable(ends[0], ends[1], radius).unwrap();
+        assert_eq!(corridor.is_ok(), is_reachable, "{ends:?} {radius}: {:?}", corridor.err());
+        Some((corridor.ok()?, ends))
     };
     (0..12).filter_map(trip).collect()
 }
@@ -33,7 +37,8 @@ pub fn distance_to(path: &Path, point: DVec2) -> f64 {
 
 #[test]
 fn every_path_joins_its_ends_and_keeps_the_radius_clear() {
-    for_seeds(150, |random| {
+    let checked = Cases::default();
+    let seeds = for_seeds(150, |random| {
         let map = Clutter::new(random).map();
         let (walls, mut planner) = (Walls::of(&map), Planner::new(&map));
         for (corridor, ends) in trips(&map, random) {
@@ -61,8 +66,10 @@ fn every_path_joins_its_ends_and_keeps_the_radius_clear() {
                 assert!(walls.clearance_of(points) > radius - 1e-3, "{case}: {}", walls.clearance_of(points));
             }
             assert!(paths[0].1.length() < paths[1].1.length() + 1e-3, "{ends:?}");
+            checked.add();
         }
     });
+    checked.assert_at_least(8 * seeds);
 }
 
 #[test]
@@ -95,13 +102,15 @@ fn the_borders_are_on_their_own_sides() {
 #[test]
 fn smooth_paths_have_no_kinks_and_stay_in_the_corridor() {
     let map = city(300.0);
-    for_seeds(40, |random| {
+    let checked = Cases::default();
+    let seeds = for_seeds(40, |random| {
         for (corridor, ends) in trips(&map, random) {
             let backbone = corridor.backbone();
             // The narrowest gaps leave no room to turn in.
             if backbone.iter().any(|at| at.clearance < corridor.radius() + 0.05) {
                 continue;
             }
+            checked.add();
             for variation in [Variation::NONE, Variation::perlin(random.random())] {
                 let path = corridor.smooth_path(&variation);
                 assert!(
@@ -120,6 +129,7 @@ fn smooth_paths_have_no_kinks_and_stay_in_the_corridor() {
             }
         }
     });
+    checked.assert_at_least(6 * seeds);
 }
 
 #[test]
@@ -173,7 +183,7 @@ fn a_turning_limit_holds_where_there_is_room() {
                 / 2.0
         };
         let even = |at: &&[DVec2]| (at[0].distance(at[1]) / at[1].distance(at[2]) - 1.0).abs() < 0.1;
-        path.points().windows(3).filter(even).map(radius).fold(f64::INFINITY, f64::min)
+        path.points().windows(3).filter(even).map(radius).reduce(f64::min).unwrap()
     };
     assert!(tightest(0.0) < 5.0 && tightest(10.0) > 9.5, "{} {}", tightest(0.0), tightest(10.0));
 }
@@ -184,8 +194,10 @@ fn a_smooth_path_passes_a_doorway_once() {
     for seed in 0..200 {
         let radius = [0.2, 0.45, 0.499, 0.5][seed as usize % 4];
         let path = planner.smooth_path([2.0, 1.0], [18.0, 2.0], radius, &Variation::perlin(seed)).unwrap();
-        let in_door = path.points().windows(2).filter(|pair| (pair[0].x - 10.0).abs() < 0.5);
-        assert!(in_door.into_iter().all(|pair| pair[1].x > pair[0].x), "seed {seed}");
+        let in_door = Vec::from_iter(
+            path.points().windows(2).filter(|pair| pair[0].x.min(pair[1].x) < 10.5 && pair[0].x.max(pair[1].x) > 9.5),
+        );
+        assert!(!in_door.is_empty() && in_door.iter().all(|pair| pair[1].x > pair[0].x), "seed {seed}");
     }
 }
 

@@ -4,11 +4,13 @@ use cmm_query::{Endpoint, Planner, QueryError};
 use rand::Rng;
 
 use crate::oracle::{FreeSpace, Walls};
-use crate::scenes::{Clutter, for_seeds, free_point, map_of, two_rooms};
+use crate::scenes::{Clutter, free_point, map_of, two_rooms};
+use crate::seeds::{Cases, for_seeds};
 
 #[test]
 fn a_disc_gets_a_corridor_exactly_when_the_eroded_level_connects() {
-    for_seeds(100, |random| {
+    let checked = Cases::default();
+    let seeds = for_seeds(100, |random| {
         let level = Clutter::new(random);
         let (map, radius) = (level.map(), random.random_range(0.05..1.2));
         // The offsets cut their arcs into chords, so either answer passes for a gap this close.
@@ -16,26 +18,38 @@ fn a_disc_gets_a_corridor_exactly_when_the_eroded_level_connects() {
         let mut planner = Planner::new(&map);
         for _ in 0..40 {
             let [Some(start), Some(goal)] = [(); 2].map(|()| free_point(&map, radius * 1.03, random)) else { return };
+            let pieces = |space: &FreeSpace| [start, goal].map(|end| space.piece(end).unwrap());
             match planner.corridor(start, goal, radius) {
-                Ok(_) => assert_eq!(loose.piece(start).unwrap(), loose.piece(goal).unwrap(), "{start} {goal} {radius}"),
-                Err(error) => assert_ne!(tight.piece(start), tight.piece(goal), "{start} {goal} {radius}: {error}"),
+                Ok(_) => {
+                    let [first, last] = pieces(&loose);
+                    assert_eq!(first, last, "{start} {goal} {radius}");
+                    checked.add();
+                }
+                Err(error) => {
+                    let [first, last] = pieces(&tight);
+                    assert_ne!(first, last, "{start} {goal} {radius}: {error}");
+                }
             }
         }
     });
+    checked.assert_at_least(20 * seeds);
 }
 
 #[test]
 fn a_point_gets_a_corridor_exactly_when_a_triangulation_connects() {
-    for_seeds(100, |random| {
+    let checked = Cases::default();
+    let seeds = for_seeds(100, |random| {
         let map = Clutter::new(random).map();
         let (walls, mut planner) = (Walls::of(&map), Planner::new(&map));
         for _ in 0..10 {
             let [start, goal] = [(); 2].map(|()| free_point(&map, 0.01, random).unwrap());
             if let Some(connected) = walls.connect(start, goal) {
                 assert_eq!(planner.corridor(start, goal, 0.0).is_ok(), connected, "{start} {goal}");
+                checked.add();
             }
         }
     });
+    checked.assert_at_least(7 * seeds);
 }
 
 #[test]

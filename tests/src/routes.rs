@@ -5,7 +5,8 @@ use cmm_query::{Endpoint, Planner, Query, QueryError, Route};
 use rand::Rng;
 
 use crate::oracle::Roadmap;
-use crate::scenes::{Clutter, city, for_seeds, free_point, map_of, point_near, two_rooms};
+use crate::scenes::{Clutter, city, free_point, map_of, point_near, two_rooms};
+use crate::seeds::{Cases, for_seeds};
 
 fn optimal(radius: f64) -> Query {
     Query::new(radius).route(Route::Optimal)
@@ -13,44 +14,76 @@ fn optimal(radius: f64) -> Query {
 
 #[test]
 fn the_optimal_route_is_as_short_as_a_visibility_graph_finds() {
-    for_seeds(80, |random| {
+    let checked = Cases::default();
+    let seeds = for_seeds(80, |random| {
         let map = Clutter::new(random).map();
         let radius = [0.0, random.random_range(0.05..0.45), random.random_range(0.55..0.95)][random.random_range(0..3)];
         // A gap that only just fits may be open on one roadmap and not on the other.
         let (roadmap, mut planner) = (Roadmap::new(&map, radius), Planner::new(&map));
         for _ in 0..3 {
             let [Some(start), Some(goal)] = [(); 2].map(|()| free_point(&map, radius + 0.01, random)) else { return };
-            let Ok(path) = planner.path(start, goal, optimal(radius)) else { continue };
-            let (found, expected) = (path.length(), roadmap.length(start, goal));
+            let expected = roadmap.length(start, goal);
+            let path = match planner.path(start, goal, optimal(radius)) {
+                Ok(path) => path,
+                Err(error) => {
+                    let is_cut_off = matches!(error, QueryError::TooWide { .. } | QueryError::Unreachable);
+                    assert!(
+                        is_cut_off && expected == f64::INFINITY,
+                        "{start} {goal} {radius}: {error}, not {expected}"
+                    );
+                    continue;
+                }
+            };
+            let found = path.length();
             assert!((path.cost() - found).abs() < 1e-3 * found + 1e-3, "{start} {goal} {radius}");
             assert!(found <= expected * 1.0001 + 1e-6, "{start} {goal} {radius}: {found}, not {expected}");
-            let wider = planner.path(start, goal, optimal(radius * 1.002)).map_or(f64::INFINITY, |path| path.length());
-            assert!(wider >= expected * 0.999 - 1e-3, "{start} {goal} {radius}: {wider}, not {expected}");
+            match planner.path(start, goal, optimal(radius * 1.002)).map(|path| path.length()) {
+                Ok(wider) => {
+                    assert!(wider >= expected * 0.999 - 1e-3, "{start} {goal} {radius}: {wider}, not {expected}");
+                    checked.add();
+                }
+                Err(QueryError::TooWide { widest, .. }) => assert!(widest < radius * 1.002, "{start} {goal} {radius}"),
+                Err(error) => panic!("{start} {goal} {radius}: {error}"),
+            }
         }
     });
+    checked.assert_at_least(2 * seeds);
 }
 
 #[test]
 fn landmarks_change_no_optimal_length_and_fast_routes_stay_close() {
-    for_seeds(150, |random| {
+    let checked = Cases::default();
+    let seeds = for_seeds(150, |random| {
         let (map, radius) =
             (Clutter::new(random).map(), [0.0, 0.5, random.random_range(0.0..1.0)][random.random_range(0..3)]);
         let (mut plain, mut prepared) = (Planner::new(&map), Planner::new(&map));
         prepared.prepare(radius).unwrap();
         for _ in 0..30 {
             let [Some(start), Some(goal)] = [(); 2].map(|()| free_point(&map, radius, random)) else { return };
-            let Ok(best) = plain.path(start, goal, optimal(radius)).map(|path| path.cost()) else { continue };
+            let best = match plain.path(start, goal, optimal(radius)) {
+                Ok(path) => path.cost(),
+                Err(error) => {
+                    assert!(!plain.is_reachable(start, goal, radius).unwrap(), "{start} {goal} {radius}: {error}");
+                    for route in [Route::Optimal, Route::Fast] {
+                        assert_eq!(prepared.path(start, goal, optimal(radius).route(route)).err(), Some(error));
+                    }
+                    continue;
+                }
+            };
+            checked.add();
             let [exact, fast] = [Route::Optimal, Route::Fast]
                 .map(|route| prepared.path(start, goal, optimal(radius).route(route)).unwrap().cost());
             assert!((exact - best).abs() <= 1e-4 * best + 1e-4, "{start} {goal} {radius}: {exact}, not {best}");
             assert!(fast <= 1.07 * best + 1e-4, "{start} {goal} {radius}: {fast} against {best}");
         }
     });
+    checked.assert_at_least(20 * seeds);
 }
 
 #[test]
 fn one_search_for_many_ends_agrees_with_one_search_each() {
-    for_seeds(60, |random| {
+    let checked = Cases::default();
+    let seeds = for_seeds(60, |random| {
         let (map, radius) = (Clutter::new(random).map(), random.random_range(0.0..0.6));
         let Some(hub) = free_point(&map, radius, random) else { return };
         let others: Vec<DVec2> = (0..random.random_range(1..50)).map(|_| point_near(&map, random)).collect();
@@ -58,20 +91,22 @@ fn one_search_for_many_ends_agrees_with_one_search_each() {
         let trips: Vec<_> = others.iter().map(|&other| [other, hub]).collect();
         let singly = planner.paths(&trips, optimal(radius));
         let together = planner.corridors_to(others.clone(), hub, radius).unwrap();
+        assert_eq!([singly.len(), together.len()], [others.len(); 2]);
         for ((one, other), start) in singly.iter().zip(together).zip(&others) {
             let other = other.map(|corridor| corridor.shortest_path());
             assert_eq!(one.as_ref().err(), other.as_ref().err());
             if let (Ok(one), Ok(other)) = (one, other) {
                 assert!((one.length() - other.length()).abs() < 2e-3 && other.points()[0].distance(*start) < 1e-3);
+                checked.add();
             }
         }
         let least = singly.iter().flatten().map(|path| path.length()).reduce(f64::min);
-        let nearest = planner
-            .nearest(hub, others, optimal(radius))
-            .ok()
-            .map(|(index, _)| singly[index].as_ref().unwrap().length());
-        assert!(least == nearest || (least.unwrap() - nearest.unwrap()).abs() < 2e-3);
+        match planner.nearest(hub, others, optimal(radius)) {
+            Ok((index, _)) => assert!((singly[index].as_ref().unwrap().length() - least.unwrap()).abs() < 2e-3),
+            Err(error) => assert!(error.is_no_path() && least.is_none(), "{hub} {radius}: {error}"),
+        }
     });
+    checked.assert_at_least(8 * seeds);
 }
 
 #[test]
@@ -129,7 +164,8 @@ fn ends_are_snapped_and_paths_cut_short_only_on_request() {
 
 #[test]
 fn every_corner_of_a_level_can_be_a_start_or_a_goal() {
-    for_seeds(60, |random| {
+    let checked = Cases::default();
+    let seeds = for_seeds(60, |random| {
         let map = Clutter::new(random).map();
         let (mut planner, outline) = (Planner::new(&map), map.outline());
         let corners: Vec<DVec2> = outline
@@ -144,8 +180,12 @@ fn every_corner_of_a_level_can_be_a_start_or_a_goal() {
             let ends =
                 planner.path(start, goal, 0.0).map(|path| [path.points()[0], path.points()[path.points().len() - 1]]);
             assert_eq!(ends.ok(), is_reachable.then_some([start, goal]));
+            if is_reachable {
+                checked.add();
+            }
         }
     });
+    checked.assert_at_least(15 * seeds);
 }
 
 #[test]

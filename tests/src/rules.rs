@@ -1,18 +1,17 @@
 //! Costs, doors and links.
 
 use cmm_build::{Door, OffMapLink, TaggedArea, bake};
-use cmm_levels::{Format, parse_level};
 use cmm_map::{CorridorMap, DVec2};
 use cmm_query::{Path, Planner, Query, QueryError, Route, Variation};
 use rand::Rng;
 
 use crate::oracle::Walls;
-use crate::scenes::{Clutter, for_seeds, free_point, rectangle};
+use crate::scenes::{self, Clutter, free_point, rectangle};
+use crate::seeds::{Cases, for_seeds};
 
 /// Through its file, so that the section of features is tested too.
 fn keep() -> CorridorMap {
-    let level = parse_level(include_bytes!("../../data/keep.geojson"), Format::GeoJson).unwrap();
-    CorridorMap::from_bytes(&bake(&level).unwrap().to_bytes()).unwrap()
+    CorridorMap::from_bytes(&scenes::keep().to_bytes()).unwrap()
 }
 
 fn length_in(path: &Path, min: [f64; 2], max: [f64; 2]) -> f64 {
@@ -94,7 +93,8 @@ fn a_bad_cost_or_another_maps_id_is_an_error() {
 
 #[test]
 fn for_a_point_excluded_ground_and_a_closed_door_are_as_good_as_walls() {
-    for_seeds(100, |random| {
+    let checked = Cases::default();
+    let seeds = for_seeds(100, |random| {
         let clutter = Clutter::new(random);
         let (mut marked, mut walled) = (clutter.level(), clutter.level());
         let mut near = || clutter.room[0] + DVec2::new(random.random_range(1.0..15.0), random.random_range(3.0..15.0));
@@ -115,11 +115,19 @@ fn for_a_point_excluded_ground_and_a_closed_door_are_as_good_as_walls() {
             let [start, goal] = [(); 2].map(|()| free_point(&walled, 0.01, random).unwrap());
             match (with_rules.path(start, goal, &rules), with_walls.path(start, goal, &query)) {
                 (Ok(one), Ok(other)) => assert!((one.length() - other.length()).abs() < 0.02, "{start} {goal}"),
-                (one, other) => assert_eq!(one.is_ok(), other.is_ok(), "{start} {goal}"),
+                (Err(one), Err(other)) => {
+                    assert!(one.is_no_path() && other.is_no_path(), "{start} {goal}: {one}, {other}")
+                }
+                (one, other) => panic!("{start} {goal}: {one:?}, not {other:?}"),
             }
-            if let Ok(path) = with_rules.path(start, goal, rules.clone().radius(0.3)) {
-                assert!(walls.clearance_of(path.points()) > 0.299 && (start.y > line.y) == (goal.y > line.y));
+            match with_rules.path(start, goal, rules.clone().radius(0.3)) {
+                Ok(path) => {
+                    assert!(walls.clearance_of(path.points()) > 0.299 && (start.y > line.y) == (goal.y > line.y));
+                    checked.add();
+                }
+                Err(error) => assert!(error.is_no_path(), "{start} {goal}: {error}"),
             }
         }
     });
+    checked.assert_at_least(seeds);
 }

@@ -3,25 +3,11 @@
 use cmm_build::{Level, Role, bake};
 use cmm_levels::{Format, parse_level};
 use cmm_map::{CorridorMap, DVec2};
-use rand::{Rng, SeedableRng};
-use rand_pcg::Pcg64Mcg;
-use rayon::prelude::*;
+use rand::Rng;
 
-pub type Random = Pcg64Mcg;
+use crate::seeds::Random;
 
-/// Runs a property on each seed, and names the seed that fails.
-pub fn for_seeds(usual: u64, property: impl Fn(&mut Random) + Sync) {
-    let count = std::env::var("CMM_SEEDS").map_or(usual, |count| count.parse().expect("CMM_SEEDS is a number"));
-    let fails = |&seed: &u64| {
-        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| property(&mut Random::seed_from_u64(seed)))).is_err()
-    };
-    if let Some(seed) = (0..count).into_par_iter().find_first(fails) {
-        // Again on this thread, so that the message is shown with this test.
-        fails(&seed);
-        panic!("seed {seed} is the first that fails");
-    }
-}
-
+/// The map of a level in WKT.
 pub fn map_of(wkt: &str) -> CorridorMap {
     bake(&parse_level(wkt.as_bytes(), Format::Wkt).unwrap()).unwrap()
 }
@@ -31,18 +17,28 @@ pub fn two_rooms() -> CorridorMap {
     map_of(include_str!("../../data/two-rooms.wkt"))
 }
 
+/// A generated city with sides of a size.
 pub fn city(size: f64) -> CorridorMap {
     bake(&cmm_levels::generate::city(size, 3).unwrap().level()).unwrap()
 }
 
+/// A castle with mud, water, a road, two doors and a link.
+pub fn keep() -> CorridorMap {
+    bake(&parse_level(include_bytes!("../../data/keep.geojson"), Format::GeoJson).unwrap()).unwrap()
+}
+
+/// The ring of a box.
 pub fn rectangle(min: [f64; 2], max: [f64; 2]) -> [[f64; 2]; 4] {
     [min, [max[0], min[1]], max, [min[0], max[1]]]
 }
 
 /// A room full of overlapping obstacles and thin walls.
 pub struct Clutter {
+    /// The walkable ring.
     pub room: Vec<DVec2>,
+    /// Rings.
     pub obstacles: Vec<Vec<DVec2>>,
+    /// Polylines.
     pub walls: Vec<Vec<DVec2>>,
 }
 
@@ -93,6 +89,7 @@ impl Clutter {
         }
     }
 
+    /// Its geometry, unbaked.
     pub fn level(&self) -> Level {
         let coordinates = |points: &[DVec2]| points.iter().map(DVec2::to_array).collect::<Vec<_>>();
         let mut level = Level::new();
@@ -102,6 +99,7 @@ impl Clutter {
         level
     }
 
+    /// Its bake.
     pub fn map(&self) -> CorridorMap {
         bake(&self.level()).unwrap()
     }

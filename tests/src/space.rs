@@ -5,11 +5,13 @@ use cmm_query::{Planner, Scope};
 use rand::Rng;
 
 use crate::oracle::Walls;
-use crate::scenes::{Clutter, for_seeds, free_point, point_near, two_rooms};
+use crate::scenes::{Clutter, free_point, point_near, two_rooms};
+use crate::seeds::{Cases, for_seeds};
 
 #[test]
 fn a_cast_stops_at_the_first_wall_and_a_slide_never_enters_one() {
-    for_seeds(200, |random| {
+    let hits = Cases::default();
+    let seeds = for_seeds(200, |random| {
         let map = Clutter::new(random).map();
         let (planner, walls) = (Planner::new(&map), Walls::of(&map));
         for _ in 0..30 {
@@ -21,6 +23,7 @@ fn a_cast_stops_at_the_first_wall_and_a_slide_never_enters_one() {
                 "{from} {to} {radius}"
             );
             if let Some(hit) = hit {
+                hits.add();
                 assert!(
                     walls.distance(*hit.point - hit.normal * radius) < 1e-4 && hit.normal.dot(to - from) < 0.0,
                     "{from} {to} {radius}"
@@ -30,6 +33,7 @@ fn a_cast_stops_at_the_first_wall_and_a_slide_never_enters_one() {
             assert!(planner.is_reachable(from, slid, (radius - 1e-4).max(0.0)).unwrap(), "{from} {to} {radius}");
         }
     });
+    hits.assert_at_least(15 * seeds);
     let planner = Planner::new(&two_rooms());
     assert!(planner.slide([2.0, 2.0], [6.0, -2.0], 0.5).unwrap().distance(DVec2::new(6.0, 0.5)) < 1e-9);
     assert_eq!(planner.cast([2.0, 2.0], [-1e300, 2.0], 0.5).unwrap().unwrap().distance, 1.5);
@@ -37,16 +41,19 @@ fn a_cast_stops_at_the_first_wall_and_a_slide_never_enters_one() {
 
 #[test]
 fn no_valid_point_is_nearer_than_the_nearest() {
-    for_seeds(100, |random| {
+    let checked = Cases::default();
+    let seeds = for_seeds(100, |random| {
         let (map, radius) = (Clutter::new(random).map(), random.random_range(0.0..1.5));
         let (planner, point) = (Planner::new(&map), point_near(&map, random) + 3.0);
         let nearest = planner.nearest_valid(point, radius, f64::INFINITY).unwrap();
         assert!(nearest.is_none_or(|at| Walls::of(&map).distance(at.point()) > radius - 1e-5));
         let least = nearest.map_or(f64::INFINITY, |at| at.point().distance(point));
-        assert!(
-            (0..300).filter_map(|_| free_point(&map, radius, random)).all(|other| other.distance(point) > least - 1e-5)
-        );
+        for other in (0..300).filter_map(|_| free_point(&map, radius, random)) {
+            assert!(other.distance(point) > least - 1e-5, "{other} is nearer to {point} than {nearest:?}");
+            checked.add();
+        }
     });
+    checked.assert_at_least(200 * seeds);
 }
 
 #[test]

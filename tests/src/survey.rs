@@ -3,7 +3,8 @@
 use cmm_build::nav_mesh;
 use rand::Rng;
 
-use crate::scenes::{Clutter, for_seeds, map_of, point_near, two_rooms};
+use crate::scenes::{Clutter, map_of, point_near, two_rooms};
+use crate::seeds::for_seeds;
 
 #[test]
 fn a_door_is_a_choke_point_and_parts_two_islands() {

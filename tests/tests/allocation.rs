@@ -18,8 +18,8 @@ fn a_warm_query_allocates_nothing() {
     ];
     let mut round = || {
         for (trip, query) in points.windows(2).zip(queries.iter().cycle()) {
-            std::hint::black_box(planner.path(trip[0], trip[1], query).is_ok());
-            std::hint::black_box(planner.smooth_path(trip[0], trip[1], query, &Variation::perlin(1)).is_ok());
+            std::hint::black_box(planner.path(trip[0], trip[1], query).unwrap());
+            std::hint::black_box(planner.smooth_path(trip[0], trip[1], query, &Variation::perlin(1)).unwrap());
         }
     };
     let [cold, warm] = [(); 2].map(|()| allocation_counter::measure(&mut round).count_total);

@@ -1,5 +1,5 @@
 use cmm_crowd::{Goal, Group};
-use cmm_query::{Planner, Scope};
+use cmm_query::{Planner, QueryError, Scope};
 
 use super::*;
 
@@ -85,9 +85,15 @@ fn cross(map: &CorridorMap, paths: &mut Vec<Vec<DVec2>>, most_seconds: f64) -> O
     for seed in 0.. {
         let starts = crowd.free_clusters(20, 20, 0.25).unwrap();
         let goal = planner.random_point(2.0, Scope::ANYWHERE, seed).unwrap().unwrap();
-        if !(0.5 * span..span).contains(&goal.distance(*starts[0]))
-            || !planner.path(starts[0], goal, 0.25).is_ok_and(|path| path.length() < 1.1 * span)
-        {
+        if !(0.5 * span..span).contains(&goal.distance(*starts[0])) {
+            continue;
+        }
+        let is_direct = match planner.path(starts[0], goal, 0.25) {
+            Ok(path) => path.length() < 1.1 * span,
+            Err(QueryError::TooWide { .. } | QueryError::Unreachable) => false,
+            Err(error) => panic!("{error}"),
+        };
+        if !is_direct {
             continue;
         }
         let members = Vec::from_iter(starts.iter().map(|&start| crowd.add(Agent::at(start).go_to(goal)).unwrap()));
@@ -128,6 +134,7 @@ fn cross(map: &CorridorMap, paths: &mut Vec<Vec<DVec2>>, most_seconds: f64) -> O
         }
     }
     let obstacles = obstacle_points(map);
+    assert!(rulers.len() == parties.len() && !obstacles.is_empty());
     for party in &parties {
         let first = &party.trails[0];
         let splits = |trail: &Vec<DVec2>| {

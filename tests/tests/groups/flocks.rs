@@ -1,6 +1,7 @@
 use cmm_build::{Level, ObstacleHeight, Role};
 use cmm_crowd::{Combination, DVec3, Flight, Group, Urge};
 use cmm_query::{InfluenceMap, Planner, Query, Source};
+use cmm_tests::scenes::rectangle;
 
 use super::*;
 
@@ -64,7 +65,7 @@ fn a_flock_follows_influence_and_a_pipeline_puts_fleeing_first() {
 #[test]
 fn no_flyer_enters_an_obstacle_and_low_ones_are_flown_over() {
     let mut level = Level::new();
-    let square = |[x, y]: [f64; 2], side: f64| [[x, y], [x + side, y], [x + side, y + side], [x, y + side]];
+    let square = |[x, y]: [f64; 2], side: f64| rectangle([x, y], [x + side, y + side]);
     level.add_ring(Role::Walkable, square([0.0; 2], 100.0));
     let mut blocks = Vec::new();
     for index in 0..16 {

@@ -9,21 +9,13 @@ mod social;
 use cmm_crowd::{Agent, AgentId, Crowd, CrowdOptions, Event, GroupId};
 use cmm_levels::{Format, parse_level};
 use cmm_map::{CorridorMap, DVec2};
+use cmm_tests::crowds::crowd_on;
+use cmm_tests::scenes::map_of;
 
 const DT: f64 = 0.1;
 const FIELD: &str = "POLYGON ((0 0, 100 0, 100 60, 0 60))";
 /// Two halls, and a door of 1.5 m at (40, 15).
 const HALLS: &str = "POLYGON ((0 0, 39.8 0, 39.8 14.25, 40.2 14.25, 40.2 0, 100 0, 100 30, 40.2 30, 40.2 15.75, 39.8 15.75, 39.8 30, 0 30))";
-
-fn map_of(wkt: &str) -> CorridorMap {
-    cmm_build::bake(&parse_level(wkt.as_bytes(), Format::Wkt).unwrap()).unwrap()
-}
-
-fn crowd_on(map: &CorridorMap, seed: u64) -> Crowd {
-    let mut options = CrowdOptions::default();
-    (options.seed, options.threads) = (seed, 1);
-    Crowd::new(map, options).unwrap()
-}
 
 /// Agents in a square block round a point, 0.9 m apart.
 fn block(crowd: &mut Crowd, centre: [f64; 2], count: usize, make: impl Fn(Agent) -> Agent) -> Vec<AgentId> {

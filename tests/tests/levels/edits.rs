@@ -19,8 +19,8 @@ fn assert_same(edited: &CorridorMap, baked: &CorridorMap, seed: u64) {
 
 fn room(obstacles: &[[f64; 4]]) -> Level {
     let mut level = Level::new();
-    level.add_ring(Role::Walkable, rectangle([0.0, 0.0, 30.0, 30.0]));
-    obstacles.iter().for_each(|&corners| level.add_ring(Role::Obstacle, rectangle(corners)));
+    level.add_ring(Role::Walkable, rectangle([0.0, 0.0], [30.0, 30.0]));
+    obstacles.iter().for_each(|&[x0, y0, x1, y1]| level.add_ring(Role::Obstacle, rectangle([x0, y0], [x1, y1])));
     level
 }
 
@@ -61,7 +61,7 @@ impl Churn {
 
 #[test]
 fn random_edits_equal_full_bakes() {
-    for_seeds(24, |seed, random| {
+    for_numbered_seeds(24, |seed, random| {
         let (mut churn, mut held, mut full_bakes) = (Churn::new(seed, random), Vec::new(), 0);
         for round in 0..30 {
             let map = churn.commit(random);
@@ -90,7 +90,8 @@ fn random_edits_equal_full_bakes() {
 
 #[test]
 fn a_repaired_planner_answers_as_a_new_one_on_a_full_bake() {
-    for_seeds(18, |seed, random| {
+    let checked = Cases::default();
+    let seeds = for_numbered_seeds(18, |seed, random| {
         let (mut churn, radii) = (Churn::new(seed, random), [0.0, 0.25, 0.5, random.random_range(0.05..1.2)]);
         let mut planner = Planner::new(churn.editor.map());
         let mut held = Vec::new();
@@ -121,8 +122,10 @@ fn a_repaired_planner_answers_as_a_new_one_on_a_full_bake() {
                             |&point: &DVec2| fresh.map().locate(point).is_some_and(|at| at.clearance() > radius - 2e-3);
                         assert!(own.smooth_path(&Variation::perlin(trip)).points().iter().all(fits), "seed {seed}");
                         held.extend((round % 3 != 1 && trip < 4).then(|| (round, path.length(), own)));
+                        checked.add();
                     }
                     (own, other) => {
+                        assert!(own.as_ref().is_err_and(QueryError::is_no_path), "seed {seed}: {:?}", own.err());
                         let [own, other] = [own, other].map(|answer| answer.err().as_ref().map(std::mem::discriminant));
                         assert_eq!(own, other, "seed {seed}");
                     }
@@ -135,23 +138,24 @@ fn a_repaired_planner_answers_as_a_new_one_on_a_full_bake() {
             held.retain(|entry| entry.0 + 5 > round);
         }
     });
+    checked.assert_at_least(400 * seeds);
 }
 
 #[test]
 fn the_work_of_an_edit_does_not_grow_with_the_map() {
     let bytes_allocated = |side: u32| {
         let (mut level, far) = (Level::new(), f64::from(side) * 10.0);
-        level.add_ring(Role::Walkable, rectangle([0.0, 0.0, far, far]));
+        level.add_ring(Role::Walkable, rectangle([0.0, 0.0], [far, far]));
         // Bars laid like the weave of a basket, so that no line of sight is long.
         for [x, y] in (0..side * side).map(|index| [index % side, index / side]) {
             let [across, up] = if (x + y).is_multiple_of(2) { [6.5, 1.0] } else { [1.0, 6.5] };
             let [x, y] = [x, y].map(|index| f64::from(10 * index + 5));
-            level.add_ring(Role::Obstacle, rectangle([x - across, y - up, x + across, y + up]));
+            level.add_ring(Role::Obstacle, rectangle([x - across, y - up], [x + across, y + up]));
         }
         let map = bake(&level).unwrap();
         let (mut editor, mut planner) = (Editor::new(&map).unwrap(), Planner::new(&map));
         planner.prepare(0.3).unwrap();
-        let shape = editor.insert(Role::Obstacle, rectangle([38.5, 39.0, 39.5, 40.0]));
+        let shape = editor.insert(Role::Obstacle, rectangle([38.5, 39.0], [39.5, 40.0]));
         let mut held = std::collections::VecDeque::new();
         let mut shuffle = || {
             for offset in [0.7, 0.9, -1.6] {
@@ -173,7 +177,7 @@ fn the_work_of_an_edit_does_not_grow_with_the_map() {
 fn a_search_in_slices_learns_that_an_edit_has_cut_its_goal_off() {
     let mut editor = Editor::new(&bake(&room(&[[5.0, 5.0, 9.0, 8.0], [3.0, 12.0, 7.0, 22.0]])).unwrap()).unwrap();
     let mut planner = Planner::new(editor.map());
-    editor.insert(Role::Obstacle, rectangle([14.0, -1.0, 15.0, 29.5]));
+    editor.insert(Role::Obstacle, rectangle([14.0, -1.0], [15.0, 29.5]));
     planner.set_map(editor.commit().unwrap());
     planner.begin([1.0, 1.0], [28.0, 2.0], 0.3).unwrap();
     let answer = (0..100).find_map(|_| planner.resume(1).transpose());
@@ -189,13 +193,13 @@ fn a_level_may_outgrow_its_grid_and_shrink_back() {
     let first = bake(&room(&[[5.0, 5.0, 9.0, 8.0]])).unwrap();
     let (mut editor, mut planner) = (Editor::new(&first).unwrap(), Planner::new(&first));
     planner.prepare(0.4).unwrap();
-    editor.insert(Role::Obstacle, rectangle([20.0, 20.0, 21.0, 21.0]));
-    let road = editor.insert(Role::Walkable, rectangle([29.0, 1.0, 50_000.0, 3.0]));
+    editor.insert(Role::Obstacle, rectangle([20.0, 20.0], [21.0, 21.0]));
+    let road = editor.insert(Role::Walkable, rectangle([29.0, 1.0], [50_000.0, 3.0]));
     planner.set_map(editor.commit().unwrap());
     assert_eq!(planner.path([2.0, 2.0], [49_002.0, 2.0], 0.4).unwrap().length(), 49_000.0);
     editor.remove(road).unwrap();
     editor.commit().unwrap();
-    editor.insert(Role::Obstacle, rectangle([20.5, 20.0, 23.0, 21.0]));
+    editor.insert(Role::Obstacle, rectangle([20.5, 20.0], [23.0, 21.0]));
     assert!(editor.commit().unwrap().is_patched());
     assert_same(editor.map(), &bake(&room(&[[5.0, 5.0, 9.0, 8.0], [20.0, 20.0, 23.0, 21.0]])).unwrap(), 0);
 }
@@ -222,8 +226,8 @@ fn a_saved_game_goes_on_as_the_edited_one_does() {
 #[test]
 fn an_edit_is_what_the_level_would_have_been() {
     let mut editor = Editor::new(&bake(&room(&[[5.0, 5.0, 25.0, 8.0]])).unwrap()).unwrap();
-    editor.insert(Role::Obstacle, rectangle([20.0, 7.0, 22.0, 31.0]));
-    editor.insert(Role::Walkable, rectangle([10.0, 4.0, 12.0, 9.0]));
+    editor.insert(Role::Obstacle, rectangle([20.0, 7.0], [22.0, 31.0]));
+    editor.insert(Role::Walkable, rectangle([10.0, 4.0], [12.0, 9.0]));
     let expected = bake(&room(&[[5.0, 5.0, 10.0, 8.0], [12.0, 5.0, 25.0, 8.0], [20.0, 7.0, 22.0, 31.0]])).unwrap();
     assert_same(&CorridorMap::from_bytes(&editor.commit().unwrap().to_bytes()).unwrap(), &expected, 0);
 }
@@ -254,9 +258,9 @@ fn ten_thousand_edits_leave_no_drift_and_no_growth() {
 #[test]
 fn a_failed_edit_is_undone() {
     let mut editor = Editor::new(&bake(&room(&[])).unwrap()).unwrap();
-    let kept = editor.insert(Role::Obstacle, rectangle([1.0, 1.0, 2.0, 2.0]));
+    let kept = editor.insert(Role::Obstacle, rectangle([1.0, 1.0], [2.0, 2.0]));
     let (bytes, level) = (editor.commit().unwrap().to_bytes(), editor.level());
-    for ring in [rectangle([-1.0, -1.0, 31.0, 31.0]), rectangle([f64::NAN, 0.0, 1.0, 1.0])] {
+    for ring in [rectangle([-1.0, -1.0], [31.0, 31.0]), rectangle([f64::NAN, 0.0], [1.0, 1.0])] {
         editor.remove(kept).unwrap();
         let bad = editor.insert(Role::Obstacle, ring);
         assert!(matches!(editor.commit(), Err(BuildError::AllCovered | BuildError::BadCoordinate { .. })));
@@ -274,8 +278,8 @@ fn queries_go_on_during_an_edit_and_a_corridor_knows_when_it_is_stale() {
         (Planner::new(&map), Editor::new(&map).unwrap(), Query::new(0.3).door(map.door("gate").unwrap(), true));
     let corridor = planner.corridor([2.0, 2.0], [28.0, 2.0], &query).unwrap();
     let worker = std::thread::spawn(move || {
-        [[10.0, 26.0, 11.0, 27.0], [14.0, -1.0, 15.0, 6.0]].map(|corners| {
-            editor.insert(Role::Obstacle, rectangle(corners));
+        [[10.0, 26.0, 11.0, 27.0], [14.0, -1.0, 15.0, 6.0]].map(|[x0, y0, x1, y1]| {
+            editor.insert(Role::Obstacle, rectangle([x0, y0], [x1, y1]));
             editor.commit().unwrap().clone()
         })
     });
@@ -308,7 +312,7 @@ fn only_touched_agents_plan_again_and_buried_ones_are_moved() {
     let ([edited, untouched], mut editor) = (&mut crowds, Editor::new(&map).unwrap());
     let buried = edited.agents().last().unwrap();
     let DVec2 { x, y } = buried.position;
-    let shape = editor.insert(Role::Obstacle, rectangle([x - 0.6, y - 0.4, x + 0.6, y + 0.4]));
+    let shape = editor.insert(Role::Obstacle, rectangle([x - 0.6, y - 0.4], [x + 0.6, y + 0.4]));
     let replanned = edited.set_map(editor.commit().unwrap()).unwrap();
     let moved = edited.agent(buried.id).unwrap().position;
     assert!(
@@ -343,12 +347,12 @@ fn only_touched_agents_plan_again_and_buried_ones_are_moved() {
 
 #[test]
 fn a_scenario_makes_its_edits_and_resumes_among_them() {
-    let whole = report("roadworks");
+    let whole = sound_report("roadworks");
     assert!((40..115).contains(&whole.lines[0].count), "{whole:?}");
-    let [mut first, mut second] = [(); 2].map(|()| Simulation::new(&scenario("roadworks")).unwrap());
+    let [mut first, mut second] = [(); 2].map(|()| Simulation::new(&scenario("roadworks", &[])).unwrap());
     (0..480).for_each(|_| first.step().unwrap());
     second.restore(&first.snapshot()).unwrap();
-    assert_eq!(second.run().unwrap().last_arrival, whole.last_arrival);
-    let error = scenario("roadworks").with("edit.3.name", "barier").err().unwrap().to_string();
+    assert_eq!(second.run().unwrap().last_arrival.unwrap(), whole.last_arrival.unwrap());
+    let error = scenario("roadworks", &[]).with("edit.3.name", "barier").err().unwrap().to_string();
     assert!(error.contains("did you mean `barrier`?"), "{error}");
 }

@@ -25,14 +25,15 @@ fn bridge() -> Level {
 /// does under and over other rooms.
 #[test]
 fn joins_leave_no_seam_and_other_floors_make_no_difference() {
-    for_seeds(40, |seed, random| {
+    let checked = Cases::default();
+    let seeds = for_numbered_seeds(40, |seed, random| {
         let (mut stacked, mut flats) = (Level::new(), Vec::new());
         for height in [0.0, 3.0] {
             let obstacles = Vec::from_iter((0..14).map(|_| any_shape(random, 24.0, seed % 2 == 0)));
             let cuts = [0.0, f64::from(random.random_range(5..19)), 24.0];
-            let plan_of = |corners: [f64; 4]| {
+            let plan_of = |[x0, y0, x1, y1]: [f64; 4]| {
                 let mut plan = Level::new();
-                plan.add_ring(Role::Walkable, rectangle(corners));
+                plan.add_ring(Role::Walkable, rectangle([x0, y0], [x1, y1]));
                 obstacles.iter().for_each(|ring| plan.add_ring(Role::Obstacle, ring.clone()));
                 plan
             };
@@ -62,14 +63,17 @@ fn joins_leave_no_seam_and_other_floors_make_no_difference() {
                     (map.locate(start).unwrap().clearance() - flat.locate(from).unwrap().clearance()).abs() < 1e-3,
                     "seed {seed}: {start}"
                 );
-                let lengths = [
-                    planner.path(start, goal, &query).map(|path| path.length()).ok(),
-                    expected.path(from, to, &query).map(|path| path.length()).ok(),
-                ];
-                assert!(
-                    lengths[0].zip(lengths[1]).map_or(lengths == [None; 2], |(a, b)| (a - b).abs() < 5e-3),
-                    "seed {seed}: {start} {goal} {radius}: {lengths:?}"
-                );
+                let lengths = [planner.path(start, goal, &query), expected.path(from, to, &query)]
+                    .map(|path| path.map(|path| path.length()));
+                let agree = match lengths {
+                    [Ok(own), Ok(flat)] => {
+                        checked.add();
+                        (own - flat).abs() < 5e-3
+                    }
+                    [Err(own), Err(flat)] => own.is_no_path() && flat.is_no_path(),
+                    _ => false,
+                };
+                assert!(agree, "seed {seed}: {start} {goal} {radius}: {lengths:?}");
                 let hits = [planner.cast(start, to, radius), expected.cast(from, to, radius)]
                     .map(|hit| hit.unwrap().map_or(-1.0, |hit| hit.distance));
                 assert!((hits[0] - hits[1]).abs() < 0.02, "seed {seed}: {start} {goal} {radius}: {hits:?}");
@@ -77,6 +81,7 @@ fn joins_leave_no_seam_and_other_floors_make_no_difference() {
         }
         assert!(planner.path([1.0, 1.0, 0.0], [1.0, 1.0, 3.0], Query::new(0.0).snap(9.0)).is_err());
     });
+    checked.assert_at_least(60 * seeds);
 }
 
 #[test]
@@ -154,7 +159,7 @@ fn agents_avoid_each_other_across_a_join_and_not_across_floors() {
         seen.contains(&(below, vec![])) && seen.contains(&(above, vec![])) && seen.contains(&(on_ramp, vec![on_deck])),
         "{seen:?}"
     );
-    crowd.go_to(below, Goal::area(rectangle([19.0, 9.0, 21.0, 11.0]).map(|[x, y]| [x, y, 3.0]))).unwrap();
+    crowd.go_to(below, Goal::area(rectangle([19.0, 9.0], [21.0, 11.0]).map(|[x, y]| [x, y, 3.0]))).unwrap();
     crowd.go_to(above, [20.0, 10.0, 0.0]).unwrap();
     let group =
         crowd.add_group(Group::formation(Formation::line()).go_to([22.0, 10.0, 0.0]), [on_ramp, on_deck]).unwrap();
@@ -177,7 +182,7 @@ fn agents_avoid_each_other_across_a_join_and_not_across_floors() {
 
 #[test]
 fn two_thousand_leave_five_storeys() {
-    let report = report("five-storeys");
+    let report = sound_report("five-storeys");
     println!("{report:?}");
     assert!(
         (600..1000).contains(&report.lines[0].count) && report.evacuation_time.is_some_and(|seconds| seconds > 150.0),
@@ -188,12 +193,12 @@ fn two_thousand_leave_five_storeys() {
 #[test]
 fn the_rimea_stair_tests_hold() {
     for (name, pace) in [("rimea-02", 0.45), ("rimea-03", 0.55)] {
-        let lines = report(name).lines;
+        let lines = sound_report(name).lines;
         let (seconds, expected) = ((lines[0].first.unwrap() - lines[1].first.unwrap()).abs(), 8.66 / (1.33 * pace));
         println!("{name}: {seconds:.2} s, and {expected:.2} s expected");
         assert!((seconds / expected - 1.0).abs() < 0.03, "{name}: {seconds} and {expected}");
     }
-    let densities = Vec::from_iter(report("rimea-13").zones.iter().map(|zone| zone.density.unwrap()));
+    let densities = Vec::from_iter(sound_report("rimea-13").zones.iter().map(|zone| zone.density.unwrap()));
     println!("rimea-13: {densities:.2?}");
     assert!(densities[0].min(densities[2]) > 1.3 * densities[1], "{densities:?}");
 }
