@@ -1,6 +1,7 @@
 //! Values that several commands take.
 
 use cmm_map::Position;
+use glam::DVec2;
 
 /// Numbers with commas between them.
 pub fn number_list(text: &str) -> Result<Vec<f64>, String> {
@@ -17,6 +18,17 @@ pub fn point(text: &str) -> Result<Position, String> {
         [x, y, z] => Ok([x, y, z].into()),
         _ => Err("expected 2 numbers with commas between them, or 3 on a map with floors".into()),
     }
+}
+
+/// A unit vector, from one of any length but 0.
+pub fn direction(text: &str) -> Result<DVec2, String> {
+    let vector = DVec2::from(numbers(text)?);
+    // The square of a very long or very short vector is out of range.
+    (vector / vector.abs().max_element()).try_normalize().ok_or("expected two finite numbers, not both 0".into())
+}
+
+pub fn finite(text: &str) -> Result<f64, String> {
+    text.parse().ok().filter(|value: &f64| value.is_finite()).ok_or("expected a finite number".into())
 }
 
 pub fn distance(text: &str) -> Result<f64, String> {

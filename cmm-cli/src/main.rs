@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod coordinates;
+mod destinations;
 mod interrupt;
 mod output;
 mod picture;
@@ -12,6 +13,7 @@ mod plot;
 mod queries;
 mod reading;
 mod recording;
+mod table;
 mod trajectories;
 mod viewer;
 mod walking;
@@ -71,6 +73,7 @@ fn main() -> ExitCode {
             usual_hook(panic);
         }
     }));
+    interrupt::catch();
     let outcome = match Cli::parse().command {
         Command::Demo(args) => args.run(),
         Command::Generate(args) => args.run(),

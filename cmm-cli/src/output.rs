@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use cmm_map::internal::AtomicFile;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
@@ -40,12 +40,6 @@ pub fn note(message: impl Display) {
 
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
     AtomicFile::write_whole(path, bytes).with_context(|| path.display().to_string())
-}
-
-pub fn refuse_to_overwrite(input: &Path, output: &Path) -> Result<()> {
-    let same = input.canonicalize().is_ok_and(|input| output.canonicalize().is_ok_and(|output| input == output));
-    ensure!(!same, "{}: the output would replace the input", output.display());
-    Ok(())
 }
 
 /// In lower case, and empty if there is none.

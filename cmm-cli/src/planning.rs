@@ -5,7 +5,7 @@ use cmm_map::{CorridorMap, Tag};
 use cmm_query::{Corridor, Falloff, InfluenceMap, Path, Planner, Query, Route, Source, Variation};
 use glam::DVec2;
 
-use crate::arguments::{number_list, point, share};
+use crate::arguments::{direction, finite, number_list, share};
 use crate::coordinates::Coordinates;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -121,10 +121,10 @@ pub struct Smoothing {
     #[arg(long, value_name = "R", value_parser = crate::arguments::distance)]
     turn_radius: Option<f64>,
     /// The direction to set off in
-    #[arg(long, value_name = "DX,DY", value_parser = point, allow_hyphen_values = true)]
+    #[arg(long, value_name = "DX,DY", value_parser = direction, allow_hyphen_values = true)]
     heading: Option<DVec2>,
     /// Push the path up the influence's slope with this strength
-    #[arg(long, value_name = "STRENGTH", requires = "influence", allow_negative_numbers = true)]
+    #[arg(long, value_name = "STRENGTH", requires = "influence", value_parser = finite, allow_negative_numbers = true)]
     push: Option<f64>,
 }
 

@@ -7,6 +7,9 @@ use cmm_levels::internal::{decode, quote, read_limited};
 use cmm_map::Position;
 use glam::DVec2;
 
+use crate::output::note;
+use crate::table::{self, Header, Row, Table, is_failed_formula};
+
 #[derive(Debug, PartialEq)]
 pub struct Query {
     pub start: Position,
@@ -23,7 +26,8 @@ pub fn read(path: &Path, has_heights: bool) -> Result<Vec<Query>> {
 
 /// A line without its comment.
 fn content(line: &str) -> &str {
-    line.split('#').next().unwrap_or_default()
+    let comment = line.match_indices('#').find(|&(offset, _)| !is_failed_formula(line, offset));
+    comment.map_or(line, |(offset, _)| &line[..offset])
 }
 
 fn parse(text: &str, has_heights: bool) -> Result<Vec<Query>> {
@@ -37,10 +41,16 @@ fn parse(text: &str, has_heights: bool) -> Result<Vec<Query>> {
             .map(|name| name.to_ascii_lowercase())
             .eq(columns.iter().copied().take(fields(line).len().max(columns.len() - 1)))
     };
-    lines.next_if(|(line, _)| is_header(content(line)));
+    let mut table = Table::new();
+    if lines.next_if(|(line, _)| is_header(content(line))).is_none()
+        && let Some(&(line, number)) = lines.peek()
+        && let Some(header) = Header::new(&mut table, line, &columns[..columns.len() - 1])
+    {
+        return by_header(header, columns, text.lines().zip(1..).skip(number as usize));
+    }
 
     let parse_line = |(line, number): (&str, u32)| {
-        if is_scenario { scenario_query(line) } else { plain_query(content(line), has_heights) }
+        if is_scenario { scenario_query(&mut table, line) } else { plain_query(&mut table, content(line), has_heights) }
             .with_context(|| format!("line {number}"))
     };
     let mut queries: Vec<Query> = lines.map(parse_line).collect::<Result<_>>()?;
@@ -54,7 +64,27 @@ fn parse(text: &str, has_heights: bool) -> Result<Vec<Query>> {
     Ok(queries)
 }
 
-/// Commas separate the fields unless something else already does. Then they are decimal commas.
+/// Reads a table whose header has the `columns` in another order, or among others.
+fn by_header<'a>(
+    mut header: Header,
+    columns: &[&str],
+    lines: impl Iterator<Item = (&'a str, u32)>,
+) -> Result<Vec<Query>> {
+    // One of them may be a misspelt radius.
+    for name in header.others(columns) {
+        note(format_args!("the queries' column {} is not used", quote(name)));
+    }
+    let mut queries = Vec::new();
+    for (line, number) in lines {
+        let place = || format!("line {number}");
+        let Some(mut cells) = header.pick(line, columns).with_context(place)? else { continue };
+        cells.pop_if(|radius| radius.is_empty());
+        queries.push(query(&Vec::from_iter(cells.iter().map(String::as_str))).with_context(place)?);
+    }
+    Ok(queries)
+}
+
+/// The words of a typed line. Commas separate the fields unless something else already does. Then they are decimal commas.
 fn fields(line: &str) -> Vec<&str> {
     let split = |at_commas: bool| -> Vec<&str> {
         let fields = line.split(|c: char| c.is_whitespace() || c == ';' || (at_commas && c == ','));
@@ -64,8 +94,7 @@ fn fields(line: &str) -> Vec<&str> {
 }
 
 fn number(field: &str) -> Result<f64> {
-    let number = field.replace(',', ".").replace('−', "-").parse().ok().filter(|number: &f64| number.is_finite());
-    number.with_context(|| {
+    table::number(field).with_context(|| {
         format!("expected a finite number, found {}; the columns are {}", quote(field), COLUMNS.join(" "))
     })
 }
@@ -80,13 +109,29 @@ fn query(fields: &[&str]) -> Result<Query> {
     Ok(Query { start: point(0), goal: point(size), radius })
 }
 
-fn plain_query(line: &str, has_heights: bool) -> Result<Query> {
-    // Skipping an empty field would shift the later ones into the wrong columns.
-    let gap = |separator: char| {
-        line.trim_end_matches([',', ';', '\t', ' ']).split(separator).any(|field| field.trim().is_empty())
+/// The values of a line. Skipping an empty one would shift the later ones into the wrong columns.
+fn values(table: &mut Table, line: &str, columns: usize) -> Result<Vec<String>> {
+    let holds_several = |cell: &String| cell.contains([' ', '\t', ';']) || cell.matches(',').count() > 1;
+    let is_typed = |row: &Row| row.delimiter != ';' && row.cells.iter().any(holds_several);
+    let Some(Row { mut cells, delimiter }) = table.row(line, columns).filter(|row| !is_typed(row)) else {
+        let line = line.trim_end_matches([',', ';', '\t', ' ']);
+        let has_gap = |separator: char| line.split(separator).any(|field| field.trim().is_empty());
+        ensure!(!has_gap(',') && !has_gap(';'), "a field is empty");
+        return Ok(fields(line).into_iter().map(String::from).collect());
     };
-    ensure!(!gap(',') && !gap(';'), "a field is empty");
-    match fields(line) {
+    // Where even the radius is there, nothing is missing, and the other tabs only align.
+    if delimiter == '\t' && cells.iter().filter(|cell| !cell.is_empty()).count() > columns {
+        cells.retain(|cell| !cell.is_empty());
+    }
+    match cells.iter().position(String::is_empty) {
+        Some(column) => bail!("column {} is empty", column + 1),
+        None => Ok(cells.iter().map(|cell| cell.trim_matches(',').into()).collect()),
+    }
+}
+
+fn plain_query(table: &mut Table, line: &str, has_heights: bool) -> Result<Query> {
+    let values = values(table, line, if has_heights { 6 } else { 4 })?;
+    match Vec::from_iter(values.iter().map(String::as_str)) {
         fields if fields.len() / 2 == 2 + usize::from(has_heights) => query(&fields),
         fields if has_heights => {
             bail!("expected x0 y0 z0 x1 y1 z1 and perhaps a radius, found {} fields", fields.len())
@@ -96,7 +141,10 @@ fn plain_query(line: &str, has_heights: bool) -> Result<Query> {
 }
 
 /// The fields are counted from the end, because a map's name may have spaces in it.
-fn scenario_query(line: &str) -> Result<Query> {
+fn scenario_query(table: &mut Table, line: &str) -> Result<Query> {
+    if let Some(row) = table.row(line, 9).filter(|row| row.cells.len() == 9) {
+        ensure!(!row.cells.iter().any(String::is_empty), "a field is empty");
+    }
     let fields = fields(line);
     ensure!(fields.len() >= 9, "a scenario line has 9 fields, and this has {}", fields.len());
     query(&fields[fields.len() - 5..fields.len() - 1])
@@ -120,6 +168,11 @@ mod tests {
             "X0,Y0,X1,Y1,Radius\n\"1.5\",\"-2\",3,4,0.25,",
             "1,5;-2;3;4;0,25",
             "1.5,-2 3,4 0.25",
+            "# trips\nid,Radius,y0,x0,x1,y1,note\n# first\n#1,0.25,-2,1.5,3,4,\"by #3, east\"\n,,,,,,",
+            "\t1.5\t\t-2\t3\t4\t0.25",
+            "1,5\t-2\t3\t4\t0,25",
+            "\"1,5\",-2,3,4,\"0,25\"",
+            "#1,2,3,4\n#x0 y0\n#TODO!\n#N/A for now\n####\n1.5 -2 3 4 0.25#across",
         ] {
             assert_eq!(parse(text, false).unwrap(), one([1.5, -2.0], [3.0, 4.0], Some(0.25)), "{text}");
         }
@@ -135,11 +188,25 @@ mod tests {
     }
 
     #[test]
+    fn a_space_in_a_map_name_does_not_make_up_for_an_empty_cell() {
+        let error = parse("version 1\n0\tmy map\t9\t9\t3\t\t1\t2\t7.4", false).unwrap_err();
+        assert_eq!(format!("{error:#}"), "line 2: a field is empty");
+    }
+
+    #[test]
     fn a_bad_line_is_named() {
         for (line, cause) in [
             ("1 2 3", "3 fields"),
             ("1 2 nan 4", "`nan`"),
             ("1,2,,4,5", "empty"),
+            ("1\t\t3\t4\t5", "column 2 is empty"),
+            ("\t2\t3\t4\t5", "column 1 is empty"),
+            ("1;2;3;;5", "column 4 is empty"),
+            ("1,\"\",3,4,5", "column 2 is empty"),
+            ("1 000;2;3;4", "`1 000`"),
+            ("#DIV/0!\t2\t3\t4", "`#DIV/0!`"),
+            ("#WERT!;#NV;3;4", "`#WERT!`"),
+            ("1,2,3,4,#N/A", "`#N/A`"),
             ("1 2 3 4 -1", "negative"),
             ("y0 x0 y1 x1", "`y0`"),
         ] {

@@ -7,6 +7,7 @@ use cmm_crowd::Crowd;
 use cmm_map::CorridorMap;
 use cmm_study::{HeatMap, TrajectoryRow};
 
+use crate::destinations::Failures;
 use crate::output::{extension, note};
 use crate::picture::{Animation, Encoding, Picture, Storey, Trails};
 use crate::trajectories::{Run, Trajectories};
@@ -44,6 +45,7 @@ pub struct Recorder<'a> {
     /// With the steps between its frames.
     animation: Option<(&'a Path, Animation, u64)>,
     heat_map: Option<(&'a Path, Encoding)>,
+    failures: Failures,
 }
 
 fn named<T, E: Into<anyhow::Error>>(path: &Path, outcome: Result<T, E>) -> Result<T> {
@@ -63,8 +65,14 @@ impl Outputs {
             .trails
             .as_deref()
             .map(|path| Encoding::of(path).map(|encoding| (path, encoding, Trails::new(run.steps, storey.clone()))));
-        let mut recorder =
-            Recorder { map: map.clone(), trajectories: None, trails: trails.transpose()?, animation: None, heat_map };
+        let mut recorder = Recorder {
+            map: map.clone(),
+            trajectories: None,
+            trails: trails.transpose()?,
+            animation: None,
+            heat_map,
+            failures: Failures::default(),
+        };
         if let Some(path) = &self.trajectories {
             recorder.trajectories = Some((path, named(path, Trajectories::create(path, run, self.every))?));
         }
@@ -82,26 +90,46 @@ impl Recorder<'_> {
         self.heat_map.is_some()
     }
 
-    pub fn frame(&mut self, step: u64, crowd: &Crowd, rows: impl Iterator<Item = TrajectoryRow>) -> Result<()> {
-        if let Some((path, trajectories)) = &mut self.trajectories {
-            named(path, trajectories.add(step, rows))?;
+    /// A file that fails is given up, and the run goes on for the others.
+    pub fn frame(&mut self, step: u64, crowd: &Crowd, rows: impl Iterator<Item = TrajectoryRow>) {
+        if let Some((path, trajectories)) = &mut self.trajectories
+            && let Err(error) = named(path, trajectories.add(step, rows))
+        {
+            self.failures.record(Err(error));
+            self.trajectories = None;
         }
         self.map = crowd.map().clone();
         self.trails.iter_mut().for_each(|(.., trails)| trails.add(step, crowd));
-        match &mut self.animation {
-            Some((path, animation, every)) if step.is_multiple_of(*every) => named(path, animation.add(crowd)),
-            _ => Ok(()),
+        if let Some((path, animation, every)) = &mut self.animation
+            && step.is_multiple_of(*every)
+            && let Err(error) = named(path, animation.add(crowd))
+        {
+            self.failures.record(Err(error));
+            self.animation = None;
         }
     }
 
-    pub fn finish(self, heat: &HeatMap) -> Result<()> {
-        self.trajectories.map_or(Ok(()), |(path, trajectories)| named(path, trajectories.finish()))?;
-        self.trails.map_or(Ok(()), |(path, encoding, trails)| trails.picture(&self.map)?.save(path, encoding))?;
-        self.animation.map_or(Ok(()), |(path, animation, _)| named(path, animation.finish()))?;
-        let Some((path, encoding)) = self.heat_map else { return Ok(()) };
-        let mut picture = Picture::of_level(&self.map, self.map.bounds(), 1400)?;
-        let most = picture.add_heat(&self.map, heat);
-        note(format_args!("{}: the darkest colour is {most:.2} agents a square metre", path.display()));
-        picture.save(path, encoding)
+    pub fn finish(self, heat: &HeatMap) -> Failures {
+        let mut failures = self.failures;
+        if let Some((path, trajectories)) = self.trajectories {
+            failures.record(named(path, trajectories.finish()));
+        }
+        if let Some((path, encoding, trails)) = self.trails {
+            failures.record(trails.picture(&self.map).and_then(|picture| picture.save(path, encoding)));
+        }
+        if let Some((path, animation, _)) = self.animation {
+            failures.record(named(path, animation.finish()));
+        }
+        if let Some((path, encoding)) = self.heat_map {
+            failures.record(draw_heat(&self.map, heat, path, encoding));
+        }
+        failures
     }
+}
+
+fn draw_heat(map: &CorridorMap, heat: &HeatMap, path: &Path, encoding: Encoding) -> Result<()> {
+    let mut picture = Picture::of_level(map, map.bounds(), 1400)?;
+    let most = picture.add_heat(map, heat);
+    note(format_args!("{}: the darkest colour is {most:.2} agents a square metre", path.display()));
+    picture.save(path, encoding)
 }

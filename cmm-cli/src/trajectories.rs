@@ -15,7 +15,7 @@ use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use parquet::schema::parser::parse_message_type;
 
 use crate::coordinates::Coordinates;
-use crate::output::extension;
+use crate::output::{extension, note};
 
 /// Small frames are sent together, until there are this many rows. That is also a Parquet row group.
 const BATCH: usize = 1 << 17;
@@ -45,7 +45,12 @@ impl Trajectories {
         let format = match extension(path).as_str() {
             "parquet" => None,
             "txt" => Some(TrajectoryFormat::PedPy),
-            _ => Some(TrajectoryFormat::Csv { heights: run.coordinates.has_floors, groups: run.has_groups }),
+            other => {
+                if !matches!(other, "csv" | "") {
+                    note(format_args!("{}: written as CSV; trajectories are .csv, .parquet or .txt", path.display()));
+                }
+                Some(TrajectoryFormat::Csv { heights: run.coordinates.has_floors, groups: run.has_groups })
+            }
         };
         ensure!(
             format != Some(TrajectoryFormat::PedPy) || run.coordinates.projection.is_none(),

@@ -4,6 +4,13 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// The drafts that this process has on disk.
+fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {
+    static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+    DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// Writes beside the target and renames on [`commit`](Self::commit). Dropped before that, it
 /// leaves the target as it was.
@@ -15,7 +22,7 @@ pub struct AtomicFile {
 
 impl AtomicFile {
     pub fn create(path: &Path) -> io::Result<Self> {
-        static DRAFTS: AtomicU32 = AtomicU32::new(0);
+        static SERIAL: AtomicU32 = AtomicU32::new(0);
 
         let existing = fs::metadata(path).ok();
         if existing.as_ref().is_some_and(|found| !found.is_file()) {
@@ -24,9 +31,12 @@ impl AtomicFile {
         }
         // Follow a symbolic link, so that the rename replaces the file and not the link.
         let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        let serial = DRAFTS.fetch_add(1, Ordering::Relaxed);
+        let serial = SERIAL.fetch_add(1, Ordering::Relaxed);
         let draft = target.with_file_name(format!(".cmm-{}-{serial}.tmp", std::process::id()));
+        let mut drafts = drafts();
         let writer = BufWriter::new(File::create(&draft)?);
+        drafts.push(draft.clone());
+        drop(drafts);
         let file = Self { writer, rename: Some((draft, target)) };
         if let Some(found) = existing {
             file.writer.get_ref().set_permissions(found.permissions())?;
@@ -38,7 +48,9 @@ impl AtomicFile {
         self.writer.flush()?;
         if let Some((draft, target)) = &self.rename {
             self.writer.get_ref().sync_all()?;
+            let mut drafts = drafts();
             fs::rename(draft, target)?;
+            drafts.retain(|other| other != draft);
         }
         self.rename = None;
         Ok(())
@@ -49,6 +61,29 @@ impl AtomicFile {
         let mut file = Self::create(path)?;
         file.write_all(bytes)?;
         file.commit()
+    }
+
+    /// Fails if a file could not be written at `path`, and changes nothing.
+    pub fn check(path: &Path) -> io::Result<()> {
+        match fs::metadata(path) {
+            Ok(found) if found.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+            // A pipe's reader would take a trial for the whole file.
+            Ok(found) if !found.is_file() => Ok(()),
+            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+            Err(error) if path.to_string_lossy().ends_with(std::path::is_separator) => Err(error),
+            _ => Self::create(path).map(drop),
+        }
+    }
+
+    /// Removes every draft, for a process that is about to end without unwinding. Other threads can
+    /// neither start nor commit a file while the result is held.
+    #[must_use]
+    pub fn abandon_all() -> impl Sized {
+        let drafts = drafts();
+        for draft in drafts.iter() {
+            let _ = fs::remove_file(draft);
+        }
+        drafts
     }
 }
 
@@ -67,6 +102,7 @@ impl Drop for AtomicFile {
         if let Some((draft, _)) = &self.rename {
             // The error that ended the write is the one worth reporting.
             let _ = fs::remove_file(draft);
+            drafts().retain(|other| other != draft);
         }
     }
 }

@@ -12,7 +12,8 @@ use serde_json::json;
 use super::info::Info;
 use crate::arguments::Threads;
 use crate::coordinates::Coordinates;
-use crate::output::{extension, milliseconds, note, print, print_json, progress, refuse_to_overwrite, timed};
+use crate::destinations::Destinations;
+use crate::output::{extension, milliseconds, note, print, print_json, progress, timed};
 use crate::reading::Reading;
 
 #[derive(clap::Args)]
@@ -97,7 +98,6 @@ impl Args {
         let maps: Vec<PathBuf> = self.levels.iter().map(destination).collect::<Result<_>>()?;
         let mut sources = BTreeMap::new();
         for (level, map) in self.levels.iter().zip(&maps) {
-            refuse_to_overwrite(level, map)?;
             // Some file systems ignore case.
             if let Some(other) = sources.insert(map.to_string_lossy().to_lowercase(), level) {
                 bail!("{} and {} would both be written to {}", other.display(), level.display(), map.display());
@@ -110,8 +110,10 @@ impl Args {
         const PLACES_SHOWN: usize = 3;
         let name = level.display().to_string();
         let options = self.reading.options();
+        let output = Destinations::check([destination])?;
+        output.protect(&self.levels)?;
         let imported = cmm_levels::read_level_with(level, &options)?;
-        imported.files.iter().try_for_each(|file| refuse_to_overwrite(file, destination))?;
+        output.protect(&imported.files)?;
         imported.notes.iter().for_each(|choice| note(format_args!("{name}: {choice}")));
         let (baked, time) = timed(|| bake_with_bar(&imported.level));
         let Baked { map, repairs, .. } = baked.with_context(|| name.clone())?;

@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 
 use crate::arguments::distance;
 use crate::coordinates::{Coordinates, Lonlat};
-use crate::output::{print, print_json, refuse_to_overwrite};
+use crate::destinations::{Destinations, Failures};
+use crate::output::{print, print_json};
 use crate::picture::{Encoding, Picture};
 use crate::places::{self, Place};
 
@@ -55,6 +56,7 @@ impl std::error::Error for NotConnected {}
 impl Args {
     pub fn run(mut self) -> Result<()> {
         let encoding = self.picture.as_deref().map(Encoding::of).transpose()?;
+        Destinations::check(&self.picture)?.protect(self.points.iter().chain([&self.map]))?;
         let map = CorridorMap::load(&self.map)?;
         let coordinates = self.lonlat.of(&map)?;
         let mut places = std::mem::take(&mut self.point);
@@ -76,12 +78,12 @@ impl Args {
             |gap: &cmm_map::ChokePoint| gap.clearance >= self.radius || gap.opens_to >= self.radius;
         passages.retain(fits_somewhere_beyond);
         passages.truncate(self.list);
+        let mut failures = Failures::default();
         if let Some((path, encoding)) = self.picture.as_ref().zip(encoding) {
-            refuse_to_overwrite(&self.map, path)?;
             let mut picture = Picture::of_level(&map, map.bounds(), 1600)?;
             let marks = places.iter().zip(&faults).map(|(place, fault)| (*place.at, fault.is_none()));
             picture.add_check(&map, self.radius, &islands, &passages, marks);
-            picture.save(path, encoding)?;
+            failures.record(picture.save(path, encoding));
         }
 
         let entries = |items: Vec<(Position, Value, String)>| Listing { items, coordinates };
@@ -124,6 +126,7 @@ impl Args {
                 islands.len()
             ))?;
         }
+        failures.check()?;
         if cut_off.is_empty() { Ok(()) } else { Err(NotConnected(cut_off).into()) }
     }
 

@@ -10,6 +10,7 @@ use cmm_query::{Corridor, Planner, Variation};
 use glam::DVec2;
 
 use super::build::bake_with_bar;
+use crate::destinations::Destinations;
 use crate::output::{milliseconds, print, timed, write_file};
 use crate::picture::{Encoding, Picture};
 use crate::walking::{DEFAULT_DT, DEFAULT_RADIUS, count_steps, scattered_crowd, simulate};
@@ -19,6 +20,7 @@ const SECONDS: f64 = 60.0;
 const QUERIES: usize = 1000;
 const PATH_RADIUS: f64 = 0.5;
 const PIXELS: u32 = 1400;
+const FILES: [&str; 5] = ["city.geojson", "city.cmm", "axis.png", "corridor.png", "crowd.png"];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,6 +32,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         std::fs::create_dir_all(&self.out).with_context(|| self.out.display().to_string())?;
+        Destinations::check(&FILES.map(|name| self.out.join(name)))?;
         let map = self.bake_city()?;
         self.plan_paths(&map)?;
         self.walk_crowd(&map)?;

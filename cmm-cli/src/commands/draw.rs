@@ -10,7 +10,7 @@ use glam::DVec2;
 
 use crate::arguments::{numbers, point};
 use crate::coordinates::Lonlat;
-use crate::output::refuse_to_overwrite;
+use crate::destinations::Destinations;
 use crate::picture::{Encoding, Picture, Storey};
 use crate::planning::{Routing, Smoothing};
 use crate::walking::{DEFAULT_DT, DEFAULT_RADIUS, count_steps, scattered_crowd, simulate};
@@ -68,7 +68,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        refuse_to_overwrite(&self.map, &self.output)?;
+        Destinations::check([&self.output])?.protect([&self.map])?;
         let encoding = Encoding::of(&self.output)?;
         let map = CorridorMap::load(&self.map)?;
         let coordinates = self.lonlat.of(&map)?;

@@ -10,6 +10,7 @@ use glam::DVec2;
 use super::info::Info;
 use crate::arguments::number_list;
 use crate::coordinates::Lonlat;
+use crate::destinations::Destinations;
 use crate::output::{print, print_json};
 
 #[derive(Clone)]
@@ -46,6 +47,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
+        Destinations::check([&self.output])?;
         let (map, name) = (CorridorMap::load(&self.map)?, || self.map.display().to_string());
         let (mut editor, coordinates) = (Editor::new(&map).with_context(name)?, self.lonlat.of(&map)?);
         for (role, rings) in [(Role::Obstacle, &self.obstacle), (Role::Walkable, &self.ground)] {

@@ -12,7 +12,8 @@ use serde_json::{Value, json};
 
 use crate::arguments::distance;
 use crate::coordinates::{Coordinates, Lonlat};
-use crate::output::{extension, refuse_to_overwrite};
+use crate::destinations::Destinations;
+use crate::output::extension;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,7 +31,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        refuse_to_overwrite(&self.map, &self.output)?;
+        Destinations::check([&self.output])?.protect([&self.map])?;
         let name = self.output.display();
         let map = CorridorMap::load(&self.map)?;
         let coordinates = self.lonlat.of(&map)?;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use cmm_levels::generate::{CITY_SIZE, VILLAGE_SIZE, city, village};
 
+use crate::destinations::Destinations;
 use crate::output::write_file;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -31,6 +32,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
+        Destinations::check([&self.output])?;
         let generated = match self.kind {
             Kind::City => city(self.size.unwrap_or(CITY_SIZE), self.seed),
             Kind::Village => village(self.size.unwrap_or(VILLAGE_SIZE), self.seed),

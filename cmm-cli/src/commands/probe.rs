@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use cmm_map::{CorridorMap, Location, Position};
 use cmm_query::{Planner, Scope};
 use serde_json::{Value, json};
@@ -91,6 +91,11 @@ enum Question {
 
 impl Args {
     pub fn run(self) -> Result<()> {
+        ensure!(
+            self.radius.is_finite() && self.radius >= 0.0,
+            "the radius must be a finite number, 0 or more, not {}",
+            self.radius
+        );
         let map = CorridorMap::load(&self.map)?;
         let (mut planner, coordinates, radius) = (Planner::new(&map), self.lonlat.of(&map)?, self.radius);
         let (read, write) = (|at| coordinates.read(at), |at: Position| coordinates.write(at));

@@ -10,11 +10,16 @@ use serde_json::json;
 
 use crate::arguments::{Threads, assignment};
 use crate::coordinates::Lonlat;
+use crate::destinations::Destinations;
 use crate::interrupt;
-use crate::output::{extension, print, print_json, progress, refuse_to_overwrite, write_file};
+use crate::output::{extension, note, print, print_json, progress, write_file};
 use crate::recording::Outputs;
 use crate::trajectories::Run;
 use crate::walking::{DEFAULT_DT, DEFAULT_RADIUS, Tally, count_steps, grouped_crowd, scattered_crowd, simulate};
+
+/// The keys of a scenario whose values a snapshot brings with it.
+const KEPT_BY_SNAPSHOT: [&str; 7] =
+    ["seed", "model", "rerouting", "neighbours", "neighbour_range", "attraction", "variation"];
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum ModelName {
@@ -55,7 +60,7 @@ pub struct Args {
     /// Change a value of the scenario, such as population.0.count=200; may be repeated
     #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
     set: Vec<(String, String)>,
-    /// Go on from a snapshot of this scenario
+    /// Go on from a snapshot of this scenario, with the seed and the model that it was taken with
     #[arg(long, value_name = "SNAPSHOT")]
     resume: Option<PathBuf>,
     /// Write a snapshot of the scenario when it ends or is interrupted
@@ -81,14 +86,11 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         self.threads.install()?;
-        self.outputs
-            .paths()
-            .chain(&self.snapshot)
-            .chain(&self.plot)
-            .try_for_each(|output| refuse_to_overwrite(&self.input, output))?;
-        interrupt::catch();
-        if extension(&self.input) == "toml" { self.run_scenario() } else { self.run_on_map() }?;
-        interrupt::check()
+        let outputs = Destinations::check(self.outputs.paths().chain(&self.snapshot).chain(&self.plot))?;
+        outputs.protect([&self.input])?;
+        // Only a new snapshot may replace the one that the run goes on from.
+        Destinations::check(self.outputs.paths().chain(&self.plot))?.protect(&self.resume)?;
+        if extension(&self.input) == "toml" { self.run_scenario(&outputs) } else { self.run_on_map() }
     }
 
     fn kernel(&self) -> Kernel {
@@ -118,42 +120,42 @@ impl Args {
         };
 
         let run = Run { coordinates: self.lonlat.of(&map)?, dt, steps, has_groups: self.group_size.is_some() };
+        interrupt::defer();
         let (mut recorder, mut heat) = (self.outputs.open(&map, run)?, HeatMap::new(&map));
         let Tally { steps, step_ms, arrivals } = simulate(&mut crowd, steps, dt, |crowd, step| {
             if recorder.wants_heat() && step.is_multiple_of((0.5 / dt).ceil() as u64) {
                 heat.add(crowd);
             }
-            recorder.frame(step, crowd, crowd.agents().map(|agent| TrajectoryRow::new(agent.id.index() as u64, &agent)))
+            recorder.frame(
+                step,
+                crowd,
+                crowd.agents().map(|agent| TrajectoryRow::new(agent.id.index() as u64, &agent)),
+            );
+            Ok(())
         })?;
-        recorder.finish(&heat)?;
+        let failures = recorder.finish(&heat);
         let (stuck, state_hash) =
             (crowd.agents().filter(|agent| agent.is_stuck).count(), format!("{:016x}", crowd.state_hash()));
-        if self.json {
-            return print_json(
+        let printed = if self.json {
+            print_json(
                 &json!({"agents": agents, "steps": steps, "dt": dt, "step_ms": step_ms, "arrivals": arrivals, "stuck": stuck, "state_hash": state_hash}),
-            );
-        }
-        print(format_args!(
-            "agents      {agents}\nsteps       {steps} of {dt} s\nmean step   {step_ms:.3} ms\narrivals    {arrivals}\nstuck       {stuck}\nstate hash  {state_hash}"
-        ))
+            )
+        } else {
+            print(format_args!(
+                "agents      {agents}\nsteps       {steps} of {dt} s\nmean step   {step_ms:.3} ms\narrivals    {arrivals}\nstuck       {stuck}\nstate hash  {state_hash}"
+            ))
+        };
+        failures.check().and(interrupt::check()).and(printed)
     }
 
-    fn run_scenario(&self) -> Result<()> {
+    fn run_scenario(&self, outputs: &Destinations) -> Result<()> {
         if self.agents.is_some() || self.radius.is_some() || self.group_size.is_some() || self.wander {
             bail!(
                 "--agents, --radius, --group-size and --wander are for a map; change a scenario with --set, as in population.0.count=200"
             );
         }
         ensure!(self.plot.as_ref().is_none_or(|path| extension(path) == "svg"), "a plot is a .svg file");
-        let model = self.model.map(|name| ["anticipation", "social-force", "orca"][name as usize].to_owned());
-        let [seconds, dt] = [self.seconds, self.dt].map(|value| value.map(|value| format!("{value:?}").to_lowercase()));
-        let flags =
-            [("seconds", seconds), ("dt", dt), ("seed", self.seed.map(|seed| seed.to_string())), ("model", model)];
-        let flags = flags.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?)));
-        let scenario = flags
-            .chain(self.set.iter().cloned())
-            .try_fold(Scenario::load(&self.input)?, |scenario, (key, value)| scenario.with(&key, &value))?;
-
+        let scenario = self.scenario(outputs)?;
         let mut simulation = Simulation::with_kernel(&scenario, self.kernel())?;
         if let Some(path) = &self.resume {
             let restored = cmm_levels::internal::read_limited(path)
@@ -168,6 +170,7 @@ impl Args {
             steps: scenario.steps(),
             has_groups: scenario.has_groups(),
         };
+        interrupt::defer();
         let mut recorder = self.outputs.open(map, run)?;
         let bar = progress("walking", scenario.steps());
         loop {
@@ -175,7 +178,7 @@ impl Args {
                 simulation.steps(),
                 simulation.crowd(),
                 simulation.agents().map(|(number, agent)| TrajectoryRow::new(number, &agent)),
-            )?;
+            );
             if simulation.is_over() || interrupt::has_come() {
                 break;
             }
@@ -183,13 +186,40 @@ impl Args {
             bar.set_position(simulation.steps());
         }
         drop(bar);
-        recorder.finish(simulation.heat_map())?;
-        self.snapshot.iter().try_for_each(|path| write_file(path, &simulation.snapshot()))?;
+        let mut failures = recorder.finish(simulation.heat_map());
+        if let Some(path) = &self.snapshot {
+            failures.record(write_file(path, &simulation.snapshot()));
+        }
         let report = simulation.report();
-        self.plot
-            .iter()
-            .try_for_each(|path| write_file(path, crate::plot::of_run(&report, simulation.samples()).as_bytes()))?;
-        if self.json { print_json(&report) } else { print(in_words(&report)) }
+        if let Some(path) = &self.plot {
+            failures.record(write_file(path, crate::plot::of_run(&report, simulation.samples()).as_bytes()));
+        }
+        let printed = if self.json { print_json(&report) } else { print(in_words(&report)) };
+        failures.check().and(interrupt::check()).and(printed)
+    }
+
+    /// The scenario, with the values that the flags set.
+    fn scenario(&self, outputs: &Destinations) -> Result<Scenario> {
+        let model = self.model.map(|name| ["anticipation", "social-force", "orca"][name as usize].to_owned());
+        let [seconds, dt] = [self.seconds, self.dt].map(|value| value.map(|value| format!("{value:?}").to_lowercase()));
+        let flags =
+            [("seconds", seconds), ("dt", dt), ("seed", self.seed.map(|seed| seed.to_string())), ("model", model)];
+        let flags = flags.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?)));
+        let mut scenario = Scenario::load(&self.input)?;
+        outputs.protect(scenario.files())?;
+        for (key, value) in flags.chain(self.set.iter().cloned()) {
+            scenario = scenario.with(&key, &value)?;
+            outputs.protect(scenario.files())?;
+            let name = key.split('.').next().unwrap_or_default().trim();
+            if let Some(snapshot) = self.resume.as_ref().filter(|_| KEPT_BY_SNAPSHOT.contains(&name)) {
+                let flag = if self.set.iter().any(|set| set.0 == key) { "--set " } else { "--" };
+                note(format_args!(
+                    "{}: {flag}{key} is ignored, because --resume keeps the snapshot's {name}",
+                    snapshot.display()
+                ));
+            }
+        }
+        Ok(scenario)
     }
 }
 

@@ -7,8 +7,9 @@ use cmm_study::{Scenario, SweepRow, sweep};
 use serde_json::json;
 
 use crate::arguments::{Threads, assignment};
+use crate::destinations::{Destinations, Failures};
 use crate::interrupt;
-use crate::output::{extension, print, print_json, progress, refuse_to_overwrite, write_file};
+use crate::output::{extension, print, print_json, progress, write_file};
 use crate::plot::{self, Chart, Series};
 
 #[derive(clap::Args)]
@@ -60,30 +61,46 @@ fn csv_field(text: &str) -> String {
 impl Args {
     pub fn run(self) -> Result<()> {
         self.threads.install()?;
-        self.output.iter().chain(&self.plot).try_for_each(|output| refuse_to_overwrite(&self.scenario, output))?;
+        let outputs = Destinations::check(self.output.iter().chain(&self.plot))?;
+        outputs.protect([&self.scenario])?;
         ensure!(
             self.plot.as_ref().is_none_or(|path| extension(path) == "svg" && !self.set.is_empty()),
             "a plot is a .svg file, and needs a --set"
         );
         let parameters: Vec<_> = self.set.iter().map(|(key, values)| (key.clone(), values_of(values))).collect();
         let keys: Vec<&str> = self.set.iter().map(|entry| entry.0.as_str()).collect();
-        interrupt::catch();
+        let scenario = Scenario::load(&self.scenario)?;
+        outputs.protect(scenario.files())?;
+        for level in parameters.iter().filter(|(key, _)| key.trim() == "level").flat_map(|(_, values)| values) {
+            outputs.protect(scenario.with("level", level)?.files())?;
+        }
+        interrupt::defer();
         let bar = progress(
             "sweeping",
             parameters.iter().fold(self.seeds.into(), |runs: u64, entry| runs.saturating_mul(entry.1.len() as u64)),
         );
-        let rows = sweep(&Scenario::load(&self.scenario)?, &parameters, self.seeds, || {
+        let rows = sweep(&scenario, &parameters, self.seeds, || {
             bar.inc(1);
             !interrupt::has_come()
         })?;
         drop(bar);
 
-        self.output.iter().try_for_each(|path| write_file(path, to_csv(&keys, &rows).as_bytes()))?;
-        self.plot.iter().try_for_each(|path| write_file(path, plot::to_svg(&charts(keys[0], &rows)).as_bytes()))?;
-        if self.json {
-            print_json(&json!({"parameters": keys, "seeds": self.seeds, "rows": rows}))?;
+        let mut failures = Failures::default();
+        if let Some(path) = &self.output {
+            failures.record(write_file(path, to_csv(&keys, &rows).as_bytes()));
         }
-        for row in rows.iter().filter(|_| !self.json) {
+        if let Some(path) = &self.plot {
+            failures.record(write_file(path, plot::to_svg(&charts(keys[0], &rows)).as_bytes()));
+        }
+        let printed = self.print(&keys, &rows);
+        failures.check().and(interrupt::check()).and(printed)
+    }
+
+    fn print(&self, keys: &[&str], rows: &[SweepRow]) -> Result<()> {
+        if self.json {
+            return print_json(&json!({"parameters": keys, "seeds": self.seeds, "rows": rows}));
+        }
+        for row in rows {
             print(Vec::from_iter(keys.iter().zip(&row.values).map(|(key, value)| format!("{key}={value}"))).join(" "))?;
             for figure in &row.figures {
                 let margin = figure.margin.map(|margin| format!(" ± {margin:.3}")).unwrap_or_default();
@@ -95,7 +112,7 @@ impl Args {
                 ))?;
             }
         }
-        interrupt::check()
+        Ok(())
     }
 }
 

@@ -60,8 +60,8 @@ impl Picture {
                 if !self.storey.shows_axis(map, a.midpoint(b).truncate(), a.z.midpoint(b.z)) {
                     continue;
                 }
-                let pieces =
-                    (shade_of(a.z).abs_diff(shade_of(b.z)) + 1).min((a.distance(b) * self.scale.x / 3.0) as usize + 1);
+                let pieces = (shade_of(a.z).abs_diff(shade_of(b.z)) + 1)
+                    .min((a.distance(b) * self.scale.x / 3.0 + 1.0) as usize);
                 let at = |piece: usize| a.lerp(b, piece as f64 / pieces as f64);
                 for (from, to) in (0..pieces).map(|piece| (at(piece), at(piece + 1))) {
                     by_shade[shade_of(from.midpoint(to).z).min(SHADES - 1)].push([from.truncate(), to.truncate()]);

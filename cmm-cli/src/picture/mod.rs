@@ -1,6 +1,7 @@
 //! Pictures: shapes in pixels, which are then written as SVG or PNG.
 
 mod animation;
+mod clip;
 mod crowd;
 mod floors;
 mod layers;
@@ -67,6 +68,7 @@ impl Picture {
         ensure!(extent.is_finite() && extent.min_element() > 0.0, "the view must be a box with some width and height");
         let extent = extent + 2.0 * MARGIN * extent.max_element();
         let scale = f64::from(longer_side) / extent.max_element();
+        ensure!(scale.is_normal(), "the view is too small or too large to draw");
         Ok(Self {
             size: (extent * scale).round().as_uvec2().max(UVec2::ONE),
             centre: view[0].midpoint(view[1]),
@@ -81,10 +83,22 @@ impl Picture {
         ((point - self.centre) * self.scale + self.size.as_dvec2() / 2.0).as_vec2()
     }
 
+    /// What shapes are cut down to, in the level's units. Its border is well out of sight.
+    fn clip_box(&self) -> [DVec2; 2] {
+        const MARGIN: f64 = 100.0;
+        let half = (self.size.as_dvec2() / 2.0 + MARGIN) / self.scale.x;
+        [self.centre - half, self.centre + half]
+    }
+
     /// The lines that come near the picture, in pixels.
-    fn visible<L: IntoIterator<Item = DVec2>>(&self, lines: impl IntoIterator<Item = L>) -> Vec<Vec<Vec2>> {
-        let in_pixels =
-            lines.into_iter().map(|line| line.into_iter().map(|point| self.pixel(point)).collect::<Vec<_>>());
+    fn visible<L: IntoIterator<Item = DVec2>>(
+        &self,
+        lines: impl IntoIterator<Item = L>,
+        are_rings: bool,
+    ) -> Vec<Vec<Vec2>> {
+        let clip_box = self.clip_box();
+        let clipped = lines.into_iter().map(|line| clip::clip(line.into_iter().collect(), are_rings, clip_box));
+        let in_pixels = clipped.map(|line| line.into_iter().map(|point| self.pixel(point)).collect::<Vec<_>>());
         in_pixels.filter(|line| self.shows(line, 8.0)).collect()
     }
 
@@ -94,7 +108,7 @@ impl Picture {
     }
 
     fn fill<L: IntoIterator<Item = DVec2>>(&mut self, rings: impl IntoIterator<Item = L>, colour: Colour) {
-        self.shapes.push((Shape::Area(self.visible(rings)), colour));
+        self.shapes.push((Shape::Area(self.visible(rings, true)), colour));
     }
 
     /// `width` is in pixels.
@@ -104,11 +118,15 @@ impl Picture {
         width: f32,
         colour: Colour,
     ) {
-        self.shapes.push((Shape::Lines { lines: self.visible(lines), width }, colour));
+        self.shapes.push((Shape::Lines { lines: self.visible(lines, false), width }, colour));
     }
 
     /// `radius` is in the level's units, and is raised to `least` pixels.
     fn disc(&mut self, centre: DVec2, radius: f64, least: f32, colour: Colour) {
+        let [min, max] = self.clip_box();
+        if radius > 8.0 * (max - min).max_element() {
+            return self.fill([clip::part_of_disc(centre, radius, [min, max])], colour);
+        }
         let (centre, radius) = (self.pixel(centre), ((radius * self.scale.x) as f32).max(least));
         if self.shows(&[centre], radius) {
             self.shapes.push((Shape::Disc { centre, radius }, colour));

@@ -1,76 +1,16 @@
 //! The `cmm` binary, run as a script would run it.
 
+mod flags;
+mod folder;
+mod outputs;
+#[cfg(unix)]
+mod signals;
+
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
-/// A scratch folder that holds the sample levels, and two-rooms.wkt baked as rooms.cmm.
-struct Folder(TempDir);
-
-struct Outcome {
-    status: i32,
-    out: String,
-    err: String,
-}
-
-impl Folder {
-    fn new() -> Self {
-        let folder = Self(tempfile::tempdir().unwrap());
-        for data in ["../data", "../data/scenarios"].map(|data| Path::new(env!("CARGO_MANIFEST_DIR")).join(data)) {
-            for sample in fs::read_dir(data).unwrap().map(Result::unwrap).filter(|sample| sample.path().is_file()) {
-                fs::copy(sample.path(), folder.0.path().join(sample.file_name())).unwrap();
-            }
-        }
-        folder.ok("build two-rooms.wkt -o rooms.cmm");
-        folder
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        fs::write(self.path(name), contents).unwrap();
-    }
-
-    fn read(&self, name: &str) -> Vec<u8> {
-        fs::read(self.path(name)).unwrap()
-    }
-
-    fn text(&self, name: &str) -> String {
-        String::from_utf8(self.read(name)).unwrap()
-    }
-
-    fn run(&self, words: &str) -> Outcome {
-        let output =
-            Command::new(env!("CARGO_BIN_EXE_cmm")).args(words.split(' ')).current_dir(&self.0).output().unwrap();
-        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Outcome { status: output.status.code().unwrap(), out, err }
-    }
-
-    fn ok(&self, words: &str) -> String {
-        let outcome = self.run(words);
-        assert_eq!(outcome.status, 0, "{words}: {}", outcome.err);
-        outcome.out
-    }
-
-    fn json(&self, words: &str) -> Value {
-        serde_json::from_str(&self.ok(&format!("{words} --json"))).unwrap()
-    }
-
-    fn fails(&self, words: &str, status: i32, message: &str) {
-        let outcome = self.run(words);
-        assert!(
-            outcome.status == status && outcome.err.contains(message),
-            "{words}: {} {}",
-            outcome.status,
-            outcome.err
-        );
-    }
-}
+use folder::Folder;
 
 #[test]
 fn the_demo_runs_in_an_empty_folder() {
@@ -347,23 +287,60 @@ fn a_sweep_gives_means_with_margins() {
     assert!(folder.text("s.csv").contains("\n30,'=x,'=x.count,3,30,0\n"));
 }
 
-#[cfg(unix)]
 #[test]
-fn ctrl_c_leaves_valid_files() {
+fn a_resumed_run_says_which_flags_its_snapshot_overrides() {
     let folder = Folder::new();
-    let words = "sim gathering.toml --seconds 9999999 --trajectories t.csv --every 50 --snapshot s.bin";
-    let files = || fs::read_dir(&folder.0).unwrap().count();
-    let before = files();
-    let mut child =
-        Command::new(env!("CARGO_BIN_EXE_cmm")).args(words.split(' ')).current_dir(&folder.0).spawn().unwrap();
-    // The trajectories' temporary file appears once the signal is caught.
-    while files() == before && child.try_wait().unwrap().is_none() {
-        std::thread::sleep(std::time::Duration::from_millis(10));
+    folder.ok("sim bottleneck.toml --seconds 1 --snapshot s.bin");
+    let resume = |flags: &str| {
+        let outcome = folder.run(&format!("sim bottleneck.toml --seconds 2 --resume s.bin --json {flags}"));
+        (serde_json::from_str::<Value>(&outcome.out).unwrap()["state_hash"].clone(), outcome.err)
+    };
+    let (hash, messages) = resume("");
+    assert_eq!(messages, "");
+    for (flags, named) in
+        [("--seed 5", "--seed"), ("--model orca", "--model"), ("--set variation=1", "--set variation")]
+    {
+        let (same_hash, messages) = resume(flags);
+        assert!(same_hash == hash && messages.contains(&format!("{named} is ignored")), "{messages}");
     }
-    assert!(Command::new("sh").arg("-c").arg(format!("kill -INT {}", child.id())).status().unwrap().success());
-    assert_eq!((child.wait().unwrap().code(), files()), (Some(130), before + 2));
-    assert_eq!(folder.text("t.csv").lines().count() % 500, 1);
-    folder.ok("sim gathering.toml --seconds 0 --resume s.bin");
+}
+
+#[test]
+fn a_spreadsheet_row_is_never_shifted_or_dropped_unseen() {
+    let folder = Folder::new();
+    folder.write("gap.tsv", "2\t5\t18\t5\t0.2\n2\t\t8\t5\t0.2\n");
+    folder.fails("path rooms.cmm --queries gap.tsv", 1, "gap.tsv: line 2: column 2 is empty");
+    folder.write("formula.csv", "# trips\n#DIV/0!,5,18,5\n");
+    folder.fails("path rooms.cmm --queries formula.csv", 1, "formula.csv: line 2: expected a finite number");
+    folder.write("points.csv", "name,x,y\n#1,2,2\n#2,-5,0\n#old,3,3\n");
+    folder.fails("check rooms.cmm --points points.csv", 3, "not connected: #2");
+    folder.fails("check rooms.cmm --points points.csv", 3, "points.csv: line 4 is taken as a comment");
+}
+
+#[test]
+fn a_smooth_path_sets_off_along_its_heading() {
+    let folder = Folder::new();
+    for (heading, expected) in [("0,1", 1.0), ("0,-1e300", -1.0), ("0,1e-300", 1.0)] {
+        let points = &folder.json(&format!("path rooms.cmm --from 3,5 --to 18,5 --heading {heading}"))["points"];
+        let [x, y] = [0, 1].map(|axis| points[1][axis].as_f64().unwrap() - points[0][axis].as_f64().unwrap());
+        assert!(y * expected > 5.0 * x.abs(), "{heading}: {x},{y}");
+    }
+}
+
+#[test]
+fn a_tiny_view_shows_the_corner_that_it_is_on() {
+    let folder = Folder::new();
+    let colour = |flags: &str, [x, y]: [u32; 2]| {
+        folder.ok(&format!("draw rooms.cmm -o a.png --size 100 --axis=false {flags}"));
+        let pixel = tiny_skia::Pixmap::load_png(folder.path("a.png")).unwrap().pixel(x, y).unwrap();
+        [pixel.red(), pixel.green(), pixel.blue()]
+    };
+    let (ground, solid) = ([247, 245, 239], [52, 58, 70]);
+    let quarters = [[75, 25], [25, 25], [25, 75], [75, 75]].map(|at| colour("--view -1e-9,-1e-9,1e-9,1e-9", at));
+    assert_eq!(quarters, [ground, solid, solid, solid]);
+    // The rim of the start's disc runs down the middle of this view.
+    let on_rim = "--from 3,5 --to 3,7 --radius 1 --view 3.999999,4.999999,4.000001,5.000001";
+    assert_eq!([[45, 50], [55, 50]].map(|at| colour(on_rim, at) == [13, 71, 161]), [true, false]);
 }
 
 #[test]
