@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from crates import Crate, Json, variant_of
 from listing import Listing
 
-ROOT_TYPE = ("cmm_study", "File")
+ROOT_TYPE = ["cmm_study", "scenario", "file", "File"]
 # Another of serde's settings could change the keys unseen, so it is an error until it is handled here.
 KNOWN_SETTINGS = {"alias", "default", "deny_unknown_fields", "expecting", "rename", "rename_all", "untagged"}
 WRAPPERS = {"Box", "Option", "Spanned"}
@@ -14,7 +14,7 @@ WRAPPERS = {"Box", "Option", "Spanned"}
 
 def listing(crates: list[Crate]) -> Listing:
     keys = Keys(crates)
-    return set(keys.definition("scenario", *keys.find(*ROOT_TYPE), ()))
+    return set(keys.definition("scenario", *keys.find(ROOT_TYPE), ()))
 
 
 def settings(item: Json, key: str) -> list[str]:
@@ -38,19 +38,19 @@ class Keys:
     def __init__(self, crates: list[Crate]) -> None:
         self.crates = {crate.name: crate for crate in crates}
 
-    def find(self, crate_name: str, name: str) -> tuple[Crate, Json]:
-        crate = self.crates[crate_name]
-        [item] = [item for item in crate.index.values() if item["name"] == name and is_deserialized(crate, item)]
-        return crate, item
+    def find(self, path: list[str]) -> tuple[Crate, Json]:
+        crate = self.crates[path[0]]
+        for id, summary in crate.paths.items():
+            if summary["path"] == path:
+                return crate, crate.index[id]
+        raise ValueError(f"there is no type {'::'.join(path)}")
 
     def resolve(self, crate: Crate, type: Json) -> tuple[str, list[Json], tuple[Crate, Json] | None]:
         """A named type's name, its arguments, and its definition if it is ours."""
         path = type["resolved_path"]
-        crate_name, *_, name = crate.paths[str(path["id"])]["path"]
+        full_path = crate.paths[str(path["id"])]["path"]
         arguments = [argument["type"] for argument in path["args"]["angle_bracketed"]["args"]] if path["args"] else []
-        if crate_name == crate.name:
-            return name, arguments, (crate, crate.index[str(path["id"])])
-        return name, arguments, self.find(crate_name, name) if crate_name in self.crates else None
+        return full_path[-1], arguments, self.find(full_path) if full_path[0] in self.crates else None
 
     def expanded(self, crate: Crate, type: Json) -> Json:
         """What a type alias stands for."""
@@ -112,13 +112,6 @@ class Keys:
         type = self.expanded(crate, field["inner"]["struct_field"])
         is_option = "resolved_path" in type and self.resolve(crate, type)[0] == "Option"
         return not (is_option or settings(field, "default") or settings(owner, "default"))
-
-
-def is_deserialized(crate: Crate, item: Json) -> bool:
-    kind, inner = variant_of(item["inner"])
-    blocks = crate.items(inner["impls"] if kind in ("struct", "enum") else [])
-    traits = [block["inner"]["impl"]["trait"] for block in blocks]
-    return any(trait and trait["path"].endswith("Deserialize") for trait in traits)
 
 
 def substituted(type: Json, arguments: dict[str, Json]) -> Json:

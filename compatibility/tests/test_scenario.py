@@ -14,11 +14,7 @@ DERIVE = """
     extern crate proc_macro;
     use proc_macro::TokenStream;
     #[proc_macro_derive(Deserialize, attributes(serde))]
-    pub fn derive(item: TokenStream) -> TokenStream {
-        let mut words = item.into_iter().map(|token| token.to_string());
-        let name = words.find(|word| word == "struct" || word == "enum").and(words.next()).unwrap();
-        format!("impl Deserialize for {name} {{}}").parse().unwrap()
-    }
+    pub fn derive(_: TokenStream) -> TokenStream { TokenStream::new() }
 """
 
 
@@ -37,7 +33,6 @@ def tearDownModule() -> None:
 class Scenario(Changes):
     source = """
         use serde::Deserialize;
-        trait Deserialize {}
         type Given<T> = Option<T>;
         #[derive(Deserialize)] struct File { seconds: f64, dt: Given<f64>, #[serde(default)] population: Vec<People> }
         #[derive(Deserialize)] struct People { count: Given<u32>, kind: Option<Kind>, speed: Option<Spread> }
@@ -48,7 +43,8 @@ class Scenario(Changes):
 
     def listing_of(self, source: str) -> Listing:
         [derive] = Path(derive_folder().name).glob("*serde*")
-        return scenario_keys.listing([documented("cmm_study", source, f"--extern=serde={derive}")])
+        nested = f"mod scenario {{ mod file {{ {source} }} }}"
+        return scenario_keys.listing([documented("cmm_study", nested, f"--extern=serde={derive}")])
 
     def test_a_key_or_a_word_that_goes_is_a_break(self) -> None:
         self.assert_breaks("count:", "number:", "scenario.population[].count")
@@ -70,6 +66,7 @@ class Scenario(Changes):
         self.assert_passes("seconds: f64", "seconds: Given<f64>")
         self.assert_passes("dt:", '#[serde(alias = "dt")] step:')
         self.assert_passes("People", "Population")
+        self.assert_passes("type Given", "mod stored { struct File; enum Kind {} } type Given")
 
     def test_an_unknown_setting_is_an_error(self) -> None:
         with self.assertRaisesRegex(ValueError, "skip"):
