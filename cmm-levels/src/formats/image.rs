@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use cmm_build::Role;
 use glam::{DAffine2, DVec2};
-use image::{GrayAlphaImage, ImageDecoder, ImageReader};
+use image::{GrayAlphaImage, ImageDecoder, ImageFormat, ImageReader, Limits};
 use serde::Deserialize;
 
 use super::Source;
@@ -18,6 +18,27 @@ const MAX_PIXELS: u64 = 1 << 28;
 /// ROS's usual value. The grey in which robots record unknown space is just too dark for it.
 const USUAL_THRESHOLD: f64 = 0.196;
 
+fn check_size(width: u32, height: u32) -> Result<(), LevelError> {
+    if u64::from(width) * u64::from(height) > MAX_PIXELS {
+        return Err(LevelError::new(format!("{width} by {height} is more than the limit of {MAX_PIXELS} pixels")));
+    }
+    Ok(())
+}
+
+/// Room for the file's chunks and one row. A colour profile declares no size, and is dropped if it
+/// inflates past that.
+fn png_limits(bytes: &[u8]) -> Result<Limits, LevelError> {
+    const SPARE_BYTES: u64 = 16 << 20;
+    const MOST_BYTES_PER_PIXEL: u64 = 8;
+    let header_field =
+        |at: usize| bytes.get(at..).and_then(<[u8]>::first_chunk).map_or(0, |&field| u32::from_be_bytes(field));
+    let (width, height) = (header_field(16), header_field(20));
+    check_size(width, height)?;
+    let mut limits = Limits::no_limits();
+    limits.max_alloc = Some(3 * bytes.len() as u64 + MOST_BYTES_PER_PIXEL * u64::from(width) + SPARE_BYTES);
+    Ok(limits)
+}
+
 /// Each pixel's opacity, and its mean over the colours, which is how ROS takes it.
 fn decode(bytes: &[u8]) -> Result<GrayAlphaImage, LevelError> {
     // The plain kinds of PNM are text, and may have been saved as such.
@@ -25,11 +46,18 @@ fn decode(bytes: &[u8]) -> Result<GrayAlphaImage, LevelError> {
     let text = is_plain(&text::decode(&bytes[..bytes.len().min(64)])).then(|| text::decode(bytes));
     let bytes = text.as_ref().map_or(bytes, |text| text.trim_start().as_bytes());
     let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(LevelError::new)?;
-    reader.no_limits();
+    let format = reader.format();
+    reader.limits(if format == Some(ImageFormat::Png) { png_limits(bytes)? } else { Limits::no_limits() });
     let decoder = reader.into_decoder().map_err(LevelError::new)?;
     let (width, height) = decoder.dimensions();
-    if u64::from(width) * u64::from(height) > MAX_PIXELS {
-        return Err(LevelError::new(format!("{width} by {height} is more than the limit of {MAX_PIXELS} pixels")));
+    check_size(width, height)?;
+    // A bit becomes a byte, or four through a palette, and deflate packs at most 1,032 to 1.
+    let most_growth = if format == Some(ImageFormat::Pnm) { 8 } else { 8 * 4 * 1032 };
+    if decoder.total_bytes() > most_growth * bytes.len() as u64 {
+        let length = bytes.len();
+        return Err(LevelError::new(format!(
+            "the file is cut short: {length} bytes cannot hold {width} by {height} pixels"
+        )));
     }
     let image = image::DynamicImage::from_decoder(decoder).map_err(LevelError::new)?;
     if !image.color().has_color() {

@@ -5,7 +5,7 @@
 
 use std::str::FromStr;
 
-use cmm_build::Role;
+use cmm_build::{Level, Role};
 use glam::DVec2;
 use wkt::Wkt;
 
@@ -51,6 +51,8 @@ fn geometries(text: &str) -> Result<Vec<(usize, String)>, LevelError> {
     let (mut depth, mut numbers) = (0, 0);
     // Of the list being read. A missing comma must not pass for a height and a measure.
     let mut dimension = None;
+    // Lone points are dropped, so they do not count.
+    let (mut points, mut is_point) = (0, false);
     for (offset, token) in tokens(text) {
         let fail = |cause: String| Err(LevelError::in_text(text, offset, cause));
         if source.is_empty() {
@@ -80,14 +82,23 @@ fn geometries(text: &str) -> Result<Vec<(usize, String)>, LevelError> {
             }
             _ if is_keyword(token) => {
                 ends = depth == 0 && token.eq_ignore_ascii_case("EMPTY");
+                let keyword = token.to_ascii_uppercase();
+                let stem = keyword.trim_end_matches(['Z', 'M']);
+                if !stem.is_empty() && stem != "EMPTY" {
+                    is_point = stem.ends_with("POINT");
+                }
                 // Heights and measures are dropped, so their tags go too.
-                source.push_str(token.to_ascii_uppercase().trim_end_matches(['Z', 'M']));
+                source.push_str(stem);
                 source.push(' ');
             }
             _ if depth == 0 => return fail(format!("expected a geometry such as POLYGON, found {}", quote(token))),
             _ if numbers == 4 => return fail("a point has more than four numbers; is a comma missing?".into()),
             _ if token.parse().is_ok_and(f64::is_finite) => {
                 numbers += 1;
+                points += usize::from(numbers == 1 && !is_point);
+                if points > Level::MAX_POINTS {
+                    return fail(format!("there are more than the limit of {} points", Level::MAX_POINTS));
+                }
                 if numbers <= 2 {
                     source.push_str(token.trim_start_matches('+'));
                     source.push(' ');

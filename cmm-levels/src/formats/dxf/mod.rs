@@ -17,6 +17,9 @@ use crate::layers::Layers;
 use crate::text::{MAX_NESTING, counted, quote};
 use figures::{Figure, facing, flat};
 
+/// The crate would decode this section's image, however large. In lower case it skips the section.
+const THUMBNAIL: &str = "THUMBNAILIMAGE";
+
 pub fn parse(source: Source) -> Result<Drawing, LevelError> {
     let file = load(source)?;
     let blocks = file.blocks().map(|block| (block.name.to_uppercase(), block)).collect();
@@ -75,7 +78,11 @@ fn add_wall_rings(drawing: &mut Drawing, rings: Vec<Ring>) -> Result<(), LevelEr
 
 fn load(source: Source) -> Result<dxf::Drawing, LevelError> {
     if source.bytes.starts_with(b"AutoCAD Binary") {
-        return dxf::Drawing::load(&mut &*source.bytes).map_err(LevelError::new);
+        let mut bytes = source.bytes.to_vec();
+        for at in (0..bytes.len()).filter(|&at| source.bytes[at..].starts_with(THUMBNAIL.as_bytes())) {
+            bytes[at..][..THUMBNAIL.len()].make_ascii_lowercase();
+        }
+        return dxf::Drawing::load(&mut &bytes[..]).map_err(LevelError::new);
     }
     // A blank line can be a value, but never a group code.
     let text = source.text();
@@ -85,8 +92,14 @@ fn load(source: Source) -> Result<dxf::Drawing, LevelError> {
     let mut last_value = "";
     while let Some(code) = lines.find(|line| !line.is_empty()) {
         last_value = lines.next().unwrap_or_default();
-        let value = if matches!(code, "0") { last_value.to_ascii_uppercase() } else { last_value.to_owned() };
-        tidy.extend([code, "\n", &value, "\n"]);
+        tidy.extend([code, "\n"]);
+        let value_start = tidy.len();
+        tidy.extend([last_value, "\n"]);
+        match (code, last_value) {
+            ("0", _) => tidy[value_start..].make_ascii_uppercase(),
+            ("2", THUMBNAIL) => tidy[value_start..].make_ascii_lowercase(),
+            _ => {}
+        }
     }
     if !last_value.eq_ignore_ascii_case("EOF") {
         return Err(LevelError::in_text(

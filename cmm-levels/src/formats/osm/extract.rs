@@ -1,9 +1,10 @@
 //! The nodes, ways and multipolygons of an extract, from either of its encodings.
 
 use glam::DVec2;
-use osmpbf::{Element, ElementReader, RelMemberType};
 
 use super::Verdict;
+use super::messages::{Block, Group, WAY};
+use super::pbf::{for_each_block, summed};
 use crate::drawing::Ring;
 use crate::error::LevelError;
 use crate::text::quote;
@@ -64,25 +65,24 @@ impl Extract {
 
     pub fn from_pbf(bytes: &[u8], judge: Judge) -> Result<Self, LevelError> {
         let mut extract = Self::default();
-        let visit = |element: Element| match element {
-            Element::Node(node) => extract.nodes.push((node.id(), [node.decimicro_lon(), node.decimicro_lat()])),
-            Element::DenseNode(node) => extract.nodes.push((node.id(), [node.decimicro_lon(), node.decimicro_lat()])),
-            Element::Way(way) => {
-                let verdict = judge(&way.tags().collect::<Vec<_>>());
-                extract.ways.push(Way { id: way.id(), nodes: way.refs().collect(), verdict });
-            }
-            Element::Relation(relation) => {
-                let ways = relation.members().filter(|member| member.member_type == RelMemberType::Way);
-                extract.add_relation(
-                    ways.map(|way| way.member_id).collect(),
-                    &relation.tags().collect::<Vec<_>>(),
-                    judge,
-                );
-            }
-        };
-        let damaged = |error| LevelError::new(format!("the extract is damaged or cut short: {error}"));
-        ElementReader::new(bytes).for_each(visit).map_err(damaged)?;
+        for_each_block(bytes, |block| block.groups.iter().for_each(|group| extract.add_group(group, &block, judge)))?;
         Ok(extract.sorted())
+    }
+
+    fn add_group(&mut self, group: &Group, block: &Block, judge: Judge) {
+        self.nodes.extend(group.nodes.iter().map(|node| (node.id, block.position(node.lon, node.lat))));
+        let dense = &group.dense;
+        let positions = summed(&dense.lon_deltas).zip(summed(&dense.lat_deltas));
+        self.nodes.extend(summed(&dense.id_deltas).zip(positions.map(|(lon, lat)| block.position(lon, lat))));
+        for way in &group.ways {
+            let verdict = judge(&block.tags(&way.keys, &way.values));
+            self.ways.push(Way { id: way.id, nodes: summed(&way.node_deltas).collect(), verdict });
+        }
+        for relation in &group.relations {
+            let members = summed(&relation.member_deltas).zip(&relation.member_types);
+            let ways = members.filter_map(|(id, &kind)| (kind == WAY).then_some(id)).collect();
+            self.add_relation(ways, &block.tags(&relation.keys, &relation.values), judge);
+        }
     }
 
     fn close(&mut self, open: Option<Open>, judge: Judge) {

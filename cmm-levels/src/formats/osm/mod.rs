@@ -1,6 +1,8 @@
 //! OpenStreetMap extracts. Buildings are the obstacles, unless a filter picks other features.
 
 mod extract;
+mod messages;
+mod pbf;
 
 use std::collections::BTreeMap;
 

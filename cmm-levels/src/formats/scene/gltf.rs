@@ -46,16 +46,38 @@ pub fn triangles(source: Source) -> Result<Vec<Triangle>, LevelError> {
     {
         return Err(LevelError::new(format!("its meshes need {name}; export the scene without compression")));
     }
+    let mut count = 0_usize;
+    for_each_primitive(&document, |primitive, _| {
+        count = count.saturating_add(triangle_count(primitive));
+        check_count(count)
+    })?;
     let (buffers, mut triangles) = (buffers(&document, source)?, Vec::new());
+    for_each_primitive(&document, |primitive, transform| add(primitive, &buffers, transform, &mut triangles))?;
+    Ok(triangles)
+}
+
+fn triangle_count(primitive: &Primitive) -> usize {
+    let Some(positions) = primitive.get(&gltf::Semantic::Positions) else { return 0 };
+    let corners = primitive.indices().unwrap_or(positions).count();
+    match primitive.mode() {
+        Mode::Triangles => corners / 3,
+        Mode::TriangleStrip | Mode::TriangleFan => corners.saturating_sub(2),
+        _ => 0,
+    }
+}
+
+/// Visits each primitive once for each node that shows it, with that node's transform.
+fn for_each_primitive(
+    document: &Gltf,
+    mut visit: impl FnMut(&Primitive, DMat4) -> Result<(), LevelError>,
+) -> Result<(), LevelError> {
     let scene = document.default_scene().or_else(|| document.scenes().next());
     let mut pending = Vec::from_iter(scene.iter().flat_map(|scene| scene.nodes()).map(|node| (node, DMat4::IDENTITY)));
     for _ in 0..MOST_NODES {
-        let Some((node, parent)) = pending.pop() else { return Ok(triangles) };
+        let Some((node, parent)) = pending.pop() else { return Ok(()) };
         let transform = parent * Mat4::from_cols_array_2d(&node.transform().matrix()).as_dmat4();
         for primitive in node.mesh().iter().flat_map(|mesh| mesh.primitives()) {
-            add(&primitive, &buffers, transform, &mut triangles)
-                .map_err(|error| error.within(format!("node {}", node.index())))?;
-            check_count(&triangles)?;
+            visit(&primitive, transform).map_err(|error| error.within(format!("node {}", node.index())))?;
         }
         pending.extend(node.children().map(|child| (child, transform)));
         if pending.len() > MOST_NODES {
@@ -73,7 +95,7 @@ fn add(
 ) -> Result<(), LevelError> {
     let reader = primitive.reader(|buffer| buffers.get(buffer.index()).map(Vec::as_slice));
     let (damaged, most) = (|| LevelError::new("a mesh does not fit its buffer"), 3 * super::MOST_TRIANGLES);
-    if primitive.get(&gltf::Semantic::Positions).is_none() {
+    if triangle_count(primitive) == 0 {
         return Ok(());
     }
     let vertices = Vec::from_iter(

@@ -20,9 +20,10 @@ type Triangle = [DVec3; 3];
 
 const MOST_TRIANGLES: usize = 20_000_000;
 
-fn check_count(triangles: &[Triangle]) -> Result<(), LevelError> {
+/// Triangles are counted before they are made, because a small file can stand for very many.
+fn check_count(triangles: usize) -> Result<(), LevelError> {
     let too_many = || LevelError::new(format!("there are more than the limit of {MOST_TRIANGLES} triangles"));
-    if triangles.len() > MOST_TRIANGLES { Err(too_many()) } else { Ok(()) }
+    if triangles > MOST_TRIANGLES { Err(too_many()) } else { Ok(()) }
 }
 
 pub fn parse_obj(source: Source) -> Result<Drawing, LevelError> {

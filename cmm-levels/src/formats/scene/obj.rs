@@ -8,6 +8,7 @@ use crate::text::quote;
 
 pub fn triangles(text: &str) -> Result<Vec<Triangle>, LevelError> {
     let (mut vertices, mut faces, mut line) = (Vec::new(), Vec::new(), String::new());
+    let mut triangle_count = 0;
     for (piece, number) in text.lines().zip(1..) {
         let piece = piece.split('#').next().unwrap_or_default().trim_end();
         line.extend([piece.trim_end_matches('\\'), " "]);
@@ -37,7 +38,10 @@ pub fn triangles(text: &str) -> Result<Vec<Triangle>, LevelError> {
                     }
                     _ => Err(fail(format!("{} is not the index of a vertex", quote(word)))),
                 };
-                faces.push((number, words.map(index_of).collect::<Result<Vec<_>, _>>()?));
+                let face = words.map(index_of).collect::<Result<Vec<_>, _>>()?;
+                triangle_count += face.len().saturating_sub(2);
+                check_count(triangle_count).map_err(|error| error.within(format!("line {number}")))?;
+                faces.push((number, face));
             }
             _ => {}
         }
@@ -55,7 +59,6 @@ pub fn triangles(text: &str) -> Result<Vec<Triangle>, LevelError> {
             face.iter().map(|&index| vertices.get(index).copied().ok_or_else(missing)).collect::<Result<_, _>>()?,
             &mut triangles,
         );
-        check_count(&triangles)?;
     }
     Ok(triangles)
 }

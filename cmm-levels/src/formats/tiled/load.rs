@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::io::{self, Cursor};
 use std::path::Path;
 
+use super::inflate;
 use crate::error::LevelError;
 use crate::formats::Source;
 use crate::text::decode;
@@ -40,13 +41,14 @@ fn as_xml(bytes: &[u8]) -> Result<String, LevelError> {
     };
     let (mut is_map, mut tiles) = (false, 0_u64);
     xml::scan(&text, |element, depth| {
-        let name = element.name();
-        let number =
-            |name| Ok::<u64, String>(xml::attribute(element, name)?.and_then(|text| text.parse().ok()).unwrap_or(0));
+        let name = element.local_name();
         match name.as_ref() {
             root if depth == 0 => is_map = root == "map",
-            "layer" | "chunk" => tiles = tiles.saturating_add(number("width")?.saturating_mul(number("height")?)),
-            "tileset" => tiles = tiles.saturating_add(number("tilecount")?),
+            "layer" | "chunk" => tiles = tiles.saturating_add(inflate::declared_tiles(element)?),
+            "tileset" => {
+                let count = xml::attribute(element, "tilecount")?.and_then(|text| text.parse().ok());
+                tiles = tiles.saturating_add(count.unwrap_or(0));
+            }
             // The crate would follow a ring of these for ever.
             "object" if !is_map && xml::attribute(element, "template")?.is_some() => {
                 return Err("only an object of the map itself can use a template".into());
@@ -55,5 +57,5 @@ fn as_xml(bytes: &[u8]) -> Result<String, LevelError> {
         }
         if tiles > MAX_TILES { Err(format!("there are more than the limit of {MAX_TILES} tiles")) } else { Ok(()) }
     })?;
-    Ok(text)
+    inflate::checked(text)
 }

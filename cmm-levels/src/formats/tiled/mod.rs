@@ -1,5 +1,6 @@
 //! Tiled maps. A tile is one unit, from the top left.
 
+mod inflate;
 mod json;
 mod load;
 mod shapes;
@@ -36,16 +37,18 @@ fn collect_leaves<'map>(layer: Layer<'map>, outer_names: &[String], outer_offset
 }
 
 /// In rows from the top.
-fn tiles_of<'map>(layer: &TileLayer<'map>) -> Vec<([i32; 2], LayerTile<'map>)> {
+fn for_each_tile<'map>(
+    layer: &TileLayer<'map>,
+    mut visit: impl FnMut(([i32; 2], LayerTile<'map>)) -> Result<(), LevelError>,
+) -> Result<(), LevelError> {
     let cells = |width: i32, height: i32| (0..height).flat_map(move |y| (0..width).map(move |x| (x, y)));
-    let mut tiles = Vec::new();
     match layer {
-        TileLayer::Finite(layer) => tiles.extend(
-            cells(layer.width() as i32, layer.height() as i32)
-                .filter_map(|(x, y)| Some(([x, y], layer.get_tile(x, y)?))),
-        ),
+        TileLayer::Finite(layer) => cells(layer.width() as i32, layer.height() as i32)
+            .filter_map(|(x, y)| Some(([x, y], layer.get_tile(x, y)?)))
+            .try_for_each(&mut visit),
         TileLayer::Infinite(layer) => {
             const SIDE: i32 = tiled::ChunkData::WIDTH as i32;
+            let mut tiles = Vec::new();
             for ((column, row), chunk) in layer.chunks() {
                 tiles.extend(
                     cells(SIDE, SIDE)
@@ -53,9 +56,9 @@ fn tiles_of<'map>(layer: &TileLayer<'map>) -> Vec<([i32; 2], LayerTile<'map>)> {
                 );
             }
             tiles.sort_by_key(|&([x, y], _)| (y, x));
+            tiles.into_iter().try_for_each(visit)
         }
     }
-    tiles
 }
 
 pub fn parse(source: Source) -> Result<Drawing, LevelError> {
@@ -132,21 +135,22 @@ impl Reader<'_> {
     }
 
     fn read_tiles(&mut self, layer: &TileLayer, role: Option<Role>, place: DAffine2) -> Result<(), LevelError> {
-        let mut whole = BTreeSet::new();
-        for (cell, tile) in tiles_of(layer) {
+        let mut whole = Vec::new();
+        for_each_tile(layer, |(cell, tile)| {
             let corner = DVec2::from(cell.map(f64::from));
             self.painted = bounds([corner, corner + 1.0].into_iter().chain(self.painted.into_iter().flatten()));
             let counts = role == Some(Role::Obstacle) || self.looks_everywhere();
             let is_shaped = counts && self.screen.add_tile(&mut self.drawing, &tile, corner, place)?;
             self.shaped_tiles += usize::from(is_shaped);
             if role == Some(Role::Walkable) || role.is_some() && !is_shaped {
-                whole.insert(cell);
+                whole.push(cell);
             }
-        }
+            Ok(())
+        })?;
         let Some(role) = role else { return Ok(()) };
         self.drawing.add_cells(
             role,
-            around_set(&whole),
+            around_set(&BTreeSet::from_iter(whole)),
             DAffine2::from_translation(place.translation),
             self.source.options,
         )

@@ -1,5 +1,7 @@
 //! SVG floor plans, in the units of their view box. What is painted dark blocks the way.
 
+mod expansion;
+
 use cmm_build::{FillRule, Role};
 use glam::DVec2;
 use usvg::roxmltree::{Document, ParsingOptions};
@@ -22,6 +24,7 @@ pub fn parse(source: Source) -> Result<Drawing, LevelError> {
     let text = source.text();
     let text = text.trim_start();
     crate::xml::scan(text, |_, _| Ok(()))?;
+    expansion::check_entities(text)?;
     let mut drawing = Drawing::planar(true);
     let (text, corner, by_layer) = prepare(text, source, &mut drawing.notes)?;
     // Images are no walls, and must not make the reader open other files.
@@ -48,6 +51,7 @@ pub fn parse(source: Source) -> Result<Drawing, LevelError> {
 fn prepare(text: &str, source: Source, notes: &mut Vec<String>) -> Result<(String, DVec2, bool), LevelError> {
     let parsing = ParsingOptions { allow_dtd: true, ..Default::default() };
     let document = Document::parse_with_options(text, parsing).map_err(LevelError::new)?;
+    expansion::check_uses(&document)?;
     let root = document.root_element();
     let mut edits = Vec::new();
     if root.tag_name().namespace().is_none() {
