@@ -166,8 +166,14 @@ fn a_pbf_extract_gives_the_same_map_as_its_xml() {
     let node = [number_field(1, 2 * 4), number_field(8, 2 * 2000), number_field(9, 2 * 24_998_000 - 1)];
     let building = [number_field(1, 7), bytes_field(2, &[1]), bytes_field(3, &[2]), signed_field(8, &[1, 1, 1, -2])];
     let outline = [number_field(1, 8), signed_field(8, &[2, 2, -1, -1])];
-    let relation =
-        [bytes_field(2, &[1, 3]), bytes_field(3, &[2, 4]), signed_field(9, &[1, 7]), bytes_field(10, &[0, 1])];
+    let relation = [
+        number_field(1, 9),
+        bytes_field(2, &[1, 3]),
+        bytes_field(3, &[2, 4]),
+        bytes_field(8, &[0, 0]),
+        signed_field(9, &[1, 7]),
+        bytes_field(10, &[0, 1]),
+    ];
     let elements = [
         (2, dense.concat()),
         (1, node.concat()),
