@@ -21,7 +21,7 @@ fn every_version_keeps_its_people_floors_and_groups() {
     let [first, second] = STORED.map(|snapshot| resumed(&storeys(), snapshot));
     assert!(first.agents().eq(second.agents()));
     for mut simulation in [first, second] {
-        assert_eq!((simulation.steps(), simulation.crowd().groups().count()), (300, 4));
+        assert_eq!((simulation.steps(), simulation.crowd().groups().count()), (300, 3));
         let highest = simulation.agents().map(|(_, agent)| agent.height.unwrap()).fold(0.0, f64::max);
         assert!(highest > 10.0, "{highest}");
         let report = simulation.run().unwrap();

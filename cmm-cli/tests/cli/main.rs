@@ -283,7 +283,8 @@ fn a_sweep_gives_means_with_margins() {
     let time = |row: usize| {
         rows[row]["figures"].as_array().unwrap().iter().find(|figure| figure["name"] == "evacuation_time").unwrap()
     };
-    assert!(time(0)["mean"].as_f64() < time(1)["mean"].as_f64() && time(0)["margin"].as_f64() > Some(0.0));
+    let figure = |row: usize, name: &str| time(row)[name].as_f64().unwrap();
+    assert!(figure(0, "mean") < figure(1, "mean") && figure(0, "margin") > 0.0);
     assert!(folder.text("s.csv").contains("\n30,'=x,'=x.count,3,30,0\n"));
 }
 
