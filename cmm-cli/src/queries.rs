@@ -26,7 +26,8 @@ pub fn read(path: &Path, has_heights: bool) -> Result<Vec<Query>> {
 
 /// A line without its comment.
 fn content(line: &str) -> &str {
-    let comment = line.match_indices('#').find(|&(offset, _)| !is_failed_formula(line, offset));
+    let starts_comment = |offset: usize| !line[..offset].ends_with('#') && !is_failed_formula(line, offset);
+    let comment = line.match_indices('#').find(|&(offset, _)| starts_comment(offset));
     comment.map_or(line, |(offset, _)| &line[..offset])
 }
 
@@ -204,6 +205,7 @@ mod tests {
             ("1;2;3;;5", "column 4 is empty"),
             ("1,\"\",3,4,5", "column 2 is empty"),
             ("1 000;2;3;4", "`1 000`"),
+            ("###,2,3,4", "`###`"),
             ("#DIV/0!\t2\t3\t4", "`#DIV/0!`"),
             ("#WERT!;#NV;3;4", "`#WERT!`"),
             ("1,2,3,4,#N/A", "`#N/A`"),

@@ -93,15 +93,17 @@ pub fn number(cell: &str) -> Option<f64> {
 }
 
 /// Whether a line goes on at `offset` with what a spreadsheet writes for a failed formula, such as
-/// `#DIV/0!` or `#N/A`, and then with nothing but values. Any other `#` may start a comment.
+/// `#DIV/0!` or `#N/A`, or `###` for a number too wide, and then with nothing but values. Any other `#` may start a comment.
 pub fn is_failed_formula(line: &str, offset: usize) -> bool {
     const LONGEST: usize = 24;
     let is_failure = |word: &str| {
-        word.starts_with('#')
-            && word.len() <= LONGEST
-            && word.contains(char::is_uppercase)
-            && !word.contains(char::is_lowercase)
-            && (word.ends_with(['!', '?']) || word.contains('/') || word == "#NV")
+        let is_overflow = word.len() >= 3 && word.bytes().all(|byte| byte == b'#') && line.contains([',', ';', '\t']);
+        is_overflow
+            || word.starts_with('#')
+                && word.len() <= LONGEST
+                && word.contains(char::is_uppercase)
+                && !word.contains(char::is_lowercase)
+                && (word.ends_with(['!', '?']) || word.contains('/') || word == "#NV")
     };
     let words =
         |text| str::split(text, |c: char| c.is_whitespace() || ",;\"".contains(c)).filter(|word| !word.is_empty());

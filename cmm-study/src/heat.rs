@@ -24,6 +24,12 @@ impl HeatMap {
         Self { min, side, size, sums: vec![0.0; size.element_product() as usize], frames: 0 }
     }
 
+    /// Whether both cover the same box, within a square.
+    pub(crate) fn is_about_as_large_as(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|heat| [heat.min, heat.min + heat.size.as_dvec2() * heat.side]);
+        own.into_iter().zip(others).all(|(own, other)| own.abs_diff_eq(other, 1.5 * self.side))
+    }
+
     /// Adds the crowd as it stands.
     pub fn add(&mut self, crowd: &Crowd) {
         for agent in crowd.agents() {

@@ -53,3 +53,13 @@ fn no_version_opens_on_another_level() {
         assert!(error.contains("another map"), "{error}");
     }
 }
+
+#[test]
+fn version_1_does_not_open_in_a_hall_that_only_has_room_for_its_people() {
+    let scenario = crate::scenarios::scenario("closing-door", &[]);
+    let [min, max] = scenario.map().bounds().map(|corner| corner.to_array());
+    let hall = Vec::from_iter(crate::scenes::rectangle(min, max).map(|[x, y]| format!("{x} {y}"))).join(", ");
+    let mut simulation = Simulation::new(&scenario.with("wkt", &format!("'POLYGON (({hall}))'")).unwrap()).unwrap();
+    let error = simulation.restore(include_bytes!("../maps/version-1.snapshot")).unwrap_err().to_string();
+    assert!(error.contains("another map"), "{error}");
+}

@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::arguments::{Threads, assignment};
 use crate::destinations::{Destinations, Failures};
 use crate::interrupt;
-use crate::output::{extension, print, print_json, progress, write_file};
+use crate::output::{extension, note, print, print_json, progress, write_file};
 use crate::plot::{self, Chart, Series};
 
 #[derive(clap::Args)]
@@ -87,6 +87,9 @@ impl Args {
 
         let mut failures = Failures::default();
         if let Some(path) = &self.output {
+            if !matches!(extension(path).as_str(), "csv" | "") {
+                note(format_args!("{}: written as CSV, which is the one format of a sweep", path.display()));
+            }
             failures.record(write_file(path, to_csv(&keys, &rows).as_bytes()));
         }
         if let Some(path) = &self.plot {

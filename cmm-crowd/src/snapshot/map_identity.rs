@@ -3,7 +3,7 @@
 use cmm_map::internal::HalfId;
 use cmm_map::{CorridorMap, Location, Position};
 use cmm_query::internal::nearest_fit;
-use glam::{DVec2, IVec2};
+use glam::{DVec2, IVec2, Vec2};
 
 use super::stored::{v1, v2};
 
@@ -28,23 +28,25 @@ pub fn walls_of(map: &CorridorMap) -> v2::Walls {
     }
 }
 
+fn is_on_a_wall(map: &CorridorMap, point: DVec2, slack: f64) -> bool {
+    map.locate_on_each_floor(point).any(|place| place.clearance() <= slack)
+        || map.locate(point).is_none() && nearest_fit(map, point, 0.0, slack, None).is_some()
+}
+
 /// Whether the map has these walls and no others, but for their rounding to a grid.
 pub fn has_walls(map: &CorridorMap, stored: &v2::Walls) -> bool {
     let step = stored.step.max(map.grid().step());
     let slack = step * map.grid().snap_distance() / map.grid().step();
-    let is_on_a_wall = |&corner: &[i32; 2]| {
-        let point = DVec2::from(stored.origin) + IVec2::from(corner).as_dvec2() * stored.step;
-        map.locate_on_each_floor(point).any(|place| place.clearance() <= slack)
-            || map.locate(point).is_none() && nearest_fit(map, point, 0.0, slack, None).is_some()
-    };
+    let place_of = |&corner: &[i32; 2]| DVec2::from(stored.origin) + IVec2::from(corner).as_dvec2() * stored.step;
     (walls_of(map).length - stored.length).abs() <= step * stored.corners.len() as f64
-        && stored.corners.iter().all(is_on_a_wall)
+        && stored.corners.iter().all(|corner| is_on_a_wall(map, place_of(corner), slack))
 }
 
 /// The height of each agent of a version 1 snapshot, unless that is of another map. `known` is by slot.
 ///
 /// That version has only a checksum of the map's file. On another bake, the agents themselves are
-/// the evidence: nearly all must be as far from the nearest wall as they were.
+/// the evidence: nearly all must be as far from the nearest wall as they were, and most of
+/// the walls that they saw must be there.
 pub fn heights_in(snapshot: &v1::Snapshot, map: &CorridorMap, known: &[Option<f64>]) -> Option<Vec<Option<f64>>> {
     /// In metres. The walls of a 3D scene are no more exact than this.
     const SLACK: f64 = 0.15;
@@ -70,6 +72,12 @@ pub fn heights_in(snapshot: &v1::Snapshot, map: &CorridorMap, known: &[Option<f6
         gain < -SLACK || was_measured && gain > SLACK
     };
     let misfits = snapshot.rows.iter().zip(&places).filter(disagrees).count();
-    (is_same_bake || misfits * 20 <= places.len())
+    // An agent takes a wall to be straight until it looks again, so it may have walked past the end of some.
+    let feet = Vec::from_iter(snapshot.rows.iter().flat_map(|row| {
+        let walls = row.wall_normals.into_iter().zip(row.wall_distances).filter(|wall| wall.1 > 0.0);
+        walls.map(|(normal, distance)| DVec2::from(row.position) - (Vec2::from(normal) * distance).as_dvec2())
+    }));
+    let walls_found = feet.iter().filter(|&&foot| is_on_a_wall(map, foot, SLACK)).count();
+    (is_same_bake || misfits * 20 <= places.len() && walls_found * 3 >= feet.len() * 2)
         .then(|| places.iter().map(|place| map.position_of(place).height()).collect())
 }

@@ -156,6 +156,9 @@ fn add_squad(crowd: &mut Crowd, stored: &v2::Squad) -> Result<(), CrowdError> {
     // A new track would lead those who have arrived back, and count them twice. So the rest finish alone too.
     if stored.members.iter().any(|member| member.progress != v2::Progress::WithGroup) {
         squad.phase = Phase::Walking;
+        // Without a track, a flock would cruise.
+        let place = place_for(&crowd.map, squad.members[0].now.place(), 0.01)?;
+        squad.track = Some(Track::new(&crowd.map, &place, vec![place.point()], squad.width() / 2.0, Vec2::X));
         let last_leg = Crowd::last_leg(&squad);
         for (member, stored) in squad.members.iter_mut().zip(&stored.members) {
             member.tie = if stored.progress == v2::Progress::Arrived { Tie::Arrived } else { Tie::Released };

@@ -33,8 +33,9 @@ fn busy_crowd(map: &CorridorMap) -> Crowd {
         Group::coherent(4.0, 16.0).go_to([20.0, 12.0]),
         Group::social().go_to([22.0, 16.0]).urge(Urge::Flee(climber, 2.0), 1.0),
         Group::formation(Formation::wedge()).go_to([20.0, 23.0]).facing([0.0, 1.0]),
+        Group::flock().go_to([22.0, 2.0]),
     ];
-    for (group, y) in groups.into_iter().zip([12.0, 16.0, 23.0]) {
+    for (group, y) in groups.into_iter().zip([12.0, 16.0, 23.0, 2.0]) {
         let members = [2.0, 3.0, 4.0].map(|x| crowd.add(Agent::at([x, y])).unwrap());
         crowd.add_group(group, members).unwrap();
     }
@@ -77,7 +78,7 @@ fn a_record_keeps_everything_and_everyone_arrives_once() {
         assert_eq!(newcomers[0], newcomers[1]);
         arrived.extend(arrivals(&mut rebuilt, 900 - steps));
         arrived.sort_unstable();
-        assert_eq!(arrived, Vec::from_iter([1, 4].into_iter().chain(8..17)), "after {steps} steps");
+        assert_eq!(arrived, Vec::from_iter([1, 4].into_iter().chain(8..20)), "after {steps} steps");
     }
 }
 
@@ -103,5 +104,9 @@ fn a_change_of_the_live_structs_comes_with_a_new_revision() {
     let mut crowd = busy_crowd(&yards(0.0));
     arrivals(&mut crowd, 50);
     let state = working::save(&crowd).state;
-    assert_eq!((working::REVISION, crc32fast::hash(&state)), (1, 65_224_524), "raise the revision, and record both here");
+    assert_eq!(
+        (working::REVISION, crc32fast::hash(&state)),
+        (1, 3_787_125_736),
+        "raise the revision, and record both here"
+    );
 }

@@ -43,12 +43,16 @@ impl Simulation {
         {
             return Err(another_scenario());
         }
+        let is_same_level = level.is_some() && level == plan.level_checksum;
+        if !is_same_level && !state.heat.is_about_as_large_as(&self.state.heat) {
+            return Err(StudyError::new(CrowdError::BadSnapshot("it was taken on another map".into())));
+        }
         // The crowd's snapshot is of the map as it was then, which the same edits give again.
         let mut fresh = Self::with_kernel(&self.scenario, self.kernel)?;
         fresh.make_edits(|_, made| made < state.edits_made)?;
         let heights = Vec::from_iter(state.people.iter().map(|person| person.position.height()));
         // The checksum says nothing of edits, so after those the walls must agree.
-        let is_same_level = level.is_some() && level == plan.level_checksum && state.edits_made == 0;
+        let is_same_level = is_same_level && state.edits_made == 0;
         let provenance = Provenance { is_same_level, heights: &heights };
         fresh.crowd.restore_with(&contents.crowd, provenance).map_err(StudyError::new)?;
         if fresh.crowd.agents().any(|agent| agent.id.index() >= state.people.len()) {

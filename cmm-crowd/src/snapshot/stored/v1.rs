@@ -32,7 +32,8 @@ pub struct Row {
     pub half: u32,
     /// No wall is nearer than this.
     pub clearance: f32,
-    _wall_normals: [Vector; 2],
+    /// Away from the walls on both sides.
+    pub wall_normals: [Vector; 2],
     /// The first is as far as `clearance` if that has just been measured. Negative for a corner.
     pub wall_distances: Vector,
     pub slot: u32,
