@@ -6,13 +6,12 @@ use cmm_map::{AxisPoint, CorridorMap};
 use glam::DVec2;
 
 use crate::atlas::Basis;
-use crate::ends::{Ends, Outcome};
-use crate::error::QueryError;
+use crate::ends::Outcome;
 use crate::paths::{self, Path, PathStep, Scratch, Walk};
-use crate::pulley::{Bend, Pulley, step_for, trace};
+use crate::pulley::Bend;
 use crate::query::Query;
 use crate::route::{Leg, Route};
-use crate::rules::Terrain;
+use crate::terrain::Terrain;
 use crate::variation::Variation;
 
 /// The free space along a route: the union of the largest free discs round its backbone. Every
@@ -115,10 +114,10 @@ impl Corridor {
     }
 
     pub(crate) fn write_shortest(&self, scratch: &mut Scratch, path: &mut Path) {
-        self.write(path, |walk, path| match self.query.clearance {
-            0.0 => walk.append_taut(path),
-            clearance => paths::append_roomy(walk, clearance, scratch, path),
-        });
+        match self.query.clearance {
+            0.0 => self.write_within(None, path, |walk, path| walk.append_taut(path)),
+            clearance => self.write(path, |walk, path| paths::append_roomy(walk, clearance, scratch, path)),
+        }
     }
 
     pub(crate) fn write_smooth(
@@ -139,8 +138,12 @@ impl Corridor {
     }
 
     /// `append` adds the points of one walk, whose ends are added here.
-    fn write(&self, path: &mut Path, mut append: impl FnMut(Walk, &mut Path)) {
-        let terrain = self.query.rules.as_ref().map(|rules| Terrain::new(&self.basis, rules));
+    fn write(&self, path: &mut Path, append: impl FnMut(Walk, &mut Path)) {
+        self.write_within(self.terrain().filter(Terrain::has_barriers), path, append);
+    }
+
+    /// A walk that the terrain bars is replaced by the taut one.
+    fn write_within(&self, terrain: Option<Terrain>, path: &mut Path, mut append: impl FnMut(Walk, &mut Path)) {
         path.restart(self.outcome);
         for walk in self.walks() {
             if let Some(link) = walk.bends[0].link {
@@ -200,17 +203,13 @@ impl Corridor {
     }
 
     /// Sets the cost of a route that was planned without the rules, and says whether they allow it.
-    pub(crate) fn reprice(&mut self, scratch: &mut Scratch) -> bool {
-        let Some(rules) = &self.query.rules else { return true };
-        let terrain = Terrain::new(&self.basis, rules);
-        scratch.guide.clear();
-        trace(&self.bends, step_for(1.0, 1.0), |point| scratch.guide.push(point));
-        self.outcome.cost = scratch
-            .guide
-            .windows(2)
-            .map(|line| terrain.mean_rate([line[0], line[1]]) * line[0].distance(line[1]))
-            .sum();
+    pub(crate) fn reprice(&mut self) -> bool {
+        self.outcome.cost = self.terrain().map_or(self.outcome.cost, |terrain| terrain.price(&self.bends));
         self.outcome.cost.is_finite()
+    }
+
+    fn terrain(&self) -> Option<Terrain<'_>> {
+        self.query.rules.as_deref().map(|rules| Terrain { basis: &self.basis, rules })
     }
 
     pub(crate) fn reversed(&self) -> Self {
@@ -224,24 +223,5 @@ impl Corridor {
         other.outcome.points.reverse();
         other.outcome.moved.reverse();
         other
-    }
-
-    /// For when rounding has hidden every taut line through a gap that only just fits.
-    #[cold]
-    pub(crate) fn follow_axis(&mut self, ends: Ends) -> Result<(), QueryError> {
-        let map = &self.basis.map;
-        let walk = Walk { basis: &self.basis, bends: &[], radius: self.radius() };
-        let mut samples = Vec::new();
-        walk.flatten(&Scratch::along_axis(map, [ends.start, ends.goal], self.radius())?, &mut samples);
-        let points =
-            [ends.start.point()].into_iter().chain(samples.iter().map(|at| at.point)).chain([ends.goal.point()]);
-        let bends = points.scan(ends.start.half(), |half, point| {
-            *half = map.locate_near(*half, point).map_or(*half, |here| here.half());
-            Some(Bend { half: *half, pulley: Pulley::point(point), link: None })
-        });
-        self.bends = bends.collect();
-        let cost = self.bends.windows(2).map(|pair| pair[0].pulley.centre.distance(pair[1].pulley.centre)).sum();
-        self.outcome = Outcome { cost, ..ends.outcome };
-        Ok(())
     }
 }

@@ -3,11 +3,10 @@
 use cmm_map::{CorridorMap, Location, Position};
 use glam::DVec2;
 
-use crate::atlas::Girth;
+use crate::atlas::{Basis, Girth};
 use crate::error::{Endpoint, QueryError};
+use crate::fit::{nearest_fit, nearest_fit_in_sight};
 use crate::query::Query;
-use crate::route::check_way;
-use crate::space::nearest_fit;
 
 /// What a path tells of its query, beside its points.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -50,13 +49,33 @@ pub fn locate_disc(map: &CorridorMap, position: Position, radius: f64, end: Endp
     Ok(location)
 }
 
+/// Says, without a search, whether a disc that fits at both ends can get from one to the other.
+pub fn check_way(map: &CorridorMap, start: &Location, goal: &Location, radius: f64) -> Result<(), QueryError> {
+    let [from, to] = [start, goal].map(|end| map.axis().cell(end.half()).wider_node());
+    let widest = map.regions().widest_between(from, to).ok_or(QueryError::Unreachable)?;
+    if widest < map.clearance_needed(radius) { Err(QueryError::TooWide { widest, radius }) } else { Ok(()) }
+}
+
+/// Where a disc takes a link, by the edge that stands for it. A ladder stands against its wall, so
+/// its ends are moved out to where the disc fits.
+pub fn link_end(map: &CorridorMap, edge: u32, girth: Girth) -> Option<Location> {
+    nearest_fit(
+        map,
+        map.links()[edge as usize / 2].positions()[edge as usize & 1],
+        girth.needed,
+        2.0 * girth.needed,
+        None,
+    )
+}
+
 impl End {
-    pub fn settle(map: &CorridorMap, position: Position, query: &Query, end: Endpoint) -> Result<Self, QueryError> {
+    pub fn settle(basis: &Basis, position: Position, query: &Query, end: Endpoint) -> Result<Self, QueryError> {
+        let map = &basis.map;
         match locate_disc(map, position, query.radius, end) {
             Ok(place) => Ok(Self::at(map, place, query.radius, 0.0)),
             Err(error @ QueryError::NotFinite(_)) => Err(error),
             Err(error) => {
-                let place = nearest_fit(map, position, query.radius, query.snap, None).ok_or(error)?;
+                let place = nearest_fit_in_sight(basis, position, query.radius, query.snap).ok_or(error)?;
                 Ok(Self::at(map, place, query.radius, place.point().distance(position.xy())))
             }
         }
@@ -90,15 +109,19 @@ impl Ends {
     }
 
     /// Says nothing of whether there is a way between them.
-    pub fn unchecked(map: &CorridorMap, start: Position, goal: Position, query: &Query) -> Result<Self, QueryError> {
-        Ok(Self::new(End::settle(map, start, query, Endpoint::Start)?, End::settle(map, goal, query, Endpoint::Goal)?))
+    pub fn unchecked(basis: &Basis, start: Position, goal: Position, query: &Query) -> Result<Self, QueryError> {
+        Ok(Self::new(
+            End::settle(basis, start, query, Endpoint::Start)?,
+            End::settle(basis, goal, query, Endpoint::Goal)?,
+        ))
     }
 
-    pub fn settle(map: &CorridorMap, start: Position, goal: Position, query: &Query) -> Result<Self, QueryError> {
+    pub fn settle(basis: &Basis, start: Position, goal: Position, query: &Query) -> Result<Self, QueryError> {
+        let map = &basis.map;
         // A malformed goal outranks a start that is merely in a wall.
         check_finite(start, Endpoint::Start).and(check_finite(goal, Endpoint::Goal))?;
-        let start = End::settle(map, start, query, Endpoint::Start)?;
-        let whole = End::settle(map, goal, query, Endpoint::Goal).map(|goal| Self::new(start, goal));
+        let start = End::settle(basis, start, query, Endpoint::Start)?;
+        let whole = End::settle(basis, goal, query, Endpoint::Goal).map(|goal| Self::new(start, goal));
         whole.and_then(|ends| ends.check(map, query.radius).map(|()| ends)).or_else(|error| {
             let nearest = || nearest_fit(map, goal, query.radius, f64::INFINITY, Some(&start.place));
             let place = query.is_partial.then(nearest).ok_or(error)?.unwrap_or(start.place);

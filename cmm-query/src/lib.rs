@@ -13,9 +13,14 @@
 //! ```
 
 mod atlas;
+mod budget;
 mod corridor;
 mod ends;
 mod error;
+#[allow(missing_docs)]
+mod fast;
+mod fit;
+mod gates;
 mod influence;
 mod many;
 mod paths;
@@ -30,6 +35,10 @@ mod rules;
 mod sampler;
 mod search;
 mod space;
+mod stations;
+mod terrain;
+#[allow(missing_docs)]
+mod trip;
 mod variation;
 
 pub use cmm_map::{AxisPoint, CorridorMap, DVec2, Position};
@@ -46,9 +55,11 @@ pub use variation::Variation;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::atlas::{BoxTree, crosses};
-    pub use crate::ends::locate_disc;
-    pub use crate::route::{Leg, Route, Router, Run, Signposts, Traffic, check_way};
+    pub use crate::ends::{check_way, locate_disc};
+    pub use crate::fast::{Delays, GoalField};
+    pub use crate::fit::nearest_fit;
+    pub use crate::route::{Leg, Route, Router, Run, Signposts, Traffic};
     pub use crate::sampler::PointSampler;
-    pub use crate::space::nearest_fit;
+    pub use crate::trip::Statistics;
     pub use crate::variation::{bias, scramble};
 }

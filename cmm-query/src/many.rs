@@ -1,15 +1,18 @@
 //! Queries with many goals, many starts, or many answers.
 
-use cmm_map::{Location, Position};
+use cmm_map::Position;
 use rayon::prelude::*;
 
+use crate::budget::Budget;
 use crate::corridor::Corridor;
-use crate::ends::{End, Ends};
+use crate::ends::{End, Ends, Outcome};
 use crate::error::{Endpoint, QueryError};
+use crate::fast::Delays;
 use crate::paths::Path;
 use crate::planner::Planner;
-use crate::query::{Query, Route};
+use crate::query::{Query, Route, check_radius};
 use crate::search::{Progress, Task};
+use crate::trip::Answer;
 
 impl Planner {
     /// The most routes that [`alternatives`](Self::alternatives) gives.
@@ -29,20 +32,20 @@ impl Planner {
         let query = self.adopt(query.into().route(Route::Optimal))?;
         let mut found = vec![self.corridor(start, goal, &query)?];
         let mut routes = vec![found[0].cells(&mut self.scratch)];
-        let ends = Ends::settle(self.map(), start, goal, &query)?;
+        let ends = Ends::settle(&self.index.atlas, start, goal, &query)?;
+        let plain = Query { rules: None, ..query.clone() };
+        let conditions = self.index.conditions(&plain, Delays::default());
         // Loops and near-repeats take up some of the ways that are followed.
-        let task =
-            Task { goals: &[ends.goal], rules: None, ways: 4 * count as u32 + 4, ..self.task(&query, ends.start) };
-        self.start_search(&query, task);
+        let goals = [ends.goal];
+        let task = Task { ways: 4 * count as u32 + 4, ..conditions.task(ends.start, &goals, 0.0) };
+        self.trip.search.begin(conditions.context, task);
         while found.len() < count
-            && let Progress::Reached(_, label) = self.run(&mut { u64::MAX })
+            && let Progress::Reached(_, label) = self.trip.search.run(conditions.context, &mut { Budget::UNLIMITED })
         {
-            self.take_way(label, ends);
+            let cost = self.trip.search.way_to(&self.index.atlas, label, &mut self.corridor.bends);
+            self.corridor.outcome = Outcome { cost, ..ends.outcome };
             let cells = self.corridor.cells(&mut self.scratch);
-            if cells.windows(2).all(|pair| pair[0] != pair[1])
-                && !routes.contains(&cells)
-                && self.corridor.reprice(&mut self.scratch)
-            {
+            if cells.windows(2).all(|pair| pair[0] != pair[1]) && !routes.contains(&cells) && self.corridor.reprice() {
                 found.push(self.corridor.clone());
                 routes.push(cells);
             }
@@ -60,24 +63,25 @@ impl Planner {
         goals: impl IntoIterator<Item = P>,
         query: impl Into<Query>,
     ) -> Result<(usize, Corridor), QueryError> {
-        let mut answer = Err(QueryError::Unreachable);
-        let ends = self.spread(
-            start.into(),
-            goals.into_iter().map(Into::into),
-            query.into(),
-            Endpoint::Goal,
-            |index, corridor| {
-                answer = Ok((index, corridor.clone()));
-                false
-            },
-        )?;
-        match ends[..] {
-            _ if ends.contains(&Err(QueryError::NotFinite(Endpoint::Goal))) => {
-                Err(QueryError::NotFinite(Endpoint::Goal))
-            }
-            [Err(error), ..] if ends.iter().all(Result::is_err) => Err(error),
-            _ => answer,
+        let query = self.adopt(query.into())?;
+        let all = self.settle_each(start.into(), goals.into_iter().map(Into::into), &query, Endpoint::Goal)?;
+        let open =
+            Vec::from_iter(all.iter().enumerate().filter_map(|(index, ends)| Some((index, *ends.as_ref().ok()?))));
+        let errors = || all.iter().filter_map(|ends| ends.as_ref().err().copied());
+        if let Some(error) = errors().find(|error| matches!(error, QueryError::NotFinite(_))) {
+            return Err(error);
         }
+        let Some((_, first)) = open.first() else { return Err(errors().next().unwrap_or(QueryError::Unreachable)) };
+        self.select_table(&query);
+        let conditions = self.index.conditions(&query, Delays::default());
+        self.trip.begin(conditions, first.start, open.iter().map(|(_, ends)| ends.goal));
+        let Answer::Found { goal, cost } =
+            self.trip.advance(conditions, &mut { Budget::UNLIMITED }, &mut self.corridor.bends)
+        else {
+            return Err(QueryError::Unreachable);
+        };
+        (self.corridor.outcome, self.corridor.query) = (Outcome { cost, ..open[goal].1.outcome }, query);
+        Ok((open[goal].0, self.corridor.clone()))
     }
 
     /// The corridor from each of many starts to one goal, from one search.
@@ -87,49 +91,50 @@ impl Planner {
         goal: impl Into<Position>,
         query: impl Into<Query>,
     ) -> Result<Vec<Result<Corridor, QueryError>>, QueryError> {
-        let mut found = Vec::new();
-        let query = query.into().route(Route::Optimal);
-        let ends =
-            self.spread(goal.into(), starts.into_iter().map(Into::into), query, Endpoint::Start, |index, corridor| {
-                found.push((index, corridor.reversed()));
-                true
-            })?;
-        let mut answers: Vec<_> = ends.into_iter().map(|end| Err(end.err().unwrap_or(QueryError::Blocked))).collect();
-        found.into_iter().for_each(|(index, corridor)| answers[index] = Ok(corridor));
+        let query = self.adopt(query.into().route(Route::Optimal))?;
+        let all = self.settle_each(goal.into(), starts.into_iter().map(Into::into), &query, Endpoint::Start)?;
+        let mut answers = Vec::from_iter(all.iter().map(|ends| Err(ends.err().unwrap_or(QueryError::Blocked))));
+        let open = Vec::from_iter(all.into_iter().enumerate().filter_map(|(index, ends)| Some((index, ends.ok()?))));
+        let Some(hub) = open.first().map(|(_, ends)| ends.start) else { return Ok(answers) };
+        let others = Vec::from_iter(open.iter().map(|(_, ends)| ends.goal));
+        let nearest = others.iter().map(|other| other.point().distance(hub.point())).fold(f64::INFINITY, f64::min);
+        self.select_table(&query);
+        self.corridor.query = query.clone();
+        let conditions = self.index.conditions(&query, Delays::default());
+        self.trip.search.begin(conditions.context, Task { backwards: true, ..conditions.task(hub, &others, nearest) });
+        let mut left = others.len();
+        while left > 0
+            && let Progress::Reached(other, label) =
+                self.trip.search.run(conditions.context, &mut { Budget::UNLIMITED })
+        {
+            let (index, ends) = open[other];
+            if answers[index].is_err() {
+                let cost = self.trip.search.way_to(&self.index.atlas, label, &mut self.corridor.bends);
+                self.corridor.outcome = Outcome {
+                    cost: conditions.relax(&mut self.corridor.bends, cost, &mut { Budget::UNLIMITED }),
+                    ..ends.outcome
+                };
+                (answers[index], left) = (Ok(self.corridor.reversed()), left - 1);
+            }
+        }
         Ok(answers)
     }
 
-    /// Searches out from `hub`, and reports each of the `others` as it is reached, for as long as
-    /// `report` wants more. Returns which of them were worth searching for.
-    fn spread(
-        &mut self,
+    /// The ends of the trip from a hub to each of some other points, which are the trips' `their_end`.
+    fn settle_each(
+        &self,
         hub: Position,
         others: impl Iterator<Item = Position>,
-        query: Query,
+        query: &Query,
         their_end: Endpoint,
-        mut report: impl FnMut(usize, &Corridor) -> bool,
-    ) -> Result<Vec<Result<(), QueryError>>, QueryError> {
-        let (query, map, backwards) = (self.adopt(query)?, self.map(), their_end == Endpoint::Start);
-        let hub = End::settle(map, hub, &query, if backwards { Endpoint::Goal } else { Endpoint::Start })?;
+    ) -> Result<Vec<Result<Ends, QueryError>>, QueryError> {
+        let own_end = if their_end == Endpoint::Start { Endpoint::Goal } else { Endpoint::Start };
+        let hub = End::settle(&self.index.atlas, hub, query, own_end)?;
         let settle = |other| {
-            let ends = Ends::new(hub, End::settle(map, other, &query, their_end)?);
-            ends.check(map, query.radius).map(|()| ends)
+            let ends = Ends::new(hub, End::settle(&self.index.atlas, other, query, their_end)?);
+            ends.check(self.map(), query.radius).map(|()| ends)
         };
-        let all: Vec<Result<Ends, QueryError>> = others.map(settle).collect();
-        let mut open: Vec<Option<(usize, Ends)>> =
-            all.iter().enumerate().filter_map(|(index, ends)| Some(Some((index, *ends.as_ref().ok()?)))).collect();
-        let goals: Vec<Location> = open.iter().flatten().map(|entry| entry.1.goal).collect();
-        self.start_search(&query, Task { goals: &goals, backwards, ..self.task(&query, hub.place) });
-        self.corridor.query = query;
-        let mut left = goals.len();
-        while left > 0
-            && let Progress::Reached(goal, label) = self.run(&mut { u64::MAX })
-        {
-            let Some((index, ends)) = open[goal].take() else { continue };
-            self.take_way(label, ends);
-            left = if report(index, &self.corridor) { left - 1 } else { 0 };
-        }
-        Ok(all.into_iter().map(|ends| ends.map(drop)).collect())
+        Ok(others.map(settle).collect())
     }
 
     /// The shortest path for each start and goal, in order, planned on the current `rayon` pool.
@@ -150,7 +155,9 @@ impl Planner {
         radius: f64,
         work: impl Fn(&mut Self, &T) -> R + Sync + Send,
     ) -> Vec<R> {
-        self.share_table(radius);
+        if check_radius(radius).is_ok() {
+            self.select_table(&Query::new(radius).route(Route::Optimal));
+        }
         let share = items.len().div_ceil(8 * rayon::current_num_threads()).max(1);
         items.par_iter().with_min_len(share).map_init(|| self.clone(), work).collect()
     }

@@ -6,77 +6,115 @@ use cmm_map::internal::Edit;
 use cmm_map::{CorridorMap, Position};
 
 use crate::atlas::{Atlas, Girth};
+use crate::budget::Budget;
 use crate::corridor::Corridor;
-use crate::ends::Ends;
+use crate::ends::{Ends, check_way};
 use crate::error::QueryError;
+use crate::fast::Delays;
+use crate::gates::{GateGraph, Network};
 use crate::paths::{Path, Scratch};
 use crate::query::{Query, Route, check_radius};
 use crate::route::Leg;
 use crate::rules::Rules;
-use crate::search::{Progress, Search, Tangents, Task};
+use crate::search::{Context, Tables};
+use crate::terrain::Terrain;
+use crate::trip::{Answer, Conditions, Statistics, Trip};
 use crate::variation::Variation;
 
-/// How many radii keep their tables without having been prepared.
-const MOST_CASUAL_RADII: usize = 8;
 /// Edits to more cells than this, and to half of the map, are not worth repairing.
 const LEAST_REMADE: usize = 2000;
-const FAST_HASTE: f64 = 1.07;
+
+/// What a planner reads. Its clones share it.
+#[derive(Clone)]
+pub(crate) struct Index {
+    pub atlas: Arc<Atlas>,
+    pub graph: Arc<GateGraph>,
+    pub tables: Tables,
+}
+
+impl Index {
+    /// The table for an optimal query must have been selected.
+    pub fn conditions<'a>(&'a self, query: &'a Query, delays: Delays<'a>) -> Conditions<'a> {
+        let girth = Girth::new(&self.atlas.map, query.radius);
+        let context = Context {
+            net: Network { atlas: &self.atlas, graph: &self.graph, girth },
+            tangents: (query.route == Route::Optimal).then(|| self.tables.selected(girth)).flatten(),
+            terrain: query.rules.as_deref().map(|rules| Terrain { basis: &self.atlas, rules }),
+        };
+        Conditions { context, route: query.route, delays }
+    }
+}
 
 /// Answers queries on one map.
 ///
 /// It owns the memory that a search needs, so keep one for each thread and reuse it. Making one
 /// takes time in proportion to the map; a clone is quick, and shares the tables.
 pub struct Planner {
-    pub(crate) atlas: Arc<Atlas>,
-    /// The most recently used comes first.
-    tables: Vec<Arc<Tangents>>,
+    pub(crate) index: Index,
     /// Stands in when a query has no rules, but the map has links or a closed door.
     map_rules: Option<Arc<Rules>>,
-    pub(crate) search: Search,
+    pub(crate) trip: Trip,
     /// The search that `resume` goes on with.
-    pending: Option<Pending>,
-    /// Whether it asks the map if a goal can be reached before it searches.
+    pub(crate) pending: Option<Pending>,
+    /// Whether it asks the map if a goal can be reached before it searches. After an edit, the
+    /// map's first answer takes longer than most searches.
     checks_first: bool,
     pub(crate) corridor: Corridor,
     pub(crate) path: Path,
     pub(crate) scratch: Scratch,
 }
 
-struct Pending {
+#[derive(Clone, Copy)]
+pub(crate) struct Pending {
     ends: Ends,
-    /// If the goal is not known to be reachable: the ends as they were given, and the steps until the map is asked.
-    doubt: Option<([Position; 2], u64)>,
+    /// As they were given, if the goal is not known to be reachable.
+    unchecked: Option<[Position; 2]>,
 }
 
 impl Clone for Planner {
     fn clone(&self) -> Self {
-        Self { tables: self.tables.clone(), checks_first: self.checks_first, ..Self::on(self.atlas.clone()) }
+        Self { checks_first: self.checks_first, ..Self::on(self.index.clone()) }
     }
 }
 
 impl Planner {
-    /// A planner for `map`.
+    /// A planner for `map`, which is ready for every radius.
     pub fn new(map: &CorridorMap) -> Self {
-        Self::on(Arc::new(Atlas::new(map)))
+        let atlas = Atlas::new(map);
+        let mut planner =
+            Self::on(Index { graph: GateGraph::new(&atlas).into(), atlas: atlas.into(), tables: Tables::default() });
+        planner.trip.router.make_room(&planner.index.graph);
+        planner
     }
 
-    fn on(atlas: Arc<Atlas>) -> Self {
+    fn on(index: Index) -> Self {
+        let atlas = &index.atlas;
         Self {
-            tables: Vec::new(),
             map_rules: (atlas.features.has_closed_door || !atlas.map.links().is_empty()).then(Arc::default),
-            search: Search::default(),
+            trip: Trip::default(),
             pending: None,
             checks_first: !atlas.map.is_patched(),
             corridor: Corridor::empty(atlas.basis.clone()),
             path: Path::default(),
             scratch: Scratch::default(),
-            atlas,
+            index,
         }
     }
 
     /// The map that it plans on.
     pub fn map(&self) -> &CorridorMap {
-        &self.atlas.map
+        &self.index.atlas.map
+    }
+
+    /// The size of the graph of gates.
+    #[doc(hidden)]
+    pub fn index_bytes(&self) -> usize {
+        self.index.graph.bytes()
+    }
+
+    #[doc(hidden)]
+    pub fn statistics(&self) -> Statistics {
+        self.trip.statistics
     }
 
     /// Goes on with another map, and abandons any search that is under way. Prepared radii stay prepared.
@@ -94,35 +132,30 @@ impl Planner {
             _ if map.is_same(self.map()) => {}
             Some(edits) => {
                 // It must let go of its own handles, or the walls would be copied.
-                self.search.forget_map();
                 self.corridor.basis.walls = Arc::default();
-                let atlas = Arc::make_mut(&mut self.atlas);
-                let aftermath = atlas.repair(map, edits);
-                self.tables
-                    .iter_mut()
-                    .for_each(|table| Arc::make_mut(table).repair(atlas, &aftermath, &mut self.search.look));
+                let atlas = Arc::make_mut(&mut self.index.atlas);
+                let repair = atlas.repair(map, edits);
+                self.trip.router.forget(&Arc::make_mut(&mut self.index.graph).repair(atlas, &repair.cells));
+                self.index.tables.repair(atlas, || atlas.aftermath(repair, edits), &mut self.trip.search.look);
                 (self.corridor.basis, self.checks_first) = (atlas.basis.clone(), false);
             }
             None => {
-                let radii = Vec::from_iter(self.tables.iter().filter_map(|table| Some(table.preparation?.0)));
+                let radii = Vec::from_iter(self.index.tables.prepared_radii());
                 *self = Self::new(map);
-                self.tables = radii.into_iter().map(|radius| Tangents::prepared(&self.atlas, radius).into()).collect();
+                for radius in radii.into_iter().rev() {
+                    self.index.tables.prepare(&self.index.atlas, radius);
+                }
             }
         }
     }
 
-    /// Builds the tables that make queries for one radius fastest, on all cores, and returns their
-    /// size in bytes. Any radius works without this. Clones made later share the tables. After
-    /// edits, this builds them again.
+    /// Builds the tables that make [`Route::Optimal`] fastest for one radius, on all cores, and returns
+    /// their size in bytes. Any radius works without this, and [`Route::Fast`] has no use for it.
+    /// Clones made later share the tables. After edits, this builds them again.
     pub fn prepare(&mut self, radius: f64) -> Result<usize, QueryError> {
         check_radius(radius)?;
-        let girth = Girth::new(self.map(), radius);
         self.pending = None;
-        self.select_table(girth);
-        if self.tables[0].preparation.is_none_or(|(_, generation)| generation != self.map().generation()) {
-            self.tables[0] = Arc::new(Tangents::prepared(&self.atlas, radius));
-        }
-        Ok(self.tables[0].bytes())
+        Ok(self.index.tables.prepare(&self.index.atlas, radius))
     }
 
     /// The shortest path for a character. A path is found whenever the character can get there.
@@ -172,20 +205,22 @@ impl Planner {
         self.pending = None;
         let query = self.adopt(query.into())?;
         let (start, goal) = (start.into(), goal.into());
-        let (ends, doubt) = match (!self.checks_first).then(|| Ends::unchecked(self.map(), start, goal, &query)) {
-            // After an edit, the map's first answer takes about as long as this many steps, and most searches take fewer.
-            Some(Ok(ends)) => (ends, Some(([start, goal], u64::from(self.map().axis().cell_count() / 4)))),
-            _ => (Ends::settle(self.map(), start, goal, &query)?, None),
+        let atlas = &self.index.atlas;
+        let pending = match (!self.checks_first).then(|| Ends::unchecked(atlas, start, goal, &query)) {
+            Some(Ok(ends)) => Pending { ends, unchecked: Some([start, goal]) },
+            _ => Pending { ends: Ends::settle(atlas, start, goal, &query)?, unchecked: None },
         };
-        self.start_search(&query, Task { goals: &[ends.goal], ..self.task(&query, ends.start) });
-        (self.corridor.query, self.pending) = (query, Some(Pending { ends, doubt }));
+        self.select_table(&query);
+        let conditions = self.index.conditions(&query, Delays::default());
+        self.trip.begin(conditions, pending.ends.start, [pending.ends.goal].into_iter());
+        (self.corridor.query, self.pending) = (query, Some(pending));
         Ok(())
     }
 
     /// Takes at most `steps` steps of the search that was begun, and gives its corridor if that was
-    /// enough. A step looks at one corner, and the count does not depend on the machine.
+    /// enough. A step looks at one gate or one corner, and the count does not depend on the machine.
     pub fn resume(&mut self, steps: u64) -> Result<Option<Corridor>, QueryError> {
-        Ok(self.advance(steps)?.then(|| self.corridor.clone()))
+        Ok(self.advance(&mut Budget::of_steps(steps))?.then(|| self.corridor.clone()))
     }
 
     /// Appends the way as legs along the axis, and returns its cost.
@@ -204,54 +239,37 @@ impl Planner {
 
     fn plan(&mut self, start: Position, goal: Position, query: Query) -> Result<(), QueryError> {
         self.begin(start, goal, query)?;
-        self.advance(u64::MAX).map(drop)
+        self.advance(&mut { Budget::UNLIMITED }).map(drop)
     }
 
-    fn advance(&mut self, mut steps: u64) -> Result<bool, QueryError> {
-        let Pending { mut ends, doubt } = self.pending.take().ok_or(QueryError::NotBegun)?;
-        let progress = match doubt {
-            None => self.run(&mut steps),
-            Some((given, patience)) => {
-                let (allowed, mut left) = (steps.min(patience), steps.min(patience));
-                match self.run(&mut left) {
-                    reached @ Progress::Reached(..) => reached,
-                    Progress::Paused if allowed < patience => {
-                        self.pending = Some(Pending { ends, doubt: Some((given, patience - allowed)) });
-                        return Ok(false);
-                    }
-                    _ => return self.settle_doubt(ends, given).and_then(|()| self.advance(steps - (allowed - left))),
-                }
+    /// Says whether the planner's corridor is ready.
+    fn advance(&mut self, budget: &mut Budget) -> Result<bool, QueryError> {
+        let pending @ Pending { ends, unchecked } = self.pending.take().ok_or(QueryError::NotBegun)?;
+        let Corridor { query, bends, outcome, .. } = &mut self.corridor;
+        let (conditions, map) = (self.index.conditions(query, Delays::default()), &self.index.atlas.map);
+        *outcome = ends.outcome;
+        match (self.trip.advance(conditions, budget, bends), unchecked) {
+            (Answer::Found { cost, .. }, _) => outcome.cost = cost,
+            (Answer::Paused, _) => self.pending = Some(pending),
+            (Answer::NoWay { .. }, Some([start, goal])) if ends.check(map, query.radius).is_err() => {
+                self.checks_first = true;
+                self.begin(start, goal, self.corridor.query.clone())?;
+                return self.advance(budget);
             }
-        };
-        let label = match progress {
-            Progress::Reached(_, label) => label,
-            Progress::Paused => {
-                self.pending = Some(Pending { ends, doubt: None });
-                return Ok(false);
+            (Answer::NoWay { is_searched: false }, _) if query.is_partial => {
+                self.trip.search_everywhere(conditions);
+                self.pending = Some(pending);
+                return self.advance(budget);
             }
-            Progress::Exhausted if self.corridor.query.rules.is_none() => {
-                return self.corridor.follow_axis(ends).map(|()| true);
+            (Answer::NoWay { .. }, _) if query.is_partial => {
+                let label = self.trip.search.nearest_reached(ends.goal.point());
+                (outcome.cost, outcome.is_partial) = (self.trip.search.way_to(&self.index.atlas, label, bends), true);
             }
-            Progress::Exhausted if self.corridor.query.is_partial => {
-                ends.outcome.is_partial = true;
-                self.search.nearest_reached(ends.goal.point())
+            (Answer::NoWay { .. }, _) => {
+                return Err(check_way(map, &ends.start, &ends.goal, query.radius).err().unwrap_or(QueryError::Blocked));
             }
-            Progress::Exhausted => {
-                return Err(crate::route::check_way(self.map(), &ends.start, &ends.goal, self.corridor.query.radius)
-                    .err()
-                    .unwrap_or(QueryError::Blocked));
-            }
-        };
-        self.take_way(label, ends);
-        Ok(true)
-    }
-
-    /// Asks the map whether the goal of the search can be reached, and begins again if not.
-    #[cold]
-    fn settle_doubt(&mut self, ends: Ends, [start, goal]: [Position; 2]) -> Result<(), QueryError> {
-        (self.checks_first, self.pending) = (true, Some(Pending { ends, doubt: None }));
-        ends.check(self.map(), self.corridor.query.radius)
-            .or_else(|_| self.begin(start, goal, self.corridor.query.clone()))
+        }
+        Ok(self.pending.is_none())
     }
 
     pub(crate) fn shortest_path(&mut self) -> &Path {
@@ -266,44 +284,11 @@ impl Planner {
         Ok(query)
     }
 
-    pub(crate) fn task<'a>(&self, query: &'a Query, start: cmm_map::Location) -> Task<'a> {
-        let haste = if query.route == Route::Fast { FAST_HASTE } else { 1.0 };
-        Task { start, goals: &[], rules: query.rules.as_ref(), haste, ways: 1, backwards: false }
-    }
-
-    pub(crate) fn start_search(&mut self, query: &Query, task: Task) {
+    /// Abandons any search, and makes sure of the table that a query will use, if any.
+    pub(crate) fn select_table(&mut self, query: &Query) {
         self.pending = None;
-        self.select_table(Girth::new(self.map(), query.radius));
-        self.search.begin(&self.atlas, &self.tables[0], task);
-    }
-
-    pub(crate) fn run(&mut self, steps: &mut u64) -> Progress {
-        self.search.run(&self.atlas, &self.tables[0], steps)
-    }
-
-    /// Makes the way of a label the planner's corridor.
-    pub(crate) fn take_way(&mut self, label: u32, ends: Ends) {
-        self.corridor.outcome = ends.outcome;
-        self.corridor.outcome.cost = self.search.way_to(&self.atlas, label, &mut self.corridor.bends);
-    }
-
-    /// Makes sure that clones will share the table for a radius.
-    pub(crate) fn share_table(&mut self, radius: f64) {
-        if check_radius(radius).is_ok() {
-            self.pending = None;
-            self.select_table(Girth::new(self.map(), radius));
+        if query.route == Route::Optimal {
+            self.index.tables.select(&self.index.atlas, query.radius);
         }
-    }
-
-    fn select_table(&mut self, girth: Girth) {
-        let index = self.tables.iter().position(|table| table.girth == girth).unwrap_or_else(|| {
-            let casual = self.tables.iter().enumerate().filter(|entry| entry.1.preparation.is_none());
-            if let Some(oldest) = casual.map(|entry| entry.0).nth(MOST_CASUAL_RADII - 1) {
-                self.tables.remove(oldest);
-            }
-            self.tables.push(Arc::new(Tangents::lazy(&self.atlas, girth)));
-            self.tables.len() - 1
-        });
-        self.tables[..=index].rotate_right(1);
     }
 }

@@ -3,6 +3,8 @@
 use cmm_map::internal::HalfId;
 use glam::DVec2;
 
+use crate::atlas::angle_of;
+
 /// A corner with the character's radius round it, or a point.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pulley {
@@ -73,4 +75,10 @@ pub fn step_for(radius: f64, sag: f64) -> DVec2 {
     let half_cos = 1.0 - (sag / radius).clamp(SAG_SHARE[0], SAG_SHARE[1]);
     let half_step = DVec2::new(half_cos, (1.0 - half_cos * half_cos).sqrt());
     half_step.rotate(half_step)
+}
+
+/// The angle between two unit vectors, within 1e-4.
+#[inline]
+pub fn angle_between(one: DVec2, other: DVec2) -> f64 {
+    2.0 * f64::from(angle_of((one + other).length() / 2.0, (one - other).length() / 2.0))
 }

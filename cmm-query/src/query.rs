@@ -114,7 +114,7 @@ impl Query {
     pub fn set_door(&mut self, door: DoorId, is_open: bool) {
         let doors = &mut self.rules_mut().doors;
         doors.retain(|entry| entry.0 != door);
-        doors.push((door, is_open));
+        doors.insert(doors.partition_point(|entry| entry.0.0.index < door.0.index), (door, is_open));
     }
 
     /// Multiplies the cost of the ground by 1 − `weight` × its influence, but by no less than 0.1.

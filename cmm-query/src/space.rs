@@ -1,11 +1,12 @@
 //! Questions about space that need no search.
 
-use cmm_map::internal::{Anchor, HalfId};
-use cmm_map::{CorridorMap, Location, Position};
+use cmm_map::internal::Anchor;
+use cmm_map::{Location, Position};
 use glam::DVec2;
 
 use crate::ends::{End, check_finite, locate_disc};
 use crate::error::{Endpoint, QueryError};
+use crate::fit::{nearest_fit, region_of};
 use crate::planner::Planner;
 use crate::query::{Query, check_distance, check_radius};
 use crate::variation::scramble;
@@ -43,76 +44,6 @@ impl Scope {
     #[must_use]
     pub fn reachable_from(self, origin: impl Into<Position>) -> Self {
         Self { origin: Some(origin.into()), ..self }
-    }
-}
-
-fn region_of(map: &CorridorMap, half: HalfId, radius: f64) -> u32 {
-    map.regions().region(map.axis().cell(half).wider_node(), map.clearance_needed(radius))
-}
-
-/// The point of a half, at `radius` from its site, that is nearest to `point`.
-fn nearest_on_border(map: &CorridorMap, id: HalfId, point: DVec2, radius: f64) -> DVec2 {
-    let cell = map.axis().cell(id);
-    let ends = [(cell.from, 0.0), (cell.to, 1.0)]
-        .map(|(node, t)| cell.sample(if node.clearance >= radius { t } else { cell.where_clearance_is(radius) }));
-    let [first, last] = ends.map(|at| cell.right.distance_and_normal(at.point).1);
-    let [a, b] = [ends[0].right + first * radius, ends[1].right + last * radius];
-    if !cell.right.site.is_corner() {
-        return a + (b - a) * ((point - a).dot(b - a) / a.distance_squared(b).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
-    }
-    let spoke = (point - cell.right.foot).normalize_or(first);
-    if spoke.perp_dot(first) >= 0.0 && last.perp_dot(spoke) >= 0.0 && spoke.dot(first + last) > 0.0 {
-        cell.right.foot + spoke * radius
-    } else if a.distance_squared(point) <= b.distance_squared(point) {
-        a
-    } else {
-        b
-    }
-}
-
-/// The nearest point within `limit` at which a disc fits, and which it can walk to from `origin`.
-/// On a map with floors, a difference in height beyond the tolerance counts as distance.
-pub fn nearest_fit(
-    map: &CorridorMap,
-    position: impl Into<Position>,
-    radius: f64,
-    limit: f64,
-    origin: Option<&Location>,
-) -> Option<Location> {
-    let (axis, needed, buckets) = (map.axis(), map.clearance_needed(radius), map.buckets());
-    let position: Position = position.into();
-    let (point, region) = (*position, origin.map(|origin| region_of(map, origin.half(), radius)));
-    let admits = |id| region.is_none_or(|region| region_of(map, id, radius) == region);
-    if let Some(here) = map.locate(position).filter(|here| here.clearance() >= needed && admits(here.half())) {
-        return Some(here);
-    }
-    let [min, max] = map.bounds();
-    // Squares of greater distances would overflow, and the answer hardly changes.
-    let point = min + (point - min).clamp(DVec2::splat(-1e15), DVec2::splat(1e15));
-    let whole_map = (point - min).abs().max((point - max).abs()).length();
-    let mut reach = point.distance(point.clamp(min, max)) + radius + buckets.layout.side();
-    loop {
-        let mut best: Option<(f64, HalfId, DVec2)> = None;
-        for id in buckets.cells_within(point, reach.min(limit)).map(HalfId::along) {
-            let cell = axis.cell(id);
-            if cell.from.clearance.max(cell.to.clearance) < needed || !admits(id) {
-                continue;
-            }
-            for half in [id, id.twin()] {
-                let at_least = axis.half(half).nearest(point).distance(point) - radius;
-                if at_least <= best.map_or(reach.min(limit), |best| best.0) {
-                    let at = nearest_on_border(map, half, point, radius);
-                    let rise = position.rise_to(map.position_at(half, at));
-                    let distance = at.distance(point) + if rise > CorridorMap::HEIGHT_TOLERANCE { rise } else { 0.0 };
-                    best = best.filter(|best| best.0 <= distance).or(Some((distance, half, at)));
-                }
-            }
-        }
-        match best.filter(|best| best.0 <= limit && (best.0 <= reach || reach >= whole_map)) {
-            Some((_, half, at)) => return map.locate_near(half, at),
-            None if reach >= limit.min(whole_map) => return None,
-            None => reach *= 2.0,
-        }
     }
 }
 
@@ -174,7 +105,7 @@ impl Planner {
     /// A line from where a disc fits, cut off once it has surely left the map.
     fn line(&self, from: Position, to: Position, radius: f64) -> Result<(Anchor, DVec2), QueryError> {
         check_radius(radius).and(check_finite(to, Endpoint::Goal))?;
-        let start = End::settle(self.map(), from, &Query::new(radius), Endpoint::Start)?.place;
+        let start = End::settle(&self.index.atlas, from, &Query::new(radius), Endpoint::Start)?.place;
         let (reach, offset) = (2.0 * self.map().bounds()[0].distance(self.map().bounds()[1]), *to - start.point());
         let far = offset.abs().max_element();
         let end = if far > reach { start.point() + offset / far * reach } else { *to };
@@ -183,7 +114,7 @@ impl Planner {
 
     fn hit(&self, start @ (from, layer): Anchor, to: DVec2, radius: f64) -> Option<Hit> {
         // A ray has a little width, so that it ends on its own side of a thin wall.
-        let (walls, radius) = (&self.atlas.walls, radius.max(2.0 * self.map().tolerance()));
+        let (walls, radius) = (&self.index.atlas.walls, radius.max(2.0 * self.map().tolerance()));
         let (distance, normal) = match self.map().floors() {
             None => walls.first_hit(from, to, radius),
             Some(floors) => walls.first_hit_on(floors, layer, from, to, radius),
@@ -225,7 +156,7 @@ impl Planner {
     pub fn random_point(&self, radius: f64, scope: Scope, seed: u64) -> Result<Option<Position>, QueryError> {
         const TRIES: usize = 10_000;
         check_radius(radius)?;
-        let (map, sampler) = (self.map(), self.atlas.sampler());
+        let (map, sampler) = (self.map(), self.index.atlas.sampler());
         let origin = scope.origin.map(|origin| locate_disc(map, origin, radius, Endpoint::Start)).transpose()?;
         let (centre, distance) = scope.circle.unwrap_or((DVec2::ZERO.into(), f64::MAX));
         check_finite(centre, Endpoint::Start).and(check_distance("distance", distance))?;

@@ -181,7 +181,7 @@ mod tests {
                 let (radius, mut in_sight) = ([0.01, 1.0, 4.0][index as usize % 3], Vec::new());
                 let points = (0..49).map(|at| DVec2::new(f64::from(at % 7), f64::from(at / 7)) / 3.0 - 1.0);
                 for eye in points.filter_map(|at| map.locate(centre + at.clamp_length_max(0.99) * radius)) {
-                    atlas.portals.look(&map, &atlas.corners, eye.point(), eye.half(), Twigs::All, &mut look);
+                    atlas.look(eye.point(), eye.half(), Twigs::All, &mut look, |_| true);
                     in_sight.extend_from_slice(&look.corners);
                 }
                 in_sight.sort_unstable();

@@ -1,9 +1,9 @@
 //! Finds the areas and doors along a line.
 
 use std::collections::HashMap;
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
-use cmm_map::CorridorMap;
+use cmm_map::{CorridorMap, OffMapLink};
 use glam::DVec2;
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
@@ -29,11 +29,48 @@ impl BoxTree {
             ControlFlow::<()>::Continue(())
         });
     }
+
+    /// Whether any shape's box meets that of a line.
+    pub fn meets(&self, [a, b]: [DVec2; 2]) -> bool {
+        let envelope = AABB::from_corners(a.to_array(), b.to_array());
+        self.0.locate_in_envelope_intersecting_int(envelope, |_| ControlFlow::Break(())).is_break()
+    }
+}
+
+/// One edge of an area's ring.
+pub struct Border {
+    pub ends: [DVec2; 2],
+    /// The direction of the edge before it.
+    pub arrival: DVec2,
+    pub ring_length: f64,
+    area: usize,
+}
+
+fn borders_of(area: usize, ring: &[DVec2]) -> impl Iterator<Item = Border> {
+    let edges =
+        Vec::from_iter(ring.iter().zip(ring.iter().cycle().skip(1)).filter(|(a, b)| a != b).map(|(&a, &b)| [a, b]));
+    let ring_length = edges.iter().map(|[a, b]| a.distance(*b)).sum();
+    (0..edges.len()).map(move |index| {
+        let [before, corner] = edges[(index + edges.len() - 1) % edges.len()];
+        Border { ends: edges[index], arrival: (corner - before).normalize(), ring_length, area }
+    })
 }
 
 pub struct Features {
     pub areas: BoxTree,
+    /// Area by area.
+    pub borders: Vec<Border>,
+    pub border_tree: BoxTree,
+    /// For each area, its range of `borders`, and its greatest x.
+    extents: Vec<(Range<usize>, f64)>,
     pub doors: BoxTree,
+    /// The start and then the end of each link.
+    pub link_ends: BoxTree,
+    /// The tags that some link has.
+    pub link_tags: Vec<u32>,
+    /// The least cost of a link for each unit that it spans, and the least span.
+    pub least_link_rate: f64,
+    pub shortest_link: f64,
     /// The index of each area's tag, and then of each link's.
     pub tags: Vec<u32>,
     /// The index of each door's name.
@@ -48,13 +85,53 @@ fn first_uses<'a>(names: impl Iterator<Item = &'a str>) -> Vec<u32> {
 
 impl Features {
     pub fn new(map: &CorridorMap) -> Self {
+        let (mut borders, mut extents) = (Vec::new(), Vec::new());
+        for (index, area) in map.areas().iter().enumerate() {
+            let first = borders.len();
+            borders.extend(area.rings.iter().flat_map(|ring| borders_of(index, ring)));
+            extents.push((first..borders.len(), area.rings.iter().flatten().map(|at| at.x).fold(f64::MIN, f64::max)));
+        }
+        let tags = first_uses(map.annotations().tags());
+        let mut link_tags = tags[map.areas().len()..].to_vec();
+        link_tags.sort_unstable();
+        link_tags.dedup();
+        let span = |link: &OffMapLink| link.ends[0].distance(link.ends[1]);
         Self {
+            border_tree: BoxTree::new(borders.iter().map(|border| border.ends)),
+            borders,
+            extents,
+            link_ends: BoxTree::new(map.links().iter().flat_map(|link| link.ends).map(|end| [end])),
+            link_tags,
+            least_link_rate: map.links().iter().map(|link| link.cost / span(link)).fold(1.0, f64::min),
+            shortest_link: map.links().iter().map(span).fold(f64::INFINITY, f64::min),
             areas: BoxTree::new(map.areas().iter().map(|area| area.rings.iter().flatten().copied())),
             doors: BoxTree::new(map.doors().iter().map(|door| door.ends)),
-            tags: first_uses(map.annotations().tags()),
+            tags,
             door_names: first_uses(map.doors().iter().map(|door| door.name.as_str())),
             has_closed_door: map.doors().iter().any(|door| !door.is_open),
         }
+    }
+
+    /// The last of the areas that hold a point.
+    pub fn top_area_at(&self, point: DVec2) -> Option<usize> {
+        /// Trying so many edges is quicker than asking the tree for those beside the point.
+        const FEW: usize = 48;
+        let is_to_the_right = |border: &Border| {
+            let [a, b] = border.ends;
+            (a.y > point.y) != (b.y > point.y) && ((b - a).perp_dot(point - a) > 0.0) == (b.y > a.y)
+        };
+        let mut top = None;
+        self.areas.near([point; 2], |area| {
+            let ((own, greatest_x), mut is_inside) = (&self.extents[area], false);
+            let mut count = |border: &Border| is_inside ^= border.area == area && is_to_the_right(border);
+            if own.len() <= FEW {
+                self.borders[own.clone()].iter().for_each(count);
+            } else {
+                self.border_tree.near([point, point.with_x(*greatest_x)], |border| count(&self.borders[border]));
+            }
+            top = top.max(is_inside.then_some(area));
+        });
+        top
     }
 }
 

@@ -17,10 +17,10 @@ pub use cmm_map::internal::NONE;
 use glam::DVec2;
 
 pub use corners::{Corner, Corners, angle_of};
-pub use features::{BoxTree, Features, crosses};
+pub use features::{Border, BoxTree, Features, crosses};
 use portals::{Portals, Sources};
 pub use repair::{Aftermath, Scene};
-pub use sight::{Look, Twigs};
+pub use sight::{Cone, Look, Twigs};
 use trees::Trees;
 pub use walls::{WallGrid, is_blocked_by};
 

@@ -20,6 +20,15 @@ pub struct Scene {
     pub corners: Vec<u32>,
 }
 
+/// What a repair has changed.
+pub struct Repair {
+    /// Those that are new, gone, or in another tree of twigs. Sorted.
+    pub cells: Vec<u32>,
+    alterations: Vec<Alteration>,
+    /// Those that are gone, and those that are new.
+    walls: [Vec<[DVec2; 2]>; 2],
+}
+
 pub struct Aftermath {
     pub alterations: Vec<Alteration>,
     pub scenes: Vec<Scene>,
@@ -50,7 +59,7 @@ impl Atlas {
     }
 
     /// `edits` are the patches that have made `map` of its own.
-    pub fn repair(&mut self, map: &CorridorMap, edits: &[Arc<Edit>]) -> Aftermath {
+    pub fn repair(&mut self, map: &CorridorMap, edits: &[Arc<Edit>]) -> Repair {
         let (old, axis) = (std::mem::replace(&mut self.basis.map, map.clone()), map.axis());
         self.sampler = Arc::default();
         let walls = self.walls.changes(map, edits);
@@ -63,8 +72,12 @@ impl Atlas {
         cells.dedup();
         let alterations = self.corners.repair([old.axis(), axis], &cells, &self.trees);
         self.portals.repair(Sources { axis, corners: &self.corners, trees: &self.trees }, &cells, &nodes);
+        Repair { cells, alterations, walls }
+    }
 
-        let margin = 2.0 * map.grid().snap_distance();
+    /// What the last repair means for the tables of tangents.
+    pub fn aftermath(&self, Repair { alterations, walls, .. }: Repair, edits: &[Arc<Edit>]) -> Aftermath {
+        let margin = 2.0 * self.map.grid().snap_distance();
         let boxes = edits.iter().flat_map(|edit| &edit.change.boxes);
         let mut discs = Disc::covering(boxes.map(|&[min, max]| [min - 2.0 * margin, max + 2.0 * margin]));
         // The far end of a wall that a shape has cut is a new corner too.

@@ -2,12 +2,11 @@
 
 use std::hint::select_unpredictable;
 
-use cmm_map::CorridorMap;
 use cmm_map::internal::HalfId;
 use glam::DVec2;
 
-use super::portals::{Fork, Portals};
-use super::{Corners, NONE};
+use super::portals::Fork;
+use super::{Atlas, NONE};
 
 /// The twig trees to look into. A path enters only those that it starts or ends in.
 #[derive(Clone, Copy, Default)]
@@ -36,26 +35,42 @@ pub struct Look {
     /// Corners, some more than once.
     sightings: Vec<u32>,
     is_seen: Vec<bool>,
+    portal_count: usize,
 }
 
-impl Portals {
-    /// Fills `look` for an eye in the half `home`.
-    pub fn look(&self, map: &CorridorMap, corners: &Corners, eye: DVec2, home: HalfId, twigs: Twigs, look: &mut Look) {
-        let (axis, tolerance) = (map.axis(), map.tolerance());
-        let Look { corners: seen, queue, sightings, is_seen } = look;
+impl Look {
+    /// A measure of the work that it took.
+    pub fn work(&self) -> u64 {
+        self.portal_count as u64 / 2
+    }
+}
+
+impl Atlas {
+    /// Fills `look` for an eye in the half `home`. It does not look through the portals whose feet `is_wanted` refuses.
+    #[inline]
+    pub fn look(
+        &self,
+        eye: DVec2,
+        home: HalfId,
+        twigs: Twigs,
+        look: &mut Look,
+        is_wanted: impl Fn([DVec2; 2]) -> bool,
+    ) {
+        let (axis, tolerance, corners) = (self.map.axis(), self.map.tolerance(), &self.corners);
+        let Look { corners: seen, queue, sightings, is_seen, portal_count } = look;
         let (mut queued, mut sighted) = (0, 0);
         sightings.resize(sightings.len().max(2), NONE);
         for way in [home, home.twin()] {
             sightings[sighted] = corners.of_half(axis, way);
             sighted += usize::from(sightings[sighted] != NONE);
-            enqueue(queue, &mut queued, self.after[way.0 as usize], twigs, Cone::default(), true);
+            enqueue(queue, &mut queued, self.portals.after[way.0 as usize], twigs, Cone::default(), true);
         }
 
         // Whether a portal is in sight cannot be predicted. So this goes breadth first, and writes
         // every result and then keeps it or not, where a branch would stall.
         let mut next = 0;
         while next < queued {
-            let (portal, cone) = (&self.list[queue[next].0 as usize], queue[next].1);
+            let (portal, cone) = (&self.portals.list[queue[next].0 as usize], queue[next].1);
             next += 1;
             if sightings.len() < sighted + 2 {
                 sightings.resize(2 * sighted + 2, NONE);
@@ -65,17 +80,15 @@ impl Portals {
                 sightings[sighted] = corner;
                 sighted += usize::from((corner != NONE) & cone.holds(foot, tolerance));
             }
-            let faces_eye = feet[1].perp_dot(feet[0]) > tolerance * (feet[0] - feet[1]).abs().element_sum();
-            let (mut narrowed, mut is_open) = cone.through(feet);
-            is_open &= faces_eye;
-            if (cone.area == 0.0) & !faces_eye {
-                // The eye can be on or past a portal only while it is in that portal's disc.
+            let is_near = || {
                 let node = axis.origin(portal.half);
-                (narrowed, is_open) = (cone, node.point.distance(eye) <= node.clearance + 50.0 * tolerance);
-            }
+                node.point.distance(eye) <= node.clearance + 50.0 * tolerance
+            };
+            let (narrowed, is_open) = cone.pass(feet, tolerance, is_near, || is_wanted(portal.feet));
             enqueue(queue, &mut queued, portal.next, twigs, narrowed, is_open);
         }
 
+        *portal_count = queued;
         is_seen.resize(corners.list.len(), false);
         seen.resize(sighted, NONE);
         let mut count = 0;
@@ -101,7 +114,7 @@ fn enqueue(queue: &mut Vec<(u32, Cone)>, length: &mut usize, fork: Fork, twigs: 
 
 /// What is in sight, from the eye at the origin. It is all zero until it has passed a portal.
 #[derive(Clone, Copy, Default)]
-struct Cone {
+pub struct Cone {
     left: DVec2,
     right: DVec2,
     /// The points of the last portal's line have a dot product of `area` with `front`.
@@ -114,6 +127,25 @@ impl Cone {
     fn holds(&self, point: DVec2, tolerance: f64) -> bool {
         let slack = tolerance * (point.abs() + self.left.abs() + self.right.abs()).element_sum();
         (self.left.perp_dot(point) <= slack) & (self.right.perp_dot(point) >= -slack)
+    }
+
+    /// The part that passes a chord, and whether there is any. The eye can be on or past a chord
+    /// only while it is in that chord's disc, which `is_near` tells. `is_wanted` is asked of one that lies ahead.
+    #[inline]
+    pub fn pass(
+        &self,
+        feet: [DVec2; 2],
+        tolerance: f64,
+        is_near: impl FnOnce() -> bool,
+        is_wanted: impl FnOnce() -> bool,
+    ) -> (Self, bool) {
+        let faces_eye = feet[1].perp_dot(feet[0]) > tolerance * (feet[0] - feet[1]).abs().element_sum();
+        let (narrowed, is_open) = self.through(feet);
+        if (self.area == 0.0) & !faces_eye {
+            (*self, is_near())
+        } else {
+            (narrowed, is_open & faces_eye && is_wanted())
+        }
     }
 
     /// The part that passes a portal which faces the eye, and whether there is any.

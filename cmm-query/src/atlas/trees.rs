@@ -26,6 +26,12 @@ impl Trees {
         self.entered[half.0 as usize]
     }
 
+    /// The half that leads from a node towards the core, if the node is on a twig.
+    #[inline]
+    pub fn way_up(&self, node: u32) -> Option<HalfId> {
+        Some(HalfId(self.upward[node as usize])).filter(|half| half.0 != NONE)
+    }
+
     #[inline]
     pub fn is_blind(&self, half: HalfId) -> bool {
         self.is_blind[half.0 as usize]

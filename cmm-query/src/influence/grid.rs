@@ -5,8 +5,8 @@ use rayon::prelude::*;
 
 use crate::atlas::{Basis, Girth};
 use crate::error::QueryError;
+use crate::fit::nearest_fit;
 use crate::query::check_distance;
-use crate::space::nearest_fit;
 
 pub struct Grid {
     pub basis: Basis,

@@ -35,7 +35,7 @@ impl InfluenceLayer {
         if let Refresh::Every(period) = refresh {
             check_distance("period", period)?;
         }
-        let map = InfluenceMap::of_sources(&Arc::new(Grid::new(&planner.atlas.basis, spacing)?), sources)?;
+        let map = InfluenceMap::of_sources(&Arc::new(Grid::new(&planner.index.atlas.basis, spacing)?), sources)?;
         Ok(Self { sources: sources.to_vec(), map, policy: refresh, is_stale: false, age: 0.0 })
     }
 

@@ -41,7 +41,7 @@ impl InfluenceMap {
     /// The sum of the sources' influence, on a grid with this spacing. Influence spreads round
     /// walls and not through them; a gap narrower than the spacing may stop it.
     pub fn new(planner: &Planner, spacing: f64, sources: &[Source]) -> Result<Self, QueryError> {
-        Self::of_sources(&Arc::new(Grid::new(&planner.atlas.basis, spacing)?), sources)
+        Self::of_sources(&Arc::new(Grid::new(&planner.index.atlas.basis, spacing)?), sources)
     }
 
     fn of_sources(grid: &Arc<Grid>, sources: &[Source]) -> Result<Self, QueryError> {

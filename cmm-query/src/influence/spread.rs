@@ -9,8 +9,8 @@ use glam::DVec2;
 use super::grid::Grid;
 use crate::ends::check_finite;
 use crate::error::{Endpoint, QueryError};
+use crate::fit::nearest_fit;
 use crate::query::check_distance;
-use crate::space::nearest_fit;
 
 /// How influence fades with the distance walked.
 #[derive(Clone, Copy, Debug, PartialEq)]

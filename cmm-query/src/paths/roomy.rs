@@ -9,7 +9,9 @@ type GateAt<'a> = &'a dyn Fn(f64) -> ([DVec2; 2], f64);
 
 pub fn append_roomy(walk: Walk, clearance: f64, scratch: &mut Scratch, path: &mut Path) {
     let wanted = walk.radius + clearance;
-    walk.find_legs(scratch);
+    if !walk.find_legs(scratch) {
+        return walk.append_taut(path);
+    }
     scratch.gates.clear();
     for leg in 0..scratch.halves.len() {
         let (cell, span) = (walk.cell(scratch.halves[leg]), scratch.span_of(leg));

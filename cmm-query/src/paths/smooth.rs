@@ -18,8 +18,14 @@ const WIDEST_MARGIN: f64 = 0.7;
 const STRIDE: f64 = 0.3;
 /// The greatest turn in one step, in radians.
 const MAX_TURN: f64 = 0.1;
-/// The greatest sideways force. It turns the pull by 61°, so each step still gains ground.
+/// The greatest sideways force. It turns the course by 61°.
 const MAX_ASIDE: f64 = 1.8;
+/// A path leaves and arrives along the shortest, and is drawn to the axis only this many clearances from its ends.
+const DIRECT_RUN: f64 = 2.5;
+/// Its variation grows over this many.
+const VARIATION_RUN: f64 = 4.0;
+/// The cosine and sine of the greatest angle between the pull and the course. Each step must still gain ground.
+const WIDEST_COURSE: DVec2 = DVec2::new(0.2, 0.979_795_897_113_271_2);
 /// The bias changes sides about once in this many clearances.
 const WAVELENGTH: f64 = 14.0;
 /// Steps without progress, after which the attraction point drags the character along.
@@ -81,7 +87,9 @@ pub fn append_smooth(
     scratch: &mut Scratch,
     path: &mut Path,
 ) {
-    walk.find_legs(scratch);
+    if !walk.find_legs(scratch) {
+        return walk.append_taut(path);
+    }
     let (start, goal) = (walk.start(), walk.goal());
     // A chord of twice this, between two points that are clear, dips no more than the sag.
     let creep = (2.0 * walk.radius * walk.sag()).sqrt().max(walk.sag());
@@ -92,13 +100,14 @@ pub fn append_smooth(
     let mut attraction = Attraction::new(&walk, scratch);
     let spare_at_start = attraction.disc.depth(start).max(0.0);
     let mut guide = Guide { ahead: &scratch.guide, at: start };
+    let mut far_guide = Guide { ahead: &scratch.guide, at: start };
     let mut character = Character { position: start, heading: variation.heading, travelled: 0.0, phase: 0.0 };
     let mut idle_steps = 0;
     loop {
         let position = character.position;
         let sees_goal = |attraction: &Attraction| attraction.has_ended() || attraction.holds_goal();
         // A character that starts by a wall earns its margin as it walks.
-        let earned = 0.75 * spare_at_start + character.travelled / 2.0;
+        let earned = 0.75 * spare_at_start + character.travelled * WIDEST_COURSE.x / 2.0;
         let margin = |room: f64| (TURNING_MARGIN * room).max(least_margin.min(WIDEST_MARGIN * room)).min(earned);
         let advanced = !sees_goal(&attraction) && attraction.advance(position, margin);
         idle_steps = if advanced { 0 } else { idle_steps + 1 };
@@ -121,19 +130,35 @@ pub fn append_smooth(
             }
             let step = PathStep { position, heading, attraction: target, travelled: character.travelled };
             let pushed = Some(pull.perp_dot(force(&step))).filter(|aside| !aside.is_nan()).unwrap_or(0.0);
-            let (mut aside, urgency) = (lane + pushed, 1.0 + 2.0 * pushed.abs().min(MAX_ASIDE));
-            if variation.amount > 0.0 {
-                aside += variation.amount * MAX_ASIDE * bias(key, character.phase);
-            }
+            let (clearance, to_goal) = (disc.room + walk.radius, goal.distance(position));
+            let from_ends = character.travelled.min(to_goal) / clearance;
+            let noise =
+                if variation.amount > 0.0 { variation.amount * MAX_ASIDE * bias(key, character.phase) } else { 0.0 };
+            let mut aside = pushed + (lane + noise) * (from_ends / VARIATION_RUN).min(1.0);
+            let urgency = 1.0 + 2.0 * pushed.abs().min(MAX_ASIDE);
+
+            let direct = far_guide.lead(position, (2.0 * clearance).min(character.travelled + creep)) - position;
+            let directness = if homing { 0.0 } else { 1.0 - smoothstep(from_ends / DIRECT_RUN) };
+            let course = if directness > 0.0 {
+                pull.lerp(direct.normalize_or(pull), directness).normalize_or(pull)
+            } else {
+                pull
+            };
             if variation.shortcut > 0.0 {
                 let lead = guide.lead(position, (disc.room / 2.0).min(distance)) - position;
-                aside +=
-                    variation.shortcut * pull.perp_dot(lead) / pull.dot(lead).max(lead.length() / 4.0 + creep / 8.0);
+                let ahead = course.dot(lead).max(lead.length() / 4.0 + creep / 8.0);
+                aside += variation.shortcut * course.perp_dot(lead) / ahead;
             }
             let near_goal = if homing { (distance / (STRIDE * disc.room) - 1.0).clamp(0.0, 1.0) } else { 1.0 };
             let depth = if homing { disc.depth(position) } else { disc.room - distance }.max(disc.room * 1e-3);
-            let steering =
-                Steering { pull, distance, depth, urgency, aside: aside.clamp(-MAX_ASIDE, MAX_ASIDE) * near_goal };
+            let steering = Steering {
+                pull,
+                distance,
+                course,
+                depth,
+                urgency,
+                aside: aside.clamp(-MAX_ASIDE, MAX_ASIDE) * near_goal,
+            };
             stride = character.step(disc, steering, variation.turn_radius, homing || idle_steps > STEPS_PER_LAP);
             character.phase += stride / (WAVELENGTH * (disc.room + walk.radius));
         }
@@ -142,14 +167,21 @@ pub fn append_smooth(
     }
 }
 
+fn smoothstep(share: f64) -> f64 {
+    let share = share.min(1.0);
+    share * share * (3.0 - 2.0 * share)
+}
+
 #[derive(Clone, Copy)]
 struct Steering {
     /// A unit vector, towards a point at `distance`.
     pull: DVec2,
     distance: f64,
+    /// The direction that it would take if nothing pushed it aside.
+    course: DVec2,
     /// How far inside its disc the character is.
     depth: f64,
-    /// A force to the left of the pull.
+    /// A force to the left of the course.
     aside: f64,
     /// How many times faster than usual the heading settles.
     urgency: f64,
@@ -161,12 +193,15 @@ impl Character {
     fn step(
         &mut self,
         disc: Disc,
-        Steering { pull, distance, depth, urgency, aside }: Steering,
+        Steering { pull, distance, course, depth, urgency, aside }: Steering,
         turn_radius: f64,
         must_hit: bool,
     ) -> f64 {
         let fade = (depth / (TURNING_MARGIN * disc.room)).min(1.0);
-        let wanted = if aside == 0.0 { pull } else { (pull + pull.perp() * (aside * fade)).normalize() };
+        let mut wanted = if aside == 0.0 { course } else { (course + course.perp() * (aside * fade)).normalize() };
+        if wanted.dot(pull) < WIDEST_COURSE.x {
+            wanted = pull * WIDEST_COURSE.x + pull.perp() * WIDEST_COURSE.y.copysign(pull.perp_dot(wanted));
+        }
         let heading = self.heading.unwrap_or(wanted);
         let mut error =
             if heading.dot(wanted) >= 0.0 { heading.perp_dot(wanted) } else { heading.perp_dot(wanted).signum() };
@@ -183,7 +218,7 @@ impl Character {
             error = error.clamp(-curvature * inertia, curvature * inertia);
         }
         // On a straight, steps can be longer than the heading takes to settle.
-        let longest = (STRIDE * disc.room).min(inertia).max(if aside == 0.0 { 0.6 * distance * ahead } else { 0.0 });
+        let longest = (STRIDE * disc.room).min(inertia).max(if wanted == pull { 0.6 * distance * ahead } else { 0.0 });
         let longest = if heading.dot(self.position - disc.centre) > 0.0 { longest.min(0.7 * depth) } else { longest };
         let length = longest.min(MAX_TURN * inertia / error.abs());
         let heading = (heading + heading.perp() * (error * (length / inertia).min(1.0))).normalize();

@@ -1,14 +1,12 @@
 //! A stretch of a route between links, and the part of the axis that it follows.
 
+use cmm_map::AxisPoint;
 use cmm_map::internal::{Cell, HalfId};
-use cmm_map::{AxisPoint, CorridorMap, Location};
 use glam::DVec2;
 
 use super::Path;
 use crate::atlas::{Basis, NONE};
-use crate::error::QueryError;
 use crate::pulley::{Bend, step_for, trace};
-use crate::route::{Route, Router};
 
 #[derive(Clone, Copy)]
 pub struct Walk<'a> {
@@ -32,16 +30,6 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    /// The shortest way along the axis.
-    pub fn along_axis(map: &CorridorMap, ends: [Location; 2], radius: f64) -> Result<Self, QueryError> {
-        let (ordered, mut route) = (map.in_order(), Route::default());
-        let moved = |end: Location| if map.is_patched() { ordered.locate(end.point()) } else { Some(end) };
-        let (start, goal) = moved(ends[0]).zip(moved(ends[1])).ok_or(QueryError::Unreachable)?;
-        Router::new(ordered, 0.0).route(&start, &goal, radius, &mut route)?;
-        let halves = route.halves().map(|half| map.own_half(half)).collect();
-        Ok(Self { halves, span: [route.start_t, route.end_t], ..Self::default() })
-    }
-
     /// The part of a half that is travelled.
     #[inline]
     pub fn span_of(&self, leg: usize) -> [f64; 2] {
@@ -69,12 +57,6 @@ impl Walk<'_> {
 
     pub fn goal(&self) -> DVec2 {
         self.bends[self.bends.len() - 1].pulley.centre
-    }
-
-    /// The start and the goal, on the map.
-    pub fn ends(&self) -> [Option<Location>; 2] {
-        [0, self.bends.len() - 1]
-            .map(|end| self.basis.map.locate_near(self.bends[end].half, self.bends[end].pulley.centre))
     }
 
     /// A walkable point just outside a bend, and its layer.
@@ -123,30 +105,28 @@ impl Walk<'_> {
         }
     }
 
-    /// Fills in the guide, and the halves of the axis that it retracts to.
-    pub fn find_legs(&self, scratch: &mut Scratch) {
+    /// Fills in the guide, and the halves of the axis that it retracts to. Should rounding lose the guide
+    /// among cells of no size, there are only the halves of its bends, and the answer is false.
+    pub fn find_legs(&self, scratch: &mut Scratch) -> bool {
+        /// A direction that no level has, so that no line meets a node exactly.
+        const ASKEW: DVec2 = DVec2::new(0.5403, 0.8414);
+        const TRIES: usize = 8;
         scratch.guide.clear();
         trace(self.bends, DVec2::new(0.8, 0.6), |point| scratch.guide.push(point));
-        if self.retract(scratch).is_none() {
-            self.find_legs_by_search(scratch);
+        let nudges =
+            std::iter::successors(Some(ASKEW * self.basis.map.tolerance()), |nudge| Some(ASKEW.rotate(*nudge)));
+        let is_whole = nudges.take(TRIES).any(|nudge| self.retract(nudge, scratch).is_some());
+        if !is_whole {
+            scratch.halves.clear();
+            scratch.halves.extend(self.bends.iter().map(|bend| bend.half));
+            scratch.span = [0.0, 1.0];
         }
-    }
-
-    /// For when rounding has lost the guide among cells of no size.
-    #[cold]
-    fn find_legs_by_search(&self, scratch: &mut Scratch) {
-        if let [Some(start), Some(goal)] = self.ends()
-            && let Ok(found) = Scratch::along_axis(&self.basis.map, [start, goal], self.radius)
-        {
-            (scratch.halves, scratch.span) = (found.halves, found.span);
-        }
+        is_whole
     }
 
     /// Follows the guide through the convex quadrilaterals that tile the map.
-    fn retract(&self, scratch: &mut Scratch) -> Option<()> {
+    fn retract(&self, nudge: DVec2, scratch: &mut Scratch) -> Option<()> {
         let (map, axis) = (&self.basis.map, self.basis.map.axis());
-        // In a direction that no level has, so that no line meets a node exactly.
-        let nudge = DVec2::new(0.5403, 0.8414) * map.tolerance();
         let (start, goal) = (self.start() + nudge, self.goal() + nudge);
         let first = map.locate_near(self.bends[0].half, start)?.half();
         scratch.halves.clear();

@@ -8,6 +8,7 @@ use cmm_map::internal::{Axis, HalfId, NodeRole};
 use cmm_map::{CorridorMap, Location, Position};
 use serde::{Deserialize, Serialize};
 
+use crate::ends::check_way;
 use crate::error::QueryError;
 use search::Search;
 use seat::Seat;
@@ -119,13 +120,6 @@ impl Climb {
     fn seat(&self, map: &CorridorMap, anchor: Anchor) -> Seat {
         self.node.map_or_else(|| Seat::in_cell(map, anchor), |node| Seat::at_node(map, node))
     }
-}
-
-/// Says, without a search, whether a disc that fits at both ends can get from one to the other.
-pub fn check_way(map: &CorridorMap, start: &Location, goal: &Location, radius: f64) -> Result<(), QueryError> {
-    let [from, to] = [start, goal].map(|end| map.axis().cell(end.half()).wider_node());
-    let widest = map.regions().widest_between(from, to).ok_or(QueryError::Unreachable)?;
-    if widest < map.clearance_needed(radius) { Err(QueryError::TooWide { widest, radius }) } else { Ok(()) }
 }
 
 /// What a crowd adds to a search.

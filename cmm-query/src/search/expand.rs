@@ -1,195 +1,182 @@
-//! From one label to the next ones, and which of them are worth keeping.
+//! From one label to the next ones.
 
+use glam::DVec2;
+
+use super::estimate::Ellipse;
 use super::labels::Label;
-use super::stations::Exit;
-use super::tangents::{Tangents, Touch, from_point};
-use super::{GRAZE, Search};
-use crate::atlas::{Atlas, NONE};
+use super::tangents::{Touch, for_each_between, from_point};
+use super::{Context, GRAZE, Search};
+use crate::atlas::NONE;
+use crate::pulley::Pulley;
+use crate::terrain::Terrain;
 
-/// A way must be shorter than another by this share to count as better.
-const NOISE: f64 = 1e-7;
+/// With more stations in sight than it has places for, a label goes on only to the nearest two in
+/// each sector. A path to a further one then bends a little at those, until it is straightened.
+const SECTORS: usize = 64;
+
+/// A line to a station.
+#[derive(Clone, Copy)]
+pub struct Candidate {
+    place: u32,
+    sector: usize,
+    departure: f32,
+    length: f64,
+}
+
+/// The sectors are of equal steps round a square, so none is twice as wide as another.
+fn sector_of(heading: DVec2) -> usize {
+    let share = heading.y / heading.abs().element_sum().max(f64::MIN_POSITIVE);
+    let round = if heading.x < 0.0 { 3.0 - share } else { 1.0 + share };
+    (round * (SECTORS / 4) as f64) as usize % SECTORS
+}
 
 impl Search {
-    /// Whether only length counts, and only the best way. Then a node needs one label: of two ways
-    /// round an arc, the one that is shorter at the same angle serves every way on.
+    /// A label that is yet to be checked, at the end of a line that leaves another at an angle.
     #[inline]
-    fn is_plain(&self) -> bool {
-        self.terrain.is_none() && self.ways == 1
+    fn onward(&self, index: u32, departure: f32, length: f64, at: Touch) -> Label {
+        let here = &self.labels.list[index as usize];
+        let arc = self.bend * f64::from((departure - here.at.angle).max(0.0));
+        let cost = here.cost + self.least_rate * (arc + length);
+        Label { cost, at, parent: index, departure, link: NONE, earlier: NONE, is_clear: false, is_checked: false }
     }
 
-    #[inline]
-    fn potential(&self, label: &Label) -> f64 {
-        label.cost - self.girth.bend * f64::from(label.at.angle)
+    fn range_from(&self, point: DVec2, cost: f64) -> Ellipse {
+        self.range(point, cost, (self.goal_count == 1).then(|| self.stations.places[0].point()))
     }
 
-    #[inline]
-    pub(super) fn is_current(&mut self, index: u32) -> bool {
-        let at = self.labels.list[index as usize].at;
-        !(self.is_plain() || self.ways == 1 && at.corner == NONE) || self.labels.slot(at.node).label == index
-    }
-
-    #[inline]
-    fn is_beaten(&mut self, atlas: &Atlas, label: &Label) -> bool {
-        let slot = *self.labels.slot(label.at.node);
-        if self.is_plain() {
-            return slot.potential <= self.potential(label) + NOISE * label.cost;
-        }
-        let (mut next, mut better) = (slot.label, 0);
-        while let Some(&other) = self.labels.list.get(next as usize).filter(|_| better < self.ways) {
-            let most = label.cost * (1.0 + NOISE);
-            let is_better = other.at.angle <= label.at.angle + GRAZE
-                && other.cost <= most
-                && other.cost + self.cost_round(atlas, other.at, label.at.angle) <= most;
-            (next, better) = (other.earlier, better + u32::from(is_better));
-        }
-        better >= self.ways
-    }
-
-    /// The cost of following an arc from a touch to an angle.
-    fn cost_round(&mut self, atlas: &Atlas, from: Touch, angle: f32) -> f64 {
-        const LONGEST_CHORD: f32 = 0.3;
-        let sweep = (angle - from.angle).max(0.0);
-        let length = self.girth.bend * f64::from(sweep);
-        let (Some(terrain), Some(corner)) = (&mut self.terrain, atlas.corners.list.get(from.corner as usize)) else {
-            return length;
-        };
-        let chords = (sweep / LONGEST_CHORD).ceil().max(1.0);
-        let point = |chord: u32| {
-            Touch { angle: from.angle + (angle - from.angle) * chord as f32 / chords, ..from }.point(corner, self.girth)
-        };
-        let rates = (0..chords as u32).map(|chord| terrain.mean_rate([point(chord), point(chord + 1)]));
-        let rate = rates.sum::<f64>() / f64::from(chords);
-        if rate.is_finite() { rate * length } else { rate }
-    }
-
-    /// Finds out whether a label's last line is clear, and what it costs. Returns whether the label
-    /// is to be taken up now.
-    pub(super) fn check(&mut self, atlas: &Atlas, tangents: &Tangents, index: u32) -> bool {
-        let mut label = self.labels.list[index as usize];
-        if self.is_beaten(atlas, &label) {
-            return false;
-        }
-        let parent = self.labels.list[label.parent as usize];
-        let (from, to) = (self.pulley(atlas, parent.at), self.pulley(atlas, label.at));
-        let (heading, length) = from.tangent_to(to).unwrap_or_default();
-        let ends = [from.touch(heading), to.touch(heading)];
-        // A cast must start where the disc is known to fit.
-        let [start, end] = [(ends[0], self.half(atlas, parent.at)), (ends[1], self.half(atlas, label.at))];
-        let is_clear = match (parent.at.corner, label.at.corner) {
-            (NONE, _) => atlas.is_clear([start, end], self.girth.solid),
-            (_, NONE) => atlas.is_clear([end, start], self.girth.solid),
-            _ => true,
-        };
-        if !is_clear {
-            return false;
-        }
-        if let Some(terrain) = &mut self.terrain {
-            // The costs of lines and arcs must be taken between the same points, or a door could slip between them.
-            let joint = |at: Touch, end| {
-                atlas.corners.list.get(at.corner as usize).map_or(end, |corner| at.point(corner, self.girth))
-            };
-            let line = [joint(Touch { angle: label.departure, ..parent.at }, ends[0]), joint(label.at, ends[1])];
-            label.cost =
-                parent.cost + terrain.mean_rate(line) * length + self.cost_round(atlas, parent.at, label.departure);
-            if !label.cost.is_finite() || self.is_beaten(atlas, &label) {
-                return false;
-            }
-        }
-        self.labels.list[index as usize] = Label { is_checked: true, ..label };
-        self.labels.accept(index, self.potential(&label));
-        if self.terrain.is_some() {
-            self.labels.push(index, label.cost + self.estimate.of(tangents, label.at, to.centre));
-        }
-        self.terrain.is_none()
-    }
-
-    #[inline]
-    fn offer(&mut self, atlas: &Atlas, tangents: &Tangents, label: Label) {
-        if self.is_beaten(atlas, &label) {
-            return;
-        }
-        let estimate = label.cost + self.estimate.of(tangents, label.at, self.pulley(atlas, label.at).centre);
-        let index = self.labels.add(label);
-        if label.is_checked {
-            self.labels.accept(index, self.potential(&label));
-        }
-        self.labels.push(index, estimate);
-    }
-
-    pub(super) fn expand_corner(&mut self, atlas: &Atlas, tangents: &Tangents, index: u32) {
-        let here = self.labels.list[index as usize];
-        let (node, rate, bend) =
-            (here.at.node, self.terrain.as_ref().map_or(1.0, |terrain| terrain.least_rate()), self.girth.bend);
-        let is_taut = |departure: f32| departure >= here.at.angle - GRAZE;
-        let onward = |departure: f32, length: f64, at, is_checked| {
-            let cost = here.cost + rate * (bend * f64::from((departure - here.at.angle).max(0.0)) + length);
-            Label { cost, at, parent: index, departure, link: NONE, earlier: NONE, is_checked }
-        };
-        for line in tangents.after(atlas, here.at, &mut self.look) {
-            if self.twigs.admit(line.tree) {
-                self.offer(
-                    atlas,
-                    tangents,
-                    onward(line.departure, line.length.into(), line.to, self.terrain.is_none()),
-                );
-            }
-        }
-
-        let leave = |this: &mut Self, exit: Exit| {
-            if is_taut(exit.from.angle) {
-                this.offer(
-                    atlas,
-                    tangents,
-                    onward(exit.from.angle, exit.length, this.at_place(exit.station as usize), false),
-                );
-            }
-        };
-        let mut next = self.labels.slot(node).exit;
-        while let Some(&(exit, earlier)) = self.goal_exits.get(next as usize) {
-            leave(self, exit);
-            next = earlier;
-        }
-        if self.terrain.is_some() {
-            let exits = |node: u32| self.stations.exits.partition_point(|exit| exit.from.node < node);
-            (exits(node)..exits(node + 1)).for_each(|exit| leave(self, self.stations.exits[exit]));
-        }
-    }
-
-    pub(super) fn expand_place(&mut self, atlas: &Atlas, tangents: &Tangents, index: u32, place: usize) {
-        let (here, eye) = (self.labels.list[index as usize], self.places[place]);
-        let rate = self.terrain.as_ref().map_or(1.0, |terrain| terrain.least_rate());
-        let onward = |at, length: f64| Label {
-            cost: here.cost + rate * length,
-            at,
-            parent: index,
-            link: NONE,
-            is_checked: false,
-            ..here
-        };
-
+    pub(super) fn expand_corner(&mut self, cx: Context, index: u32) {
+        let (atlas, girth, here) = (cx.net.atlas, cx.net.girth, self.labels.list[index as usize]);
+        let corner = &atlas.corners.list[here.at.corner as usize];
+        let range = self.range_from(corner.point, here.cost);
         let mut look = std::mem::take(&mut self.look);
-        atlas.portals.look(&atlas.map, &atlas.corners, eye.point(), eye.half(), self.twigs, &mut look);
-        from_point(atlas, self.girth, eye.point(), &look, |touch, length| {
-            self.offer(atlas, tangents, onward(touch, length))
+        if let Some(tangents) = cx.tangents {
+            for line in tangents.after(atlas, here.at, &mut look) {
+                if self.twigs.admit(line.tree) {
+                    let label = self.onward(index, line.departure, line.length.into(), line.to);
+                    self.offer(cx, Label { is_clear: true, is_checked: cx.terrain.is_none(), ..label });
+                }
+            }
+        } else {
+            // A taut path goes on to one side of the heading that it came by.
+            let (heading, turn) = (here.at.heading(corner), super::turn_of(here.at.node));
+            let is_ahead = |feet: [DVec2; 2]| {
+                feet.iter().any(|&foot| {
+                    heading.perp_dot(foot - corner.point) * turn
+                        > -2.1 * girth.bend - 1e-3 * foot.distance(corner.point)
+                })
+            };
+            atlas.look(corner.point, corner.half, self.twigs, &mut look, |feet| is_ahead(feet) && range.meets(feet));
+            self.work += look.work();
+            for &other in &look.corners {
+                for_each_between(atlas, girth, [here.at.corner, other], here.at.node & 1, |line, _| {
+                    if line.from == here.at.node && line.departure >= here.at.angle - GRAZE {
+                        self.offer(cx, self.onward(index, line.departure, line.length.into(), line.to));
+                    }
+                });
+            }
+        }
+        self.look = look;
+
+        let mut next = self.labels.slot(here.at.node).exit;
+        while let Some(&exit) = self.exits.get(next as usize) {
+            if exit.from.angle >= here.at.angle - GRAZE {
+                self.offer(cx, self.onward(index, exit.from.angle, exit.length, self.at_place(exit.goal as usize)));
+            }
+            next = exit.earlier;
+        }
+        if let Some(terrain) = cx.terrain {
+            self.offer_stations(cx, terrain, index, range);
+        }
+    }
+
+    pub(super) fn expand_place(&mut self, cx: Context, index: u32, place: usize) {
+        let (atlas, here, eye) = (cx.net.atlas, self.labels.list[index as usize], self.stations.places[place]);
+        let range = self.range_from(eye.point(), here.cost);
+        let mut look = std::mem::take(&mut self.look);
+        atlas.look(eye.point(), eye.half(), self.twigs, &mut look, |feet| range.meets(feet));
+        self.work += look.work();
+        from_point(atlas, cx.net.girth, eye.point(), &look, |touch, length| {
+            self.offer(cx, self.onward(index, 0.0, length, touch))
         });
         self.look = look;
-        // `begin` has tried the straight line to a single goal.
-        let others = if self.is_plain() && self.places.len() == 2 { 0 } else { self.places.len() - 1 };
-        for other in (0..others).filter(|&other| other != place) {
-            self.offer(atlas, tangents, onward(self.at_place(other), self.places[other].point().distance(eye.point())));
+        for goal in 0..self.goal_count {
+            let length = self.stations.places[goal].point().distance(eye.point());
+            self.offer(cx, self.onward(index, 0.0, length, self.at_place(goal)));
         }
+        let Some(terrain) = cx.terrain else { return };
+        self.offer_stations(cx, terrain, index, range);
 
-        let hop =
-            self.stations.hops.binary_search_by_key(&(place as u32), |hop| hop.from).map(|hop| self.stations.hops[hop]);
-        if let Some((terrain, hop)) = self.terrain.as_ref().zip(hop.ok()) {
-            let cost = here.cost + terrain.cost_of_link(hop.link);
-            if cost.is_finite() {
-                self.offer(
-                    atlas,
-                    tangents,
-                    Label { cost, link: hop.link, is_checked: true, ..onward(self.at_place(hop.to as usize), 0.0) },
-                );
+        let edge = self.stations.links[place];
+        let is_allowed =
+            edge != NONE && (!atlas.map.links()[edge as usize / 2].is_one_way || (edge & 1 == 1) == self.backwards);
+        if let Some(far_end) = is_allowed.then(|| self.stations.at_link(cx.net, edge ^ 1)).flatten() {
+            self.labels.make_room(self.node_count as usize + self.stations.places.len());
+            let cost = here.cost + terrain.rules.cost_of_link(atlas, edge / 2);
+            let label = self.onward(index, 0.0, 0.0, self.at_place(far_end as usize));
+            self.offer(cx, Label { cost, link: edge / 2, is_clear: true, is_checked: true, ..label });
+        }
+    }
+
+    fn offer_stations(&mut self, cx: Context, terrain: Terrain, index: u32, range: Ellipse) {
+        let (atlas, here) = (cx.net.atlas, self.labels.list[index as usize]);
+        let (pulley, mut candidates) = (self.pulley(atlas, here.at), std::mem::take(&mut self.candidates));
+        self.rooms.look(cx.net.graph, atlas, pulley.centre, self.half(atlas, here.at), |feet| range.meets(feet));
+        candidates.clear();
+        for &room in &self.rooms.rooms {
+            let blank = |&place: &u32| Candidate { place, sector: 0, departure: 0.0, length: 0.0 };
+            candidates.extend(self.stations.in_room(cx.net, terrain, room).iter().map(blank));
+        }
+        self.labels.make_room(self.node_count as usize + self.stations.places.len());
+        self.work += (4 * self.rooms.rooms.len() + candidates.len() / 2) as u64;
+        candidates.retain_mut(|candidate| {
+            let (point, slot) = (
+                self.stations.places[candidate.place as usize].point(),
+                self.labels.slot(self.node_count + candidate.place),
+            );
+            let is_new = std::mem::replace(&mut slot.seen_from, index) != index
+                && self.node_count + candidate.place != here.at.node;
+            if !is_new || point.distance(range.foci[0]) + point.distance(range.foci[1]) > range.length {
+                return false;
+            }
+            let (heading, length) = pulley.tangent_to(Pulley::point(point)).unwrap_or_default();
+            (candidate.sector, candidate.length) = (sector_of(heading), length);
+            here.at.corner == NONE || {
+                let touch = Touch::new(atlas, cx.net.girth, here.at.corner, here.at.node & 1, heading);
+                let taut = touch.filter(|touch| touch.node == here.at.node && touch.angle >= here.at.angle - GRAZE);
+                taut.map(|touch| candidate.departure = touch.angle).is_some()
+            }
+        });
+        let is_thinned = candidates.len() > 2 * SECTORS;
+        if is_thinned {
+            self.keep_nearest(cx, terrain, here.at, &mut candidates);
+        }
+        for candidate in &candidates {
+            let label =
+                self.onward(index, candidate.departure, candidate.length, self.at_place(candidate.place as usize));
+            self.offer(cx, Label { is_clear: is_thinned, ..label });
+        }
+        self.candidates = candidates;
+    }
+
+    /// Keeps the nearest two in each sector that can be walked to.
+    fn keep_nearest(&mut self, cx: Context, terrain: Terrain, from: Touch, candidates: &mut Vec<Candidate>) {
+        let (mut nearest, pulley) = ([[None::<Candidate>; 2]; SECTORS], self.pulley(cx.net.atlas, from));
+        // Trying the near ones first spares most of the others a check.
+        let middle = candidates.len() / 8;
+        candidates.select_nth_unstable_by(middle, |a, b| a.length.total_cmp(&b.length));
+        candidates[..middle].sort_unstable_by(|a, b| a.length.total_cmp(&b.length));
+        for candidate in candidates.drain(..) {
+            let (kept, at) = (&mut nearest[candidate.sector], self.at_place(candidate.place as usize));
+            let is_nearer = |other: Option<Candidate>| other.is_none_or(|other| candidate.length < other.length);
+            if !is_nearer(kept[1]) || !self.is_line_clear(cx, from, at) {
+                continue;
+            }
+            let point = self.place(at).point();
+            let (heading, _) = pulley.tangent_to(Pulley::point(point)).unwrap_or_default();
+            if !terrain.has_barriers() || terrain.mean_rate([pulley.touch(heading), point]).is_finite() {
+                *kept = if is_nearer(kept[0]) { [Some(candidate), kept[0]] } else { [kept[0], Some(candidate)] };
             }
         }
+        candidates.extend(nearest.into_iter().flatten().flatten());
     }
 }

@@ -21,7 +21,9 @@ pub struct Label {
     pub link: u32,
     /// The label that was accepted at this node before it.
     pub earlier: u32,
-    /// Its last line is known to be clear, and its cost is known.
+    /// Its last line is known to be clear.
+    pub is_clear: bool,
+    /// Its cost is known too.
     pub is_checked: bool,
 }
 
@@ -36,6 +38,12 @@ pub struct Slot {
     pub exit: u32,
     /// That label's cost, carried round the arc to angle 0.
     pub potential: f64,
+    /// What the gates say is still to come. Not a number until it is asked for.
+    pub bound: f32,
+    /// The rate of the ground round a corner. Not a number until it is asked for, and negative if it varies.
+    pub rate: f32,
+    /// The last label that has had it in sight.
+    pub seen_from: u32,
 }
 
 #[derive(Default)]
@@ -47,7 +55,15 @@ pub struct Labels {
     open: BinaryHeap<Reverse<u64>>,
 }
 
-const FRESH: Slot = Slot { search: 0, label: NONE, exit: NONE, potential: f64::INFINITY };
+const FRESH: Slot = Slot {
+    search: 0,
+    label: NONE,
+    exit: NONE,
+    potential: f64::INFINITY,
+    bound: f32::NAN,
+    rate: f32::NAN,
+    seen_from: NONE,
+};
 
 impl Labels {
     pub fn reset(&mut self, slot_count: usize) {
@@ -55,9 +71,13 @@ impl Labels {
             *self = Self::default();
         }
         self.search += 1;
-        lengthen(&mut self.slots, slot_count, FRESH);
+        self.make_room(slot_count);
         self.list.clear();
         self.open.clear();
+    }
+
+    pub fn make_room(&mut self, slot_count: usize) {
+        lengthen(&mut self.slots, slot_count, FRESH);
     }
 
     #[inline]

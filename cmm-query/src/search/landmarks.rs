@@ -182,7 +182,7 @@ fn probes_of(atlas: &Atlas, girth: Girth, index: u32, lines: &[Tangent], look: &
     let probe = |touch: Touch| {
         let place = map.locate_near(corner.half, touch.point(corner, girth))?;
         let region = map.regions().region(map.axis().cell(place.half()).wider_node(), girth.solid);
-        atlas.portals.look(map, &atlas.corners, place.point(), place.half(), Twigs::All, look);
+        atlas.look(place.point(), place.half(), Twigs::All, look, |_| true);
         let mut arrivals = Vec::new();
         from_point(atlas, girth, place.point(), look, |other, length| {
             let end = other.point(&atlas.corners.list[other.corner as usize], girth);

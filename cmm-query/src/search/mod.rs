@@ -1,47 +1,69 @@
-//! A* over taut lines: from the start, round corners and through stations, to the goals.
+//! The exact search: A* over taut lines, from the start, round corners and through stations, to the goals.
 //!
-//! Lines between corners come from a table and are known to be clear. Lines to and from a point are
-//! only likely to be, and each is checked when its turn comes, which for most is never.
+//! Lines from a table are known to be clear. Any other is only likely to be, and is checked when
+//! its turn comes, which for most is never.
 
 mod estimate;
 mod expand;
 mod labels;
 mod landmarks;
+mod offers;
+mod relax;
 mod repair;
 mod stations;
+mod tables;
 mod tangents;
-
-use std::sync::Arc;
 
 use cmm_map::Location;
 use cmm_map::internal::HalfId;
 use glam::DVec2;
 
-use crate::atlas::{Atlas, Girth, Look, NONE, Twigs};
+use crate::atlas::{Atlas, Look, NONE, Twigs};
+use crate::budget::Budget;
+use crate::gates::{GoalBounds, Network, RoomId, RoomsInSight};
 use crate::pulley::{Bend, Pulley};
-use crate::rules::{Rules, Terrain};
-use estimate::Estimate;
+use crate::stations::Sampling;
+use crate::terrain::Terrain;
+use estimate::{Ellipse, Estimate};
 use labels::{Label, Labels};
-use stations::{Exit, Purpose, Stations};
-pub use tangents::Tangents;
+pub use relax::Relaxation;
+use stations::Stations;
+pub use tables::Tables;
+use tangents::Tangents;
 use tangents::{Touch, from_point, turn_of};
 
 /// In radians. A path that only grazes a corner may seem to turn this far the wrong way.
 const GRAZE: f32 = 3e-4;
+
+/// What a search reads. It must be the same from its beginning to its end.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub net: Network<'a>,
+    /// Without a table, each corner's lines are found anew.
+    pub tangents: Option<&'a Tangents>,
+    /// `None` if length is all that counts.
+    pub terrain: Option<Terrain<'a>>,
+}
 
 /// What a search is for.
 #[derive(Clone, Copy)]
 pub struct Task<'a> {
     pub start: Location,
     pub goals: &'a [Location],
-    /// `None` if length is all that counts.
-    pub rules: Option<&'a Arc<Rules>>,
     /// The estimate is multiplied by this. A way that is found is within this factor of the best.
-    pub haste: f64,
+    pub weight: f64,
+    /// Ways that cost this much are of no use.
+    pub limit: f64,
     /// How many ways to each place are worth following.
     pub ways: u32,
     /// Links are taken against their direction.
     pub backwards: bool,
+    /// The least cost of a unit of ground, and of a unit of distance by ground or link.
+    pub least_rate: f64,
+    pub least_rate_with_links: f64,
+    pub sampling: Sampling,
+    /// The gates' bounds for the goal, what makes them bounds on the true cost, and the rooms round the goal.
+    pub gate_bounds: Option<(&'a GoalBounds, f64, &'a [RoomId])>,
 }
 
 pub enum Progress {
@@ -51,46 +73,55 @@ pub enum Progress {
     Paused,
 }
 
+/// A line from a node to a goal. It may be blocked.
+#[derive(Clone, Copy)]
+struct Exit {
+    from: Touch,
+    goal: u32,
+    length: f64,
+    /// The one that was listed at its node before it.
+    earlier: u32,
+}
+
 /// One search, and the memory that the next one reuses.
 #[derive(Default)]
 pub struct Search {
-    girth: Girth,
     /// The nodes of the corners come first, and then one for each place.
     node_count: u32,
-    terrain: Option<Terrain>,
+    goal_count: usize,
+    bend: f64,
+    weight: f64,
+    limit: f64,
     ways: u32,
+    backwards: bool,
+    least_rate: f64,
+    least_rate_with_links: f64,
     twigs: Twigs,
     estimate: Estimate,
-    /// Those of the last search that had rules.
     stations: Stations,
-    /// The stations in use, then the goals, then the start.
-    places: Vec<Location>,
-    first_goal: usize,
-    /// Each with the one that was listed at its node before it.
-    goal_exits: Vec<(Exit, u32)>,
+    exits: Vec<Exit>,
     labels: Labels,
     pub look: Look,
+    rooms: RoomsInSight,
+    candidates: Vec<expand::Candidate>,
+    /// Since the last step.
+    work: u64,
 }
 
 impl Search {
-    /// Lets go of all that it has from an atlas.
-    pub fn forget_map(&mut self) {
-        (self.terrain, self.stations) = (None, Stations::default());
-    }
-
     fn at_place(&self, place: usize) -> Touch {
         Touch { corner: NONE, node: self.node_count + place as u32, angle: 0.0 }
     }
 
     #[inline]
     fn place(&self, at: Touch) -> &Location {
-        &self.places[(at.node - self.node_count) as usize]
+        &self.stations.places[(at.node - self.node_count) as usize]
     }
 
     #[inline]
     fn pulley(&self, atlas: &Atlas, at: Touch) -> Pulley {
         match atlas.corners.list.get(at.corner as usize) {
-            Some(corner) => Pulley { centre: corner.point, radius: self.girth.bend * turn_of(at.node) },
+            Some(corner) => Pulley { centre: corner.point, radius: self.bend * turn_of(at.node) },
             None => Pulley::point(self.place(at).point()),
         }
     }
@@ -100,77 +131,71 @@ impl Search {
         atlas.corners.list.get(at.corner as usize).map_or_else(|| self.place(at).half(), |corner| corner.half)
     }
 
-    pub fn begin(&mut self, atlas: &Atlas, tangents: &Tangents, task: Task) {
-        (self.girth, self.ways, self.node_count) = (tangents.girth, task.ways, 2 * atlas.corners.arc_count() as u32);
-        self.places.clear();
-        self.terrain = task.rules.map(|rules| Terrain::new(atlas, rules));
-        if let Some(rules) = task.rules {
-            let purpose = Purpose::new(self.girth, rules, task.backwards);
-            if self.stations.purpose != Some(purpose) {
-                self.stations = Stations::new(atlas, rules, purpose, &mut self.look);
-            }
-            self.places.extend(&self.stations.places);
-        }
-        self.first_goal = self.places.len();
-        self.places.extend(task.goals.iter().chain([&task.start]));
-        self.labels.reset(self.node_count as usize + self.places.len());
+    /// Where a path can go that has cost so much up to a point, and is to end at `end`, or at any goal.
+    fn range(&self, from: DVec2, cost: f64, end: Option<DVec2>) -> Ellipse {
+        // The lines of a path are up to a radius from those between its corners.
+        let length = (self.limit - cost) / self.least_rate_with_links + 6.0 * self.bend;
+        end.map_or(Ellipse { foci: [from; 2], length: 2.0 * length }, |end| Ellipse { foci: [from, end], length })
+    }
 
-        self.twigs = match (task.goals, task.rules) {
+    pub fn begin(&mut self, cx: Context, task: Task) {
+        let Network { atlas, girth, .. } = cx.net;
+        (self.node_count, self.goal_count) = (2 * atlas.corners.arc_count() as u32, task.goals.len());
+        (self.bend, self.weight, self.limit) = (girth.bend, task.weight, task.limit);
+        (self.ways, self.backwards) = (task.ways, task.backwards);
+        (self.least_rate, self.least_rate_with_links) = (task.least_rate, task.least_rate_with_links);
+        self.stations.reset(task.goals.iter().copied().chain([task.start]), cx.terrain, girth, task.sampling);
+        self.labels.reset(self.node_count as usize + self.stations.places.len());
+        self.twigs = match (task.goals, cx.terrain) {
             ([goal], None) => Twigs::Only([goal, &task.start].map(|end| atlas.trees.of_cell(end.half().cell()))),
             _ => Twigs::All,
         };
-        self.estimate.reset(&task, self.terrain.as_ref(), &self.stations);
-        self.goal_exits.clear();
-        // In the open, that is all.
-        let is_direct = matches!((task.goals, task.rules, task.ways), ([goal], None, 1)
-            if atlas.is_clear([&task.start, goal].map(|end| (end.point(), end.half())), self.girth.solid));
+        self.estimate.reset(cx, &task);
+        self.exits.clear();
+        let at = self.at_place(self.goal_count);
         let root = Label {
             cost: 0.0,
-            at: self.at_place(self.places.len() - 1),
+            at,
             parent: NONE,
             departure: 0.0,
             link: NONE,
             earlier: NONE,
+            is_clear: true,
             is_checked: true,
         };
-        let mut first = self.labels.add(root);
-        if is_direct {
-            let cost = task.start.point().distance(task.goals[0].point());
-            first = self.labels.add(Label { cost, at: self.at_place(0), parent: first, ..root });
-        }
+        let first = self.labels.add(root);
         self.labels.accept(first, 0.0);
         self.labels.push(first, 0.0);
-        for (goal, station) in task.goals.iter().zip(self.first_goal as u32..).filter(|_| !is_direct) {
-            atlas.portals.look(&atlas.map, &atlas.corners, goal.point(), goal.half(), self.twigs, &mut self.look);
-            from_point(atlas, self.girth, goal.point(), &self.look, |touch, length| {
-                let exit = Exit { from: touch.reversed(), station, length };
-                let earlier =
-                    std::mem::replace(&mut self.labels.slot(exit.from.node).exit, self.goal_exits.len() as u32);
-                self.goal_exits.push((exit, earlier));
-                self.estimate.add_exit(tangents, exit.from, length);
+        for (place, goal) in task.goals.iter().zip(0..) {
+            let range = self.range(place.point(), 0.0, Some(task.start.point()));
+            atlas.look(place.point(), place.half(), self.twigs, &mut self.look, |feet| range.meets(feet));
+            self.work += self.look.work();
+            from_point(atlas, girth, place.point(), &self.look, |touch, length| {
+                let from = touch.reversed();
+                let earlier = std::mem::replace(&mut self.labels.slot(from.node).exit, self.exits.len() as u32);
+                self.exits.push(Exit { from, goal, length, earlier });
+                self.estimate.add_exit(cx.tangents, from, length);
             });
         }
     }
 
-    /// Goes on until a goal is reached or the budget, in labels taken up, is spent.
-    pub fn run(&mut self, atlas: &Atlas, tangents: &Tangents, budget: &mut u64) -> Progress {
-        while let Some(left) = budget.checked_sub(1) {
-            *budget = left;
+    /// Goes on until a goal is reached or the budget is spent.
+    pub fn run(&mut self, cx: Context, budget: &mut Budget) -> Progress {
+        while !budget.is_spent() {
             let Some(index) = self.labels.pop() else { return Progress::Exhausted };
             let label = self.labels.list[index as usize];
-            let is_current = if label.is_checked { self.is_current(index) } else { self.check(atlas, tangents, index) };
-            if !is_current {
-                continue;
+            let is_current = if label.is_checked { self.is_current(cx, index) } else { self.check(cx, index) };
+            let place = label.at.node.checked_sub(self.node_count).map(|place| place as usize);
+            let goal = place.filter(|&place| is_current && place < self.goal_count);
+            match place {
+                _ if !is_current || goal.is_some() => {}
+                Some(place) => self.expand_place(cx, index, place),
+                None => self.expand_corner(cx, index),
             }
-            if label.at.corner != NONE {
-                self.expand_corner(atlas, tangents, index);
-                continue;
+            budget.take_step(1 + std::mem::take(&mut self.work) + std::mem::take(&mut self.stations.work) as u64);
+            if let Some(goal) = goal {
+                return Progress::Reached(goal, index);
             }
-            let place = (label.at.node - self.node_count) as usize;
-            if (self.first_goal..self.places.len() - 1).contains(&place) {
-                return Progress::Reached(place - self.first_goal, index);
-            }
-            self.expand_place(atlas, tangents, index, place);
         }
         Progress::Paused
     }

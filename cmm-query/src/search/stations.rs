@@ -1,124 +1,145 @@
-//! Points other than corners at which a path may turn: where its cost changes, and at links.
+//! The stations and links of one search. They are made room by room, as it comes in sight of them.
+
+use std::ops::Range;
 
 use cmm_map::Location;
+use cmm_map::internal::NONE;
 use glam::DVec2;
+use rustc_hash::FxHashMap;
 
-use super::tangents::{Touch, from_point};
-use crate::atlas::{Atlas, Girth, Look, Twigs};
-use crate::rules::Rules;
-use crate::space::nearest_fit;
+use crate::atlas::Girth;
+use crate::ends::link_end;
+use crate::gates::{Network, RoomId};
+use crate::stations::{Sampling, beside_border, beside_door, hair};
+use crate::terrain::Terrain;
 
-/// A line from a node to a station. It may be blocked.
-#[derive(Clone, Copy)]
-pub struct Exit {
-    pub from: Touch,
-    pub station: u32,
-    pub length: f64,
-}
-
-/// An off-map link in one direction, between two stations.
-#[derive(Clone, Copy)]
-pub struct Hop {
-    pub from: u32,
-    pub to: u32,
-    pub link: u32,
-}
-
-/// What the stations depend on.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Purpose {
-    girth: Girth,
-    has_costs: bool,
-    influence: u64,
-    backwards: bool,
-}
-
-impl Purpose {
-    pub fn new(girth: Girth, rules: &Rules, backwards: bool) -> Self {
-        Self {
-            girth,
-            has_costs: !rules.costs.is_empty(),
-            influence: rules.influence.as_ref().map_or(0, |entry| entry.0.identity()),
-            backwards,
-        }
-    }
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Feature {
+    Border(usize),
+    Door(usize),
+    /// By the edge that stands for it.
+    Link(u32),
 }
 
 #[derive(Default)]
 pub struct Stations {
-    pub purpose: Option<Purpose>,
+    /// The search's goals, then its start, then the stations.
     pub places: Vec<Location>,
-    /// Sorted by node.
-    pub exits: Vec<Exit>,
-    /// Sorted by the station that they leave.
-    pub hops: Vec<Hop>,
+    /// For each place, the edge of the link that starts there, if any.
+    pub links: Vec<u32>,
+    pub sampling: Sampling,
+    by_feature: FxHashMap<Feature, Range<u32>>,
+    /// Ranges of `listed`.
+    by_room: FxHashMap<RoomId, Range<usize>>,
+    listed: Vec<u32>,
+    /// Those of the last influence map, by its identity, and their range among the places.
+    waypoints: (u64, Vec<DVec2>),
+    waypoint_places: Range<u32>,
+    features: Vec<Feature>,
+    points: Vec<DVec2>,
+    pub work: usize,
 }
 
 impl Stations {
-    pub fn new(atlas: &Atlas, rules: &Rules, purpose: Purpose, look: &mut Look) -> Self {
-        let (map, girth) = (&atlas.map, purpose.girth);
-        let mut stations = Self { purpose: Some(purpose), ..Self::default() };
-        for (link, index) in map.links().iter().zip(0..) {
-            // A ladder stands against its wall, so its ends are moved out to where the disc fits.
-            let [Some(from), Some(to)] =
-                link.positions().map(|end| nearest_fit(map, end, girth.needed, 2.0 * girth.needed, None))
-            else {
-                continue;
+    pub fn reset(
+        &mut self,
+        ends: impl Iterator<Item = Location>,
+        terrain: Option<Terrain>,
+        girth: Girth,
+        sampling: Sampling,
+    ) {
+        self.places.clear();
+        self.places.extend(ends);
+        self.links.clear();
+        self.links.resize(self.places.len(), NONE);
+        self.by_feature.clear();
+        self.by_room.clear();
+        self.listed.clear();
+        (self.sampling, self.waypoint_places) = (sampling, 0..0);
+        if let Some((terrain, (influence, _))) =
+            terrain.and_then(|terrain| Some(terrain).zip(terrain.rules.influence.as_ref()))
+        {
+            if self.waypoints.0 != influence.identity() || self.waypoints.1.is_empty() {
+                self.waypoints = (influence.identity(), influence.waypoints());
+            }
+            self.points.clone_from(&self.waypoints.1);
+            self.waypoint_places = self.add_points(terrain, girth);
+        }
+    }
+
+    /// The place at which a link's edge starts, if the disc fits near there.
+    pub fn at_link(&mut self, net: Network, edge: u32) -> Option<u32> {
+        let Self { by_feature, places, links, .. } = self;
+        let own = by_feature.entry(Feature::Link(edge)).or_insert_with(|| {
+            let first = places.len() as u32;
+            places.extend(link_end(&net.atlas.map, edge, net.girth));
+            links.resize(places.len(), edge);
+            first..places.len() as u32
+        });
+        own.clone().next()
+    }
+
+    /// Those in the box round a room.
+    pub fn in_room(&mut self, net: Network, terrain: Terrain, room: RoomId) -> &[u32] {
+        if !self.by_room.contains_key(&room) {
+            let first = self.listed.len();
+            self.list_room(net, terrain, room);
+            self.by_room.insert(room, first..self.listed.len());
+        }
+        &self.listed[self.by_room[&room].clone()]
+    }
+
+    fn list_room(&mut self, net: Network, terrain: Terrain, room: RoomId) {
+        let (features, map) = (&net.atlas.features, &net.atlas.map);
+        // A link is taken from where the disc fits, which may be in the next room.
+        let [min, max] = net.graph.bounds_of(net.atlas, room, &mut self.work);
+        let bounds @ [min, max] = [min - 2.0 * net.girth.needed, max + 2.0 * net.girth.needed];
+        self.features.clear();
+        if terrain.has_area_costs() {
+            features.border_tree.near(bounds, |border| self.features.push(Feature::Border(border)));
+        }
+        features.doors.near(bounds, |door| {
+            self.features.extend((!terrain.rules.is_open(net.atlas, door)).then_some(Feature::Door(door)))
+        });
+        features.link_ends.near(bounds, |edge| self.features.push(Feature::Link(edge as u32)));
+        let list = |this: &mut Self, places: Range<u32>| {
+            let is_inside = |&place: &u32| {
+                this.places[place as usize].point().clamp(min, max) == this.places[place as usize].point()
             };
-            let first = stations.places.len() as u32;
-            stations.places.extend([from, to]);
-            let allowed = [!link.is_one_way || !purpose.backwards, !link.is_one_way || purpose.backwards];
-            stations.hops.extend((0..2).filter(|&way| allowed[way as usize]).map(|way| Hop {
-                from: first + way,
-                to: first + 1 - way,
-                link: index,
-            }));
+            this.listed.extend(places.filter(is_inside));
+        };
+        list(self, self.waypoint_places.clone());
+        for index in 0..self.features.len() {
+            let feature = self.features[index];
+            if !self.by_feature.contains_key(&feature) {
+                self.points.clear();
+                match feature {
+                    Feature::Border(border) => {
+                        beside_border(terrain, &features.borders[border], self.sampling, &mut self.points)
+                    }
+                    Feature::Door(door) => {
+                        beside_door(map.doors()[door].ends, net.girth, hair(terrain), &mut self.points)
+                    }
+                    Feature::Link(edge) => drop(self.at_link(net, edge)),
+                }
+                let places = self.add_points(terrain, net.girth);
+                self.by_feature.entry(feature).or_insert(places);
+            }
+            list(self, self.by_feature[&feature].clone());
         }
-
-        let hair = 1000.0 * map.tolerance();
-        let mut points = Vec::new();
-        for [a, b] in map.doors().iter().map(|door| door.ends) {
-            points.extend(
-                [-1.0, 1.0]
-                    .map(|side| a.midpoint(b) + (b - a).perp().normalize_or_zero() * (side * (girth.bend + hair))),
-            );
-        }
-        for ring in map.areas().iter().filter(|_| purpose.has_costs).flat_map(|area| &area.rings) {
-            beside_ring(ring, hair, &mut points);
-        }
-        points.extend(rules.influence.iter().flat_map(|entry| entry.0.waypoints()));
-        let places = points.into_iter().flat_map(|point| map.locate_on_each_floor(point));
-        stations.places.extend(places.filter(|place| place.clearance() >= girth.needed));
-
-        for (place, station) in stations.places.iter().zip(0..) {
-            atlas.portals.look(map, &atlas.corners, place.point(), place.half(), Twigs::All, look);
-            from_point(atlas, girth, place.point(), look, |touch, length| {
-                stations.exits.push(Exit { from: touch.reversed(), station, length })
-            });
-        }
-        stations.exits.sort_by_key(|exit| exit.from.node);
-        stations
     }
-}
 
-/// Points just inside and just outside a ring, at its corners and spread along its edges.
-fn beside_ring(ring: &[DVec2], hair: f64, points: &mut Vec<DVec2>) {
-    const SAMPLES: f64 = 24.0;
-    let mut ring = ring.to_vec();
-    ring.dedup();
-    if ring.first() == ring.last() {
-        ring.pop();
-    }
-    let edge = |index: usize| ring[(index + 1) % ring.len()] - ring[index % ring.len()];
-    let spacing = (0..ring.len()).map(|index| edge(index).length()).sum::<f64>() / SAMPLES;
-    for (index, &corner) in ring.iter().enumerate() {
-        let [before, after] = [index + ring.len() - 1, index].map(|index| edge(index).perp().normalize_or_zero());
-        let pieces = (edge(index).length() / spacing).ceil();
-        for piece in 0..pieces as u32 {
-            let aside = if piece == 0 { (before + after).normalize_or(after) } else { after };
-            points.extend(
-                [-hair, hair].map(|offset| corner + edge(index) * (f64::from(piece) / pieces) + aside * offset),
-            );
+    fn add_points(&mut self, terrain: Terrain, girth: Girth) -> Range<u32> {
+        let (map, first) = (&terrain.basis.map, self.places.len() as u32);
+        let fits = |place: &Location| place.clearance() >= girth.needed;
+        for &point in &self.points {
+            match map.floors() {
+                None => self.places.extend(map.locate(point).filter(fits)),
+                Some(_) => self.places.extend(map.locate_on_each_floor(point).filter(fits)),
+            }
         }
+        self.work += 16 * self.points.len();
+        self.links.resize(self.places.len(), NONE);
+        first..self.places.len() as u32
     }
 }

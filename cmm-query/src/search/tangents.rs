@@ -5,7 +5,7 @@
 
 use std::sync::OnceLock;
 
-use cmm_map::internal::lengthen;
+use cmm_map::internal::{HalfId, lengthen};
 use glam::DVec2;
 use rayon::prelude::*;
 
@@ -31,7 +31,7 @@ pub fn turn_of(node: u32) -> f64 {
 impl Touch {
     /// Where a line with this heading touches a corner on one side, if the corner's walls let it.
     #[inline]
-    fn new(atlas: &Atlas, girth: Girth, index: u32, side: u32, heading: DVec2) -> Option<Self> {
+    pub fn new(atlas: &Atlas, girth: Girth, index: u32, side: u32, heading: DVec2) -> Option<Self> {
         let corner = &atlas.corners.list[index as usize];
         let cosine = corner.normal.perp_dot(heading) * turn_of(side);
         (cosine >= corner.least_cosine).then(|| {
@@ -47,9 +47,17 @@ impl Touch {
         Self { node: self.node ^ 1, angle: -self.angle, ..self }
     }
 
-    pub fn point(self, corner: &Corner, girth: Girth) -> DVec2 {
+    fn normal(self, corner: &Corner) -> DVec2 {
         let (sin, cos) = libm::sincos(f64::from(self.angle) * turn_of(self.node));
-        corner.point + corner.normal.rotate(DVec2::new(cos, sin)) * girth.bend
+        corner.normal.rotate(DVec2::new(cos, sin))
+    }
+
+    pub fn point(self, corner: &Corner, girth: Girth) -> DVec2 {
+        corner.point + self.normal(corner) * girth.bend
+    }
+
+    pub fn heading(self, corner: &Corner) -> DVec2 {
+        self.normal(corner).perp() * turn_of(self.node)
     }
 }
 
@@ -168,7 +176,7 @@ pub(super) fn find(atlas: &Atlas, girth: Girth, index: u32, look: &mut Look) -> 
     let (own, mut found) = (&atlas.corners.list[index as usize], Vec::new());
     if own.is_live() {
         // The line between two corners lies in the band that the disc sweeps, so they see each other.
-        atlas.portals.look(&atlas.map, &atlas.corners, own.point, own.half, Twigs::All, look);
+        atlas.look(own.point, own.half, Twigs::All, look, |_| true);
         look.corners.iter().for_each(|&other| add_between(atlas, girth, [index, other], |_| true, &mut found));
     }
     in_order(found)
@@ -183,33 +191,67 @@ pub(super) fn add_between(
     is_wanted: impl Fn([DVec2; 2]) -> bool,
     found: &mut Vec<Tangent>,
 ) {
+    let halves = indices.map(|index| atlas.corners.list[index as usize].half);
+    for side in 0..2 {
+        for_each_between(atlas, girth, indices, side, |line, [start, end]| {
+            let is_clear =
+                is_wanted([start, end]) && is_tangent_clear(atlas, girth, [(start, halves[0]), (end, halves[1])]);
+            found.extend(is_clear.then_some(line));
+        });
+    }
+}
+
+/// Whether the disc fits at the start of a line, and gets to its end.
+#[inline]
+pub(super) fn is_tangent_clear(atlas: &Atlas, girth: Girth, ends @ [(start, half), _]: [(DVec2, HalfId); 2]) -> bool {
+    atlas.is_clear(ends, girth.solid)
+        && atlas.map.locate_near(half, start).is_some_and(|here| here.clearance() >= girth.solid)
+}
+
+/// Visits the tangents from one side of a corner to another corner, with their ends. They may be blocked.
+#[inline]
+pub(super) fn for_each_between(
+    atlas: &Atlas,
+    girth: Girth,
+    indices: [u32; 2],
+    own_side: u32,
+    mut visit: impl FnMut(Tangent, [DVec2; 2]),
+) {
     let [own, other] = indices.map(|index| &atlas.corners.list[index as usize]);
     let (apart, distance) = (other.point - own.point, other.point.distance(own.point));
     // A tangent that changes sides is turned from the line between the corners by no more than this allows for.
-    let may_touch = |corner: &Corner, turn: f64| {
-        (corner.normal.perp_dot(apart) * turn).max(0.0) + 2.0 * girth.bend >= (corner.least_cosine - 1e-9) * distance
+    let may_touch = |corner: &Corner, side: u32| {
+        (corner.normal.perp_dot(apart) * turn_of(side)).max(0.0) + 2.0 * girth.bend
+            >= (corner.least_cosine - 1e-9) * distance
     };
-    for [own_side, other_side] in [[0, 0], [0, 1], [1, 0], [1, 1]] {
-        let tangent = || {
-            let from = Pulley { centre: own.point, radius: girth.bend * turn_of(own_side) };
-            let to = Pulley { centre: other.point, radius: girth.bend * turn_of(other_side) };
-            let (heading, length) = from.tangent_to(to).filter(|line| line.1 > 0.0)?;
-            let departure = Touch::new(atlas, girth, indices[0], own_side, heading)?;
-            let arrival = Touch::new(atlas, girth, indices[1], other_side, heading)?;
-            let [start, end] = [from, to].map(|pulley| pulley.touch(heading));
-            let is_clear = is_wanted([start, end])
-                && atlas.is_clear([(start, own.half), (end, other.half)], girth.solid)
-                && atlas.map.locate_near(own.half, start).is_some_and(|here| here.clearance() >= girth.solid);
-            is_clear.then_some(Tangent {
+    for other_side in (0..2).filter(|&side| may_touch(own, own_side) & may_touch(other, side)) {
+        let from = Pulley { centre: own.point, radius: girth.bend * turn_of(own_side) };
+        let to = Pulley { centre: other.point, radius: girth.bend * turn_of(other_side) };
+        if let Some((heading, length)) = from.tangent_to(to).filter(|line| line.1 > 0.0)
+            && let Some(departure) = Touch::new(atlas, girth, indices[0], own_side, heading)
+            && let Some(arrival) = Touch::new(atlas, girth, indices[1], other_side, heading)
+        {
+            let line = Tangent {
                 from: departure.node,
                 departure: departure.angle,
                 to: arrival,
                 length: length as f32,
                 tree: other.tree,
-            })
-        };
-        if may_touch(own, turn_of(own_side)) & may_touch(other, turn_of(other_side)) {
-            found.extend(tangent());
+            };
+            visit(line, [from, to].map(|pulley| pulley.touch(heading)));
         }
     }
+}
+
+/// Whether so many corners see each other that a table of their tangents would outgrow the map.
+pub fn has_long_views(atlas: &Atlas) -> bool {
+    const SAMPLES: usize = 16;
+    const MOST_IN_SIGHT: usize = 1000;
+    let (corners, mut look) = (&atlas.corners.list, Look::default());
+    let in_sight = |corner: &Corner| {
+        atlas.look(corner.point, corner.half, Twigs::All, &mut look, |_| true);
+        look.corners.len()
+    };
+    let sampled = corners.iter().step_by(corners.len() / SAMPLES + 1).filter(|corner| corner.is_live());
+    corners.len() > MOST_IN_SIGHT && sampled.map(in_sight).sum::<usize>() > SAMPLES * MOST_IN_SIGHT
 }

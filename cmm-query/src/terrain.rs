@@ -1,0 +1,176 @@
+//! What the ground costs under a query's rules.
+
+use glam::DVec2;
+use smallvec::SmallVec;
+
+use crate::atlas::{Basis, crosses};
+use crate::pulley::{Bend, Pulley, angle_between};
+use crate::rules::Rules;
+
+/// However alluring the ground, it costs this share of its length.
+const LEAST_INFLUENCE_RATE: f64 = 0.1;
+
+fn influence_rate(value: f64, weight: f64) -> f64 {
+    (1.0 - weight * value).max(LEAST_INFLUENCE_RATE)
+}
+
+/// A map under some rules. A *rate* is the cost of one unit of length.
+#[derive(Clone, Copy)]
+pub struct Terrain<'a> {
+    pub basis: &'a Basis,
+    pub rules: &'a Rules,
+}
+
+impl Terrain<'_> {
+    /// Whether any ground costs other than its length.
+    pub fn is_weighted(&self) -> bool {
+        self.has_area_costs() || self.rules.influence.is_some()
+    }
+
+    /// Whether any line can be barred.
+    pub fn has_barriers(&self) -> bool {
+        let has_closed_door = self.basis.features.has_closed_door || self.rules.doors.iter().any(|entry| !entry.1);
+        has_closed_door || self.area_costs().any(f64::is_infinite)
+    }
+
+    pub fn has_area_costs(&self) -> bool {
+        self.area_costs().next().is_some()
+    }
+
+    fn area_costs(&self) -> impl Iterator<Item = f64> {
+        let of_areas =
+            self.rules.costs.iter().filter(|entry| (entry.0.0.index as usize) < self.basis.map.areas().len());
+        of_areas.map(|entry| entry.1)
+    }
+
+    fn least_influence_rate(&self) -> f64 {
+        let least = |(map, weight): &(crate::InfluenceMap, f64)| {
+            map.range().map(|value| influence_rate(value, *weight)).into_iter().fold(1.0, f64::min)
+        };
+        self.rules.influence.as_ref().map_or(1.0, least)
+    }
+
+    /// Of the ground that a walk between two points can touch, if it costs at most `cost`.
+    pub fn least_rate(&self, ends: Option<[DVec2; 2]>, cost: f64) -> f64 {
+        let (allure, mut least) = (self.least_influence_rate(), self.area_costs().fold(1.0, f64::min));
+        let reach = cost / (2.0 * allure * least);
+        if let Some([start, goal]) =
+            ends.filter(|_| least < 1.0 && reach.is_finite() && self.basis.map.links().is_empty())
+        {
+            let (middle, features) = (start.midpoint(goal), &self.basis.features);
+            least = 1.0;
+            features.areas.near([middle - reach, middle + reach], |area| {
+                least = least.min(self.rules.cost_of(features.tags[area]))
+            });
+        }
+        allure * least
+    }
+
+    /// The least by which the rules scale the cost of a link.
+    pub fn least_link_factor(&self) -> f64 {
+        let of_links = self.rules.costs.iter().filter(|entry| self.basis.features.link_tags.contains(&entry.0.0.index));
+        of_links.map(|entry| entry.1).fold(1.0, f64::min)
+    }
+
+    /// Of the areas alone.
+    pub fn rate_at(&self, point: DVec2) -> f64 {
+        let features = &self.basis.features;
+        features.top_area_at(point).map_or(1.0, |area| self.rules.cost_of(features.tags[area]))
+    }
+
+    /// The rate within a distance of a point, if nothing there can change it.
+    pub fn even_rate_round(&self, centre: DVec2, radius: f64) -> Option<f64> {
+        let (around, features, mut has_closed_door) =
+            ([centre - 1.001 * radius, centre + 1.001 * radius], &self.basis.features, false);
+        features.doors.near(around, |door| has_closed_door |= !self.rules.is_open(self.basis, door));
+        let has_costs = self.has_area_costs();
+        let varies =
+            has_closed_door || self.rules.influence.is_some() || has_costs && features.border_tree.meets(around);
+        (!varies).then(|| if has_costs { self.rate_at(centre) } else { 1.0 })
+    }
+
+    /// Infinite if the line crosses a closed door or excluded ground.
+    pub fn mean_rate(&self, line: [DVec2; 2]) -> f64 {
+        let (basis, mut is_shut) = (self.basis, false);
+        basis.features.doors.near(line, |door| {
+            is_shut |= crosses(line, basis.map.doors()[door].ends).is_some() && !self.rules.is_open(basis, door)
+        });
+        if is_shut {
+            return f64::INFINITY;
+        } else if !self.has_area_costs() {
+            return self.influence_on(line);
+        }
+        self.mean_along(line, |piece| self.influence_on(piece))
+    }
+
+    /// The mean rate of the areas on a line, with that of each even piece times a factor.
+    pub fn mean_along(&self, line: [DVec2; 2], factor: impl Fn([DVec2; 2]) -> f64) -> f64 {
+        let (mut rate, mut from) = (0.0, 0.0);
+        for to in self.border_crossings(line).into_iter().chain([1.0]) {
+            if to > from + 1e-9 && rate < f64::INFINITY {
+                let piece = [from, to].map(|share| line[0].lerp(line[1], share));
+                rate += self.rate_at(piece[0].midpoint(piece[1])) * factor(piece) * (to - from);
+                from = to;
+            }
+        }
+        rate
+    }
+
+    /// The shares of a line at which it crosses the border of an area, in order.
+    pub fn border_crossings(&self, line: [DVec2; 2]) -> SmallVec<[f64; 64]> {
+        let (features, mut shares) = (&self.basis.features, SmallVec::new());
+        features.border_tree.near(line, |border| shares.extend(crosses(line, features.borders[border].ends)));
+        shares.sort_unstable_by(f64::total_cmp);
+        shares
+    }
+
+    fn influence_on(&self, [a, b]: [DVec2; 2]) -> f64 {
+        let Some((map, weight)) = &self.rules.influence else { return 1.0 };
+        let samples = (a.distance(b) / map.spacing()).ceil().max(1.0);
+        let rate = |sample: u32| influence_rate(map.value(a.lerp(b, (f64::from(sample) + 0.5) / samples)), *weight);
+        (0..samples as u32).map(rate).sum::<f64>() / samples
+    }
+
+    fn cost_along(&self, line: [DVec2; 2], length: f64) -> f64 {
+        let rate = self.mean_rate(line);
+        if rate.is_finite() { rate * length } else { rate }
+    }
+
+    /// Of the arc round a pulley from one heading to another.
+    fn cost_round(&self, pulley: Pulley, [arrival, departure]: [DVec2; 2]) -> f64 {
+        /// The cosine and sine of 0.3 radians.
+        const STEP: DVec2 = DVec2::new(0.955_336_489_125_606, 0.295_520_206_661_339_6);
+        let radius = pulley.radius.abs();
+        if let Some(rate) = self.even_rate_round(pulley.centre, radius).filter(|rate| rate.is_finite()) {
+            return rate * radius * angle_between(arrival, departure);
+        }
+        let (mut heading, mut cost) = (arrival, 0.0);
+        while heading != departure {
+            let is_last = heading.dot(departure) >= STEP.x;
+            let next = if is_last { departure } else { STEP.with_y(STEP.y * pulley.radius.signum()).rotate(heading) };
+            cost += self.cost_along(
+                [heading, next].map(|heading| pulley.touch(heading)),
+                radius * angle_between(heading, next),
+            );
+            heading = next;
+        }
+        cost
+    }
+
+    /// The cost of the taut path round some bends, and of its links.
+    pub fn price(&self, bends: &[Bend]) -> f64 {
+        let (mut cost, mut arrival) = (0.0, None);
+        for pair in bends.windows(2) {
+            let (from, to) = (pair[0].pulley, pair[1].pulley);
+            if let Some(link) = pair[1].link {
+                cost += self.rules.cost_of_link(self.basis, link);
+            } else if let Some((heading, length)) = from.tangent_to(to) {
+                if let Some(arrival) = arrival.replace(heading).filter(|_| from.radius != 0.0) {
+                    cost += self.cost_round(from, [arrival, heading]);
+                }
+                cost += self.cost_along([from.touch(heading), to.touch(heading)], length);
+            }
+        }
+        cost
+    }
+}
