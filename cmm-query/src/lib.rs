@@ -13,6 +13,7 @@
 //! ```
 
 mod atlas;
+#[allow(missing_docs)]
 mod budget;
 mod corridor;
 mod ends;
@@ -37,6 +38,7 @@ mod search;
 mod space;
 mod stations;
 mod terrain;
+mod traffic;
 #[allow(missing_docs)]
 mod trip;
 mod variation;
@@ -55,6 +57,7 @@ pub use variation::Variation;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::atlas::{BoxTree, crosses};
+    pub use crate::budget::Budget;
     pub use crate::ends::{check_way, locate_disc};
     pub use crate::fast::{Delays, GoalField};
     pub use crate::fit::nearest_fit;

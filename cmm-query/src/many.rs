@@ -148,7 +148,7 @@ impl Planner {
     }
 
     /// Runs any work for each item, in order, with one clone of the planner for each thread of the
-    /// current `rayon` pool. The clones share what they learn about `radius`.
+    /// current `rayon` pool. The clones share what [`Route::Optimal`] learns about `radius`.
     pub fn batch<T: Sync, R: Send>(
         &mut self,
         items: &[T],

@@ -202,16 +202,26 @@ impl Planner {
         goal: impl Into<Position>,
         query: impl Into<Query>,
     ) -> Result<(), QueryError> {
+        self.begin_delayed(start.into(), goal.into(), query.into(), Delays::default())
+    }
+
+    #[doc(hidden)]
+    pub fn begin_delayed(
+        &mut self,
+        start: Position,
+        goal: Position,
+        query: Query,
+        delays: Delays,
+    ) -> Result<(), QueryError> {
         self.pending = None;
-        let query = self.adopt(query.into())?;
-        let (start, goal) = (start.into(), goal.into());
+        let query = self.adopt(query)?;
         let atlas = &self.index.atlas;
         let pending = match (!self.checks_first).then(|| Ends::unchecked(atlas, start, goal, &query)) {
             Some(Ok(ends)) => Pending { ends, unchecked: Some([start, goal]) },
             _ => Pending { ends: Ends::settle(atlas, start, goal, &query)?, unchecked: None },
         };
         self.select_table(&query);
-        let conditions = self.index.conditions(&query, Delays::default());
+        let conditions = self.index.conditions(&query, delays);
         self.trip.begin(conditions, pending.ends.start, [pending.ends.goal].into_iter());
         (self.corridor.query, self.pending) = (query, Some(pending));
         Ok(())
@@ -220,7 +230,7 @@ impl Planner {
     /// Takes at most `steps` steps of the search that was begun, and gives its corridor if that was
     /// enough. A step looks at one gate or one corner, and the count does not depend on the machine.
     pub fn resume(&mut self, steps: u64) -> Result<Option<Corridor>, QueryError> {
-        Ok(self.advance(&mut Budget::of_steps(steps))?.then(|| self.corridor.clone()))
+        Ok(self.advance(Delays::default(), &mut Budget::of_steps(steps))?.then(|| self.corridor.clone()))
     }
 
     /// Appends the way as legs along the axis, and returns its cost.
@@ -239,27 +249,27 @@ impl Planner {
 
     fn plan(&mut self, start: Position, goal: Position, query: Query) -> Result<(), QueryError> {
         self.begin(start, goal, query)?;
-        self.advance(&mut { Budget::UNLIMITED }).map(drop)
+        self.advance(Delays::default(), &mut { Budget::UNLIMITED }).map(drop)
     }
 
     /// Says whether the planner's corridor is ready.
-    fn advance(&mut self, budget: &mut Budget) -> Result<bool, QueryError> {
+    pub(crate) fn advance(&mut self, delays: Delays, budget: &mut Budget) -> Result<bool, QueryError> {
         let pending @ Pending { ends, unchecked } = self.pending.take().ok_or(QueryError::NotBegun)?;
         let Corridor { query, bends, outcome, .. } = &mut self.corridor;
-        let (conditions, map) = (self.index.conditions(query, Delays::default()), &self.index.atlas.map);
+        let (conditions, map) = (self.index.conditions(query, delays), &self.index.atlas.map);
         *outcome = ends.outcome;
         match (self.trip.advance(conditions, budget, bends), unchecked) {
             (Answer::Found { cost, .. }, _) => outcome.cost = cost,
             (Answer::Paused, _) => self.pending = Some(pending),
             (Answer::NoWay { .. }, Some([start, goal])) if ends.check(map, query.radius).is_err() => {
                 self.checks_first = true;
-                self.begin(start, goal, self.corridor.query.clone())?;
-                return self.advance(budget);
+                self.begin_delayed(start, goal, self.corridor.query.clone(), delays)?;
+                return self.advance(delays, budget);
             }
             (Answer::NoWay { is_searched: false }, _) if query.is_partial => {
                 self.trip.search_everywhere(conditions);
                 self.pending = Some(pending);
-                return self.advance(budget);
+                return self.advance(delays, budget);
             }
             (Answer::NoWay { .. }, _) if query.is_partial => {
                 let label = self.trip.search.nearest_reached(ends.goal.point());

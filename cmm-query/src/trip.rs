@@ -3,7 +3,7 @@
 use cmm_map::Location;
 
 use crate::budget::Budget;
-use crate::fast::{Delays, Router, Tolls, Way};
+use crate::fast::{Delays, GoalField, Router, Tolls, Way};
 use crate::gates::Network;
 use crate::pulley::{Bend, Pulley};
 use crate::query::Route;
@@ -175,6 +175,23 @@ impl Trip {
                 if is_fast && conditions.is_weighted() { Stage::Greedy } else { Stage::Exact },
             );
         }
+    }
+
+    /// The goal and the cost of the way that a field gives, if the gates can vouch for it. It is left in `bends`.
+    pub fn follow_field(
+        &mut self,
+        conditions: Conditions,
+        field: &GoalField,
+        start: &Location,
+        bends: &mut Vec<Bend>,
+    ) -> Option<(usize, f64)> {
+        let Context { net, terrain, .. } = conditions.context;
+        let (Way { goal, length }, expected) = self.router.follow_field(net, &conditions.tolls(false), field, start)?;
+        std::mem::swap(bends, &mut self.router.bends);
+        let Some(terrain) = terrain else { return Some((goal, length)) };
+        let cost = price(terrain, bends, length, &mut { Budget::UNLIMITED });
+        let least_rate = terrain.least_rate(None, f64::INFINITY);
+        (cost <= FAST_BOUND * least_rate * expected.max(length)).then_some((goal, cost))
     }
 
     /// Searches everywhere that the start leads to, for a way that ends as near as it can.

@@ -1,6 +1,7 @@
 //! Tests of the library crates together. The public modules are their helpers, which the test programs in
 //! `tests/` share.
 
+pub mod awkward;
 pub mod crowds;
 pub mod scenarios;
 pub mod scenes;
@@ -13,9 +14,13 @@ mod behaviour;
 #[cfg(test)]
 mod cleaning;
 #[cfg(test)]
+mod costs;
+#[cfg(test)]
 mod crowd;
 #[cfg(test)]
 mod dirty;
+#[cfg(test)]
+mod fast_routes;
 #[cfg(test)]
 mod formats;
 #[cfg(test)]
@@ -44,3 +49,5 @@ mod snapshots;
 mod space;
 #[cfg(test)]
 mod survey;
+#[cfg(test)]
+mod traffic;

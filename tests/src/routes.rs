@@ -1,7 +1,7 @@
 //! How short routes are, and the queries that have many ends.
 
 use cmm_map::DVec2;
-use cmm_query::{Endpoint, Planner, Query, QueryError, Route};
+use cmm_query::{Endpoint, Planner, Query, QueryError, Route, Variation};
 use rand::Rng;
 
 use crate::oracle::Roadmap;
@@ -163,6 +163,31 @@ fn ends_are_snapped_and_paths_cut_short_only_on_request() {
 }
 
 #[test]
+fn snapping_never_moves_an_end_through_a_wall() {
+    // A closet that is too small for the disc, with a thin wall between it and a hall.
+    let map = map_of("MULTIPOLYGON (((0 0, 1 0, 1 1, 0 1)), ((1.1 -5, 20 -5, 20 5, 1.1 5)))");
+    let (mut planner, query) = (Planner::new(&map), Query::new(0.8).snap(5.0));
+    let error = planner.path([0.9, 0.5], [10.0, 0.0], &query).unwrap_err();
+    assert!(matches!(error, QueryError::TooNearWall { end: Endpoint::Start, .. }), "{error}");
+    let path = planner.path([1.2, 0.5], [10.0, 0.0], &query).unwrap();
+    assert!(path.points()[0].distance(DVec2::new(1.9, 0.5)) < 1e-6);
+}
+
+#[test]
+fn smooth_paths_leave_and_arrive_directly() {
+    // The axis of the hall is 9 from both ends.
+    let mut planner = Planner::new(&map_of("POLYGON ((0 0, 200 0, 200 20, 0 20))"));
+    let (start, goal) = (DVec2::new(30.0, 1.0), DVec2::new(170.0, 1.0));
+    let corridor = planner.corridor(start, goal, 0.3).unwrap();
+    for variation in (0..20).map(Variation::perlin).chain([Variation::NONE, Variation::NONE.lane(0.8)]) {
+        let path = corridor.smooth_path(&variation);
+        let steps = [path.point_at(2.0) - start, goal - path.point_at(path.length() - 2.0)];
+        assert!(steps.iter().all(|step| step.normalize().x > 0.8), "{variation:?}: {steps:?}");
+        assert!(path.points().iter().all(|at| (start.x..=goal.x).contains(&at.x)), "{variation:?}");
+    }
+}
+
+#[test]
 fn every_corner_of_a_level_can_be_a_start_or_a_goal() {
     let checked = Cases::default();
     let seeds = for_seeds(60, |random| {
@@ -204,5 +229,5 @@ fn every_published_iron_harvest_query_has_its_published_length() {
         ratios.push(fast);
     }
     ratios.sort_by(f64::total_cmp);
-    assert!(ratios.len() == 2000 && ratios.iter().sum::<f64>() < 2010.0 && ratios[1980] < 1.05 && ratios[1999] < 1.15);
+    assert!(ratios.len() == 2000 && ratios.iter().sum::<f64>() < 2006.0 && ratios[1999] <= 1.07);
 }

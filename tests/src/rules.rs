@@ -79,6 +79,31 @@ fn a_link_is_a_step_of_its_own_and_may_go_one_way() {
 }
 
 #[test]
+fn a_route_by_a_link_costs_its_two_walks_and_the_link() {
+    let checked = Cases::default();
+    let seeds = for_seeds(60, |random| {
+        let (clutter, radius) = (Clutter::new(random), random.random_range(0.1..0.7));
+        let (plain, mut level) = (clutter.map(), clutter.level());
+        let [Some(start), Some(from), Some(to), Some(goal)] =
+            [(); 4].map(|()| free_point(&plain, radius + 0.05, random))
+        else {
+            return;
+        };
+        level.add_link(OffMapLink::new("jump", from, to).cost(1.0));
+        let (query, mut walker) = (Query::new(radius).route(Route::Optimal), Planner::new(&plain));
+        let mut walk = |from, to| walker.path(from, to, &query).map_or(f64::INFINITY, Path::cost);
+        let by_link = (walk(start, from) + walk(to, goal)).min(walk(start, to) + walk(from, goal)) + 1.0;
+        let least = by_link.min(walk(start, goal));
+        let cost = Planner::new(&bake(&level).unwrap()).path(start, goal, &query).map_or(f64::INFINITY, Path::cost);
+        assert!(cost == least || (cost - least).abs() < 1e-3, "{start} {goal} {radius}: {cost}, not {least}");
+        if least == by_link && least.is_finite() {
+            checked.add();
+        }
+    });
+    checked.assert_at_least(seeds / 10);
+}
+
+#[test]
 fn a_bad_cost_or_another_maps_id_is_an_error() {
     let (map, other) = (keep(), keep());
     let mut error = |query| Planner::new(&map).corridor([2.0, 2.0], [3.0, 3.0], query).unwrap_err();

@@ -42,7 +42,7 @@ pub struct Clutter {
     pub walls: Vec<Vec<DVec2>>,
 }
 
-fn direction(radians: f64) -> DVec2 {
+pub(crate) fn direction(radians: f64) -> DVec2 {
     DVec2::new(libm::cos(radians), libm::sin(radians))
 }
 

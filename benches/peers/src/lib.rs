@@ -2,6 +2,7 @@
 
 pub mod detour;
 pub mod recast;
+pub mod tile_cache;
 
 use std::time::Instant;
 

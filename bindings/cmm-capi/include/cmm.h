@@ -262,7 +262,7 @@ enum CmmStatus cmm_planner_new(struct CmmMap map, struct CmmPlanner *planner);
 // Goes on with another map. If an editor has made it from the planner's, that is quick, and the costs and doors stay.
 enum CmmStatus cmm_planner_set_map(struct CmmPlanner planner, struct CmmMap map);
 
-// Does work ahead that makes every later path of this radius quicker.
+// Does work ahead that makes every later optimal path of this radius quicker.
 enum CmmStatus cmm_planner_prepare(struct CmmPlanner planner, double radius);
 
 // Multiplies the cost of the areas and links that have a tag. INFINITY excludes them.

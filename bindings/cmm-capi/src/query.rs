@@ -57,7 +57,7 @@ pub extern "C" fn cmm_planner_set_map(planner: CmmPlanner, map: CmmMap) -> CmmSt
     })
 }
 
-/// Does work ahead that makes every later path of this radius quicker.
+/// Does work ahead that makes every later optimal path of this radius quicker.
 #[unsafe(no_mangle)]
 pub extern "C" fn cmm_planner_prepare(planner: CmmPlanner, radius: f64) -> CmmStatus {
     guard(|| PLANNERS.with(planner.id, |(planner, _)| Ok(planner.prepare(radius).map(drop)?)))

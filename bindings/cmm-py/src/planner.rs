@@ -49,7 +49,7 @@ impl Planner {
         Self(py.detach(|| cmm_query::Planner::new(&map.0)))
     }
 
-    /// Does work ahead that makes every later path of this radius quicker.
+    /// Does work ahead that makes every later optimal path of this radius quicker.
     fn prepare(&mut self, py: Python, radius: f64) -> PyResult<()> {
         py.detach(|| self.0.prepare(radius)).map(drop).map_err(error)
     }

@@ -85,7 +85,6 @@ impl Args {
 
     fn time_queries(&self, map: &CorridorMap) -> Result<[(&'static str, f64); 2]> {
         let (mut planner, mut times) = (Planner::new(map), Vec::new());
-        planner.prepare(self.radius)?;
         for seed in 0..QUERIES {
             let Some(start) = planner.random_point(self.radius, Scope::ANYWHERE, 2 * seed)? else { break };
             let goal = planner

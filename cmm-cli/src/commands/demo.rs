@@ -67,7 +67,6 @@ impl Args {
     fn plan_paths(&self, map: &CorridorMap) -> Result<()> {
         let places = cmm_crowd::Crowd::new(map, CrowdOptions::default())?.free_places(2 * QUERIES, PATH_RADIUS)?;
         let mut planner = Planner::new(map);
-        planner.prepare(PATH_RADIUS)?;
         let (corridors, routing) = timed(|| -> Vec<Corridor> {
             places.chunks(2).filter_map(|pair| planner.corridor(pair[0], pair[1], PATH_RADIUS).ok()).collect()
         });

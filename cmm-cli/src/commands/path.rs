@@ -50,7 +50,7 @@ pub struct Args {
     /// Search in frames of this many steps, and say how many frames it took
     #[arg(long, value_name = "STEPS", conflicts_with = "alternatives", value_parser = clap::value_parser!(u64).range(1..))]
     budget: Option<u64>,
-    /// First build the tables that make queries for --radius fastest
+    /// First build the tables that make --route optimal fastest for --radius
     #[arg(long)]
     prepare: bool,
     /// Picks the variation

@@ -9,11 +9,17 @@ use super::{Router, Way, costs_of, links_near};
 use crate::budget::Budget;
 use crate::gates::{Network, RoomId};
 
+struct FieldGoal {
+    place: Location,
+    room: RoomId,
+    own_cost: f64,
+}
+
 /// The cost from every gate to the nearest of some goals.
 #[derive(Default)]
 pub struct GoalField {
     search: GateSearch,
-    goals: Vec<(Location, RoomId)>,
+    goals: Vec<FieldGoal>,
     is_complete: bool,
 }
 
@@ -21,6 +27,10 @@ impl GoalField {
     /// Whether its search has ended.
     pub fn is_complete(&self) -> bool {
         self.is_complete
+    }
+
+    pub(crate) fn goal(&self, index: usize) -> Location {
+        self.goals[index].place
     }
 }
 
@@ -37,7 +47,7 @@ impl Router {
             for (edge, costs) in ways.chain(links_near(net.graph, reach, goal)) {
                 field.search.add_source(net.graph, tolls, edge, costs + *own_cost, tag);
             }
-            field.goals.push((*goal, reach.rooms[0]));
+            field.goals.push(FieldGoal { place: *goal, room: reach.rooms[0], own_cost: (*own_cost).into() });
         }
     }
 
@@ -48,15 +58,14 @@ impl Router {
             field.search.run(net.graph, &mut self.weights.passages(net, tolls.terrain()), tolls, budget);
     }
 
-    /// The way to the goal of a complete field that is cheapest from a point. `own_cost` gives each goal's.
+    /// The way to the goal of a complete field that is cheapest from a point, and what the gates make its cost.
     pub fn follow_field(
         &mut self,
         net: Network,
         tolls: &Tolls,
         field: &GoalField,
         start: &Location,
-        own_cost: impl Fn(usize) -> f32,
-    ) -> Option<Way> {
+    ) -> Option<(Way, f64)> {
         self.explore_at_cost(net, tolls, 0, start);
         let ways = self.reaches[0].gates.iter().map(|way| (way.edge, costs_of(way, tolls)));
         let totals = ways
@@ -68,18 +77,18 @@ impl Router {
 
         let (mut least, mut best) =
             (through_gates.map_or(f64::INFINITY, |(_, costs)| costs.min_element().into()), None);
-        for (index, (goal, room)) in field.goals.iter().enumerate() {
-            let limit = least - f64::from(own_cost(index));
+        for (index, FieldGoal { place: goal, room, own_cost }) in field.goals.iter().enumerate() {
+            let limit = least - own_cost;
             if self.reaches[0].rooms.contains(room) && start.point().distance(goal.point()) < limit {
                 self.explore(net, tolls, 1, goal);
                 self.candidate.clear();
                 if let Some(length) = self.walk_directly(net, tolls, [start, goal], limit) {
-                    (least, best) = (length + f64::from(own_cost(index)), Some(Way { goal: index, length }));
+                    (least, best) = (length + own_cost, Some(Way { goal: index, length }));
                     std::mem::swap(&mut self.bends, &mut self.candidate);
                 }
             }
         }
-        best.or_else(|| {
+        let way = best.or_else(|| {
             let first = through_gates.map(|(edge, costs)| Crossing { edge, point: costs.min_position() })?;
             let goal = field.search.trace(
                 &mut self.weights.passages(net, tolls.terrain()),
@@ -88,9 +97,10 @@ impl Router {
                 &mut self.crossings,
             )? as usize;
             self.crossings.iter_mut().for_each(|crossing| crossing.edge ^= 1);
-            let length = self.walk(net, tolls, [*start, field.goals[goal].0], false);
+            let length = self.walk(net, tolls, [*start, field.goal(goal)], false);
             std::mem::swap(&mut self.bends, &mut self.candidate);
             Some(Way { goal, length: length? })
-        })
+        })?;
+        Some((way, least - field.goals[way.goal].own_cost))
     }
 }

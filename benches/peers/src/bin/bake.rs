@@ -1,4 +1,4 @@
-//! cmm's bake against Recast's, on one core.
+//! cmm's bake, with the making of its planner, against Recast's, on one core.
 //!
 //! cmm starts from the level's raw polygons. Recast is handed clean triangles, for free. It runs
 //! with each tile size and both kinds of region, and its fastest time and smallest files count.
@@ -7,8 +7,10 @@ use cmm_build::{bake, nav_mesh};
 use cmm_map::CorridorMap;
 use cmm_peers::recast::{self, Settings};
 use cmm_peers::{chosen, quantile, timed};
+use cmm_query::Planner;
 
-const RADII: [f32; 3] = [0.25, 0.5, 1.0];
+/// The first is timed. It is that of the queries.
+const RADII: [f32; 3] = [0.5, 0.25, 1.0];
 
 fn area_for(map: &CorridorMap, radius: f32) -> f64 {
     let mesh = nav_mesh(map, radius.into());
@@ -17,12 +19,12 @@ fn area_for(map: &CorridorMap, radius: f32) -> f64 {
 }
 
 fn main() {
-    rayon::ThreadPoolBuilder::new().num_threads(1).build_global().expect("there is one pool");
+    rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().expect("there is one pool");
     println!(
-        "| level | cmm | Recast at its fastest | ratio | with watershed regions | cmm's file | Recast's three files |"
+        "| level | bake + planner | Recast at its fastest | ratio | with watershed regions | cmm's file | Recast's three files |"
     );
     println!("|---|---|---|---|---|---|---|");
-    for (name, level) in cmm_benches::levels(&chosen(&["iron-harvest", "aurora", "berlin", "helsinki"])) {
+    for (name, level) in cmm_benches::levels(&chosen(&["iron-harvest", "aurora", "berlin", "helsinki", "city"])) {
         let map = bake(&level).expect("the level bakes");
         let ground = nav_mesh(&map, 0.0);
         let (mut own_times, mut peer_times, mut peer_bytes) = (Vec::new(), Vec::new(), 0);
@@ -38,17 +40,21 @@ fn main() {
                 least_bytes = least_bytes.min(baked.tiles.iter().map(Vec::len).sum());
                 if radius == RADII[0] {
                     peer_times.push((time, settings));
-                    own_times.push(timed(|| bake(&level)).1);
+                    let (map, baking) = timed(|| bake(&level).expect("the level bakes"));
+                    own_times.push([baking, timed(|| Planner::new(&map)).1]);
                 }
             }
             peer_bytes += least_bytes;
         }
         peer_times.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let (own, (peer, settings)) = (quantile(&own_times, 0.0), peer_times[0]);
+        let [baking, indexing] =
+            [0, 1].map(|part| quantile(&Vec::from_iter(own_times.iter().map(|times| times[part])), 0.0));
+        let (own, (peer, settings)) = (baking + indexing, peer_times[0]);
         let watershed = peer_times.iter().find(|entry| entry.1.watershed).expect("some tile size works").0;
         println!(
-            "| {name} | {:.1} ms | {:.0} ms ({settings}) | {:.1} | {:.1} | {} kB | {} kB |",
-            own * 1e3,
+            "| {name} | {:.1} + {:.1} ms | {:.0} ms ({settings}) | {:.1} | {:.1} | {} kB | {} kB |",
+            baking * 1e3,
+            indexing * 1e3,
             peer * 1e3,
             peer / own,
             watershed / own,

@@ -1,10 +1,11 @@
-//! Edits against a full bake, and against baking the Recast tiles that they touch, on one core.
+//! Edits against a full bake, against baking the Recast tiles that they touch, and against Detour's tile cache, on one core.
 
 use cmm_benches::places;
 use cmm_build::{Editor, Role, bake, nav_mesh};
 use cmm_crowd::{Agent, Crowd, CrowdOptions, PreparedMap};
 use cmm_map::{CorridorMap, DVec2};
 use cmm_peers::recast::{Settings, bake_touched};
+use cmm_peers::tile_cache::TileCache;
 use cmm_peers::{mean, quantile, timed};
 use cmm_query::{Planner, Query, Route};
 
@@ -66,14 +67,14 @@ fn edit(
     (times.map(|times| mean(&times)), boxes)
 }
 
-/// The time of the first trips after the edits, over that of a planner prepared on a full bake.
+/// The time of the first trips after the edits, over that of a new planner on a full bake.
 fn slowdown(editor: &Editor, planner: &mut Planner, ends: &[DVec2]) -> f64 {
     let (seconds, length) = trips(planner, ends, Route::Fast);
     let full = bake(&editor.level()).expect("the level bakes");
     assert!(full.outline() == editor.map().outline() && full.summary().cells == editor.map().summary().cells);
-    let mut fresh = prepared(&full);
-    let [own, best] = [planner, &mut fresh].map(|planner| trips(planner, ends, Route::Optimal).1);
+    let mut fresh = Planner::new(&full);
     let (usual, expected) = trips(&mut fresh, ends, Route::Fast);
+    let [own, best] = [planner, &mut fresh].map(|planner| trips(planner, ends, Route::Optimal).1);
     assert!((own / best - 1.0).abs() < 1e-6 && length / expected < 1.005, "{own} {best} {length} {expected}");
     seconds / usual
 }
@@ -86,10 +87,35 @@ fn recast(map: &CorridorMap, boxes: Vec<[DVec2; 2]>) -> impl Fn() -> f64 + use<>
         mean(&Vec::from_iter(each.map(|baked| baked.expect("a tile is small").seconds)))
     };
     let settings = [32, 64, 128].into_iter().flat_map(|side| {
-        [false, true].map(|watershed| Settings { radius: 0.25, tile: Some(side), watershed, erosion: 2 })
+        [false, true].map(|watershed| Settings { radius: RADIUS as f32, tile: Some(side), watershed, erosion: 2 })
     });
     let best = settings.map(|settings| (time(settings), settings)).min_by(|a, b| a.0.total_cmp(&b.0));
     move || time(best.expect("there are settings").1)
+}
+
+/// The mean time of the same changes in the tile cache, with the size of tile on which it is quickest.
+fn tile_cache(map: &CorridorMap, centres: &[DVec2]) -> f64 {
+    let time = |side: i32| {
+        let (mut cache, mut times) = (TileCache::new(map, RADIUS as f32, side, centres), Vec::new());
+        let mut change = |cache: &mut TileCache, old: Option<u32>, new: Option<DVec2>| {
+            let (obstacle, seconds) = timed(|| {
+                old.into_iter().for_each(|obstacle| cache.remove(obstacle));
+                let obstacle = new.map(|centre| cache.insert(centre, SIZE));
+                cache.commit();
+                obstacle
+            });
+            times.push(seconds);
+            obstacle
+        };
+        assert!(centres.iter().all(|&centre| cache.is_walkable(centre)));
+        let placed = Vec::from_iter(centres.iter().map(|&centre| change(&mut cache, None, Some(centre))));
+        assert!(!centres.iter().any(|&centre| cache.is_walkable(centre)));
+        let moved =
+            Vec::from_iter(placed.into_iter().zip(centres).map(|(old, &at)| change(&mut cache, old, Some(at + MOVE))));
+        moved.into_iter().step_by(2).for_each(|old| drop(change(&mut cache, old, None)));
+        mean(&times)
+    };
+    quantile(&[32, 48, 64].map(time), 0.0)
 }
 
 /// For an edit in each simulated second: making the crowd's tables, the swap, and what the second's steps take longer.
@@ -117,22 +143,31 @@ fn compare(size: f64) -> [String; 2] {
     let map = bake(&level).expect("the level bakes");
     let (centres, ends) =
         (places(&map, OBSTACLES, 1.5), places(&map, 2 * TRIPS + OBSTACLES, RADIUS).split_off(OBSTACLES));
-    let start = || (Editor::new(&map).expect("it is flat"), prepared(&map));
+    let start = || (Editor::new(&map).expect("it is flat"), Planner::new(&map));
     let mut editor = Editor::new(&map).expect("it is flat");
     let boxes = edit(&mut editor, &centres, Role::Obstacle, |_| {}).1;
     let time_tiles = recast(editor.map(), boxes);
     // The machine's speed wanders, so each ratio is of times that are taken together.
     let runs = [(); RUNS].map(|()| {
-        let ((mut editor, mut planner), tables) = (start(), timed(|| prepared(&map)).1);
-        let bake = timed(|| bake(&level)).1;
+        let ((mut editor, mut planner), bake) = (start(), timed(|| bake(&level)).1);
         let [commit, repair] = edit(&mut editor, &centres, Role::Obstacle, |map| planner.set_map(map)).0;
-        let (tiles, routes) = (time_tiles(), slowdown(&editor, &mut planner, &ends));
-        [commit * 1e6, bake / commit, repair * 1e6, tables / repair, tiles * 1e6, tiles / (commit + repair), routes]
+        let (tiles, cache, routes) = (time_tiles(), tile_cache(&map, &centres), slowdown(&editor, &mut planner, &ends));
+        let (mut editor, mut planner) = (start().0, prepared(&map));
+        let with_table = edit(&mut editor, &centres, Role::Obstacle, |map| planner.set_map(map)).0[1];
+        [
+            commit * 1e6,
+            bake / commit,
+            repair * 1e6,
+            with_table * 1e6,
+            tiles / (commit + repair),
+            cache / (commit + repair),
+            routes,
+        ]
     });
-    let [commit, to_bake, repair, to_tables, tiles, lead, routes] =
+    let [commit, to_bake, repair, with_table, tiles, cache, routes] =
         std::array::from_fn(|column| median(|run| runs[run][column]));
     let main = format!(
-        "| {size} m | {commit:.0} µs | {to_bake:.0} | {repair:.0} µs | {to_tables:.0} | {tiles:.0} µs | {lead:.1} | {routes:.2} |"
+        "| {size} m | {commit:.0} µs | {to_bake:.0} | {repair:.0} µs | {with_table:.0} µs | {tiles:.1} | {cache:.2} | {routes:.2} |"
     );
 
     let ((mut editor, mut planner), mut held) = (start(), std::collections::VecDeque::new());
@@ -164,12 +199,12 @@ fn main() {
     let rows =
         Vec::from_iter(if sizes.is_empty() { vec![250.0, 500.0, 2000.0] } else { sizes }.into_iter().map(compare));
     println!(
-        "| city | a commit | a bake ÷ that | the planner's repair | preparing ÷ that | Recast's tiles | Recast ÷ both | a route ÷ prepared anew |"
+        "| city | a commit | a bake ÷ that | the planner's repair | with a prepared radius | Recast's tiles ÷ commit and repair | the tile cache ÷ those | a route ÷ a new planner's |"
     );
     println!("|---|---|---|---|---|---|---|---|");
     rows.iter().for_each(|row| println!("{}", row[0]));
     println!(
-        "\n| city | new ground: commit and repair | a route then ÷ prepared anew | with corridors held: commit and repair | a crowd's tables | the swap, for 2,000 agents | their next second, extra |"
+        "\n| city | new ground: commit and repair | a route then ÷ a new planner's | with corridors held: commit and repair | a crowd's tables | the swap, for 2,000 agents | their next second, extra |"
     );
     println!("|---|---|---|---|---|---|---|");
     rows.iter().for_each(|row| println!("{}", row[1]));

@@ -11,6 +11,10 @@ use cmm_peers::{chosen, mean, quantile, timed};
 use cmm_query::{Planner, Query, Route, Scope, Variation};
 
 const RADIUS: f64 = 0.5;
+/// Each query of the first row has a radius of its own, from this up.
+const LEAST_RADIUS: f64 = 0.45;
+/// The ends of a near trip are at most this far apart.
+const NEAR: f64 = 35.0;
 const TRIPS: u64 = 1000;
 const ROUNDS: usize = 3;
 
@@ -18,20 +22,34 @@ type Trip = [DVec2; 2];
 /// Gives the length of its path, or none if it fails.
 type Engine<'a> = Box<dyn FnMut(Trip) -> Option<f64> + 'a>;
 
-fn trips(planner: &Planner, count: u64) -> Vec<Trip> {
+fn trips(planner: &Planner, reach: f64) -> Vec<Trip> {
     let point = |scope, seed| {
         planner.random_point(RADIUS + 0.3, scope, seed).expect("the query is valid").expect("there is room")
     };
     let trip = |seed| {
         let start = point(Scope::ANYWHERE, 2 * seed);
-        [start, point(Scope::ANYWHERE.reachable_from(start), 2 * seed + 1)].map(|end| end.xy())
+        [start, point(Scope::ANYWHERE.reachable_from(start).within(start, reach), 2 * seed + 1)].map(|end| end.xy())
     };
-    (0..count).map(trip).collect()
+    (0..TRIPS).map(trip).collect()
 }
 
 fn cmm(planner: &Planner, radius: f64, route: Route) -> Engine<'static> {
     let (mut planner, query) = (planner.clone(), Query::new(radius).route(route));
     Box::new(move |[start, goal]| Some(planner.path(start, goal, &query).expect("the goal is reachable").length()))
+}
+
+/// No two of its queries have the same radius.
+fn cmm_with_any_radius(mut planner: Planner) -> Engine<'static> {
+    let mut share = 0.0_f64;
+    Box::new(move |[start, goal]| {
+        share = (share + std::f64::consts::FRAC_1_SQRT_2).fract();
+        Some(
+            planner
+                .path(start, goal, LEAST_RADIUS + (RADIUS - LEAST_RADIUS) * share)
+                .expect("the goal is reachable")
+                .length(),
+        )
+    })
 }
 
 /// Detour on the mesh, of all Recast's settings, on which it is fastest.
@@ -101,26 +119,45 @@ fn race(engines: &mut [Engine], trips: &[Trip]) -> Vec<Vec<(f64, Option<f64>)>> 
     results
 }
 
+/// The mean microseconds of a new planner's first query, and of its tenth, on the same trips.
+fn first_queries(map: &CorridorMap, trips: &[Trip]) -> [f64; 2] {
+    const PLANNERS: usize = 20;
+    let time = |before: usize| {
+        let query = |index: usize| {
+            let mut engine = cmm_with_any_radius(Planner::new(map));
+            trips.iter().rev().take(before).for_each(|&trip| drop(engine(trip)));
+            timed(|| engine(trips[index])).1 * 1e6
+        };
+        mean(&Vec::from_iter((0..PLANNERS).map(query)))
+    };
+    [0, 9].map(time)
+}
+
 fn compare(name: &str, map: &CorridorMap, with_peers: bool) {
-    let (plain, setup) = timed(|| Planner::new(map));
-    let mut planner = plain.clone();
+    let (mut planner, setup) = timed(|| Planner::new(map));
     let [(bytes, preparation), _] =
         [RADIUS, 0.0].map(|radius| timed(|| planner.prepare(radius).expect("the radius is valid")));
+    let [far, near] = [1e9, NEAR].map(|reach| trips(&planner, reach));
+    let [first, tenth] = first_queries(map, &far);
     println!(
-        "\n{name}: a planner takes {:.1} ms; preparing a radius takes {:.0} ms and {} kB",
+        "\n{name}: a planner takes {:.1} ms and its graph {} kB; its first query {first:.0} µs and its tenth {tenth:.0} µs",
         setup * 1e3,
-        preparation * 1e3,
-        bytes / 1000
+        planner.index_bytes() / 1000
     );
+    println!("preparing a radius for `optimal` takes {:.0} ms and {} kB", preparation * 1e3, bytes / 1000);
+    for (title, trips) in [("any trip", far), ("near trips", near)] {
+        compare_on(title, &planner, &trips, with_peers);
+    }
+}
 
-    let trips = trips(&planner, TRIPS);
-    let (mut smoother, mut fresh) = (planner.clone(), plain.clone());
+fn compare_on(title: &str, planner: &Planner, trips: &[Trip], with_peers: bool) {
+    let (map, mut smoother) = (planner.map(), planner.clone());
     // Each engine with its name, and the row that holds its optimum.
     let mut rows: Vec<(String, usize, Engine)> = vec![
-        ("optimal, radius 0.5".into(), 0, cmm(&planner, RADIUS, Route::Optimal)),
-        ("optimal, radius 0".into(), 1, cmm(&planner, 0.0, Route::Optimal)),
-        ("fast, radius 0.5".into(), 0, cmm(&planner, RADIUS, Route::Fast)),
-        ("fast, radius 0".into(), 1, cmm(&planner, 0.0, Route::Fast)),
+        ("optimal, radius 0.5".into(), 0, cmm(planner, RADIUS, Route::Optimal)),
+        ("optimal, radius 0".into(), 1, cmm(planner, 0.0, Route::Optimal)),
+        ("fast, any radius".into(), 0, cmm_with_any_radius(Planner::new(map))),
+        ("fast, radius 0.5".into(), 0, cmm(planner, RADIUS, Route::Fast)),
         (
             "smooth".into(),
             0,
@@ -130,27 +167,16 @@ fn compare(name: &str, map: &CorridorMap, with_peers: bool) {
         ),
     ];
     if with_peers {
-        let new_radius = |(&[start, goal], count): (&Trip, u32)| {
-            let query = Query::new(RADIUS - f64::from(count) * 1e-11).route(Route::Optimal);
-            timed(|| fresh.path(start, goal, query).is_ok()).1 * 1e6
-        };
-        println!(
-            "the first query for a radius takes {:.0} µs",
-            mean(&Vec::from_iter(trips.iter().zip(1..50).map(new_radius)))
-        );
-        let (detour, settings) = detour(map, &trips);
-        rows.extend([
-            ("fast, not prepared".into(), 0, cmm(&plain, RADIUS, Route::Fast)),
-            ("optimal, not prepared".into(), 0, cmm(&plain, RADIUS, Route::Optimal)),
-            (format!("Detour ({settings})"), 0, detour),
-            ("polyanya".into(), 1, polyanya(map)),
-        ]);
+        let (detour, settings) = detour(map, trips);
+        rows.extend([(format!("Detour ({settings})"), 0, detour), ("polyanya".into(), 1, polyanya(map))]);
     }
     let (labels, mut engines): (Vec<_>, Vec<_>) =
         rows.into_iter().map(|(label, optimum, engine)| ((label, optimum), engine)).unzip();
-    let results = race(&mut engines, &trips);
+    let results = race(&mut engines, trips);
 
-    println!("| | mean µs | p99 µs | length: mean | p99 | least | worst | failed |\n|---|---|---|---|---|---|---|---|");
+    println!(
+        "| {title} | mean µs | p99 µs | length: mean | p99 | least | worst | failed |\n|---|---|---|---|---|---|---|---|"
+    );
     for ((label, optimum), own) in labels.iter().zip(&results) {
         let times: Vec<f64> = own.iter().map(|result| result.0).collect();
         let ratios: Vec<f64> =
@@ -163,12 +189,13 @@ fn compare(name: &str, map: &CorridorMap, with_peers: bool) {
             mean(&ratios),
             trips.len() - ratios.len()
         );
+        assert!(!label.starts_with("fast") || worst <= 1.07, "a fast path is too long");
         assert!(label != "polyanya" || quantile(&ratios, 0.01) > 0.9999, "polyanya found shorter paths");
     }
 }
 
 fn main() {
-    rayon::ThreadPoolBuilder::new().num_threads(1).build_global().expect("there is one pool");
+    rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().expect("there is one pool");
     let names = chosen(&["iron-harvest", "berlin", "city", "helsinki", "aurora", "large-city"]);
     let with_peers = !std::env::args().any(|word| word == "--alone");
     for (name, map) in cmm_benches::maps(&names) {

@@ -1,0 +1,163 @@
+//! `Route::Fast` against the exact search, on far and near trips at any radius.
+
+use cmm_build::{Editor, Level, Role, bake};
+use cmm_map::CorridorMap;
+use cmm_query::{Planner, Query, Route, Scope};
+use rand::{Rng, SeedableRng};
+use rayon::prelude::*;
+
+use crate::awkward::{self, Furniture};
+use crate::scenes::{Clutter, point_near, rectangle};
+use crate::seeds::{Random, for_numbered_seeds};
+
+/// The costs of some fast routes, each over the least.
+#[derive(Clone, Copy, Debug, Default)]
+struct Ratios {
+    count: u32,
+    sum: f64,
+    worst: f64,
+}
+
+impl Ratios {
+    fn join(self, other: Self) -> Self {
+        Self { count: self.count + other.count, sum: self.sum + other.sum, worst: self.worst.max(other.worst) }
+    }
+
+    #[track_caller]
+    fn check(self, name: &str, least_count: u32) -> Self {
+        let mean = self.sum / f64::from(self.count);
+        println!("{name}: {} trips, mean {mean:.5}, worst {:.4}", self.count, self.worst);
+        assert!(self.count >= least_count && mean <= 1.003, "{name}: {self:?}");
+        self
+    }
+}
+
+/// For a radius and a cost of mud. A third of the trips are within `reach`, and a third within a fifth of that.
+fn compare(
+    fast: &mut Planner,
+    exact: &mut Planner,
+    (radius, mud): (f64, f64),
+    reach: f64,
+    trips: u32,
+    random: &mut Random,
+) -> Ratios {
+    let query = exact.map().tag("mud").into_iter().fold(Query::new(radius), |query, tag| query.cost(tag, mud));
+    let mut ratios = Ratios::default();
+    for reach in [1e9, reach, reach / 5.0].into_iter().cycle().take(trips as usize) {
+        let mut point = |scope| exact.random_point(radius, scope, random.random()).unwrap();
+        let Some(start) = point(Scope::ANYWHERE) else { break };
+        let goal = point(Scope::ANYWHERE.within(start, reach)).unwrap_or(start);
+        let cost = |planner: &mut Planner, route| {
+            planner.path(start, goal, query.clone().route(route)).map(|path| path.cost())
+        };
+        match (cost(fast, Route::Fast), cost(exact, Route::Optimal)) {
+            (Ok(found), Ok(least)) => {
+                let ratio = (found + 1e-4) / (least + 1e-4);
+                assert!((0.99..=1.07).contains(&ratio), "{start:?} {goal:?} {radius}: {found} against {least}");
+                ratios = ratios.join(Ratios { count: 1, sum: ratio, worst: ratio });
+            }
+            (found, least) => assert_eq!(found.is_ok(), least.is_ok(), "{start:?} {goal:?} {radius}"),
+        }
+    }
+    assert_eq!([fast, exact].map(|planner| planner.statistics().fallbacks), [0, 0], "{radius}");
+    ratios
+}
+
+/// Each batch has a radius of its own.
+fn in_batches(map: &CorridorMap, widest: f64, batches: u64, trips: u32) -> Ratios {
+    let planner = Planner::new(map);
+    let batch = |seed| {
+        let random = &mut Random::seed_from_u64(seed);
+        let (mut exact, radius) =
+            (planner.clone(), if seed % 16 == 15 { 0.0 } else { random.random_range(0.0..widest) });
+        if trips >= 1000 {
+            exact.prepare(radius).unwrap();
+        }
+        compare(&mut planner.clone(), &mut exact, (radius, random.random_range(1.0..6.0)), 35.0, trips, random)
+    };
+    Vec::from_par_iter((0..batches).into_par_iter().map(batch)).into_iter().fold(Ratios::default(), Ratios::join)
+}
+
+fn in_clutter(levels: u64, trips: u32) -> Ratios {
+    let level = |seed| {
+        let random = &mut Random::seed_from_u64(seed);
+        let (planner, radius) =
+            (Planner::new(&Clutter::new(random).map()), random.random_range(-0.1..0.8_f64).max(0.0));
+        compare(&mut planner.clone(), &mut planner.clone(), (radius, 1.0), 10.0, trips, random)
+    };
+    Vec::from_par_iter((0..levels).into_par_iter().map(level)).into_iter().fold(Ratios::default(), Ratios::join)
+}
+
+/// Each with its name, and the widest radius that gets about in it.
+fn awkward_levels() -> [(&'static str, Level, f64); 6] {
+    let random = &mut Random::seed_from_u64(0);
+    [
+        ("forest", awkward::forest(10, random), 1.5),
+        ("stadium", awkward::stadium(2), 0.4),
+        ("coast", awkward::coast(1000, random), 1.5),
+        ("rooms", awkward::rooms(8, Furniture::Bare, random), 0.95),
+        ("links", awkward::rooms(8, Furniture::Links, random), 0.95),
+        ("doors", awkward::rooms(8, Furniture::Doors, random), 0.95),
+    ]
+}
+
+#[test]
+fn fast_routes_keep_their_bound_in_clutter() {
+    in_clutter(200, 60).check("clutter", 6000);
+}
+
+#[test]
+fn fast_routes_keep_their_bound_on_awkward_levels() {
+    for (name, level, widest) in awkward_levels() {
+        in_batches(&bake(&level).unwrap(), widest, 8, 60).check(name, 400);
+    }
+}
+
+#[test]
+fn fast_routes_keep_their_bound_among_patches_of_mud() {
+    let level = awkward::rooms(5, Furniture::Mud, &mut Random::seed_from_u64(0));
+    assert_eq!(in_batches(&bake(&level).unwrap(), 0.95, 8, 30).count, 240);
+}
+
+#[test]
+fn a_repaired_planner_keeps_the_bound() {
+    let kinds = [Furniture::Bare, Furniture::Links, Furniture::Doors, Furniture::Mud];
+    for_numbered_seeds(8, |seed, random| {
+        let map = bake(&awkward::rooms(4, kinds[seed as usize % 4], random)).unwrap();
+        let (mut editor, mut planner, mut shapes, mut count) =
+            (Editor::new(&map).unwrap(), Planner::new(&map), Vec::new(), 0);
+        for round in 0..20 {
+            let corner = point_near(&map, random);
+            let role = if round % 3 == 0 { Role::Walkable } else { Role::Obstacle };
+            shapes.push(editor.insert(role, rectangle(corner.into(), (corner + random.random_range(0.3..3.0)).into())));
+            if round % 4 == 3 {
+                editor.remove(shapes.swap_remove(random.random_range(0..shapes.len()))).unwrap();
+            }
+            planner.set_map(editor.commit().unwrap());
+            let character = (random.random_range(0.0..0.8), 3.0);
+            count += compare(&mut planner, &mut Planner::new(editor.map()), character, 15.0, 9, random).count;
+        }
+        assert!(count > 120, "{count}");
+    });
+}
+
+#[test]
+#[ignore = "it needs the corpus, in CMM_CORPUS"]
+fn fast_routes_keep_their_bound_on_a_million_trips() {
+    let corpus = std::env::var("CMM_CORPUS").unwrap();
+    let mut all = in_clutter(3000, 120).check("clutter", 200_000);
+    for (name, level, widest) in awkward_levels() {
+        all = all.join(in_batches(&bake(&level).unwrap(), widest, 16, 1500).check(name, 20_000));
+    }
+    let files = [
+        ("games/scene_mp_2p_01.mesh", 48),
+        ("grids/Berlin_1_256.map", 48),
+        ("cities/helsinki-streets.wkt", 48),
+        ("games/aurora-merged.mesh", 4),
+    ];
+    for (file, batches) in files {
+        let map = bake(&cmm_levels::read_level(format!("{corpus}/{file}")).unwrap()).unwrap();
+        all = all.join(in_batches(&map, 1.5, batches, 5000).check(file, 10_000));
+    }
+    all.check("all", 1_000_000);
+}

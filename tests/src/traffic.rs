@@ -1,0 +1,67 @@
+//! What the planner offers a crowd.
+
+use cmm_build::bake;
+use cmm_map::{DVec2, Position};
+use cmm_query::internal::{Budget, Delays, GoalField};
+use cmm_query::{Planner, Query};
+use rand::{Rng, SeedableRng};
+
+use crate::awkward::{Furniture, forest, rooms};
+use crate::scenes::free_point;
+use crate::seeds::{Cases, Random, for_numbered_seeds};
+
+#[test]
+fn a_delay_at_a_gate_is_avoided_while_the_detour_is_shorter() {
+    let mut planner = Planner::new(&bake(&rooms(5, Furniture::Bare, &mut Random::seed_from_u64(0))).unwrap());
+    let door = DVec2::new(20.0, 25.0);
+    let is_in_door = |gate| planner.gate(gate).is_some_and(|[left, right]| left.midpoint(right).distance(door) < 0.5);
+    let in_door = Vec::from_iter((0..planner.gate_limit()).map(is_in_door));
+    let length = |delay: f32| {
+        let at_gates = Vec::from_iter(in_door.iter().map(|&is_in_door| if is_in_door { delay } else { 0.0 }));
+        let delays = Delays { at_gates: &at_gates, ..Delays::default() };
+        planner.begin_delayed([5.0, 25.0].into(), [45.0, 25.0].into(), Query::new(0.3), delays).unwrap();
+        planner.work_on(delays, &mut { Budget::UNLIMITED }).unwrap().unwrap().shortest_path().length()
+    };
+    let [direct, detour] = [1.0, 20.0].map(length);
+    assert!(direct == 40.0 && (42.0..50.0).contains(&detour), "{direct} {detour}");
+}
+
+#[test]
+fn one_field_serves_every_start_as_a_search_of_its_own_does() {
+    let (kinds, checked) = ([Furniture::Bare, Furniture::Links, Furniture::Doors, Furniture::Mud], Cases::default());
+    let seeds = for_numbered_seeds(8, |seed, random| {
+        let (map, radius) = (bake(&rooms(6, kinds[seed as usize % 4], random)).unwrap(), random.random_range(0.1..0.8));
+        let query = map.tag("mud").into_iter().fold(Query::new(radius), |query, mud| query.cost(mud, 3.0));
+        let mut point = || Position::from(free_point(&map, radius + 0.01, random).unwrap());
+        let (goals, mut planner, mut field) = ([(); 3].map(|()| point()), Planner::new(&map), GoalField::default());
+        planner.begin_field(&goals.map(|goal| (goal, 0.0)), &query, Delays::default(), &mut field).unwrap();
+        while !field.is_complete() {
+            planner.work_on_field(&mut field, &query, Delays::default(), &mut Budget::of_work(50)).unwrap();
+        }
+        for start in [(); 50].map(|()| point()) {
+            let Some((goal, corridor)) = planner.follow_field(&field, start, &query).unwrap() else { continue };
+            let path = corridor.shortest_path();
+            let own = planner.nearest(start, goals, &query).unwrap().1.shortest_path();
+            assert!(path.point_at(1e9).distance(goals[goal].xy()) < 1e-3, "{start:?}");
+            assert!(path.cost() <= 1.07 * own.cost() + 0.1, "{start:?}: {} against {}", path.cost(), own.cost());
+            checked.add();
+        }
+    });
+    checked.assert_at_least(45 * seeds);
+}
+
+#[test]
+fn a_slice_of_a_search_hardly_overruns_its_budget() {
+    let mut planner = Planner::new(&bake(&forest(30, &mut Random::seed_from_u64(0))).unwrap());
+    let (ends, mut slices) = ([[0.5, 100.0], [299.5, 230.0]].map(Position::from), Vec::new());
+    let whole = planner.path(ends[0], ends[1], 0.4).unwrap().clone();
+    planner.begin_delayed(ends[0], ends[1], Query::new(0.4), Delays::default()).unwrap();
+    let path = loop {
+        let mut budget = Budget::of_work(100);
+        match planner.work_on(Delays::default(), &mut budget).unwrap() {
+            Some(corridor) => break corridor.shortest_path(),
+            None => slices.push(budget.spent),
+        }
+    };
+    assert!(path == whole && slices.len() > 3 && slices[1..].iter().all(|&spent| spent < 150), "{slices:?}");
+}
