@@ -116,6 +116,8 @@ pub struct Statistics {
 enum Stage {
     #[default]
     Gates,
+    /// Nothing is in the way.
+    Straight,
     /// The exact search with a large weight, which improves the way and proves nothing.
     Greedy,
     Exact,
@@ -142,6 +144,13 @@ impl Trip {
         self.ends.extend(goals.chain([start]));
         (self.stage, self.statistics.trips) = (Stage::Gates, self.statistics.trips + 1);
         let goals = &self.ends[..self.ends.len() - 1];
+        let Context { net, terrain, .. } = conditions.context;
+        let is_in_sight =
+            |goal: &Location| net.atlas.is_clear([&start, goal].map(|end| (end.point(), end.half())), net.girth.solid);
+        if terrain.is_none() && !conditions.delays.are_any() && matches!(goals, [goal] if is_in_sight(goal)) {
+            self.stage = Stage::Straight;
+            return;
+        }
         self.router.begin(conditions.context.net, &conditions.tolls(false), &start, goals, conditions.link_factor());
     }
 
@@ -150,6 +159,7 @@ impl Trip {
         let Context { net, terrain, .. } = conditions.context;
         loop {
             let has_ended = match self.stage {
+                Stage::Straight => return self.go_straight(bends),
                 Stage::Gates => self.search_gates(conditions, budget, bends),
                 Stage::Greedy | Stage::Exact => self.search_exactly(conditions, budget, bends),
             };
@@ -199,6 +209,13 @@ impl Trip {
         self.begin_stage(conditions, Stage::Exact);
     }
 
+    fn go_straight(&self, bends: &mut Vec<Bend>) -> Answer {
+        let bend_at = |end: &Location| Bend { half: end.half(), pulley: Pulley::point(end.point()), link: None };
+        bends.clear();
+        bends.extend(self.ends.iter().rev().map(bend_at));
+        Answer::Found { goal: 0, cost: self.straight_distance() }
+    }
+
     fn start_and_goals(&self) -> (&Location, &[Location]) {
         self.ends.split_last().expect("a trip has a start")
     }
@@ -232,16 +249,8 @@ impl Trip {
         budget.spent += std::mem::take(&mut self.router.work);
         let Some(way) = way else { return false };
         (self.best, self.length, self.least_length) = (None, self.straight_distance(), self.router.least_length());
-        let Some(Way { goal, mut length }) = way else { return true };
+        let Some(Way { goal, length }) = way else { return true };
         std::mem::swap(bends, &mut self.router.bends);
-        let ends = [self.start_and_goals().0, &self.ends[goal]].map(|end| (end.point(), end.half()));
-        // The gates' points can favour the wrong side of a post, and a goal in plain sight would show that.
-        let may_be_in_sight = bends.len() > 2 && self.length >= self.least_length && terrain.is_none();
-        if may_be_in_sight && net.atlas.is_clear(ends, net.girth.solid) {
-            bends.truncate(1);
-            bends.push(Bend { half: ends[1].1, pulley: Pulley::point(ends[1].0), link: None });
-            length = ends[0].0.distance(ends[1].0);
-        }
         let cost = terrain.map_or(length, |terrain| price(terrain, bends, length, budget));
         (self.best, self.length) = (cost.is_finite().then_some((goal, cost)), length);
         if conditions.delays.are_any() {

@@ -122,22 +122,32 @@ impl Tightener {
                             (way, first_cell) = (portal.half(), cell);
                         }
                         if (first..end).contains(&passed) {
-                            self.tree.push_portal(&mut funnel, axis, portal, cell);
+                            let approach = (passed == first).then(|| portal.approach_from(axis, start));
+                            let departure = (passed + 1 == end).then(|| portal.reversed().approach_from(axis, goal));
+                            let in_order =
+                                [approach.flatten(), Some(portal), departure.flatten().map(Portal::reversed)];
+                            for portal in in_order.into_iter().flatten() {
+                                self.tree.push_portal(&mut funnel, axis, portal, cell);
+                            }
                         }
                         passed += 1;
                     }
                 }
             }
         }
-        // In the one cell where the start's discs end and the goal's begin, a chord may still part the two.
-        let parts_ends = |portal: &Portal| {
-            let [left, right] = portal.feet(axis);
-            (right - left).perp_dot(start - left) < 0.0 && (right - left).perp_dot(goal - left) > 0.0
-        };
-        if let Some(portal) =
-            [false, true].map(|is_end| Portal::new(way, is_end)).into_iter().filter(|_| first == end).find(parts_ends)
-        {
-            self.tree.push_portal(&mut funnel, axis, portal, first_cell);
+        if first == end {
+            // In the one cell where the start's discs end and the goal's begin, its chords may still part the two.
+            let chords = [false, true].map(|is_end| Portal::new(way, is_end));
+            let is_before = chords.map(|chord| chord.side_of(axis, start) < 0.0);
+            let is_beyond = chords.map(|chord| chord.side_of(axis, goal) > 0.0);
+            let parts_ends = [0, 1].map(|index| is_before[index] && is_beyond[index]);
+            let passes_both = is_before[0]
+                && is_beyond[1]
+                && chords[0].disc_holds(axis, start, tolerance)
+                && chords[1].disc_holds(axis, goal, tolerance);
+            for index in (0..2).filter(|&index| passes_both || parts_ends[index]) {
+                self.tree.push_portal(&mut funnel, axis, chords[index], first_cell);
+            }
         }
         Some((self.tree.last_bend(funnel, goal), cell))
     }

@@ -131,12 +131,20 @@ impl<const MEASURED: bool> PathTree<MEASURED> {
         vertex.step.perp_dot(point - vertex.point)
     }
 
+    /// Whether a path through a vertex turns right round to get to a point, as it does at the end of a thin wall.
+    #[inline]
+    fn doubles_back(&self, vertex: u32, point: DVec2) -> bool {
+        let Vertex { step, point: origin, .. } = self.vertices[vertex as usize];
+        let (offset, turn) = (point - origin, self.turn(vertex, point));
+        step.dot(offset) < 0.0 && turn * turn <= self.merge[0] * (step.length_squared() + offset.length_squared())
+    }
+
     /// The last vertex of the shortest path to the next point on one side. The apex moves up to it if it must.
     #[inline]
     fn attach(&self, funnel: &mut Funnel, side: usize, point: DVec2) -> u32 {
         let (sign, other, mut vertex) = (sign_of(side), 1 - side, funnel.tips[side]);
         while vertex != funnel.apex {
-            if self.turn(vertex, point) * sign > 0.0 {
+            if self.turn(vertex, point) * sign > 0.0 || self.doubles_back(vertex, point) {
                 return vertex;
             }
             vertex = self.vertices[vertex as usize].parent;

@@ -48,6 +48,21 @@ impl Portal {
         if self.is_end() { [left.foot, right.last_foot()] } else { [left.last_foot(), right.foot] }
     }
 
+    /// Positive if a point is beyond its line, and negative if it is before it.
+    #[inline]
+    pub fn side_of(self, axis: &Axis, point: DVec2) -> f64 {
+        let [left, right] = self.feet(axis);
+        (right - left).perp_dot(point - left)
+    }
+
+    /// The start of its cell, if this is the end and a point that is yet to pass it lies beyond its line.
+    /// A funnel from there must begin with that start, for the way turns round a corner first.
+    #[inline]
+    pub fn approach_from(self, axis: &Axis, point: DVec2) -> Option<Self> {
+        let start = Self::new(self.half(), false);
+        (self.is_end() && self.side_of(axis, point) > 0.0 && start.side_of(axis, point) < 0.0).then_some(start)
+    }
+
     /// Whether the free disc at its node, grown by `slack`, holds a point, which may then be on either side of it.
     #[inline]
     pub fn disc_holds(self, axis: &Axis, point: DVec2, slack: f64) -> bool {

@@ -145,11 +145,16 @@ impl Reach {
     fn pass(&mut self, atlas: &Atlas, visit: &mut Visit, portal: Portal) {
         let axis = atlas.map.axis();
         visit.narrowest = visit.narrowest.min(portal.node(axis).clearance);
-        visit.is_in_sight =
-            visit.is_in_sight && portal.disc_holds(axis, self.tree.vertices[0].point, atlas.map.tolerance());
-        if !visit.is_in_sight {
-            self.tree.push_portal(&mut visit.funnel, axis, portal, 0);
+        if visit.is_in_sight {
+            let source = self.tree.vertices[0].point;
+            if portal.disc_holds(axis, source, atlas.map.tolerance()) {
+                return;
+            } else if let Some(approach) = portal.approach_from(axis, source) {
+                self.tree.push_portal(&mut visit.funnel, axis, approach, 0);
+            }
+            visit.is_in_sight = false;
         }
+        self.tree.push_portal(&mut visit.funnel, axis, portal, 0);
     }
 
     fn follow(

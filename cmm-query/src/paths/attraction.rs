@@ -51,6 +51,12 @@ impl<'a> Attraction<'a> {
         Self { walk, legs, radius, leg: 0, cell, t, end: (to, end), disc }
     }
 
+    /// Where the backbone ends.
+    pub fn last_disc(&self) -> Disc {
+        let last = self.legs.halves.len() - 1;
+        Disc::new(self.walk.cell(self.legs.halves[last]).disc(self.legs.span[1]), self.radius)
+    }
+
     #[inline]
     pub fn has_ended(&self) -> bool {
         self.leg + 1 == self.legs.halves.len() && self.t >= self.end.0

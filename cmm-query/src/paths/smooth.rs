@@ -99,6 +99,7 @@ pub fn append_smooth(
 
     let mut attraction = Attraction::new(&walk, scratch);
     let spare_at_start = attraction.disc.depth(start).max(0.0);
+    let spare_at_goal = attraction.last_disc().depth(goal).max(0.0);
     let mut guide = Guide { ahead: &scratch.guide, at: start };
     let mut far_guide = Guide { ahead: &scratch.guide, at: start };
     let mut character = Character { position: start, heading: variation.heading, travelled: 0.0, phase: 0.0 };
@@ -106,8 +107,10 @@ pub fn append_smooth(
     loop {
         let position = character.position;
         let sees_goal = |attraction: &Attraction| attraction.has_ended() || attraction.holds_goal();
-        // A character that starts by a wall earns its margin as it walks.
-        let earned = 0.75 * spare_at_start + character.travelled * WIDEST_COURSE.x / 2.0;
+        // A character that starts by a wall earns its margin as it walks, and gives it up again near a goal by a wall.
+        let earned_at = |spare: f64, distance: f64| 0.75 * spare + distance * WIDEST_COURSE.x / 2.0;
+        let earned =
+            earned_at(spare_at_start, character.travelled).min(earned_at(spare_at_goal, goal.distance(position)));
         let margin = |room: f64| (TURNING_MARGIN * room).max(least_margin.min(WIDEST_MARGIN * room)).min(earned);
         let advanced = !sees_goal(&attraction) && attraction.advance(position, margin);
         idle_steps = if advanced { 0 } else { idle_steps + 1 };
@@ -131,7 +134,8 @@ pub fn append_smooth(
             let step = PathStep { position, heading, attraction: target, travelled: character.travelled };
             let pushed = Some(pull.perp_dot(force(&step))).filter(|aside| !aside.is_nan()).unwrap_or(0.0);
             let (clearance, to_goal) = (disc.room + walk.radius, goal.distance(position));
-            let from_ends = character.travelled.min(to_goal) / clearance;
+            // The disc may take in the goal from two clearances away, and the last turn must be made by then.
+            let from_ends = (character.travelled / clearance).min(to_goal / clearance - 2.0).max(0.0);
             let noise =
                 if variation.amount > 0.0 { variation.amount * MAX_ASIDE * bias(key, character.phase) } else { 0.0 };
             let mut aside = pushed + (lane + noise) * (from_ends / VARIATION_RUN).min(1.0);

@@ -223,7 +223,8 @@ mod tests {
                 }
                 let map = editor.commit().unwrap();
                 let edits = map.patches_since(&atlas.map).unwrap();
-                let (aftermath, fresh) = (atlas.repair(map, edits), Atlas::new(map));
+                let repair = atlas.repair(map, edits);
+                let (aftermath, fresh) = (atlas.aftermath(repair, edits), Atlas::new(map));
                 for table in &mut tables {
                     table.repair(&atlas, &aftermath, &mut Look::default());
                     let expected = described(&fresh, &Tangents::lazy(&fresh, table.girth));

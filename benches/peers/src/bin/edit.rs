@@ -112,7 +112,9 @@ fn tile_cache(map: &CorridorMap, centres: &[DVec2]) -> f64 {
         assert!(!centres.iter().any(|&centre| cache.is_walkable(centre)));
         let moved =
             Vec::from_iter(placed.into_iter().zip(centres).map(|(old, &at)| change(&mut cache, old, Some(at + MOVE))));
-        moved.into_iter().step_by(2).for_each(|old| drop(change(&mut cache, old, None)));
+        for old in moved.into_iter().step_by(2) {
+            change(&mut cache, old, None);
+        }
         mean(&times)
     };
     quantile(&[32, 48, 64].map(time), 0.0)

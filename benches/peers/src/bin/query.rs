@@ -125,7 +125,9 @@ fn first_queries(map: &CorridorMap, trips: &[Trip]) -> [f64; 2] {
     let time = |before: usize| {
         let query = |index: usize| {
             let mut engine = cmm_with_any_radius(Planner::new(map));
-            trips.iter().rev().take(before).for_each(|&trip| drop(engine(trip)));
+            for &trip in trips.iter().rev().take(before) {
+                engine(trip);
+            }
             timed(|| engine(trips[index])).1 * 1e6
         };
         mean(&Vec::from_iter((0..PLANNERS).map(query)))

@@ -47,6 +47,10 @@ impl Node {
         matches!(self.kind, Kind::Corner(..) | Kind::OnGate(_, true))
     }
 
+    fn station(&self) -> Option<Location> {
+        if let Kind::Station(place) = self.kind { Some(place) } else { None }
+    }
+
     fn admits(&self, heading: DVec2) -> bool {
         !matches!(self.kind, Kind::Corner(normal, lean) if normal.dot(heading).abs() > lean)
     }
@@ -194,6 +198,25 @@ impl Roadmap {
         &self.passages[self.gates.partition_point(|&other| other < gate)]
     }
 
+    /// Where a way from a point on dear ground to a node best crosses a border, by Snell's law.
+    /// The stations are too far apart for that, as the point may be very near the border.
+    fn way_out(&self, terrain: Terrain, from: &Node, to: &Node) -> Option<Node> {
+        let ratio = Some(to.rate / from.rate).filter(|&ratio| ratio < 1.0)?;
+        let crossings = self.borders.iter().map(|&border| refraction(border, [from.point, to.point], ratio));
+        let cost = |at: &DVec2| at.distance(from.point) + ratio * at.distance(to.point);
+        let crossing = crossings.min_by(|one, other| cost(one).total_cmp(&cost(other)))?;
+        let beyond = crossing + (crossing - from.point).normalize_or_zero() * 2.0 * hair(terrain);
+        terrain.basis.map.locate_near(from.half, beyond).map(|place| node_at(terrain, &place))
+    }
+
+    /// The cost from a point to a node, and the station on the way if the straight line is dearer.
+    fn price_hop(&self, terrain: Terrain, from: &Node, to: &Node) -> (f32, Option<Node>) {
+        let straight = self.price(terrain, from, to);
+        let by =
+            |station: Node| (self.price(terrain, from, &station) + self.price(terrain, &station, to), Some(station));
+        self.way_out(terrain, from, to).map(by).filter(|bent| bent.0 < straight).unwrap_or((straight, None))
+    }
+
     /// The first node of the cheapest way from a point to a node on a gate, and what that way costs.
     /// `lines` holds the cost of the line to each node that has been priced, and otherwise NaN.
     fn first_hop(&self, terrain: Terrain, from: &Node, target: usize, lines: &mut [f32]) -> (usize, f32) {
@@ -201,7 +224,7 @@ impl Roadmap {
         for index in [target].into_iter().chain(0..self.nodes.len()) {
             let node = &self.nodes[index];
             if lines[index].is_nan() && ways[index].cost + (from.point.distance(node.point) as f32) < best.1 {
-                lines[index] = self.price(terrain, from, node);
+                lines[index] = self.price_hop(terrain, from, node).0;
             }
             if lines[index] + ways[index].cost < best.1 {
                 best = (index, lines[index] + ways[index].cost);
@@ -228,7 +251,7 @@ impl Roadmap {
     fn stations(&self, first: usize, target: usize) -> impl Iterator<Item = Location> {
         let ways = self.ways_to(target);
         let nodes = std::iter::successors(Some(first), move |&node| (node != target).then(|| ways[node].next.into()));
-        nodes.filter_map(|node| if let Kind::Station(place) = self.nodes[node].kind { Some(place) } else { None })
+        nodes.filter_map(|node| self.nodes[node].station())
     }
 
     pub fn stations_between(&self, from: Crossing, to: Crossing) -> impl Iterator<Item = Location> {
@@ -236,10 +259,31 @@ impl Roadmap {
     }
 
     pub fn stations_from(&self, terrain: Terrain, from: &Location, to: Crossing) -> impl Iterator<Item = Location> {
-        let first_hop =
-            |target| self.first_hop(terrain, &node_at(terrain, from), target, &mut [f32::NAN; MOST_NODES]).0;
-        self.node_of(to).map(|target| self.stations(first_hop(target), target)).into_iter().flatten()
+        let stations = |target| {
+            let from = node_at(terrain, from);
+            let hop = self.first_hop(terrain, &from, target, &mut [f32::NAN; MOST_NODES]).0;
+            let way_out = self.price_hop(terrain, &from, &self.nodes[hop]).1;
+            way_out.and_then(|node| node.station()).into_iter().chain(self.stations(hop, target))
+        };
+        self.node_of(to).map(stations).into_iter().flatten()
     }
+}
+
+/// The point of a border at which a way between two points is cheapest, if the second part has `ratio` times the first's rate.
+fn refraction([a, b]: [DVec2; 2], [from, to]: [DVec2; 2], ratio: f64) -> DVec2 {
+    const HALVINGS: u32 = 6;
+    let (along, length) = (b - a).normalize_and_length();
+    let [(foot, depth), (far_foot, far_depth)] = [from, to].map(|at| (along.dot(at - a), along.perp_dot(at - a)));
+    // No way leaves at more than the critical angle.
+    let widest = depth.abs() * ratio / (1.0 - ratio * ratio).sqrt();
+    let [mut near, mut far] = [foot, foot + (far_foot - foot).clamp(-widest, widest)];
+    for _ in 0..HALVINGS {
+        let middle = near.midpoint(far);
+        let sines = [(middle - foot, depth), (far_foot - middle, far_depth)]
+            .map(|(aside, depth)| DVec2::new(aside, depth).normalize_or_zero().x.abs());
+        *(if sines[0] < ratio * sines[1] { &mut near } else { &mut far }) = middle;
+    }
+    a + along * near.midpoint(far).clamp(0.0, length)
 }
 
 /// Of a way that comes to a node on a heading, and goes on from there.
