@@ -78,14 +78,14 @@ fn in_batches(map: &CorridorMap, widest: f64, batches: u64, trips: u32) -> Ratio
     Vec::from_par_iter((0..batches).into_par_iter().map(batch)).into_iter().fold(Ratios::default(), Ratios::join)
 }
 
-fn in_clutter(levels: u64, trips: u32) -> Ratios {
+fn in_clutter(seeds: impl IntoParallelIterator<Item = u64>, trips: u32) -> Ratios {
     let level = |seed| {
         let random = &mut Random::seed_from_u64(seed);
         let (planner, radius) =
             (Planner::new(&Clutter::new(random).map()), random.random_range(-0.1..0.8_f64).max(0.0));
         compare(&mut planner.clone(), &mut planner.clone(), (radius, 1.0), 10.0, trips, random)
     };
-    Vec::from_par_iter((0..levels).into_par_iter().map(level)).into_iter().fold(Ratios::default(), Ratios::join)
+    Vec::from_par_iter(seeds.into_par_iter().map(level)).into_iter().fold(Ratios::default(), Ratios::join)
 }
 
 /// Each with its name, and the widest radius that gets about in it.
@@ -103,7 +103,14 @@ fn awkward_levels() -> [(&'static str, Level, f64); 6] {
 
 #[test]
 fn fast_routes_keep_their_bound_in_clutter() {
-    in_clutter(200, 60).check("clutter", 6000);
+    in_clutter(0..200, 60).check("clutter", 6000);
+}
+
+/// These levels have a turn of over a half circle at a gate, three corners in a line, a foot a hair from a corner,
+/// or a chord in line with a node.
+#[test]
+fn fast_routes_keep_their_bound_in_degenerate_clutter() {
+    in_clutter([2149, 2269, 2415, 2695, 2790, 11898, 13958, 21167, 23586, 26730, 32580], 120).check("clutter", 1000);
 }
 
 #[test]
@@ -145,7 +152,7 @@ fn a_repaired_planner_keeps_the_bound() {
 #[ignore = "it needs the corpus, in CMM_CORPUS"]
 fn fast_routes_keep_their_bound_on_a_million_trips() {
     let corpus = std::env::var("CMM_CORPUS").unwrap();
-    let mut all = in_clutter(3000, 120).check("clutter", 200_000);
+    let mut all = in_clutter(0..3000, 120).check("clutter", 200_000);
     for (name, level, widest) in awkward_levels() {
         all = all.join(in_batches(&bake(&level).unwrap(), widest, 16, 1500).check(name, 20_000));
     }

@@ -154,9 +154,10 @@ impl Cone {
         let (front, area) = ((right - left).perp(), right.perp_dot(left));
         let left = select_unpredictable(self.left.perp_dot(left) <= 0.0, left, self.left);
         let right = select_unpredictable(self.right.perp_dot(right) >= 0.0, right, self.right);
-        // Where portals were skipped, the next may be nearer than the last, and lead round in a ring.
-        let [nearness, before] = [front, self.front].map(|front| front.dot(left + right));
-        let is_beyond = (nearness > 0.0) & (nearness * self.area <= before * area * (1.0 + 1e-6));
+        // Where portals were skipped, the next may be nearer than the last or behind the eye, and lead round in a ring.
+        let (by_left, by_right, before) = (front.dot(left), front.dot(right), self.front.dot(left + right));
+        let is_ahead = (by_left > 0.0) & (by_right > 0.0);
+        let is_beyond = is_ahead & ((by_left + by_right) * self.area <= before * area * (1.0 + 1e-6));
         (Self { left, right, front, area }, (right.perp_dot(left) > 0.0) & is_beyond)
     }
 }

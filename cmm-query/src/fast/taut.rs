@@ -32,6 +32,8 @@ pub struct Tightener {
     ahead: Vec<Stop>,
     /// Each with the heading on which it is reached, and the length up to there.
     behind: Vec<(Stop, DVec2, f64)>,
+    /// The map's. The funnel takes nearer points for one.
+    grid_step: f64,
 }
 
 impl Tightener {
@@ -50,6 +52,7 @@ impl Tightener {
             half: end.half(),
             cells: [cell; 2],
         });
+        self.grid_step = atlas.map.grid().step();
         self.ahead.clear();
         self.ahead.push(goal);
         self.list_bends(last_bend, girth)?;
@@ -215,6 +218,8 @@ impl Tightener {
         cursors: &mut [usize; 2],
     ) -> Option<Stop> {
         let (origin, mut least, mut deepest) = (from.pulley.touch(heading), girth.solid, None);
+        // A corner that the point's path only grazed may now be a whole radius across the line.
+        let furthest_across = -girth.bend - self.grid_step;
         // A path can touch a corner from the cell next to those of the route that have it.
         let (first, last) = (from.cells[0].min(to.cells[0]).saturating_sub(1), from.cells[1].max(to.cells[1]) + 1);
         for side in [LEFT, RIGHT] {
@@ -228,8 +233,7 @@ impl Tightener {
             for corner in corners[*cursor..].iter().take_while(|corner| corner.cells[0] <= last) {
                 let offset = corner.point - origin;
                 let (along, aside) = (heading.dot(offset), heading.perp_dot(offset) * sign_of(side));
-                // A corner that the point's path only grazed may now be a whole radius across the line.
-                if (aside < least) & (aside > -2.0 * girth.needed + girth.solid) & (along > 0.0) & (along < length) {
+                if (aside < least) & (aside > furthest_across) & (along > 0.0) & (along < length) {
                     (least, deepest) = (aside, Some(Self::stop_at(corner, side, girth)));
                 }
             }

@@ -258,19 +258,44 @@ impl Edge {
             for vertex in tree.path_to(funnel.tips[side]) {
                 let (point, mark) = (&mut points[sources[vertex as usize]], &mut marks[sources[vertex as usize]]);
                 let is_own = usize::from(point.side) == side;
-                point.cell = point.cell.min(tree.vertices[vertex as usize].cell);
+                let found = &tree.vertices[vertex as usize];
+                (point.point, point.cell) = (found.point, point.cell.min(found.cell));
                 mark.is_kept = true;
                 mark.is_forced |= !is_own;
                 hulls[side].push((point.point, is_own.then_some(mark.cell)));
             }
             hulls[side].reverse();
         }
-        let kept = points.iter().zip(&*marks).filter(|(_, mark)| mark.is_kept);
-        border.extend(kept.map(|(&point, mark)| BorderPoint { is_forced: mark.is_forced, ..point }));
+        if marks[LEFT].is_forced {
+            // The path from the right foot comes to the left one, and a funnel must have them in that order.
+            points.swap(LEFT, RIGHT);
+            marks.swap(LEFT, RIGHT);
+        }
+        append_kept(points, marks, border);
         for side in [LEFT, RIGHT] {
             let is_beside = |corner: &&mut SideCorner| corner.cells[1] >= first / 2 && corner.cells[0] <= last / 2;
             set_least_radii(corners[side].iter_mut().filter(is_beside), &hulls[side], map.grid().step());
         }
+    }
+}
+
+/// A funnel must never open wider than a half turn. So a point that lies behind its last two comes after the
+/// latest foot on the other side.
+fn append_kept(points: &[BorderPoint], marks: &[Mark], border: &mut Vec<BorderPoint>) {
+    let (mut tips, mut skipped) = ([points[0].point; 2], [None::<BorderPoint>; 2]);
+    for (&next, mark) in points.iter().zip(marks) {
+        let side = usize::from(next.side);
+        skipped[side] = (!mark.is_kept).then_some(next);
+        if !mark.is_kept {
+            continue;
+        }
+        let is_behind = (tips[RIGHT] - tips[LEFT]).perp_dot(next.point - tips[LEFT]) <= 0.0;
+        if let Some(foot) = skipped[1 - side].take_if(|_| is_behind) {
+            border.push(foot);
+            tips[1 - side] = foot.point;
+        }
+        border.push(BorderPoint { is_forced: mark.is_forced, ..next });
+        tips[side] = next.point;
     }
 }
 

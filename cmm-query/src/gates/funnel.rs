@@ -171,9 +171,11 @@ impl<const MEASURED: bool> PathTree<MEASURED> {
             if parent == funnel.apex {
                 funnel.firsts[side] = funnel.tips[side];
             }
-        } else if !MEASURED && self.vertices[tip as usize].cell == NONE {
-            // The end of a wall comes just before the corner that it is.
-            self.vertices[tip as usize].cell = next.cell;
+        } else if !MEASURED && next.cell != NONE && self.vertices[tip as usize].cell == NONE {
+            // A foot at the end of a wall comes just before the corner, which takes its place.
+            let vertex = &mut self.vertices[tip as usize];
+            (vertex.step, vertex.point, vertex.cell) =
+                (vertex.step + (next.point - vertex.point), next.point, next.cell);
         }
         if next.is_forced {
             funnel.apex = funnel.tips[side];
