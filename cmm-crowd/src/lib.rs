@@ -19,55 +19,39 @@
 //! Lengths are metres and times are seconds. The same calls with the same seed give the same
 //! bytes, on any number of threads and with any vector instructions.
 
-mod agent;
-mod avoidance;
-mod backbone;
-mod columns;
-mod contact;
-mod courtesy;
+mod api;
 mod crowd;
-mod doors;
-mod error;
 mod flight;
-mod goal;
+mod goals;
 mod groups;
-mod guide;
-mod neighbours;
-mod options;
-mod orders;
-mod placement;
-mod planning;
-mod prepared;
-mod remap;
-mod reorder;
-mod roster;
+mod passages;
+mod routing;
 mod snapshot;
 mod step;
-mod storeys;
+mod store;
 mod urges;
-mod walls;
 mod workers;
 
-pub use agent::{Agent, AgentId, AgentState, Event, Profile};
+pub use api::agent::{Agent, AgentId, AgentState, Event, Profile};
+pub use api::error::CrowdError;
+pub use api::goal::Goal;
+pub use api::options::{CrowdOptions, Kernel, Metric, Model, Selection};
 pub use cmm_map::{CorridorMap, DVec2, Position};
 pub use crowd::Crowd;
-pub use error::CrowdError;
 pub use flight::{Flight, FlightId, Flyer};
 pub use glam::DVec3;
-pub use goal::Goal;
 pub use groups::{Assignment, Formation, FormationSlot, Group, GroupId, GroupState, MemberState};
-pub use options::{CrowdOptions, Kernel, Metric, Model, Selection};
-pub use prepared::PreparedMap;
+pub use routing::prepared::PreparedMap;
 pub use urges::{Combination, Urge};
 
 /// What the other cmm crates and the benchmarks use. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
     /// What the columns hold for each agent.
-    pub const ROW_BYTES: usize = size_of::<crate::columns::Row>();
+    pub const ROW_BYTES: usize = size_of::<crate::store::columns::Row>();
+    pub use crate::api::goal::distance_outside;
     pub use crate::crowd::KernelBench;
-    pub use crate::goal::distance_outside;
     pub use crate::snapshot::Provenance;
     pub use crate::snapshot::envelope::{decode, generator_state, seal, unseal};
-    pub use crate::storeys::are_level;
+    pub use crate::step::storeys::are_level;
 }

@@ -4,9 +4,9 @@ use cmm_query::Query;
 use glam::{DVec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::agent::{AgentId, Profile};
+use crate::api::agent::{AgentId, Profile};
+use crate::api::error::{CrowdError, in_range};
 use crate::crowd::Crowd;
-use crate::error::{CrowdError, in_range};
 use crate::groups::GroupId;
 
 /// A reason to turn. Each radius is in metres, from 0.01 to 1,000.

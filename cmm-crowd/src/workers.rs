@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::error::CrowdError;
+use crate::api::error::CrowdError;
 
 #[derive(Clone)]
 pub enum Workers {

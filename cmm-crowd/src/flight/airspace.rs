@@ -4,7 +4,7 @@ use cmm_map::CorridorMap;
 use cmm_query::internal::BoxTree;
 use glam::{DVec2, DVec3};
 
-use crate::goal::{distance_outside, nearest_on_edge};
+use crate::api::goal::{distance_outside, nearest_on_edge};
 
 /// An upright face, from the ground to a height.
 pub type Face = ([DVec2; 2], f64);

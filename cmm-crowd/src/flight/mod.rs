@@ -8,8 +8,8 @@ use glam::{DVec2, DVec3};
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 
+use crate::api::error::{CrowdError, in_range};
 use crate::crowd::Crowd;
-use crate::error::{CrowdError, in_range};
 use crate::urges::{Boid, Combination, Flocking, Stimuli, Urge, Urges};
 use crate::workers::Team;
 use airspace::{Airspace, Nearby};

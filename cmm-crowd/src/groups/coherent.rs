@@ -2,7 +2,7 @@
 
 use super::member::{Member, Order, Stance, Tie};
 use super::track::{SPACING, Track};
-use crate::columns::Fence;
+use crate::store::columns::Fence;
 
 /// The front stops at this share of the area, which leaves some for a rear that is pushed back.
 const FULL: f32 = 0.92;

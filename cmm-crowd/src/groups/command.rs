@@ -3,14 +3,14 @@
 use super::member::{Member, Order, Tie};
 use super::squad::{Phase, Squad, Surround};
 use super::strangers::Effects;
-use crate::agent::Event;
-use crate::columns::Fence;
-use crate::courtesy::{Effort, Mode, Press};
+use crate::api::agent::Event;
+use crate::api::goal::Goal;
 use crate::crowd::Crowd;
-use crate::goal::Goal;
-use crate::guide::{Aim, Progress};
-use crate::orders::halt;
-use crate::roster::Status;
+use crate::goals::halt;
+use crate::passages::right_of_way::{Effort, Mode, Press};
+use crate::step::steer::{Aim, Progress};
+use crate::store::columns::Fence;
+use crate::store::roster::Status;
 use crate::urges::Flocking;
 use crate::workers::Team;
 

@@ -9,7 +9,7 @@ use super::assignment::cost;
 use super::layout::{Formation, FormationSlot, Pattern, Shape};
 use super::member::{Member, Order, Tie};
 use super::track::Track;
-use crate::storeys::are_level;
+use crate::step::storeys::are_level;
 
 /// It moves at this share of the slowest member's speed, so that all can catch up.
 const MARCH: f32 = 0.85;

@@ -11,10 +11,10 @@ use super::kinds::Kind;
 use super::member::Tie;
 use super::squad::{Phase, Squad};
 use super::track::Track;
-use crate::agent::Event;
+use crate::api::agent::Event;
+use crate::api::goal::{Goal, Stage, Target};
 use crate::crowd::Crowd;
-use crate::goal::{Goal, Stage, Target};
-use crate::planning::point_in;
+use crate::routing::point_in;
 
 /// A group goes round gaps that are narrower than twice this, in metres, if it is wider itself...
 const ROOMY: f64 = 0.65;

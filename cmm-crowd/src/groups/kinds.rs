@@ -4,9 +4,9 @@ use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
 use super::layout::Formation;
-use crate::agent::AgentId;
-use crate::error::{CrowdError, in_range};
-use crate::goal::Goal;
+use crate::api::agent::AgentId;
+use crate::api::error::{CrowdError, in_range};
+use crate::api::goal::Goal;
 use crate::urges::{Combination, Urge, Urges};
 
 /// A handle to a group of one crowd. It is valid until the group is disbanded or has no member left.

@@ -4,7 +4,7 @@ use glam::{DVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
 use super::assignment::Assignment;
-use crate::error::{CrowdError, in_range};
+use crate::api::error::{CrowdError, in_range};
 
 const MOST_SLOTS: usize = 256;
 /// The search for free attachment sites is cubic.

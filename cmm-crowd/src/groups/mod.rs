@@ -18,11 +18,11 @@ use cmm_map::CorridorMap;
 use cmm_query::{Planner, QueryError};
 use serde::{Deserialize, Serialize};
 
-use crate::agent::AgentId;
-use crate::columns::{Fence, Row};
+use crate::api::agent::AgentId;
+use crate::api::error::CrowdError;
+use crate::api::goal::{Goal, Stage};
 use crate::crowd::Crowd;
-use crate::error::CrowdError;
-use crate::goal::{Goal, Stage};
+use crate::store::columns::{Fence, Row};
 pub use assignment::Assignment;
 pub(crate) use kinds::Kind;
 pub use kinds::{Group, GroupId, GroupState, MemberState};

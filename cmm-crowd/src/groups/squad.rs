@@ -11,10 +11,10 @@ use super::member::{Member, Order, Stance, Tie};
 use super::strangers::{Effects, Footprint};
 use super::track::Track;
 use super::{coherent, formation, social};
-use crate::columns::{Columns, Fence};
-use crate::goal::Stage;
-use crate::neighbours::NeighbourGrid;
-use crate::roster::Roster;
+use crate::api::goal::Stage;
+use crate::store::columns::{Columns, Fence};
+use crate::store::neighbours::NeighbourGrid;
+use crate::store::roster::Roster;
 use crate::urges::{Boid, Flocking, Stimuli};
 
 /// In seconds, from one set of orders to the next.

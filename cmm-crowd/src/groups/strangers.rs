@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::member::{Member, Stance};
 use super::squad::Surround;
-use crate::courtesy::Mode;
-use crate::guide::Aim;
-use crate::storeys::are_level;
+use crate::passages::right_of_way::Mode;
+use crate::step::steer::Aim;
+use crate::step::storeys::are_level;
 
 /// In metres, from the group's edge.
 const NOTICE: f32 = 4.5;

@@ -4,7 +4,7 @@ use rand_pcg::Pcg64Mcg;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::error::CrowdError;
+use crate::api::error::CrowdError;
 
 pub fn refusal(cause: impl Into<String>) -> CrowdError {
     CrowdError::BadSnapshot(cause.into())

@@ -11,8 +11,8 @@ mod record;
 mod stored;
 mod working;
 
+use crate::api::error::CrowdError;
 use crate::crowd::Crowd;
-use crate::error::CrowdError;
 use envelope::{decode, refusal, seal, unseal};
 use stored::{v1, v2};
 

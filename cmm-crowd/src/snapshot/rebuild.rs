@@ -8,19 +8,19 @@ use rand_pcg::Pcg64Mcg;
 use super::convert::Storable;
 use super::envelope::refusal;
 use super::stored::v2;
-use crate::agent::{AgentId, Profile};
-use crate::columns::{Body, Row};
-use crate::courtesy::{Mode, Press};
+use crate::api::agent::{AgentId, Profile};
+use crate::api::error::CrowdError;
+use crate::api::goal::Goal;
+use crate::api::options::CrowdOptions;
 use crate::crowd::Crowd;
-use crate::error::CrowdError;
 use crate::flight::Airborne;
-use crate::goal::Goal;
+use crate::goals::halt;
 use crate::groups::{Group, GroupId, Member, Phase, Squad, Tie, Track};
-use crate::guide::{Aim, Progress};
-use crate::options::CrowdOptions;
-use crate::orders::halt;
-use crate::roster::{Onward, Status, VACANT};
-use crate::walls::WallSense;
+use crate::passages::right_of_way::{Mode, Press};
+use crate::step::steer::{Aim, Progress};
+use crate::store::columns::{Body, Row};
+use crate::store::roster::{Onward, Status, VACANT};
+use crate::store::walls::WallSense;
 
 pub fn unsound() -> CrowdError {
     refusal("its contents do not fit together")

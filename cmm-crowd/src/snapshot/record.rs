@@ -3,10 +3,10 @@
 use super::convert::Storable;
 use super::envelope::generator_state;
 use super::stored::{v2, values};
-use crate::courtesy::Mode;
 use crate::crowd::Crowd;
 use crate::groups::{Phase, Squad, Tie};
-use crate::roster::Status;
+use crate::passages::right_of_way::Mode;
+use crate::store::roster::Status;
 
 pub fn record(crowd: &Crowd) -> v2::Record {
     let flights = crowd.flights.list.iter().map(Storable::store).collect();

@@ -11,14 +11,14 @@ use super::envelope::{decode, encode};
 use super::map_identity::checksum;
 use super::rebuild::unsound;
 use super::stored::v2;
-use crate::columns::Row;
+use crate::api::error::CrowdError;
+use crate::api::options::CrowdOptions;
 use crate::crowd::Crowd;
-use crate::error::CrowdError;
 use crate::flight::Flights;
 use crate::groups::Groups;
-use crate::options::CrowdOptions;
-use crate::planning::Congestion;
-use crate::roster::{Slot, VACANT};
+use crate::routing::Congestion;
+use crate::store::columns::Row;
+use crate::store::roster::{Slot, VACANT};
 
 /// Raise this when a live struct changes its layout or its meaning. Snapshots of another revision
 /// are rebuilt from their records.

@@ -1,0 +1,129 @@
+//! What an agent is to do.
+
+use std::sync::Arc;
+
+use cmm_map::Position;
+use glam::DVec2;
+use serde::{Deserialize, Serialize};
+
+use crate::api::agent::AgentId;
+
+/// What an agent is to do. A point will do wherever a goal is taken. A clone is cheap, so many
+/// agents can share one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[must_use]
+pub struct Goal {
+    pub(crate) stages: Arc<[Stage]>,
+    pub(crate) repeats: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Stage {
+    /// Whichever of these is quickest to reach.
+    Reach(Vec<Target>),
+    Roam,
+    Wander,
+    Follow(AgentId),
+    Drive(DVec2),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Target {
+    Point(Position),
+    /// With the height of its floor.
+    Area(Vec<DVec2>, Option<f64>),
+}
+
+impl Default for Goal {
+    /// [`Goal::stand`].
+    fn default() -> Self {
+        Self::stand()
+    }
+}
+
+impl<P: Into<Position>> From<P> for Goal {
+    fn from(point: P) -> Self {
+        Self::point(point)
+    }
+}
+
+impl Goal {
+    pub(crate) fn of(stages: impl IntoIterator<Item = Stage>) -> Self {
+        Self { stages: stages.into_iter().collect(), repeats: false }
+    }
+
+    /// Stand, and step aside for others.
+    pub fn stand() -> Self {
+        Self { stages: Arc::default(), repeats: false }
+    }
+
+    /// Walk to a point. If others who were sent there fill it, stop at their edge.
+    pub fn point(point: impl Into<Position>) -> Self {
+        Self::of([Stage::Reach(vec![Target::Point(point.into())])])
+    }
+
+    /// Walk until inside a ring. Its first point's height tells its floor.
+    pub fn area(ring: impl IntoIterator<Item = impl Into<Position>>) -> Self {
+        let ring = Vec::from_iter(ring.into_iter().map(Into::into));
+        Self::of([Stage::Reach(vec![Target::Area(
+            ring.iter().map(|at| at.xy()).collect(),
+            ring.first().and_then(|at| at.height()),
+        )])])
+    }
+
+    /// Walk to whichever of the points and areas in these goals is quickest to reach, queues
+    /// included. Their other parts are left out.
+    pub fn any_of(goals: impl IntoIterator<Item = Self>) -> Self {
+        let stages = goals.into_iter().flat_map(|goal| goal.stages.to_vec());
+        Self::of([Stage::Reach(
+            stages.flat_map(|stage| if let Stage::Reach(targets) = stage { targets } else { Vec::new() }).collect(),
+        )])
+    }
+
+    /// Walk to one random point after another.
+    pub fn roam() -> Self {
+        ROAM.clone()
+    }
+
+    /// Pick a way at each junction, and turn back only in a dead end.
+    pub fn wander() -> Self {
+        Self::of([Stage::Wander])
+    }
+
+    /// Keep walking to another agent, for as long as that is in the crowd.
+    pub fn follow(leader: AgentId) -> Self {
+        Self::of([Stage::Follow(leader)])
+    }
+
+    /// Move at this velocity, sliding along walls, as a player does. The others avoid it.
+    pub fn drive(velocity: impl Into<DVec2>) -> Self {
+        Self::of([Stage::Drive(velocity.into())])
+    }
+
+    /// This, and then another. A point that is not the last is only passed, within a metre.
+    pub fn then(self, next: impl Into<Self>) -> Self {
+        Self::of(self.stages.iter().chain(&*next.into().stages).cloned())
+    }
+
+    /// Start over after the last part.
+    pub fn repeat(self) -> Self {
+        Self { repeats: true, ..self }
+    }
+}
+
+/// Shared, so that a million roamers cost one allocation.
+static ROAM: std::sync::LazyLock<Goal> = std::sync::LazyLock::new(|| Goal::of([Stage::Roam]));
+
+/// How far a point is outside a ring: 0 inside it.
+pub fn distance_outside(ring: &[DVec2], point: DVec2) -> f64 {
+    let (mut is_inside, mut nearest) = (false, f64::INFINITY);
+    for (&a, &b) in ring.iter().zip(ring.iter().cycle().skip(1)) {
+        is_inside ^= (a.y > point.y) != (b.y > point.y) && ((b - a).perp_dot(point - a) > 0.0) == (b.y > a.y);
+        nearest = nearest.min(nearest_on_edge([a, b], point).distance_squared(point));
+    }
+    if is_inside { 0.0 } else { nearest.sqrt() }
+}
+
+pub(crate) fn nearest_on_edge([a, b]: [DVec2; 2], point: DVec2) -> DVec2 {
+    a + (b - a) * ((point - a).dot(b - a) / a.distance_squared(b).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0)
+}

@@ -1,0 +1,6 @@
+//! What callers say and hear back: data only.
+
+pub(crate) mod agent;
+pub(crate) mod error;
+pub(crate) mod goal;
+pub(crate) mod options;

@@ -1,0 +1,156 @@
+//! Keeps bodies apart, by correcting their moves before they are made.
+
+use std::ops::Range;
+
+use glam::Vec2;
+
+use crate::passages::right_of_way::Mode;
+use crate::step::Chunk;
+use crate::step::avoidance::{CHUNK, Encounter};
+use crate::store::columns::{Columns, Fence};
+use crate::workers::Team;
+
+/// An overlap of less than this share of the radii is left alone.
+const SLACK: f32 = 0.01;
+/// Rounds in which bodies push each other apart, and then rounds in which those that would still
+/// overlap by more than `DEEPEST` stay where they are.
+const ROUNDS: [u32; 2] = [6, 24];
+const DEEPEST: f32 = 0.07;
+/// In m/s. Bodies that start inside each other part no faster than this.
+const PARTING_SPEED: f32 = 3.0;
+/// How many times heavier than its size the boldest agent is in a crush.
+const HEFT: f32 = 30.0;
+
+struct Touch {
+    own: u32,
+    other: u32,
+    /// From the other to this agent, before the moves.
+    offset: Vec2,
+    /// The distance to keep.
+    apart: f32,
+    /// How much of a correction falls to this agent.
+    share: f32,
+}
+
+/// The contacts of some chunks.
+#[derive(Default)]
+pub struct Contacts {
+    touches: Vec<Touch>,
+    /// The touches of each chunk that has not yet had a round without a correction.
+    unsettled: Vec<Range<usize>>,
+    /// New moves, by index.
+    corrections: Vec<(u32, Vec2)>,
+    /// For each lane, the sum of the pushes and their number. All are zero between chunks.
+    pushes: Vec<(Vec2, f32)>,
+}
+
+impl Contacts {
+    /// Makes room for the usual contacts of so many agents, so that a steady step allocates nothing.
+    pub fn begin(&mut self, agents: usize) {
+        self.touches.clear();
+        self.touches.reserve(agents);
+        self.unsettled.clear();
+        self.unsettled.reserve(agents.div_ceil(CHUNK));
+        self.corrections.reserve(agents / 2);
+        self.pushes.resize(CHUNK, (Vec2::ZERO, 0.0));
+    }
+
+    /// Notes a chunk's touches, and takes out of their `moves` what the walls would.
+    #[inline(never)]
+    pub fn collect(&mut self, chunk: &Chunk, encounters: &[Encounter], dt: f32, moves: &mut [Vec2]) {
+        let (first, all) = (self.touches.len(), chunk.snapshot.all());
+        self.touches.extend(encounters.iter().map(|&Encounter { lane, other }| {
+            let (lane, agents) = (lane as usize, [chunk.agents.start + lane as usize, other as usize]);
+            let [own, theirs] = [all.seen(agents[0]), all.seen(agents[1])];
+            let (offset, radii) = (own.position - theirs.position, [own.radius.abs(), theirs.radius.abs()]);
+            let mass = |side: usize| {
+                let is_driven = chunk.presses[agents[side]].mode == Mode::Driven;
+                radii[side] * if is_driven { 1e4 } else { 1.0 + HEFT * chunk.everyone[agents[side]].boldness }
+            };
+            if chunk.walls[lane].may_stop(radii[0], moves[lane]) {
+                moves[lane] = chunk.walls[lane].hold(radii[0], moves[lane]);
+            }
+            Touch {
+                own: agents[0] as u32,
+                other,
+                offset,
+                apart: (radii[0] + radii[1]).min(offset.length() + PARTING_SPEED * dt),
+                share: mass(1) / (mass(0) + mass(1)),
+            }
+        }));
+        self.unsettled.extend((!encounters.is_empty()).then_some(first..self.touches.len()));
+    }
+
+    #[inline(never)]
+    fn relax(&mut self, moves: &[Vec2], Columns { walls, bodies, .. }: &Columns) {
+        let Self { touches, unsettled, corrections, pushes } = self;
+        unsettled.retain(|span| {
+            let first = corrections.len();
+            for touch in &touches[span.clone()] {
+                let offset = touch.offset + moves[touch.own as usize] - moves[touch.other as usize];
+                let least = touch.apart * (1.0 - SLACK);
+                if offset.length_squared() < least * least {
+                    // Bodies that would pass through each other go back the way they came.
+                    let normal = if offset.dot(touch.offset) > 0.0 { offset } else { touch.offset }.normalize_or_zero();
+                    let push = &mut pushes[touch.own as usize % CHUNK];
+                    corrections.extend((push.1 == 0.0).then_some((touch.own, Vec2::ZERO)));
+                    *push = (push.0 + normal * ((touch.apart - normal.dot(offset)) * touch.share), push.1 + 1.0);
+                }
+            }
+            for (agent, step) in &mut corrections[first..] {
+                let agent = *agent as usize;
+                let (push, count) = std::mem::take(&mut pushes[agent % CHUNK]);
+                // Pushes from several sides overshoot if each is taken in full.
+                let (body, pushed) = (&bodies[agent], moves[agent] + push * (3.0 / (2.0 + count)));
+                let pushed = if body.fence == Fence::default() { pushed } else { body.fence.sideways().hold(pushed) };
+                *step = walls[agent].hold(body.radius, pushed);
+            }
+            corrections.len() > first
+        });
+    }
+
+    /// Keeps only the touches that are too deep, or would be if the other agent stopped.
+    #[inline(never)]
+    fn narrow(&mut self, moves: &[Vec2]) {
+        self.touches.retain(|touch| {
+            let ([own, other], least) =
+                ([touch.own, touch.other].map(|agent| moves[agent as usize]), touch.apart * (1.0 - DEEPEST));
+            let is_deep = |step: Vec2| (touch.offset + step).length_squared() < least * least;
+            (is_deep(own - other) | is_deep(own)) & (own.dot(touch.offset) < 0.0)
+        });
+    }
+
+    #[inline(never)]
+    fn veto(&mut self, moves: &[Vec2]) {
+        for touch in &self.touches {
+            let (own, least) = (moves[touch.own as usize], touch.apart * (1.0 - DEEPEST));
+            let after = (touch.offset + own - moves[touch.other as usize]).length_squared();
+            if after < least * least {
+                let before = touch.offset.length();
+                // Bodies that start deep inside each other must be free to part, and a driven one never stops.
+                let is_bound = before > touch.apart * (1.0 - 2.0 * DEEPEST) && touch.share > 1e-3;
+                let stops = is_bound && after < before * before && own != Vec2::ZERO;
+                self.corrections.extend(stops.then_some((touch.own, Vec2::ZERO)));
+            }
+        }
+    }
+}
+
+/// Each round reads only the moves of the round before, so the order of the chunks is free.
+pub fn resolve<T: AsMut<Contacts> + Send>(parts: &mut [T], moves: &mut [Vec2], columns: &Columns, team: Team) {
+    /// Fewer touches than this are not worth waking a thread for.
+    const WORTH_SHARING: usize = 4000;
+    let mut round = |work: fn(&Contacts) -> usize, correct: &(dyn Fn(&mut Contacts, &[Vec2]) + Sync)| {
+        let is_much = parts.iter_mut().map(|part| work(part.as_mut())).sum::<usize>() >= WORTH_SHARING;
+        let (team, mut has_corrected) = (if is_much { team } else { Team::ALONE }, false);
+        team.for_each(parts.iter_mut().map(T::as_mut), |contacts| correct(contacts, moves));
+        for (agent, step) in parts.iter_mut().flat_map(|part| part.as_mut().corrections.drain(..)) {
+            (moves[agent as usize], has_corrected) = (step, true);
+        }
+        has_corrected
+    };
+    (0..ROUNDS[0])
+        .all(|_| round(|own| own.unsettled.iter().map(Range::len).sum(), &|own, moves| own.relax(moves, columns)));
+    round(|own| own.touches.len(), &Contacts::narrow);
+    (0..ROUNDS[1]).all(|_| round(|own| own.touches.len(), &Contacts::veto));
+}

@@ -1,0 +1,57 @@
+//! What floors add to a step: agents ignore those above and below them, and stairs slow them.
+
+use cmm_map::{CorridorMap, Position};
+
+use crate::store::columns::Columns;
+use crate::workers::Team;
+
+/// In metres. Agents whose heights differ by more are on different floors.
+pub const APART: f32 = 1.5;
+
+/// Whether two places are on one floor, as far as their heights tell.
+pub fn are_level(one: Position, other: Position) -> bool {
+    one.rise_to(other) < APART.into()
+}
+
+/// By index. Both are empty on a flat map.
+#[derive(Default)]
+pub struct Storeys {
+    pub heights: Vec<f32>,
+    /// The share of its speed that the ground lets each walk at.
+    pub paces: Vec<f32>,
+}
+
+impl Storeys {
+    /// `length` may run past the last agent, for vectors to read.
+    pub fn survey(&mut self, map: &CorridorMap, columns: &Columns, length: usize, team: Team) {
+        const SHARE: usize = 256;
+        let (Some(floors), Self { heights, paces }) = (map.floors(), self) else { return };
+        heights.resize(length, 0.0);
+        paces.resize(columns.len(), 1.0);
+        team.for_each(
+            heights.chunks_mut(SHARE).zip(paces.chunks_mut(SHARE)).zip((0..).step_by(SHARE)),
+            |((heights, paces), first)| {
+                for ((height, pace), index) in heights.iter_mut().zip(paces).zip(first..) {
+                    let layer = map.layer_at(columns.walls[index].half, columns.positions[index]);
+                    let (ground, slope) = floors.ground(layer, columns.positions[index]);
+                    let is_downhill = slope.as_vec2().dot(columns.aims[index].offset) < 0.0;
+                    (*height, *pace) =
+                        (ground as f32, map.layers()[layer as usize].pace[usize::from(is_downhill)] as f32);
+                }
+            },
+        );
+    }
+
+    #[inline]
+    pub fn are_level(&self, one: usize, other: usize) -> bool {
+        self.heights.is_empty() || (self.heights[one] - self.heights[other]).abs() < APART
+    }
+}
+
+impl Columns {
+    /// With its height, on a map with floors.
+    #[inline]
+    pub fn position(&self, map: &CorridorMap, index: usize) -> Position {
+        map.position_at(self.walls[index].half, self.positions[index])
+    }
+}
