@@ -226,6 +226,19 @@ fn a_mesh_is_exported_for_a_radius() {
     assert!(folder.run("export box.cmm -o box.obj --radius 3").err.contains("fits nowhere"));
 }
 
+/// A fast search takes a step for each gate, so its level needs more rooms than the keep has.
+#[test]
+fn a_budget_spreads_a_fast_search_over_frames() {
+    let folder = Folder::new();
+    folder.ok("generate village -o village.geojson");
+    folder.ok("build village.geojson");
+    let path = |flags: &str| folder.json(&format!("path village.cmm --from 2,20 --to 70,62 --radius 0.4 {flags}"));
+    let [sliced, whole] = ["--budget 2", "--budget 1000"].map(path);
+    assert!(sliced["frames"].as_u64() > Some(1));
+    assert_eq!(whole["frames"], 1);
+    assert_eq!(sliced["points"], whole["points"]);
+}
+
 #[test]
 fn paths_take_costs_doors_links_and_many_ends() {
     let folder = Folder::new();
@@ -238,7 +251,7 @@ fn paths_take_costs_doors_links_and_many_ends() {
     assert_eq!(path("--from 35,25 --to 45,25 --to 5,25 --to 1,1")["goal"], 1);
     assert_eq!(path("--from 2,2 --from 5,2 --to 9,2")["others"][0]["length"], 4.0);
     assert_eq!(path("--from 35,10 --to 45,10 --open north --alternatives 3")["others"].as_array().unwrap().len(), 1);
-    assert!(path("--from 2,2 --to 75,15 --budget 2")["frames"].as_u64() > Some(1));
+    assert!(path("--from 35,25 --to 45,25 --route optimal --budget 2")["frames"].as_u64() > Some(1));
     assert_eq!(path("--from -0.6,5 --to 5,5 --snap 2")["moved"], json!([1.0, 0.0]));
     assert!(path("--from 2,25 --to 22,25 --influence 12,25,-9,4")["length"].as_f64() > Some(21.0));
     assert!(
