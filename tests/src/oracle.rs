@@ -36,6 +36,10 @@ impl Walls {
         Self(edges.chain(outline.thin_walls.iter().copied()).collect())
     }
 
+    pub fn all(&self) -> &[[DVec2; 2]] {
+        &self.0
+    }
+
     pub fn distance(&self, point: DVec2) -> f64 {
         self.0.iter().map(|&wall| distance_to_segment(point, wall)).fold(f64::INFINITY, f64::min)
     }

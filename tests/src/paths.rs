@@ -72,6 +72,49 @@ fn every_path_joins_its_ends_and_keeps_the_radius_clear() {
     checked.assert_at_least(8 * seeds);
 }
 
+/// The range of a path's bearings, in degrees, where a loop adds 360. It is taken over steps of a twentieth.
+fn widest_sweep(path: &Path) -> f64 {
+    let (mut bearing, mut least, mut most) = (0.0_f64, 0.0_f64, 0.0_f64);
+    let steps = Vec::from_iter((0..=(path.length() * 20.0) as u32).map(|step| path.point_at(f64::from(step) / 20.0)));
+    for points in steps.windows(3) {
+        let (before, after) = (points[1] - points[0], points[2] - points[1]);
+        bearing += libm::atan2(before.perp_dot(after), before.dot(after)).to_degrees();
+        (least, most) = (least.min(bearing), most.max(bearing));
+    }
+    most - least
+}
+
+#[test]
+fn smooth_paths_neither_loop_nor_curl() {
+    let checked = Cases::default();
+    let seeds = for_seeds(300, |random| {
+        let mut clutter = Clutter::new(random);
+        clutter.obstacles.truncate(random.random_range(0..40));
+        for (corridor, ends) in trips(&clutter.map(), random) {
+            let needed = widest_sweep(&corridor.shortest_path());
+            for (variation, spare) in [
+                (Variation::NONE, 180.0),
+                (Variation::perlin(random.random()), 225.0),
+                (Variation::NONE.lane(if random.random() { 1.0 } else { -1.0 }), 225.0),
+            ] {
+                let sweep = widest_sweep(&corridor.smooth_path(&variation));
+                assert!(sweep < needed + spare, "{ends:?} {} {variation:?}: {sweep}, {needed}", corridor.radius());
+            }
+            checked.add();
+        }
+    });
+    checked.assert_at_least(8 * seeds);
+}
+
+#[test]
+fn a_short_smooth_path_along_a_wall_does_not_swing_out() {
+    let mut planner = Planner::new(&map_of("POLYGON ((0 0, 200 0, 200 40, 0 40))"));
+    for length in [0.05, 0.5, 5.0] {
+        let path = planner.smooth_path([90.0, 0.3], [90.0 + length, 0.3], 0.3, &Variation::perlin(3)).unwrap();
+        assert!(path.length() < 1.1 * length, "{} for {length}", path.length());
+    }
+}
+
 #[test]
 fn round_a_thin_wall_the_shortest_path_is_two_tangents_and_an_arc() {
     let map = map_of("POLYGON ((0 0, 20 0, 20 20, 0 20)) LINESTRING (10 0, 10 10)");

@@ -157,6 +157,15 @@ impl WallGrid {
         self.entries.within(span).iter().map(|&wall| &self.walls[wall as usize])
     }
 
+    /// Those that are nearest to some point of a line, and a few more. Some come more than once.
+    pub fn along(&self, [from, to]: [DVec2; 2]) -> impl Iterator<Item = u32> {
+        self.layout.rows_along(from, to).flat_map(|span| self.entries.within(span)).copied()
+    }
+
+    pub fn ends(&self, wall: u32) -> [DVec2; 2] {
+        self.walls[wall as usize]
+    }
+
     /// Whether a disc that fits at `from` gets to `to`. The radius must be above 0.
     #[inline]
     pub fn is_clear(&self, from: DVec2, to: DVec2, radius: f64) -> bool {

@@ -221,7 +221,7 @@ impl Router {
         let (error, mut passages) =
             (end_error(net.graph, &self.reaches[end]), self.weights.passages(net, tolls.terrain()));
         if passages.are_weighed() {
-            passages.weigh(from, &mut self.reaches[end].gates);
+            self.search.roughness = self.search.roughness.max(passages.weigh(from, &mut self.reaches[end].gates));
             self.work += passages.work;
         }
         error

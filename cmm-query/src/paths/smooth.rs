@@ -24,8 +24,11 @@ const MAX_ASIDE: f64 = 1.8;
 const DIRECT_RUN: f64 = 2.5;
 /// Its variation grows over this many.
 const VARIATION_RUN: f64 = 4.0;
-/// The cosine and sine of the greatest angle between the pull and the course. Each step must still gain ground.
-const WIDEST_COURSE: DVec2 = DVec2::new(0.2, 0.979_795_897_113_271_2);
+/// A character gains this much margin for each unit that it is from an end.
+const MARGIN_SLOPE: f64 = 0.1;
+/// A point that pulls a character along the shortest path lies inside the margin, so that the disc can always move on.
+/// It does so by this share of the room, or of the way that it has come if that is less.
+const INSET: f64 = 0.1;
 /// The bias changes sides about once in this many clearances.
 const WAVELENGTH: f64 = 14.0;
 /// Steps without progress, after which the attraction point drags the character along.
@@ -108,7 +111,7 @@ pub fn append_smooth(
         let position = character.position;
         let sees_goal = |attraction: &Attraction| attraction.has_ended() || attraction.holds_goal();
         // A character that starts by a wall earns its margin as it walks, and gives it up again near a goal by a wall.
-        let earned_at = |spare: f64, distance: f64| 0.75 * spare + distance * WIDEST_COURSE.x / 2.0;
+        let earned_at = |spare: f64, distance: f64| 0.75 * spare + distance * MARGIN_SLOPE;
         let earned =
             earned_at(spare_at_start, character.travelled).min(earned_at(spare_at_goal, goal.distance(position)));
         let margin = |room: f64| (TURNING_MARGIN * room).max(least_margin.min(WIDEST_MARGIN * room)).min(earned);
@@ -116,7 +119,13 @@ pub fn append_smooth(
         idle_steps = if advanced { 0 } else { idle_steps + 1 };
 
         let (disc, homing) = (attraction.disc, sees_goal(&attraction));
-        let target = if homing { goal } else { disc.centre };
+        let (clearance, to_goal) = (disc.room + walk.radius, goal.distance(position));
+        // The disc may take in the goal from two clearances away, and the last turn must be made by then.
+        let from_ends = (character.travelled / clearance).min(to_goal / clearance - 2.0).max(0.0);
+        let inner = disc.room - margin(disc.room);
+        let direct = (far_guide.lead(disc.centre, disc.room) - disc.centre)
+            .clamp_length_max(inner - INSET * inner.min(character.travelled + creep));
+        let target = if homing { goal } else { disc.centre + direct * (1.0 - smoothstep(from_ends / DIRECT_RUN)) };
         let (pull, distance) = (target - position).normalize_and_length();
         let mut stride = 0.0;
         if distance == 0.0 || disc.room < creep || idle_steps > PATIENCE {
@@ -133,36 +142,20 @@ pub fn append_smooth(
             }
             let step = PathStep { position, heading, attraction: target, travelled: character.travelled };
             let pushed = Some(pull.perp_dot(force(&step))).filter(|aside| !aside.is_nan()).unwrap_or(0.0);
-            let (clearance, to_goal) = (disc.room + walk.radius, goal.distance(position));
-            // The disc may take in the goal from two clearances away, and the last turn must be made by then.
-            let from_ends = (character.travelled / clearance).min(to_goal / clearance - 2.0).max(0.0);
             let noise =
                 if variation.amount > 0.0 { variation.amount * MAX_ASIDE * bias(key, character.phase) } else { 0.0 };
             let mut aside = pushed + (lane + noise) * (from_ends / VARIATION_RUN).min(1.0);
             let urgency = 1.0 + 2.0 * pushed.abs().min(MAX_ASIDE);
 
-            let direct = far_guide.lead(position, (2.0 * clearance).min(character.travelled + creep)) - position;
-            let directness = if homing { 0.0 } else { 1.0 - smoothstep(from_ends / DIRECT_RUN) };
-            let course = if directness > 0.0 {
-                pull.lerp(direct.normalize_or(pull), directness).normalize_or(pull)
-            } else {
-                pull
-            };
             if variation.shortcut > 0.0 {
                 let lead = guide.lead(position, (disc.room / 2.0).min(distance)) - position;
-                let ahead = course.dot(lead).max(lead.length() / 4.0 + creep / 8.0);
-                aside += variation.shortcut * course.perp_dot(lead) / ahead;
+                let ahead = pull.dot(lead).max(lead.length() / 4.0 + creep / 8.0);
+                aside += variation.shortcut * pull.perp_dot(lead) / ahead;
             }
             let near_goal = if homing { (distance / (STRIDE * disc.room) - 1.0).clamp(0.0, 1.0) } else { 1.0 };
-            let depth = if homing { disc.depth(position) } else { disc.room - distance }.max(disc.room * 1e-3);
-            let steering = Steering {
-                pull,
-                distance,
-                course,
-                depth,
-                urgency,
-                aside: aside.clamp(-MAX_ASIDE, MAX_ASIDE) * near_goal,
-            };
+            let depth = disc.depth(position).max(disc.room * 1e-3);
+            let steering =
+                Steering { pull, distance, depth, urgency, aside: aside.clamp(-MAX_ASIDE, MAX_ASIDE) * near_goal };
             stride = character.step(disc, steering, variation.turn_radius, homing || idle_steps > STEPS_PER_LAP);
             character.phase += stride / (WAVELENGTH * (disc.room + walk.radius));
         }
@@ -181,11 +174,9 @@ struct Steering {
     /// A unit vector, towards a point at `distance`.
     pull: DVec2,
     distance: f64,
-    /// The direction that it would take if nothing pushed it aside.
-    course: DVec2,
     /// How far inside its disc the character is.
     depth: f64,
-    /// A force to the left of the course.
+    /// A force to the left of the pull.
     aside: f64,
     /// How many times faster than usual the heading settles.
     urgency: f64,
@@ -197,15 +188,12 @@ impl Character {
     fn step(
         &mut self,
         disc: Disc,
-        Steering { pull, distance, course, depth, urgency, aside }: Steering,
+        Steering { pull, distance, depth, urgency, aside }: Steering,
         turn_radius: f64,
         must_hit: bool,
     ) -> f64 {
         let fade = (depth / (TURNING_MARGIN * disc.room)).min(1.0);
-        let mut wanted = if aside == 0.0 { course } else { (course + course.perp() * (aside * fade)).normalize() };
-        if wanted.dot(pull) < WIDEST_COURSE.x {
-            wanted = pull * WIDEST_COURSE.x + pull.perp() * WIDEST_COURSE.y.copysign(pull.perp_dot(wanted));
-        }
+        let wanted = if aside == 0.0 { pull } else { (pull + pull.perp() * (aside * fade)).normalize() };
         let heading = self.heading.unwrap_or(wanted);
         let mut error =
             if heading.dot(wanted) >= 0.0 { heading.perp_dot(wanted) } else { heading.perp_dot(wanted).signum() };

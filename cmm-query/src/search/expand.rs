@@ -1,6 +1,7 @@
 //! From one label to the next ones.
 
 use glam::DVec2;
+use smallvec::SmallVec;
 
 use super::estimate::Ellipse;
 use super::labels::Label;
@@ -8,6 +9,7 @@ use super::tangents::{Touch, for_each_between, from_point};
 use super::{Context, GRAZE, Search};
 use crate::atlas::NONE;
 use crate::pulley::Pulley;
+use crate::stations::{for_each_border_at, hair};
 use crate::terrain::Terrain;
 
 /// With more stations in sight than it has places for, a label goes on only to the nearest two in
@@ -158,9 +160,15 @@ impl Search {
         self.candidates = candidates;
     }
 
-    /// Keeps the nearest two in each sector that can be walked to.
+    /// Keeps the nearest two in each sector that can be walked to, and all along a border that it is at.
+    /// Beside very dear ground, no other station can stand in for one of those.
     fn keep_nearest(&mut self, cx: Context, terrain: Terrain, from: Touch, candidates: &mut Vec<Candidate>) {
         let (mut nearest, pulley) = ([[None::<Candidate>; 2]; SECTORS], self.pulley(cx.net.atlas, from));
+        let (mut borders, mut along_borders) = (SmallVec::<[DVec2; 4]>::new(), SmallVec::<[Candidate; 64]>::new());
+        if from.corner == NONE && terrain.has_area_costs() {
+            for_each_border_at(terrain, pulley.centre, |along| borders.push(along));
+        }
+        let width = 3.0 * hair(terrain);
         // Trying the near ones first spares most of the others a check.
         let middle = candidates.len() / 8;
         candidates.select_nth_unstable_by(middle, |a, b| a.length.total_cmp(&b.length));
@@ -168,15 +176,18 @@ impl Search {
         for candidate in candidates.drain(..) {
             let (kept, at) = (&mut nearest[candidate.sector], self.at_place(candidate.place as usize));
             let is_nearer = |other: Option<Candidate>| other.is_none_or(|other| candidate.length < other.length);
-            if !is_nearer(kept[1]) || !self.is_line_clear(cx, from, at) {
+            let point = self.place(at).point();
+            let is_along_border = borders.iter().any(|along| along.perp_dot(point - pulley.centre).abs() < width);
+            if !(is_along_border || is_nearer(kept[1])) || !self.is_line_clear(cx, from, at) {
                 continue;
             }
-            let point = self.place(at).point();
             let (heading, _) = pulley.tangent_to(Pulley::point(point)).unwrap_or_default();
-            if !terrain.has_barriers() || terrain.mean_rate([pulley.touch(heading), point]).is_finite() {
+            if is_along_border {
+                along_borders.push(candidate);
+            } else if !terrain.has_barriers() || terrain.mean_rate([pulley.touch(heading), point]).is_finite() {
                 *kept = if is_nearer(kept[0]) { [Some(candidate), kept[0]] } else { [kept[0], Some(candidate)] };
             }
         }
-        candidates.extend(nearest.into_iter().flatten().flatten());
+        candidates.extend(nearest.into_iter().flatten().flatten().chain(along_borders));
     }
 }

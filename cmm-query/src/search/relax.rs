@@ -6,7 +6,7 @@ use super::GRAZE;
 use super::tangents::{Touch, is_tangent_clear};
 use crate::gates::Network;
 use crate::pulley::{Bend, Pulley};
-use crate::stations::hair;
+use crate::stations::{for_each_border_at, hair};
 use crate::terrain::Terrain;
 
 /// A change must gain this share of what it changes.
@@ -106,15 +106,9 @@ impl Relaxation<'_> {
 
     /// The directions in which a station may move: along the borders that it is at, or else any.
     fn directions(&self, index: usize) -> [DVec2; 2] {
-        let (point, reach, features) =
-            (self.bends[index].pulley.centre, 2.0 * hair(self.terrain), &self.net.atlas.features);
         let mut found = None;
-        features.border_tree.near([point - reach, point + reach], |border| {
-            let [a, b] = features.borders[border].ends;
-            let along = (b - a).normalize();
-            if along.perp_dot(point - a).abs() <= reach {
-                found = Some([along, found.map_or(DVec2::ZERO, |found: [DVec2; 2]| found[0])]);
-            }
+        for_each_border_at(self.terrain, self.bends[index].pulley.centre, |along| {
+            found = Some([along, found.map_or(DVec2::ZERO, |found: [DVec2; 2]| found[0])]);
         });
         found.unwrap_or(DVec2::AXES)
     }
@@ -142,8 +136,9 @@ impl Relaxation<'_> {
         const HALVINGS: u32 = 9;
         const MOST_ROUNDS: u32 = 6;
         self.straighten();
-        self.add_crossings();
         for step in (0..HALVINGS).map(|halving| reach / f64::from(1 << halving)) {
+            // A crossing that longer steps could not improve has been straightened away.
+            self.add_crossings();
             for _ in 0..MOST_ROUNDS {
                 let moves = (1..self.bends.len())
                     .filter(|&index| self.is_free(index) && self.move_station(index, step))

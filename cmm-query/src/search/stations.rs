@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::atlas::Girth;
 use crate::ends::link_end;
 use crate::gates::{Network, RoomId};
-use crate::stations::{Sampling, beside_border, beside_door, hair};
+use crate::stations::{BorderStations, Sampling, beside_door, hair};
 use crate::terrain::Terrain;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -28,6 +28,7 @@ pub struct Stations {
     /// For each place, the edge of the link that starts there, if any.
     pub links: Vec<u32>,
     pub sampling: Sampling,
+    end_count: usize,
     by_feature: FxHashMap<Feature, Range<u32>>,
     /// Ranges of `listed`.
     by_room: FxHashMap<RoomId, Range<usize>>,
@@ -50,6 +51,7 @@ impl Stations {
     ) {
         self.places.clear();
         self.places.extend(ends);
+        self.end_count = self.places.len();
         self.links.clear();
         self.links.resize(self.places.len(), NONE);
         self.by_feature.clear();
@@ -115,7 +117,10 @@ impl Stations {
                 self.points.clear();
                 match feature {
                     Feature::Border(border) => {
-                        beside_border(terrain, &features.borders[border], self.sampling, &mut self.points)
+                        let mut stations =
+                            BorderStations::new(terrain, &features.borders[border], self.sampling, &mut self.points);
+                        stations.add_all(net.girth.needed);
+                        self.places[..self.end_count].iter().for_each(|end| stations.add_for_end(end.point()));
                     }
                     Feature::Door(door) => {
                         beside_door(map.doors()[door].ends, net.girth, hair(terrain), &mut self.points)

@@ -11,7 +11,7 @@ use cmm_map::{Location, Tag};
 use crate::gates::{GateWay, Network, Passage};
 use crate::terrain::Terrain;
 pub use roadmap::Crossing;
-use roadmap::Roadmap;
+use roadmap::{ROUGHNESS, Roadmap};
 
 /// So many sets of costs keep their rooms.
 const MOST_TABLES: usize = 8;
@@ -82,12 +82,16 @@ impl Passages<'_> {
         self.roadmap(edge ^ 1).map_or(plain, |(roadmap, _)| roadmap.passages_from(edge ^ 1))
     }
 
-    /// Gives the ways from a point to the gates round it their costs.
-    pub fn weigh(&mut self, from: &Location, ways: &mut [GateWay]) {
-        let graph = self.net.graph;
+    /// Gives the ways from a point to the gates round it their costs. Returns the share by which those may be overstated.
+    pub fn weigh(&mut self, from: &Location, ways: &mut [GateWay]) -> f32 {
+        let (graph, mut roughness) = (self.net.graph, 0.0);
         for ways in ways.chunk_by_mut(|one, other| graph.edge(one.edge).room == graph.edge(other.edge).room) {
-            self.work += self.roadmap(ways[0].edge).map_or(0, |(roadmap, terrain)| roadmap.weigh(terrain, from, ways));
+            if let Some((roadmap, terrain)) = self.roadmap(ways[0].edge) {
+                self.work += roadmap.weigh(terrain, from, ways);
+                roughness = ROUGHNESS;
+            }
         }
+        roughness
     }
 
     /// Visits the stations on the way through a room from one of its gates to another.

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::atlas::{Girth, crosses};
 use crate::gates::{GateWay, Network, Passage, RoomId};
-use crate::stations::{Sampling, beside_border, hair};
+use crate::stations::{BorderStations, Sampling, hair};
 use crate::terrain::Terrain;
 
 /// The lines of a room grow with the square of its nodes.
@@ -15,7 +15,7 @@ const MOST_NODES: usize = 128;
 /// The spacing of stations, as a share of the room's diagonal, and of their ring's length.
 const SPACING: [f64; 2] = [1.0 / 8.0, 1.0 / 4.0];
 /// The share by which stations so far apart may overstate a way.
-const ROUGHNESS: f32 = 0.03;
+pub const ROUGHNESS: f32 = 0.03;
 const WORK_PER_LINE: u64 = 8;
 
 /// One of the four points of an edge's gate.
@@ -105,7 +105,7 @@ impl Roadmap {
             ring_share: SPACING[1],
         };
         let (mut nodes, mut points) = (wall_nodes(net, terrain, room), Vec::new());
-        borders.iter().for_each(|border| beside_border(terrain, border, sampling, &mut points));
+        borders.iter().for_each(|border| BorderStations::new(terrain, border, sampling, &mut points).add_all(0.0));
         let places = points.into_iter().flat_map(|point| net.atlas.map.locate_on_each_floor(point));
         let own = places.filter(|place| graph.room_of(net.atlas, place.half()) == RoomId::Room(room));
         nodes.extend(own.map(|place| node_at(terrain, &place)));
@@ -316,12 +316,10 @@ fn wall_nodes(Network { atlas, graph, .. }: Network, terrain: Terrain, room: u32
     });
     corners.sort_unstable();
     corners.dedup();
-    let on_gates = nodes.len();
+    // A gate's end cannot stand in for its corner, as it does not see round it.
     for corner in corners.into_iter().filter_map(|corner| atlas.corners.list.get(corner as usize)) {
-        if nodes[..on_gates].iter().all(|node| node.point.distance(corner.point) > 2.0 * hair) {
-            let lean = (1.0 - corner.least_cosine * corner.least_cosine).max(0.0).sqrt() + LEEWAY;
-            nodes.push(node(corner.point + corner.normal * hair, corner.half, Kind::Corner(corner.normal, lean)));
-        }
+        let lean = (1.0 - corner.least_cosine * corner.least_cosine).max(0.0).sqrt() + LEEWAY;
+        nodes.push(node(corner.point + corner.normal * hair, corner.half, Kind::Corner(corner.normal, lean)));
     }
     nodes
 }
