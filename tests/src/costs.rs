@@ -219,3 +219,29 @@ fn a_long_river_is_crossed_as_snells_law_has_it() {
     let cost = Planner::new(&map).path([520.0, 40.0], [560.0, 60.0], query).unwrap().cost();
     assert!((cost / least - 1.0).abs() < 2e-3, "{cost}, not {least}");
 }
+
+#[test]
+fn dear_ground_that_is_out_of_the_way_leaves_a_fast_route_within_its_bound() {
+    let checked = Cases::default();
+    let seeds = for_seeds(300, |random| {
+        let mut clutter = Clutter::new(random);
+        clutter.obstacles.truncate(8);
+        let mut level = clutter.level();
+        for _ in 0..6 {
+            let min = clutter.room[0] + DVec2::new(random.random(), random.random()) * 20.0;
+            level.add_area(TaggedArea::new("speck", rectangle(min.into(), (min + 0.01).into())));
+        }
+        let map = bake(&level).unwrap();
+        let (mut planner, speck) = (Planner::new(&map), map.tag("speck").unwrap());
+        for _ in 0..30 {
+            let radius = random.random_range(0.0..0.8);
+            let [Some(start), Some(goal)] = [(); 2].map(|()| free_point(&map, radius, random)) else { continue };
+            let optimal = planner.path(start, goal, Query::new(radius).route(Route::Optimal));
+            let Ok(least) = optimal.map(|path| path.length()) else { continue };
+            let length = planner.path(start, goal, Query::new(radius).cost(speck, 2.0)).unwrap().length();
+            assert!(length <= 1.07 * least + 1e-3, "{start} {goal} {radius}: {length}, not {least}");
+            checked.add();
+        }
+    });
+    checked.assert_at_least(20 * seeds);
+}

@@ -1,5 +1,7 @@
 //! The cheapest ways of a point through one room, over its corners and the stations of its areas.
 
+use std::f64::consts::FRAC_1_SQRT_2;
+
 use cmm_map::Location;
 use cmm_map::internal::HalfId;
 use glam::{DVec2, Vec2, Vec4};
@@ -303,6 +305,8 @@ fn node_at(terrain: Terrain, place: &Location) -> Node {
 fn wall_nodes(Network { atlas, graph, .. }: Network, terrain: Terrain, room: u32) -> Vec<Node> {
     /// A line between two nodes is not quite that between their corners.
     const LEEWAY: f64 = 0.02;
+    /// A node straight ahead of a sharper corner would not see along its walls, so it gets one to each side.
+    const SHARP: f64 = 0.2;
     let (axis, hair, mut nodes, mut corners) = (atlas.map.axis(), hair(terrain), Vec::new(), Vec::new());
     let node = |point: DVec2, half, kind| Node { point, half, rate: terrain.rate_at(point), kind };
     for edge in graph.rooms[room as usize].gates().iter().map(|&gate| graph.edge(gate)) {
@@ -318,8 +322,16 @@ fn wall_nodes(Network { atlas, graph, .. }: Network, terrain: Terrain, room: u32
     corners.dedup();
     // A gate's end cannot stand in for its corner, as it does not see round it.
     for corner in corners.into_iter().filter_map(|corner| atlas.corners.list.get(corner as usize)) {
-        let lean = (1.0 - corner.least_cosine * corner.least_cosine).max(0.0).sqrt() + LEEWAY;
-        nodes.push(node(corner.point + corner.normal * hair, corner.half, Kind::Corner(corner.normal, lean)));
+        let mut add = |normal: DVec2, lean: f64| {
+            nodes.push(node(corner.point + normal * hair, corner.half, Kind::Corner(normal, lean + LEEWAY)));
+        };
+        if corner.least_cosine < SHARP {
+            [-1.0, 1.0]
+                .into_iter()
+                .for_each(|side| add((corner.normal + corner.normal.perp() * side) * FRAC_1_SQRT_2, FRAC_1_SQRT_2));
+        } else {
+            add(corner.normal, (1.0 - corner.least_cosine * corner.least_cosine).max(0.0).sqrt());
+        }
     }
     nodes
 }
