@@ -7,8 +7,9 @@ use rand::{Rng, SeedableRng};
 use rayon::prelude::*;
 
 use crate::awkward::{self, Furniture};
-use crate::scenes::{Clutter, point_near, rectangle};
-use crate::seeds::{Random, for_numbered_seeds};
+use crate::oracle::Walls;
+use crate::scenes::{Clutter, map_of, point_near, rectangle};
+use crate::seeds::{Cases, Random, for_numbered_seeds, for_seeds};
 
 /// The costs of some fast routes, each over the least.
 #[derive(Clone, Copy, Debug, Default)]
@@ -111,6 +112,46 @@ fn fast_routes_keep_their_bound_in_clutter() {
 #[test]
 fn fast_routes_keep_their_bound_in_degenerate_clutter() {
     in_clutter([2149, 2269, 2415, 2695, 2790, 11898, 13958, 21167, 23586, 26730, 32580], 120).check("clutter", 1000);
+}
+
+#[test]
+fn a_start_at_the_mouth_of_a_notch_does_not_turn_round_its_far_side() {
+    let map = map_of(
+        "POLYGON ((0 0, 20 0, 20 20, 0 20), (3.3336 4.2351, 4.0195 4.1119, 5.1375 4.9381, 6.9605 3.5839, \
+         4.7816 2.4628, 4.1918 3.1847, 3.744 3.5849, 3.7911 3.6751))",
+    );
+    let path = Planner::new(&map).path([3.2033, 3.3984], [1.1757, 11.6208], 0.5719).unwrap().clone();
+    assert!((path.length() - 8.513).abs() < 1e-3, "{}", path.length());
+}
+
+#[test]
+fn fast_routes_between_ends_that_touch_walls_keep_clear_and_keep_their_bound() {
+    let checked = Cases::default();
+    let seeds = for_seeds(200, |random| {
+        let mut clutter = Clutter::new(random);
+        clutter.obstacles.truncate(random.random_range(4..24));
+        let map = clutter.map();
+        let (walls, mut planner, radius) = (Walls::of(&map), Planner::new(&map), random.random_range(0.05..1.0));
+        for _ in 0..60 {
+            // Snapping also leaves many ends where they touch two walls.
+            let query = Query::new(radius).snap(2.0);
+            let mut by_wall = || {
+                let here = map.locate(point_near(&map, random))?;
+                Some(here.nearest_wall() + here.wall_normal() * radius * random.random_range(0.5..1.1))
+            };
+            let (Some(start), Some(goal)) = (by_wall(), by_wall()) else { continue };
+            let Ok(least) = planner.path(start, goal, query.clone().route(Route::Optimal)).map(|path| path.length())
+            else {
+                continue;
+            };
+            let path = planner.path(start, goal, query).unwrap();
+            assert!(walls.clearance_of(path.points()) > radius - 1e-3, "{start} {goal} {radius}");
+            assert!(path.length() <= 1.07 * least + 1e-3, "{start} {goal} {radius}: {}, not {least}", path.length());
+            checked.add();
+        }
+        assert_eq!(planner.statistics().fallbacks, 0);
+    });
+    checked.assert_at_least(20 * seeds);
 }
 
 #[test]

@@ -218,8 +218,9 @@ impl Tightener {
         cursors: &mut [usize; 2],
     ) -> Option<Stop> {
         let (origin, mut least, mut deepest) = (from.pulley.touch(heading), girth.solid, None);
-        // A corner that the point's path only grazed may now be a whole radius across the line.
-        let furthest_across = -girth.bend - self.grid_step;
+        // A corner that the point's path only grazed may now be across the line, by as much as that has moved there.
+        let [first_shift, last_shift] = [from, to].map(|stop| stop.pulley.radius.abs() + self.grid_step);
+        let slope = (last_shift - first_shift) / length;
         // A path can touch a corner from the cell next to those of the route that have it.
         let (first, last) = (from.cells[0].min(to.cells[0]).saturating_sub(1), from.cells[1].max(to.cells[1]) + 1);
         for side in [LEFT, RIGHT] {
@@ -233,7 +234,7 @@ impl Tightener {
             for corner in corners[*cursor..].iter().take_while(|corner| corner.cells[0] <= last) {
                 let offset = corner.point - origin;
                 let (along, aside) = (heading.dot(offset), heading.perp_dot(offset) * sign_of(side));
-                if (aside < least) & (aside > furthest_across) & (along > 0.0) & (along < length) {
+                if (aside < least) & (aside > -first_shift - slope * along) & (along > 0.0) & (along < length) {
                     (least, deepest) = (aside, Some(Self::stop_at(corner, side, girth)));
                 }
             }
