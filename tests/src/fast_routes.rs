@@ -125,6 +125,21 @@ fn a_start_at_the_mouth_of_a_notch_does_not_turn_round_its_far_side() {
 }
 
 #[test]
+fn a_fast_route_turns_at_a_corner_that_a_narrow_gap_puts_in_two_rooms() {
+    let mut level = Level::new();
+    level.add_ring(Role::Walkable, rectangle([0.0; 2], [20.0; 2]));
+    level.add_ring(Role::Obstacle, [[5.49, 16.24], [7.57, 14.66], [9.05, 16.72]]);
+    level.add_wall([[10.14, 16.95], [12.65, 15.05]]);
+    let mut planner = Planner::new(&bake(&level).unwrap());
+    for (x, y) in (0..12).flat_map(|x| (0..12).map(move |y| (f64::from(x), f64::from(y)))) {
+        let (start, goal) = ([3.0 + x / 3.0, 8.0 + y / 4.0], [10.35, 17.74]);
+        let [fast, optimal] = [Route::Fast, Route::Optimal]
+            .map(|route| planner.path(start, goal, Query::new(0.81).route(route)).unwrap().length());
+        assert!(fast <= 1.07 * optimal, "{start:?}: {fast}, not {optimal}");
+    }
+}
+
+#[test]
 fn fast_routes_between_ends_that_touch_walls_keep_clear_and_keep_their_bound() {
     let checked = Cases::default();
     let seeds = for_seeds(200, |random| {

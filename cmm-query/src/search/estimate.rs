@@ -95,10 +95,16 @@ impl Estimate {
     pub fn by_gates(&self, Network { atlas, graph, girth }: Network, point: DVec2, half: HalfId) -> f32 {
         let (Some((bounds, weight)), room) = (&self.gate_bounds, graph.room_of(atlas, half)) else { return 0.0 };
         let links = graph.links_from.get(&room).map_or(&[][..], Vec::as_slice);
-        if self.goal_rooms.contains(&room) || links.len() > MOST_TARGETS {
+        let gates_of = |room| if let RoomId::Room(room) = room { graph.rooms[room as usize].gates() } else { &[] };
+        // A corner at the end of a gate is in the rooms on both sides, however narrow the gate is.
+        let ends_here =
+            |&gate: &u32| graph.edge(gate).gate.ends.iter().any(|end| end.abs_diff_eq(point, atlas.map.grid().step()));
+        let is_by_goal = || self.goal_rooms.iter().flat_map(|&room| gates_of(room)).any(ends_here);
+        let gates = gates_of(room);
+        if self.goal_rooms.contains(&room) || links.len() > MOST_TARGETS || gates.iter().any(ends_here) && is_by_goal()
+        {
             return 0.0;
         }
-        let gates = if let RoomId::Room(room) = room { graph.rooms[room as usize].gates() } else { &[] };
         let by_gate = |&gate: &u32| {
             let [first, last] = graph.edge(gate).gate.ends.map(|end| (end - point).as_vec2());
             let shares = Vec4::new(0.0, 1.0, 2.0, 3.0) / 3.0;
@@ -109,7 +115,7 @@ impl Estimate {
             let distance = graph.link_starts[link as usize].map_or(0.0, |(place, _)| place.point().distance(point));
             distance as f32 + bounds.at(graph, link ^ 1, 0.0).x
         };
-        let passable = gates.iter().filter(|&&gate| graph.edge(gate).narrowest >= girth.needed);
+        let passable = gates.iter().filter(|gate| graph.edge(**gate).narrowest >= girth.needed || ends_here(gate));
         let least = passable.map(by_gate).chain(links.iter().map(by_link)).reduce(f32::min).unwrap_or(0.0);
         (least - girth.bend as f32).max(0.0) * weight
     }
