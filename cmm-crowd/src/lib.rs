@@ -20,27 +20,31 @@
 //! bytes, on any number of threads and with any vector instructions.
 
 mod api;
+mod bench;
 mod crowd;
 mod flight;
 mod goals;
 mod groups;
 mod passages;
 mod routing;
+mod simd;
 mod snapshot;
 mod step;
 mod store;
 mod urges;
 mod workers;
+mod world;
 
-pub use api::agent::{Agent, AgentId, AgentState, Event, Profile};
+pub use api::agent::{Agent, AgentState, Event, Profile};
 pub use api::error::CrowdError;
 pub use api::goal::Goal;
+pub use api::ids::{AgentId, FlightId, GroupId};
 pub use api::options::{CrowdOptions, Kernel, Metric, Model, Selection};
 pub use cmm_map::{CorridorMap, DVec2, Position};
 pub use crowd::Crowd;
-pub use flight::{Flight, FlightId, Flyer};
+pub use flight::{Flight, Flyer};
 pub use glam::DVec3;
-pub use groups::{Assignment, Formation, FormationSlot, Group, GroupId, GroupState, MemberState};
+pub use groups::{Assignment, Formation, FormationSlot, Group, GroupState, MemberState};
 pub use routing::prepared::PreparedMap;
 pub use urges::{Combination, Urge};
 
@@ -50,8 +54,8 @@ pub mod internal {
     /// What the columns hold for each agent.
     pub const ROW_BYTES: usize = size_of::<crate::store::columns::Row>();
     pub use crate::api::goal::distance_outside;
-    pub use crate::crowd::KernelBench;
+    pub use crate::bench::KernelBench;
     pub use crate::snapshot::Provenance;
     pub use crate::snapshot::envelope::{decode, generator_state, seal, unseal};
-    pub use crate::step::storeys::are_level;
+    pub use crate::store::storeys::are_level;
 }

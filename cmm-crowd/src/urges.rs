@@ -4,10 +4,10 @@ use cmm_query::Query;
 use glam::{DVec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::api::agent::{AgentId, Profile};
+use crate::api::agent::Profile;
 use crate::api::error::{CrowdError, in_range};
-use crate::crowd::Crowd;
-use crate::groups::GroupId;
+use crate::api::ids::{AgentId, GroupId};
+use crate::world::World;
 
 /// A reason to turn. Each radius is in metres, from 0.01 to 1,000.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -177,17 +177,22 @@ impl Stimuli<'_> {
     }
 }
 
-impl Crowd {
-    pub(crate) fn check_urges(&self, urges: &Urges) -> Result<(), CrowdError> {
-        urges.list.iter().try_for_each(|&(urge, weight)| {
+impl Urges {
+    /// `members_of` lists a group's members, or nobody if there is no such group.
+    pub(crate) fn check<M: Iterator<Item = AgentId>>(
+        &self,
+        world: &World,
+        members_of: impl Fn(GroupId) -> M,
+    ) -> Result<(), CrowdError> {
+        self.list.iter().try_for_each(|&(urge, weight)| {
             let radius = match urge {
                 Urge::Separation(radius) | Urge::Alignment(radius) | Urge::Cohesion(radius) => radius,
-                Urge::Flee(agent, radius) => self.roster.find(agent).map(|_| radius)?,
+                Urge::Flee(agent, radius) => world.roster.find(agent).map(|_| radius)?,
                 Urge::FleeGroup(group, radius) => {
-                    self.groups.members(group).next().map(|_| radius).ok_or(CrowdError::NoSuchGroup(group))?
+                    members_of(group).next().map(|_| radius).ok_or(CrowdError::NoSuchGroup(group))?
                 }
                 Urge::Influence(profile) => {
-                    let query = self.planning.profiles.get(usize::from(profile.0)).ok_or(CrowdError::NoSuchProfile)?;
+                    let query = world.planning.profiles.get(usize::from(profile.0)).ok_or(CrowdError::NoSuchProfile)?;
                     query
                         .influence_map()
                         .map(|_| 1.0)
@@ -201,13 +206,18 @@ impl Crowd {
     }
 
     /// An enemy that has gone is no longer fled.
-    pub(crate) fn find_enemies(&self, urges: &Urges, enemies: &mut Vec<(usize, DVec2)>) {
+    pub(crate) fn find_enemies<M: Iterator<Item = AgentId>>(
+        &self,
+        world: &World,
+        members_of: impl Fn(GroupId) -> M,
+        enemies: &mut Vec<(usize, DVec2)>,
+    ) {
         enemies.clear();
-        for (number, &(urge, _)) in urges.list.iter().enumerate() {
-            let place = |id| self.roster.find(id).ok().map(|index| (number, self.columns.positions[index]));
+        for (number, &(urge, _)) in self.list.iter().enumerate() {
+            let place = |id| world.roster.find(id).ok().map(|index| (number, world.columns.positions[index]));
             match urge {
                 Urge::Flee(agent, _) => enemies.extend(place(agent)),
-                Urge::FleeGroup(group, _) => enemies.extend(self.groups.members(group).filter_map(place)),
+                Urge::FleeGroup(group, _) => enemies.extend(members_of(group).filter_map(place)),
                 _ => {}
             }
         }

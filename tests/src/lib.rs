@@ -32,6 +32,8 @@ mod importers;
 #[cfg(test)]
 mod influence;
 #[cfg(test)]
+mod layers;
+#[cfg(test)]
 mod map_file;
 #[cfg(test)]
 mod oracle;

@@ -5,33 +5,7 @@ use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
 use crate::api::goal::Goal;
-use crate::groups::GroupId;
-
-/// A handle to an agent of one crowd. It stays valid until the agent is removed; using it after
-/// that is an error, even if a new agent has taken its place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct AgentId {
-    pub(crate) slot: u32,
-    pub(crate) generation: u32,
-}
-
-impl AgentId {
-    /// A small number that no other agent now in the crowd has, for indexing your own arrays.
-    /// Agents are numbered from 0 as they are added, and the numbers of removed ones are reused.
-    pub fn index(self) -> usize {
-        self.slot as usize
-    }
-
-    /// The handle as one number, for another language or a saved game.
-    pub fn to_bits(self) -> u64 {
-        u64::from(self.generation) << 32 | u64::from(self.slot)
-    }
-
-    /// The handle that [`to_bits`](Self::to_bits) was called on. A crowd refuses any other.
-    pub fn from_bits(bits: u64) -> Self {
-        Self { slot: bits as u32, generation: (bits >> 32) as u32 }
-    }
-}
+use crate::api::ids::{AgentId, GroupId};
 
 /// A handle to the costs, exclusions and influence that some agents of one crowd plan by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -4,8 +4,7 @@ use std::ops::RangeInclusive;
 
 use cmm_query::QueryError;
 
-use crate::api::agent::AgentId;
-use crate::groups::GroupId;
+use crate::api::ids::{AgentId, FlightId, GroupId};
 
 /// Why a call on a crowd was refused. The crowd's agents are as they were before it.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -47,7 +46,7 @@ pub enum CrowdError {
     },
     /// The flight has been removed, or is of another crowd.
     #[error("there is no such flight in this crowd")]
-    NoSuchFlight(crate::FlightId),
+    NoSuchFlight(FlightId),
     /// Something else about a group or a flight makes no sense.
     #[error("the group is refused: {0}")]
     BadGroup(&'static str),

@@ -6,7 +6,7 @@ use cmm_map::Position;
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-use crate::api::agent::AgentId;
+use crate::api::ids::AgentId;
 
 /// What an agent is to do. A point will do wherever a goal is taken. A clone is cheap, so many
 /// agents can share one.

@@ -3,4 +3,5 @@
 pub(crate) mod agent;
 pub(crate) mod error;
 pub(crate) mod goal;
+pub(crate) mod ids;
 pub(crate) mod options;

@@ -9,9 +9,11 @@ use rand::Rng;
 use serde::{Deserialize, Serialize};
 
 use crate::api::error::{CrowdError, in_range};
-use crate::crowd::Crowd;
+use crate::api::ids::FlightId;
+use crate::groups::Groups;
 use crate::urges::{Boid, Combination, Flocking, Stimuli, Urge, Urges};
 use crate::workers::Team;
+use crate::world::World;
 use airspace::{Airspace, Nearby};
 
 /// In seconds of flight, the length of the casts.
@@ -22,10 +24,6 @@ const SPLAY: f64 = 0.6;
 const AGILITY: [f64; 2] = [2.5, 7.0];
 /// For each second, how fast it levels out.
 const TRIM: f64 = 0.4;
-
-/// A handle to a flight of one crowd.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct FlightId(pub(crate) u32);
 
 /// A flock that flies over the level. z is the height above the ground.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -179,17 +177,16 @@ impl Flights {
     }
 }
 
-impl Crowd {
-    /// Lets a flock fly. Walkers take no notice of it.
-    pub fn add_flight(&mut self, flight: Flight) -> Result<FlightId, CrowdError> {
+impl Flights {
+    pub fn add(&mut self, world: &mut World, groups: &Groups, flight: Flight) -> Result<FlightId, CrowdError> {
         const TRIES: usize = 2000;
-        if self.map.floors().is_some() {
+        if world.map.floors().is_some() {
             return Err(cmm_query::QueryError::HasFloors("a flight").into());
         }
-        flight.check().and(self.check_urges(&flight.urges))?;
-        let airspace = Airspace::new(&self.map, flight.obstacle_height, flight.ceiling);
-        let ([from, to], mut faces) = (flight.start.unwrap_or(self.map.bounds()), Vec::new());
-        let mut random = || DVec3::from_array([(); 3].map(|()| self.random.random()));
+        flight.check().and(flight.urges.check(world, |group| groups.members(group)))?;
+        let airspace = Airspace::new(&world.map, flight.obstacle_height, flight.ceiling);
+        let ([from, to], mut faces) = (flight.start.unwrap_or(world.map.bounds()), Vec::new());
+        let mut random = || DVec3::from_array([(); 3].map(|()| world.random.random()));
         let mut flyers = Vec::new();
         while flyers.len() < flight.count {
             let mut places = (0..TRIES).map(|_| from.extend(0.0) + (to - from).extend(flight.ceiling) * random());
@@ -201,38 +198,36 @@ impl Crowd {
                 .ok_or(CrowdError::BadGroup("there is no free air where the flight is to start"))?;
             flyers.push(Flyer { position, velocity: (random() - 0.5).normalize_or(DVec3::X) * flight.speed });
         }
-        let id = FlightId(self.flights.next_id);
-        self.flights.next_id = id.0.wrapping_add(1);
-        self.flights.list.push(Airborne { id, flight, flyers, airspace: Some(Arc::new(airspace)) });
+        let id = FlightId(self.next_id);
+        self.next_id = id.0.wrapping_add(1);
+        self.list.push(Airborne { id, flight, flyers, airspace: Some(Arc::new(airspace)) });
         Ok(id)
     }
 
-    /// Removes a flight.
-    pub fn remove_flight(&mut self, id: FlightId) -> Result<(), CrowdError> {
-        self.flights.list.extract_if(.., |own| own.id == id).next().map(drop).ok_or(CrowdError::NoSuchFlight(id))
+    pub fn remove(&mut self, id: FlightId) -> Result<(), CrowdError> {
+        self.list.extract_if(.., |own| own.id == id).next().map(drop).ok_or(CrowdError::NoSuchFlight(id))
     }
 
-    /// Every flight and its flyers, in the order in which they were added.
-    pub fn flights(&self) -> impl Iterator<Item = (FlightId, &[Flyer])> {
-        self.flights.list.iter().map(|own| (own.id, &own.flyers[..]))
+    pub fn iter(&self) -> impl Iterator<Item = (FlightId, &[Flyer])> {
+        self.list.iter().map(|own| (own.id, &own.flyers[..]))
     }
 
-    pub(crate) fn fly(&mut self, dt: f64, team: Team) {
+    pub fn fly(&mut self, world: &World, groups: &Groups, dt: f64, team: Team) {
         /// Flyers that one thread takes at a time.
         const SHARE: usize = 64;
-        let (mut flights, mut enemies, origin) = (std::mem::take(&mut self.flights), Vec::new(), self.map.bounds()[0]);
-        for Airborne { flight, flyers, airspace, .. } in &mut flights.list {
+        let (mut enemies, origin) = (Vec::new(), world.map.bounds()[0]);
+        for Airborne { flight, flyers, airspace, .. } in &mut self.list {
             let airspace = airspace
-                .get_or_insert_with(|| Arc::new(Airspace::new(&self.map, flight.obstacle_height, flight.ceiling)));
-            self.find_enemies(&flight.urges, &mut enemies);
+                .get_or_insert_with(|| Arc::new(Airspace::new(&world.map, flight.obstacle_height, flight.ceiling)));
+            flight.urges.find_enemies(world, |group| groups.members(group), &mut enemies);
             let boids = flyers.iter().map(|flyer| Boid {
                 position: (flyer.position - origin.extend(0.0)).as_vec3(),
                 heading: (flyer.velocity / flight.speed).as_vec3(),
             });
-            let turns = flights.flocking.steer(
+            let turns = self.flocking.steer(
                 &flight.urges,
                 boids,
-                &Stimuli { origin, enemies: &enemies, profiles: &self.planning.profiles },
+                &Stimuli { origin, enemies: &enemies, profiles: &world.planning.profiles },
             );
             team.for_each(flyers.chunks_mut(SHARE).zip(turns.chunks(SHARE)), |(flyers, turns)| {
                 let (mut faces, reach) = (Vec::new(), flight.speed * FORESIGHT + 2.0 * flight.radius);
@@ -241,6 +236,5 @@ impl Crowd {
                 }
             });
         }
-        self.flights = flights;
     }
 }

@@ -1,5 +1,9 @@
 //! Takes each agent through the stages of its goal.
 
+mod orders;
+mod placement;
+mod remap;
+
 use cmm_map::Location;
 use cmm_query::internal::{check_way, locate_disc, scramble};
 use cmm_query::{Endpoint, QueryError};
@@ -7,14 +11,14 @@ use cmm_query::{Endpoint, QueryError};
 use crate::api::agent::Event;
 use crate::api::error::{CrowdError, in_range};
 use crate::api::goal::{Goal, Stage, Target};
-use crate::crowd::Crowd;
-use crate::passages::right_of_way::{Effort, Mode, Press};
 use crate::routing::point_in;
-use crate::step::steer::{Aim, Progress, Signal};
 use crate::store::columns::Columns;
+use crate::store::guide::Progress;
+use crate::store::intent::{Aim, Effort, Mode, Press, Signal};
 use crate::store::roster::{Onward, Roster, Slot, Status};
 use crate::store::walls::WallSense;
 use crate::workers::Team;
+use crate::world::World;
 
 /// A follower has caught up when the gap is this, in metres, and sets off again at twice it.
 const FOLLOWING_GAP: f64 = 0.4;
@@ -62,7 +66,7 @@ fn set_off(columns: &mut Columns, index: usize, slot: &mut Slot, start_t: f64) {
     columns.presses[index].walk_to(mark);
 }
 
-impl Crowd {
+impl World {
     /// Refuses a goal that can never be reached, as far as that can be told without a search.
     pub(crate) fn check_goal(&self, goal: &Goal, start: &Location, radius: f64) -> Result<(), CrowdError> {
         let reach = |target: &Target| -> Result<(), CrowdError> {
@@ -263,9 +267,16 @@ impl Crowd {
         }
     }
 
+    /// Drops an agent's own route, and leaves it walking, for its group to steer.
+    pub(crate) fn take_charge(&mut self, slot: u32) {
+        let (index, state) = (self.roster.indices[slot as usize] as usize, &mut self.roster.slots[slot as usize]);
+        (state.goal, state.has_destination, state.onward, state.status) = (Goal::stand(), false, None, Status::Active);
+        let aim = &mut self.columns.aims[index];
+        aim.valid_for = if aim.is_for_a_place() { f32::INFINITY } else { aim.valid_for };
+    }
+
     /// Every agent that `is_affected` picks, and that has somewhere to go, plans again.
     pub(crate) fn replan(&mut self, is_affected: impl Fn(&Self, &Slot) -> bool) {
-        self.groups.replan();
         for slot in 0..self.roster.slots.len() as u32 {
             let state = &self.roster.slots[slot as usize];
             if state.stage().is_some() && state.status != Status::Beside && is_affected(self, state) {

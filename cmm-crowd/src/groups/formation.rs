@@ -9,7 +9,7 @@ use super::assignment::cost;
 use super::layout::{Formation, FormationSlot, Pattern, Shape};
 use super::member::{Member, Order, Tie};
 use super::track::Track;
-use crate::step::storeys::are_level;
+use crate::store::storeys::are_level;
 
 /// It moves at this share of the slowest member's speed, so that all can catch up.
 const MARCH: f32 = 0.85;
@@ -41,7 +41,7 @@ pub struct Drill {
 }
 
 /// What a formation's step reads.
-pub struct Parade<'a> {
+pub struct FormationContext<'a> {
     pub formation: &'a Formation,
     pub track: &'a Track,
     pub planner: &'a Planner,
@@ -97,32 +97,32 @@ impl Drill {
     }
 
     /// Says whether it stands formed at the end of its track.
-    pub fn steer(&mut self, members: &mut [Member], parade: &Parade) -> bool {
-        let (track, is_new) = (parade.track, self.slots.len() != members.len());
-        self.since_assignment += parade.elapsed;
+    pub fn steer(&mut self, members: &mut [Member], context: &FormationContext) -> bool {
+        let (track, is_new) = (context.track, self.slots.len() != members.len());
+        self.since_assignment += context.elapsed;
         if is_new && self.post.is_none() {
             self.anchor = members.iter().map(|member| member.along).sum::<f32>() / members.len() as f32;
         }
-        match parade.facing {
+        match context.facing {
             Some(facing) if self.post.is_some() || self.anchor + self.depth() >= track.length() => {
                 if is_new || self.post.is_none() {
-                    self.take_post(members, parade, facing);
+                    self.take_post(members, context, facing);
                 }
-                self.hold_post(members, parade)
+                self.hold_post(members, context)
             }
             _ => {
-                self.march(members, parade);
+                self.march(members, context);
                 false
             }
         }
     }
 
-    fn choose_pattern(&mut self, members: &[Member], parade: &Parade) {
-        let (spacing, span) = (spacing(parade.formation, members), (members.len() - 1) as f32 / 2.0);
-        let room = parade.track.least_room([self.anchor - 1.0, self.anchor + 3.0]) - largest_radius(members);
+    fn choose_pattern(&mut self, members: &[Member], context: &FormationContext) {
+        let (spacing, span) = (spacing(context.formation, members), (members.len() - 1) as f32 / 2.0);
+        let room = context.track.least_room([self.anchor - 1.0, self.anchor + 3.0]) - largest_radius(members);
         // A wider pattern needs some room to spare, so that they do not dither.
         let fits = |pattern: Pattern, share: f32| {
-            room * parade.openness
+            room * context.openness
                 >= span * spacing * share + if (pattern as u8) < self.pattern as u8 { 0.15 } else { 0.0 }
         };
         let widest =
@@ -133,11 +133,11 @@ impl Drill {
         }
     }
 
-    fn march(&mut self, members: &mut [Member], parade: &Parade) {
-        let Parade { formation, track, elapsed, .. } = *parade;
+    fn march(&mut self, members: &mut [Member], context: &FormationContext) {
+        let FormationContext { formation, track, elapsed, .. } = *context;
         self.anchor = (self.anchor + self.speed * elapsed).min(track.length());
         if formation.shape == Shape::Friends {
-            self.choose_pattern(members, parade);
+            self.choose_pattern(members, context);
         }
         let anchor = self.anchor;
         let lag_of =
@@ -194,15 +194,15 @@ impl Drill {
     }
 
     /// Lays the slots out round the end of the track, no further than a wall lets each.
-    fn take_post(&mut self, members: &mut [Member], parade: &Parade, facing: Vec2) {
-        let (centre, back) = (parade.track.end(), facing * Vec2::new(1.0, -1.0));
-        self.assign(parade.formation, members, |member| back.rotate((member.now.position - centre).as_vec2()));
+    fn take_post(&mut self, members: &mut [Member], context: &FormationContext, facing: Vec2) {
+        let (centre, back) = (context.track.end(), facing * Vec2::new(1.0, -1.0));
+        self.assign(context.formation, members, |member| back.rotate((member.now.position - centre).as_vec2()));
         for member in members {
             let wanted = centre + facing.rotate(self.slots[member.slot as usize].offset).as_dvec2();
-            member.target = parade
+            member.target = context
                 .planner
                 .slide(
-                    Position::new(centre, parade.track.sample(parade.track.last()).place().height()),
+                    Position::new(centre, context.track.sample(context.track.last()).place().height()),
                     wanted,
                     member.now.radius.into(),
                 )
@@ -211,33 +211,33 @@ impl Drill {
         self.post = Some((facing, 0.0));
     }
 
-    fn hold_post(&mut self, members: &mut [Member], parade: &Parade) -> bool {
+    fn hold_post(&mut self, members: &mut [Member], context: &FormationContext) -> bool {
         let Some((facing, waited)) = self.post else { return false };
         let gap = |member: &Member| member.target.distance(member.now.position) as f32;
         let is_formed = members.iter().all(|member| gap(member) < OFF_SLOT);
         if !is_formed && self.since_assignment > RESHUFFLE && waited < SETTLING {
-            self.take_post(members, parade, facing);
+            self.take_post(members, context, facing);
         }
-        let near = 2.0 * parade.track.half_width.max(self.depth()) + 2.0;
+        let near = 2.0 * context.track.half_width.max(self.depth()) + 2.0;
         let are_near = members.iter().all(|member| gap(member) < near);
-        self.post = Some((facing, waited + parade.elapsed * f32::from(are_near)));
+        self.post = Some((facing, waited + context.elapsed * f32::from(are_near)));
         for member in members.iter_mut().filter(|member| member.is_on_the_way()) {
             let is_resting = member.now.velocity.length() < 0.05;
             let is_in_sight = |to: DVec2| {
                 gap(member) < near
-                    && are_level(member.now.place(), parade.track.sample(parade.track.last()).place())
-                    && parade
+                    && are_level(member.now.place(), context.track.sample(context.track.last()).place())
+                    && context
                         .planner
                         .cast(member.now.place(), to, f64::from(member.now.radius) / 2.0)
                         .is_ok_and(|hit| hit.is_none())
             };
             if gap(member) < if is_resting { OFF_SLOT * 0.9 } else { ON_SLOT } {
-                member.order = if parade.formation.is_rigid { Order::Drive(Vec2::ZERO) } else { Order::Wait };
+                member.order = if context.formation.is_rigid { Order::Drive(Vec2::ZERO) } else { Order::Wait };
             } else if is_in_sight(member.target) {
                 member.order = Order::Walk((member.target - member.now.position).as_vec2(), gap(member) / LEAD + 0.1);
             } else if member.tie == Tie::Led && member.order == Order::CarryOn {
-                let along = member.look_ahead(parade.track).0.min(parade.track.length());
-                member.order = Order::Walk(member.way_to(parade.track, along, 0.0), member.now.speed);
+                let along = member.look_ahead(context.track).0.min(context.track.length());
+                member.order = Order::Walk(member.way_to(context.track, along, 0.0), member.now.speed);
             }
         }
         is_formed || waited > SETTLING

@@ -13,8 +13,8 @@ use super::squad::{Phase, Squad};
 use super::track::Track;
 use crate::api::agent::Event;
 use crate::api::goal::{Goal, Stage, Target};
-use crate::crowd::Crowd;
 use crate::routing::point_in;
+use crate::world::World;
 
 /// A group goes round gaps that are narrower than twice this, in metres, if it is wider itself...
 const ROOMY: f64 = 0.65;
@@ -28,85 +28,87 @@ struct Way {
     cost: f64,
 }
 
-impl Crowd {
+impl Squad {
     /// Gives a group a track for its present stage, or sets it to rest.
-    pub(super) fn plan_group(&mut self, squad: &mut Squad, planner: &mut Planner) {
-        squad.see_members(&self.map, &self.roster, &self.columns);
-        let mean = squad.members.iter().map(|member| member.now.position).sum::<DVec2>() / squad.members.len() as f64;
-        let nearest = squad
+    pub(super) fn plan(&mut self, world: &mut World, planner: &mut Planner) {
+        self.see_members(&world.map, &world.roster, &world.columns);
+        let mean = self.members.iter().map(|member| member.now.position).sum::<DVec2>() / self.members.len() as f64;
+        let nearest = self
             .members
             .iter()
             .map(|member| member.now)
             .min_by(|a, b| a.position.distance(mean).total_cmp(&b.position.distance(mean)));
         let Some(middle) = nearest else { return };
-        let radius = squad.members.iter().map(|member| f64::from(member.now.radius)).fold(0.0, f64::max);
-        let Some(here) = self.map.locate_near(self.columns.walls[middle.index].half, middle.position) else { return };
-        let start = nearest_fit(&self.map, middle.place(), radius, 4.0 * radius, None).unwrap_or(here);
-        let width = squad.width();
+        let radius = self.members.iter().map(|member| f64::from(member.now.radius)).fold(0.0, f64::max);
+        let Some(here) = world.map.locate_near(world.columns.walls[middle.index].half, middle.position) else { return };
+        let start = nearest_fit(&world.map, middle.place(), radius, 4.0 * radius, None).unwrap_or(here);
+        let width = self.width();
 
         let mut best: Option<(Way, Position, u32)> = None;
-        for (place, target) in self.places_for(squad, &start, radius) {
-            let way = self.way_for(squad, planner, [self.map.position_of(&start), place], radius, f64::from(width));
+        for (place, target) in self.places_for(world, &start, radius) {
+            let way = self.way_for(world, planner, [world.map.position_of(&start), place], radius, f64::from(width));
             if let Some(way) = way.filter(|way| best.as_ref().is_none_or(|best| way.cost < best.0.cost)) {
                 best = Some((way, place, target));
-                if squad.stage() == Some(&Stage::Roam) {
+                if self.stage() == Some(&Stage::Roam) {
                     break;
                 }
             }
         }
-        if best.is_none() && squad.stage().is_some() {
-            self.events.extend(squad.members.iter().map(|member| Event::NoRoute(member.id)));
+        if best.is_none() && self.stage().is_some() {
+            world.events.extend(self.members.iter().map(|member| Event::NoRoute(member.id)));
         }
-        squad.phase = if best.is_some() { Phase::Walking } else { Phase::Resting };
-        squad.destination = best.as_ref().map(|best| (best.1, best.2));
-        squad.beyond_link = best.as_ref().and_then(|best| best.0.beyond_link);
+        self.phase = if best.is_some() { Phase::Walking } else { Phase::Resting };
+        self.destination = best.as_ref().map(|best| (best.1, best.2));
+        self.beyond_link = best.as_ref().and_then(|best| best.0.beyond_link);
         // A formation that has nowhere to go forms up where it is.
-        let in_place = (matches!(squad.group.kind, Kind::Formation(_)) && squad.stops()).then(|| vec![start.point()]);
-        let way = squad.track.as_ref().map_or(glam::Vec2::X, |track| track.sample(track.last()).way);
-        squad.members.iter().for_each(|member| self.take_charge(member.id.slot));
+        let in_place = (matches!(self.group.kind, Kind::Formation(_)) && self.stops()).then(|| vec![start.point()]);
+        let way = self.track.as_ref().map_or(glam::Vec2::X, |track| track.sample(track.last()).way);
+        self.members.iter().for_each(|member| world.take_charge(member.id.slot));
         match best.map(|best| best.0.points).or(in_place) {
-            Some(points) => squad.take_track(&self.map, Track::new(&self.map, &start, points, width / 2.0, way)),
+            Some(points) => self.take_track(&world.map, Track::new(&world.map, &start, points, width / 2.0, way)),
             None => {
-                squad.track = None;
-                squad.members.iter_mut().for_each(|member| member.tie = Tie::Led);
+                self.track = None;
+                self.members.iter_mut().for_each(|member| member.tie = Tie::Led);
             }
         }
-        (squad.last_turn, squad.next_turn) = (self.clock, self.clock);
+        (self.last_turn, self.next_turn) = (world.clock, world.clock);
     }
 
     /// Where the group's present stage may end, and the index of each target.
-    fn places_for(&self, squad: &Squad, start: &Location, radius: f64) -> Vec<(Position, u32)> {
+    fn places_for(&self, world: &World, start: &Location, radius: f64) -> Vec<(Position, u32)> {
         const ROAMING_TRIES: usize = 8;
-        match squad.stage() {
+        match self.stage() {
             Some(Stage::Reach(targets)) => {
                 let place = |target: &Target| match target {
                     Target::Point(point) => Some(*point),
                     Target::Area(ring, height) => {
                         let middle = ring.iter().sum::<DVec2>() / ring.len().max(1) as f64;
-                        let edge = point_in(&self.map, (ring, *height), start.point(), radius)?;
-                        let inside = edge.point().move_towards(middle, f64::from(squad.width()));
+                        let edge = point_in(&world.map, (ring, *height), start.point(), radius)?;
+                        let inside = edge.point().move_towards(middle, f64::from(self.width()));
                         Some(
-                            self.map.position_of(&point_in(&self.map, (ring, *height), inside, radius).unwrap_or(edge)),
+                            world
+                                .map
+                                .position_of(&point_in(&world.map, (ring, *height), inside, radius).unwrap_or(edge)),
                         )
                     }
                 };
                 targets.iter().zip(0..).filter_map(|(target, index)| Some((place(target)?, index))).collect()
             }
             Some(Stage::Roam) => {
-                let seed = self.options.seed ^ scramble(u64::from(squad.id.0) << 32 | u64::from(squad.trips));
+                let seed = world.options.seed ^ scramble(u64::from(self.id.0) << 32 | u64::from(self.trips));
                 let mut random = Pcg64Mcg::seed_from_u64(seed);
                 let fresh = (0..ROAMING_TRIES).map(|_| {
                     (
-                        self.map.position_of(
-                            &self.prepared.sampler().reachable_from(start, radius, &mut || random.random()),
+                        world.map.position_of(
+                            &world.prepared.sampler().reachable_from(start, radius, &mut || random.random()),
                         ),
                         0,
                     )
                 });
-                squad.destination.into_iter().chain(fresh).collect()
+                self.destination.into_iter().chain(fresh).collect()
             }
             Some(&Stage::Follow(leader)) => {
-                Vec::from_iter(self.roster.find(leader).map(|index| (self.columns.position(&self.map, index), 0)))
+                Vec::from_iter(world.roster.find(leader).map(|index| (world.columns.position(&world.map, index), 0)))
             }
             _ => Vec::new(),
         }
@@ -114,15 +116,18 @@ impl Crowd {
 
     fn way_for(
         &self,
-        squad: &Squad,
+        world: &World,
         planner: &mut Planner,
         [from, to]: [Position; 2],
         radius: f64,
         width: f64,
     ) -> Option<Way> {
-        let profile = self.roster.slots[squad.members[0].id.index()].profile;
-        let query = self.doors.apply(
-            profile.and_then(|profile| self.planning.profiles.get(usize::from(profile.0))).cloned().unwrap_or_default(),
+        let profile = world.roster.slots[self.members[0].id.index()].profile;
+        let query = world.doors.apply(
+            profile
+                .and_then(|profile| world.planning.profiles.get(usize::from(profile.0)))
+                .cloned()
+                .unwrap_or_default(),
         );
         let mut way_of = |size: f64| {
             let query = query.clone().radius(size).clearance((width / 2.0 - size).max(0.0)).snap(size + radius);
@@ -154,8 +159,8 @@ impl Crowd {
     }
 
     /// What a member who is let go makes for.
-    pub(crate) fn last_leg(squad: &Squad) -> Goal {
-        match (squad.beyond_link, squad.stage(), squad.destination) {
+    pub(crate) fn last_leg(&self) -> Goal {
+        match (self.beyond_link, self.stage(), self.destination) {
             (Some(point), ..) => Goal::point(point),
             (_, Some(Stage::Reach(targets)), Some((_, target))) => {
                 Goal::of([Stage::Reach(Vec::from_iter(targets.get(target as usize).cloned()))])
@@ -165,37 +170,38 @@ impl Crowd {
     }
 
     /// Moves a group that is at the end of its track on to what comes next.
-    pub(super) fn finish_track(&mut self, squad: &mut Squad) {
-        squad.phase = Phase::Planning;
-        if squad.beyond_link.is_some() {
+    pub(super) fn finish_track(&mut self, world: &mut World) {
+        self.phase = Phase::Planning;
+        if self.beyond_link.is_some() {
             return;
         }
-        let members = squad.members.iter().map(|member| member.id);
-        if squad.stops() || squad.stage() == Some(&Stage::Roam) {
-            self.events.extend(members.filter(|_| !squad.scatters()).map(Event::Arrived));
-            self.events.push(Event::GroupArrived(squad.id));
+        let members = self.members.iter().map(|member| member.id);
+        if self.stops() || self.stage() == Some(&Stage::Roam) {
+            world.events.extend(members.filter(|_| !self.scatters()).map(Event::Arrived));
+            world.events.push(Event::GroupArrived(self.id));
         } else {
-            self.events.extend(members.map(|id| Event::Passed(id, squad.stage as usize)));
-            squad.stage = (squad.stage + 1) % squad.group.goal.stages.len() as u32;
-            (squad.destination, squad.trips) = (None, squad.trips.wrapping_add(1));
+            world.events.extend(members.map(|id| Event::Passed(id, self.stage as usize)));
+            self.stage = (self.stage + 1) % self.group.goal.stages.len() as u32;
+            (self.destination, self.trips) = (None, self.trips.wrapping_add(1));
             return;
         }
-        (squad.destination, squad.trips) = (None, squad.trips.wrapping_add(1));
-        if squad.stops() {
-            if squad.scatters() {
-                squad.track = None;
-                squad.members.iter_mut().for_each(|member| member.tie = Tie::Led);
+        (self.destination, self.trips) = (None, self.trips.wrapping_add(1));
+        if self.stops() {
+            if self.scatters() {
+                self.track = None;
+                self.members.iter_mut().for_each(|member| member.tie = Tie::Led);
             }
-            (squad.group.goal, squad.stage, squad.phase) = (Goal::stand(), 0, Phase::Resting);
+            (self.group.goal, self.stage, self.phase) = (Goal::stand(), 0, Phase::Resting);
         }
     }
 
     /// Whether the agent that a group follows has gone too far from where the track ends.
-    pub(super) fn has_lost_its_quarry(&self, squad: &Squad) -> bool {
-        let (Some(&Stage::Follow(leader)), Some((aimed, _))) = (squad.stage(), squad.destination) else { return false };
-        let distance = aimed.distance(squad.members[0].now.position);
-        self.roster
+    pub(super) fn has_lost_its_quarry(&self, world: &World) -> bool {
+        let (Some(&Stage::Follow(leader)), Some((aimed, _))) = (self.stage(), self.destination) else { return false };
+        let distance = aimed.distance(self.members[0].now.position);
+        world
+            .roster
             .find(leader)
-            .map_or(true, |index| self.columns.positions[index].distance(*aimed) > 1.0 + 0.2 * distance)
+            .map_or(true, |index| world.columns.positions[index].distance(*aimed) > 1.0 + 0.2 * distance)
     }
 }

@@ -4,26 +4,10 @@ use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
 use super::layout::Formation;
-use crate::api::agent::AgentId;
 use crate::api::error::{CrowdError, in_range};
 use crate::api::goal::Goal;
+use crate::api::ids::{AgentId, GroupId};
 use crate::urges::{Combination, Urge, Urges};
-
-/// A handle to a group of one crowd. It is valid until the group is disbanded or has no member left.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct GroupId(pub(crate) u32);
-
-impl GroupId {
-    /// Groups are numbered from 0 as they are added, and no number is used twice.
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-
-    /// The handle that has an [`index`](Self::index). A crowd refuses one that it has no group for.
-    pub fn from_index(index: usize) -> Self {
-        Self(index.try_into().unwrap_or(u32::MAX))
-    }
-}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Kind {

@@ -6,9 +6,9 @@ use glam::{DVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
 use super::track::{SPACING, Sample, Track};
-use crate::api::agent::AgentId;
-use crate::step::storeys::are_level;
+use crate::api::ids::AgentId;
 use crate::store::columns::{Columns, Fence};
+use crate::store::storeys::are_level;
 
 /// In seconds out of sight of the track, after which a member finds its own way back: if a wall
 /// is in the way, and in any case.

@@ -5,13 +5,14 @@ use cmm_query::{Planner, Query};
 use glam::{DVec2, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::formation::{Drill, Parade};
-use super::kinds::{Group, GroupId, Kind};
+use super::formation::{Drill, FormationContext};
+use super::kinds::{Group, Kind};
 use super::member::{Member, Order, Stance, Tie};
 use super::strangers::{Effects, Footprint};
 use super::track::Track;
 use super::{coherent, formation, social};
 use crate::api::goal::Stage;
+use crate::api::ids::GroupId;
 use crate::store::columns::{Columns, Fence};
 use crate::store::neighbours::NeighbourGrid;
 use crate::store::roster::Roster;
@@ -236,8 +237,8 @@ impl Squad {
                 let last_way = || track.sample(track.last()).way;
                 let facing =
                     (stops && !scatters).then(|| group.facing.map_or_else(last_way, |way| way.normalize().as_vec2()));
-                let parade = Parade { formation, track, planner: around.planner, facing, openness, elapsed };
-                is_through |= drill.steer(members, &parade) && !is_following;
+                let context = FormationContext { formation, track, planner: around.planner, facing, openness, elapsed };
+                is_through |= drill.steer(members, &context) && !is_following;
             }
         }
         let [gained_at, stalled_for] = self.progress;

@@ -6,9 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::member::{Member, Stance};
 use super::squad::Surround;
-use crate::passages::right_of_way::Mode;
-use crate::step::steer::Aim;
-use crate::step::storeys::are_level;
+use crate::store::intent::{Aim, Mode};
+use crate::store::storeys::are_level;
 
 /// In metres, from the group's edge.
 const NOTICE: f32 = 4.5;

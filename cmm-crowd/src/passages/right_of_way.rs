@@ -5,12 +5,11 @@
 //! strongest claim in a jam clears a lane through it, however many agents deep that is.
 
 use glam::Vec2;
-use serde::{Deserialize, Serialize};
 
-use crate::step::Chunk;
-use crate::step::avoidance::{CHUNK, Encounter, Window};
-use crate::step::steer::Signal;
-use crate::store::columns::{Body, Picked};
+use crate::store::chunk::{Chunk, Encounter};
+use crate::store::columns::{Body, CHUNK, Picked};
+use crate::store::intent::{Effort, Mode, Press, Signal};
+use crate::store::view::Window;
 
 /// A claim loses this much with each agent that it passes through, so that it cannot feed itself.
 const HANDOVER: f32 = 0.02;
@@ -32,65 +31,7 @@ const RETREAT_TIME: f32 = 0.7;
 /// How far to the side a walker retreats, for each metre back.
 const RETREAT_SLANT: f32 = 0.7;
 
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub enum Mode {
-    #[default]
-    Standing,
-    Walking,
-    /// By the host. It avoids nobody, and nobody can push it.
-    Driven,
-}
-
-/// What an agent's neighbours feel of it.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Press {
-    claim: f32,
-    /// The direction that the claim is for.
-    way: Vec2,
-    /// Stands for the place that it is going to, or has settled at. 0 if that is none.
-    pub mark: u16,
-    pub mode: Mode,
-    /// How many agents deep it makes others back away. At 0, only those who stand step aside.
-    reach: u8,
-    /// It has waited so long that even those who are going its way must make room.
-    is_urgent: bool,
-    /// The claim is another's.
-    is_borrowed: bool,
-    /// It walks freely, so its way is that of its velocity, and nothing here needs updating.
-    is_at_ease: bool,
-}
-
-impl Press {
-    pub fn begin(mode: Mode, mark: u16) -> Self {
-        Self { mode, mark, ..Self::default() }
-    }
-
-    /// Keeps the claim, for one who gets a new route.
-    pub fn walk_to(&mut self, mark: u16) {
-        (self.mode, self.mark, self.is_at_ease) = (Mode::Walking, mark, false);
-    }
-
-    #[inline]
-    pub fn is_pressing(&self) -> bool {
-        self.reach > 0
-    }
-}
-
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Effort {
-    /// In seconds.
-    waited: f32,
-    /// How long it will go on backing away, and where to.
-    giving_way_for: f32,
-    pub retreat: Vec2,
-}
-
 impl Effort {
-    #[inline]
-    pub fn is_giving_way(&self) -> bool {
-        self.giving_way_for > 0.0
-    }
-
     /// Whether even neighbours who press no claim matter to it.
     #[inline]
     pub fn is_attentive(&self, press: &Press) -> bool {
@@ -132,7 +73,7 @@ struct Company {
 
 fn way_of(chunk: &Chunk, agent: usize) -> Vec2 {
     let press = &chunk.presses[agent];
-    if press.is_at_ease { chunk.snapshot.velocity(agent).normalize_or_zero() } else { press.way }
+    if press.is_at_ease { chunk.view.velocity(agent).normalize_or_zero() } else { press.way }
 }
 
 /// The offset to an agent from another, and the sum of their radii.
@@ -151,7 +92,7 @@ pub fn negotiate(
     changes: &mut Vec<(u32, Press)>,
     signals: &mut Vec<(u32, Signal)>,
 ) {
-    let (presses, first, all) = (chunk.presses, chunk.agents.start, chunk.snapshot.all());
+    let (presses, first, all) = (chunk.presses, chunk.agents.start, chunk.view.all());
     let mut companies = [Company { claim: f32::MIN, claimant: 0, is_let_through: false, has_settled: false }; CHUNK];
     for &Encounter { lane, other } in meetings {
         let (lane, company) = (lane as usize, &mut companies[lane as usize % CHUNK]);
@@ -186,7 +127,7 @@ fn update(chunk: &mut Chunk, lane: usize, company: Company, dt: f32) -> Press {
     let (mut press, mut effort) = (chunk.presses[chunk.agents.start + lane], chunk.efforts[lane]);
     let (aim, is_walking) = (chunk.aims[lane], press.mode == Mode::Walking);
     let heading = aim.offset.normalize_or_zero();
-    let progress = chunk.snapshot.velocity(chunk.agents.start + lane).dot(heading);
+    let progress = chunk.view.velocity(chunk.agents.start + lane).dot(heading);
     effort.giving_way_for = (effort.giving_way_for - dt).max(0.0);
     if is_walking & !effort.is_giving_way() {
         let eased = if company.is_let_through {
@@ -208,11 +149,8 @@ fn update(chunk: &mut Chunk, lane: usize, company: Company, dt: f32) -> Press {
 
     let (claim, other) = (company.claim - HANDOVER, company.claimant as usize);
     if claim > own_claim {
-        let (theirs, way, (offset, radii)) = (
-            &chunk.presses[other],
-            way_of(chunk, other),
-            bearing(&chunk.snapshot.all(), chunk.agents.start + lane, other),
-        );
+        let (theirs, way, (offset, radii)) =
+            (&chunk.presses[other], way_of(chunk, other), bearing(&chunk.view.all(), chunk.agents.start + lane, other));
         let blocks_back = is_in_lane(heading, -offset, radii);
         let reach = theirs.reach.saturating_sub(1).max(press.reach * u8::from(!effort.is_giving_way()));
         press = Press { claim, reach, is_urgent: false, ..press };

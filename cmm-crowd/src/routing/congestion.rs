@@ -3,8 +3,8 @@
 use cmm_map::CorridorMap;
 use serde::{Deserialize, Serialize};
 
-use crate::passages::right_of_way::Mode;
 use crate::store::columns::Columns;
+use crate::store::intent::Mode;
 use crate::store::roster::Slot;
 
 /// An agent below this share of its preferred speed is queuing.

@@ -5,7 +5,7 @@ pub(crate) mod doors;
 pub(crate) mod prepared;
 
 mod congestion;
-mod scout;
+mod finder;
 mod wander;
 
 use std::collections::VecDeque;
@@ -21,8 +21,8 @@ use crate::store::columns::Columns;
 use crate::store::roster::{Roster, Status};
 use crate::workers::Team;
 pub use congestion::Congestion;
-pub use scout::{Job, SHYNESS, point_in};
-use scout::{Scout, World};
+pub use finder::{Job, SHYNESS, point_in};
+use finder::{Network, RouteFinder};
 pub use wander::Twigs;
 
 /// Routes planned side by side. It must not depend on the number of threads, or the result would.
@@ -37,13 +37,13 @@ pub struct Planning {
     pub congestion: Congestion,
     /// As the host gave them.
     pub profiles: Vec<Query>,
-    scouts: Vec<Scout>,
+    finders: Vec<RouteFinder>,
     jobs: Vec<Job>,
 }
 
 impl Planning {
     pub fn forget_map(&mut self) {
-        (self.congestion, self.scouts) = Default::default();
+        (self.congestion, self.finders) = Default::default();
     }
 
     /// Queues the agent in `slot` for a route.
@@ -123,12 +123,12 @@ impl Planning {
         let share = self.jobs.len().div_ceil(team.size).max(LEAST_SHARE);
         let team = Team { size: self.jobs.len().div_ceil(share) };
         let map = prepared.map().in_order();
-        while self.scouts.len() < team.size {
-            self.scouts.push(Scout::new(map));
+        while self.finders.len() < team.size {
+            self.finders.push(RouteFinder::new(map));
         }
-        let world = World { map, prepared, congestion: &self.congestion, profiles: &self.profiles, doors };
-        team.for_each(self.jobs.chunks_mut(share).zip(&mut self.scouts), |(jobs, scout)| {
-            jobs.iter_mut().for_each(|job| scout.plan(&world, job))
+        let network = Network { map, prepared, congestion: &self.congestion, profiles: &self.profiles, doors };
+        team.for_each(self.jobs.chunks_mut(share).zip(&mut self.finders), |(jobs, finder)| {
+            jobs.iter_mut().for_each(|job| finder.plan(&network, job))
         });
     }
 }

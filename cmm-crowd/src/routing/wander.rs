@@ -7,7 +7,7 @@ use glam::DVec2;
 use rand::Rng;
 use rand_pcg::Pcg64Mcg;
 
-use super::scout::World;
+use super::finder::Network;
 
 /// In metres. A longer route could loop back, and the agent would cut the loop off.
 const LENGTH: f64 = 15.0;
@@ -35,7 +35,7 @@ impl Twigs {
     /// Makes a route that goes on from the `end` of the last one, and returns where it ends.
     pub fn wander(
         &self,
-        &World { map, doors, .. }: &World,
+        &Network { map, doors, .. }: &Network,
         start: &Location,
         end: Option<(HalfId, f64)>,
         radius: f64,

@@ -3,11 +3,12 @@
 use cmm_map::Position;
 
 use super::stored::values as stored;
-use crate::api::agent::{AgentId, Profile};
+use crate::api::agent::Profile;
 use crate::api::goal::{Goal, Stage, Target};
+use crate::api::ids::{AgentId, FlightId, GroupId};
 use crate::api::options::{CrowdOptions, Metric, Model, Selection};
-use crate::flight::{Airborne, Flight, FlightId, Flyer};
-use crate::groups::{Assignment, Formation, FormationSlot, Group, GroupId, Kind, Shape};
+use crate::flight::{Airborne, Flight, Flyer};
+use crate::groups::{Assignment, Formation, FormationSlot, Group, Kind, Shape};
 use crate::urges::{Combination, Urge, Urges};
 
 /// A live value that has a stored form. It is not `From`, which would put stored types into the API.

@@ -12,7 +12,9 @@ mod stored;
 mod working;
 
 use crate::api::error::CrowdError;
-use crate::crowd::Crowd;
+use crate::flight::Flights;
+use crate::groups::Groups;
+use crate::world::World;
 use envelope::{decode, refusal, seal, unseal};
 use stored::{v1, v2};
 
@@ -28,56 +30,47 @@ pub struct Provenance<'a> {
     pub heights: &'a [Option<f64>],
 }
 
-impl Crowd {
-    /// Everything that the crowd's future depends on, except its map and its profiles.
-    pub fn snapshot(&self) -> Vec<u8> {
-        let walls = map_identity::walls_of(&self.map);
-        seal(MAGIC, VERSION, &v2::Snapshot { walls, record: record::record(self), working: working::save(self) })
-    }
+/// All that a snapshot replaces.
+pub struct Restored {
+    pub world: World,
+    pub groups: Groups,
+    pub flights: Flights,
+}
 
-    /// Replaces the crowd's state with a snapshot's. The crowd must be on a map of the same level,
-    /// with the same profiles added. It keeps its threads and kernel.
-    ///
-    /// With the release and the bake that the snapshot was taken on, it goes on to the same bytes.
-    /// With a later one, every agent, goal, group and door is kept, and the routes are planned again.
-    pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), CrowdError> {
-        self.restore_with(snapshot, Provenance::default())
-    }
+pub fn take(world: &World, groups: &Groups, flights: &Flights) -> Vec<u8> {
+    let (record, working) = (record::record(world, groups, flights), working::save(world, groups, flights));
+    seal(MAGIC, VERSION, &v2::Snapshot { walls: map_identity::walls_of(&world.map), record, working })
+}
 
-    #[doc(hidden)]
-    pub fn restore_with(&mut self, snapshot: &[u8], provenance: Provenance) -> Result<(), CrowdError> {
-        let another_map = || refusal("it was taken on another map");
-        let (record, working) = match unseal(MAGIC, VERSION, snapshot)? {
-            (1, payload) => {
-                let old: v1::Snapshot = decode(payload)?;
-                let heights = map_identity::heights_in(&old, &self.map, provenance.heights).ok_or_else(another_map)?;
-                (old.migrate(&heights).ok_or_else(rebuild::unsound)?, None)
+/// On the map and with the profiles of `world`.
+pub fn open(world: &World, snapshot: &[u8], provenance: Provenance) -> Result<Restored, CrowdError> {
+    let another_map = || refusal("it was taken on another map");
+    let (record, working) = match unseal(MAGIC, VERSION, snapshot)? {
+        (1, payload) => {
+            let old: v1::Snapshot = decode(payload)?;
+            let heights = map_identity::heights_in(&old, &world.map, provenance.heights).ok_or_else(another_map)?;
+            (old.migrate(&heights).ok_or_else(rebuild::unsound)?, None)
+        }
+        (_, payload) => {
+            let v2::Snapshot { walls, record, working } = decode(payload)?;
+            let is_same_bake = working.map_checksum == map_identity::checksum(&world.map);
+            if !(is_same_bake || provenance.is_same_level || map_identity::has_walls(&world.map, &walls)) {
+                return Err(another_map());
             }
-            (_, payload) => {
-                let v2::Snapshot { walls, record, working } = decode(payload)?;
-                let is_same_bake = working.map_checksum == map_identity::checksum(&self.map);
-                if !(is_same_bake || provenance.is_same_level || map_identity::has_walls(&self.map, &walls)) {
-                    return Err(another_map());
-                }
-                (record, (is_same_bake && working.revision == working::REVISION).then_some(working))
-            }
-        };
-        if record.doors.len() != self.map.doors().len() {
-            return Err(another_map());
-        } else if record.profile_count != self.planning.profiles.len() as u64 {
-            return Err(refusal("it was taken with another number of profiles"));
+            (record, (is_same_bake && working.revision == working::REVISION).then_some(working))
         }
-        let mut restored = self.emptied();
-        match working {
-            Some(working) => working::load(&mut restored, &working.state)?,
-            None => rebuild::rebuild(&mut restored, &record)?,
-        }
-        if !working::is_sound(&restored) {
-            return Err(rebuild::unsound());
-        }
-        *self = restored;
-        Ok(())
+    };
+    if record.doors.len() != world.map.doors().len() {
+        return Err(another_map());
+    } else if record.profile_count != world.planning.profiles.len() as u64 {
+        return Err(refusal("it was taken with another number of profiles"));
     }
+    let mut restored = Restored { world: world.emptied(), groups: Groups::default(), flights: Flights::default() };
+    match working {
+        Some(working) => working::load(&mut restored, &working.state)?,
+        None => rebuild::rebuild(&mut restored, &record)?,
+    }
+    if working::is_sound(&restored) { Ok(restored) } else { Err(rebuild::unsound()) }
 }
 
 #[cfg(test)]

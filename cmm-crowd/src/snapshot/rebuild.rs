@@ -5,54 +5,56 @@ use cmm_query::internal::nearest_fit;
 use glam::Vec2;
 use rand_pcg::Pcg64Mcg;
 
+use super::Restored;
 use super::convert::Storable;
 use super::envelope::refusal;
 use super::stored::v2;
-use crate::api::agent::{AgentId, Profile};
+use crate::api::agent::Profile;
 use crate::api::error::CrowdError;
 use crate::api::goal::Goal;
+use crate::api::ids::{AgentId, GroupId};
 use crate::api::options::CrowdOptions;
-use crate::crowd::Crowd;
 use crate::flight::Airborne;
 use crate::goals::halt;
-use crate::groups::{Group, GroupId, Member, Phase, Squad, Tie, Track};
-use crate::passages::right_of_way::{Mode, Press};
-use crate::step::steer::{Aim, Progress};
+use crate::groups::{Group, Member, Phase, Squad, Tie, Track};
 use crate::store::columns::{Body, Row};
+use crate::store::guide::Progress;
+use crate::store::intent::{Aim, Mode, Press};
 use crate::store::roster::{Onward, Status, VACANT};
 use crate::store::walls::WallSense;
+use crate::world::World;
 
 pub fn unsound() -> CrowdError {
     refusal("its contents do not fit together")
 }
 
 /// Fills an empty crowd.
-pub fn rebuild(crowd: &mut Crowd, record: &v2::Record) -> Result<(), CrowdError> {
+pub fn rebuild(Restored { world, groups, flights }: &mut Restored, record: &v2::Record) -> Result<(), CrowdError> {
     let mut slots = Vec::from_iter(record.agents.iter().map(|agent| agent.slot).chain(record.vacant.iter().copied()));
     slots.sort_unstable();
     if !slots.into_iter().eq(0..record.generations.len() as u32) || !record.clock.is_finite() {
         return Err(unsound());
     }
-    let (threads, kernel) = (crowd.options.threads, crowd.options.kernel);
-    crowd.options = CrowdOptions { threads, kernel, ..CrowdOptions::load(&record.options) };
-    crowd.clock = record.clock;
-    crowd.random = Pcg64Mcg::new(record.random);
-    crowd.doors.reset(&crowd.map, record.doors.clone());
-    crowd.roster.slots.resize_with(record.generations.len(), Default::default);
-    for (slot, &generation) in crowd.roster.slots.iter_mut().zip(&record.generations) {
+    let (threads, kernel) = (world.options.threads, world.options.kernel);
+    world.options = CrowdOptions { threads, kernel, ..CrowdOptions::load(&record.options) };
+    world.clock = record.clock;
+    world.random = Pcg64Mcg::new(record.random);
+    world.doors.reset(&world.map, record.doors.clone());
+    world.roster.slots.resize_with(record.generations.len(), Default::default);
+    for (slot, &generation) in world.roster.slots.iter_mut().zip(&record.generations) {
         slot.generation = generation;
     }
-    crowd.roster.indices = vec![VACANT; record.generations.len()];
-    crowd.roster.vacant = record.vacant.clone();
+    world.roster.indices = vec![VACANT; record.generations.len()];
+    world.roster.vacant = record.vacant.clone();
     for agent in &record.agents {
-        add_agent(crowd, agent)?;
+        add_agent(world, agent)?;
     }
     for squad in &record.groups {
-        add_squad(crowd, squad)?;
+        groups.squads.push(rebuild_squad(world, squad)?);
     }
-    crowd.groups.next_id = record.next_group;
-    crowd.flights.list = record.flights.list.iter().map(Airborne::load).collect();
-    crowd.flights.next_id = record.flights.next_id;
+    groups.next_id = record.next_group;
+    flights.list = record.flights.list.iter().map(Airborne::load).collect();
+    flights.next_id = record.flights.next_id;
     Ok(())
 }
 
@@ -68,9 +70,9 @@ fn place_for(map: &CorridorMap, position: Position, radius: f64) -> Result<Locat
         .ok_or_else(|| refusal(format!("it was taken on another map: this one has no room at {position}")))
 }
 
-fn add_agent(crowd: &mut Crowd, agent: &v2::Agent) -> Result<(), CrowdError> {
-    let place = place_for(&crowd.map, Position::load(&agent.position), agent.radius.into())?;
-    let (index, velocity) = (crowd.len(), Vec2::from(agent.velocity));
+fn add_agent(world: &mut World, agent: &v2::Agent) -> Result<(), CrowdError> {
+    let place = place_for(&world.map, Position::load(&agent.position), agent.radius.into())?;
+    let (index, velocity) = (world.columns.len(), Vec2::from(agent.velocity));
     let body = Body {
         slot: agent.slot,
         key: agent.key,
@@ -81,33 +83,33 @@ fn add_agent(crowd: &mut Crowd, agent: &v2::Agent) -> Result<(), CrowdError> {
         boldness: agent.boldness,
         ..Body::default()
     };
-    crowd.columns.push(Row {
+    world.columns.push(Row {
         bodies: body,
         positions: place.point(),
         velocities: velocity,
-        walls: WallSense::at(&crowd.map, &place),
+        walls: WallSense::at(&world.map, &place),
         aims: Aim::STAND,
         ..Row::default()
     });
-    crowd.roster.set_index(agent.slot, index);
-    let slot = &mut crowd.roster.slots[agent.slot as usize];
+    world.roster.set_index(agent.slot, index);
+    let slot = &mut world.roster.slots[agent.slot as usize];
     (slot.lane, slot.variation, slot.profile) = (agent.lane, agent.variation, agent.profile.map(Profile));
     (slot.goal, slot.stage, slot.trips) = (Goal::load(&agent.goal), agent.stage, agent.trips);
-    crowd.enter_stage(agent.slot, index);
+    world.enter_stage(agent.slot, index);
 
-    let slot = &mut crowd.roster.slots[agent.slot as usize];
+    let slot = &mut world.roster.slots[agent.slot as usize];
     if let Some((destination, target)) = &agent.destination {
         slot.set_goal(Position::load(destination));
         (slot.has_destination, slot.target) = (true, *target);
     }
     match agent.activity {
-        v2::Activity::Standing { mark } => crowd.columns.presses[index].mark = mark,
+        v2::Activity::Standing { mark } => world.columns.presses[index].mark = mark,
         v2::Activity::Walking { is_stuck } => {
             // It keeps its pace until it has its route.
             slot.guide_mut().progress =
-                if is_stuck { Progress::stuck_at(&crowd.map, place.point()) } else { Progress::FRESH };
-            crowd.columns.presses[index] = Press::begin(Mode::Walking, 0);
-            crowd.columns.aims[index] = Aim { offset: velocity, speed: velocity.length(), valid_for: f32::INFINITY };
+                if is_stuck { Progress::stuck_at(&world.map, place.point()) } else { Progress::FRESH };
+            world.columns.presses[index] = Press::begin(Mode::Walking, 0);
+            world.columns.aims[index] = Aim { offset: velocity, speed: velocity.length(), valid_for: f32::INFINITY };
         }
         v2::Activity::WithoutRoute => slot.status = Status::Barred,
         v2::Activity::BesideLeader => slot.status = Status::Beside,
@@ -115,33 +117,33 @@ fn add_agent(crowd: &mut Crowd, agent: &v2::Agent) -> Result<(), CrowdError> {
             let link = Some((link, Position::load(&far_end)));
             slot.onward = Some(Box::new(Onward { link, across_at, legs: Vec::new(), is_cut: true }));
             slot.status = Status::AtLink;
-            halt(&mut crowd.columns, index, 0);
-            crowd.watched.insert(agent.slot);
+            halt(&mut world.columns, index, 0);
+            world.watched.insert(agent.slot);
         }
     }
     if agent.destination.is_some() {
-        crowd.planning.request(&mut crowd.roster, agent.slot);
+        world.planning.request(&mut world.roster, agent.slot);
     }
     Ok(())
 }
 
-fn add_squad(crowd: &mut Crowd, stored: &v2::Squad) -> Result<(), CrowdError> {
+fn rebuild_squad(world: &mut World, stored: &v2::Squad) -> Result<Squad, CrowdError> {
     let mut members = Vec::new();
     for member in &stored.members {
         let id = AgentId::load(&member.id);
-        let index = crowd.roster.find(id).map_err(|_| unsound())?;
-        crowd.columns.bodies[index].group = stored.id.checked_add(1).ok_or_else(unsound)?;
+        let index = world.roster.find(id).map_err(|_| unsound())?;
+        world.columns.bodies[index].group = stored.id.checked_add(1).ok_or_else(unsound)?;
         members.push(Member {
             role: member.role,
             own_boldness: member.own_boldness,
             heading: member.heading.into(),
             has_own_route: true,
-            ..Member::new(id, &crowd.map, &crowd.columns, index)
+            ..Member::new(id, &world.map, &world.columns, index)
         });
     }
     let group = Group::load(&stored.group);
     group.check(&vec![0.0; members.len()]).map_err(|_| unsound())?;
-    let mut squad = Squad::new(GroupId(stored.id), group, members, crowd.clock);
+    let mut squad = Squad::new(GroupId(stored.id), group, members, world.clock);
     (squad.stage, squad.trips) = (stored.stage, stored.trips);
     squad.destination = stored.destination.map(|(place, target)| (Position::load(&place), target));
     squad.beyond_link = stored.beyond_link.as_ref().map(Position::load);
@@ -149,24 +151,23 @@ fn add_squad(crowd: &mut Crowd, stored: &v2::Squad) -> Result<(), CrowdError> {
         squad.phase = Phase::Resting;
     }
     if let Some((post, facing)) = &stored.post {
-        let place = place_for(&crowd.map, Position::load(post), 0.01)?;
-        let track = Track::new(&crowd.map, &place, vec![place.point()], squad.width() / 2.0, (*facing).into());
-        squad.take_track(&crowd.map, track);
+        let place = place_for(&world.map, Position::load(post), 0.01)?;
+        let track = Track::new(&world.map, &place, vec![place.point()], squad.width() / 2.0, (*facing).into());
+        squad.take_track(&world.map, track);
     }
     // A new track would lead those who have arrived back, and count them twice. So the rest finish alone too.
     if stored.members.iter().any(|member| member.progress != v2::Progress::WithGroup) {
         squad.phase = Phase::Walking;
         // Without a track, a flock would cruise.
-        let place = place_for(&crowd.map, squad.members[0].now.place(), 0.01)?;
-        squad.track = Some(Track::new(&crowd.map, &place, vec![place.point()], squad.width() / 2.0, Vec2::X));
-        let last_leg = Crowd::last_leg(&squad);
+        let place = place_for(&world.map, squad.members[0].now.place(), 0.01)?;
+        squad.track = Some(Track::new(&world.map, &place, vec![place.point()], squad.width() / 2.0, Vec2::X));
+        let last_leg = squad.last_leg();
         for (member, stored) in squad.members.iter_mut().zip(&stored.members) {
             member.tie = if stored.progress == v2::Progress::Arrived { Tie::Arrived } else { Tie::Released };
             if stored.progress == v2::Progress::WithGroup {
-                crowd.assign(member.id.slot, member.now.index, last_leg.clone());
+                world.assign(member.id.slot, member.now.index, last_leg.clone());
             }
         }
     }
-    crowd.groups.squads.push(squad);
-    Ok(())
+    Ok(squad)
 }

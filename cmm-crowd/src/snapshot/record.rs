@@ -3,31 +3,31 @@
 use super::convert::Storable;
 use super::envelope::generator_state;
 use super::stored::{v2, values};
-use crate::crowd::Crowd;
-use crate::groups::{Phase, Squad, Tie};
-use crate::passages::right_of_way::Mode;
+use crate::flight::Flights;
+use crate::groups::{Groups, Phase, Squad, Tie};
+use crate::store::intent::Mode;
 use crate::store::roster::Status;
+use crate::world::World;
 
-pub fn record(crowd: &Crowd) -> v2::Record {
-    let flights = crowd.flights.list.iter().map(Storable::store).collect();
+pub fn record(world: &World, groups: &Groups, flights: &Flights) -> v2::Record {
     v2::Record {
-        options: crowd.options.store(),
-        profile_count: crowd.planning.profiles.len() as u64,
-        clock: crowd.clock,
-        random: generator_state(&crowd.random),
-        doors: crowd.doors.is_open.clone(),
-        generations: crowd.roster.slots.iter().map(|slot| slot.generation).collect(),
-        vacant: crowd.roster.vacant.clone(),
-        agents: (0..crowd.len()).map(|index| agent(crowd, index)).collect(),
-        groups: crowd.groups.squads.iter().map(squad).collect(),
-        next_group: crowd.groups.next_id,
-        flights: values::Flights { list: flights, next_id: crowd.flights.next_id },
+        options: world.options.store(),
+        profile_count: world.planning.profiles.len() as u64,
+        clock: world.clock,
+        random: generator_state(&world.random),
+        doors: world.doors.is_open.clone(),
+        generations: world.roster.slots.iter().map(|slot| slot.generation).collect(),
+        vacant: world.roster.vacant.clone(),
+        agents: (0..world.columns.len()).map(|index| agent(world, index)).collect(),
+        groups: groups.squads.iter().map(squad).collect(),
+        next_group: groups.next_id,
+        flights: values::Flights { list: flights.list.iter().map(Storable::store).collect(), next_id: flights.next_id },
     }
 }
 
-fn agent(crowd: &Crowd, index: usize) -> v2::Agent {
-    let (body, press) = (&crowd.columns.bodies[index], &crowd.columns.presses[index]);
-    let slot = &crowd.roster.slots[body.slot as usize];
+fn agent(world: &World, index: usize) -> v2::Agent {
+    let (body, press) = (&world.columns.bodies[index], &world.columns.presses[index]);
+    let slot = &world.roster.slots[body.slot as usize];
     let activity = match (slot.status, slot.link(), &slot.onward) {
         (Status::AtLink, Some((link, far_end)), Some(onward)) => {
             v2::Activity::AtLink { link, far_end: far_end.store(), across_at: onward.across_at }
@@ -40,8 +40,8 @@ fn agent(crowd: &Crowd, index: usize) -> v2::Agent {
     v2::Agent {
         slot: body.slot,
         key: body.key,
-        position: crowd.columns.position(&crowd.map, index).store(),
-        velocity: crowd.columns.velocities[index].into(),
+        position: world.columns.position(&world.map, index).store(),
+        velocity: world.columns.velocities[index].into(),
         radius: body.radius,
         speed: body.speed,
         acceleration: body.acceleration,

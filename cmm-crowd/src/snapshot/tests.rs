@@ -2,7 +2,7 @@ use cmm_build::{Editor, Level, Role};
 use cmm_map::{CorridorMap, Door, OffMapLink};
 
 use super::*;
-use crate::{Agent, CrowdOptions, Event, Flight, Formation, Goal, Group, Urge};
+use crate::{Agent, Crowd, CrowdOptions, Event, Flight, Formation, Goal, Group, Urge};
 
 /// Two yards with a door and a link between them. `shift` moves every corner.
 fn yards(shift: f64) -> CorridorMap {
@@ -73,7 +73,7 @@ fn a_record_keeps_everything_and_everyone_arrives_once() {
         rebuilt.restore(&with_another_revision(&crowd.snapshot())).unwrap();
         assert!(rebuilt.agents().eq(crowd.agents()), "after {steps} steps");
         assert!(rebuilt.flights().eq(crowd.flights()) && rebuilt.groups().eq(crowd.groups()));
-        assert!(rebuilt.doors.is_open == [false] && rebuilt.random == crowd.random);
+        assert!(rebuilt.world.doors.is_open == [false] && rebuilt.world.random == crowd.world.random);
         let newcomers = [&mut crowd, &mut rebuilt].map(|crowd| crowd.add(Agent::at([58.0, 28.0])).unwrap());
         assert_eq!(newcomers[0], newcomers[1]);
         arrived.extend(arrivals(&mut rebuilt, 900 - steps));
@@ -103,7 +103,7 @@ fn a_snapshot_opens_on_another_bake_of_its_level_and_on_no_other_map() {
 fn a_change_of_the_live_structs_comes_with_a_new_revision() {
     let mut crowd = busy_crowd(&yards(0.0));
     arrivals(&mut crowd, 50);
-    let state = working::save(&crowd).state;
+    let state = working::save(&crowd.world, &crowd.groups, &crowd.flights).state;
     assert_eq!(
         (working::REVISION, crc32fast::hash(&state)),
         (1, 3_787_125_736),

@@ -7,18 +7,19 @@ use cmm_query::internal::Run;
 use rand_pcg::Pcg64Mcg;
 use serde::{Deserialize, Serialize};
 
+use super::Restored;
 use super::envelope::{decode, encode};
 use super::map_identity::checksum;
 use super::rebuild::unsound;
 use super::stored::v2;
 use crate::api::error::CrowdError;
 use crate::api::options::CrowdOptions;
-use crate::crowd::Crowd;
 use crate::flight::Flights;
 use crate::groups::Groups;
 use crate::routing::Congestion;
 use crate::store::columns::Row;
 use crate::store::roster::{Slot, VACANT};
+use crate::world::World;
 
 /// Raise this when a live struct changes its layout or its meaning. Snapshots of another revision
 /// are rebuilt from their records.
@@ -40,49 +41,49 @@ struct State<Slots, Groups, Flights> {
     flights: Flights,
 }
 
-pub fn save(crowd: &Crowd) -> v2::Working {
+pub fn save(world: &World, groups: &Groups, flights: &Flights) -> v2::Working {
     let state = State {
-        options: crowd.options.clone(),
-        clock: crowd.clock,
-        random: crowd.random.clone(),
-        doors: crowd.doors.is_open.clone(),
-        rows: (0..crowd.len()).map(|index| crowd.columns.row(index)).collect(),
-        slots: &crowd.roster.slots,
-        vacant: crowd.roster.vacant.clone(),
-        queue: crowd.planning.queue.clone(),
-        watched: crowd.watched.clone(),
-        congestion: crowd.planning.congestion.clone(),
-        groups: &crowd.groups,
-        flights: &crowd.flights,
+        options: world.options.clone(),
+        clock: world.clock,
+        random: world.random.clone(),
+        doors: world.doors.is_open.clone(),
+        rows: (0..world.columns.len()).map(|index| world.columns.row(index)).collect(),
+        slots: &world.roster.slots,
+        vacant: world.roster.vacant.clone(),
+        queue: world.planning.queue.clone(),
+        watched: world.watched.clone(),
+        congestion: world.planning.congestion.clone(),
+        groups,
+        flights,
     };
-    v2::Working { revision: REVISION, map_checksum: checksum(&crowd.map), state: encode(&state, Vec::new()) }
+    v2::Working { revision: REVISION, map_checksum: checksum(&world.map), state: encode(&state, Vec::new()) }
 }
 
 /// Fills an empty crowd.
-pub fn load(crowd: &mut Crowd, state: &[u8]) -> Result<(), CrowdError> {
+pub fn load(Restored { world, groups, flights }: &mut Restored, state: &[u8]) -> Result<(), CrowdError> {
     let state: State<Vec<Slot>, Groups, Flights> = decode(state)?;
     let mut used = Vec::from_iter(state.rows.iter().map(|row| row.bodies.slot).chain(state.vacant.iter().copied()));
     used.sort_unstable();
-    if !used.into_iter().eq(0..state.slots.len() as u32) || state.doors.len() != crowd.map.doors().len() {
+    if !used.into_iter().eq(0..state.slots.len() as u32) || state.doors.len() != world.map.doors().len() {
         return Err(unsound());
     }
-    crowd.options = CrowdOptions { threads: crowd.options.threads, kernel: crowd.options.kernel, ..state.options };
-    (crowd.clock, crowd.random, crowd.watched) = (state.clock, state.random, state.watched);
-    (crowd.planning.queue, crowd.planning.congestion) = (state.queue, state.congestion);
-    (crowd.groups, crowd.flights) = (state.groups, state.flights);
-    crowd.doors.reset(&crowd.map, state.doors);
-    crowd.roster.indices = vec![VACANT; state.slots.len()];
-    (crowd.roster.slots, crowd.roster.vacant) = (state.slots, state.vacant);
+    world.options = CrowdOptions { threads: world.options.threads, kernel: world.options.kernel, ..state.options };
+    (world.clock, world.random, world.watched) = (state.clock, state.random, state.watched);
+    (world.planning.queue, world.planning.congestion) = (state.queue, state.congestion);
+    (*groups, *flights) = (state.groups, state.flights);
+    world.doors.reset(&world.map, state.doors);
+    world.roster.indices = vec![VACANT; state.slots.len()];
+    (world.roster.slots, world.roster.vacant) = (state.slots, state.vacant);
     for (index, row) in state.rows.into_iter().enumerate() {
-        crowd.roster.set_index(row.bodies.slot, index);
-        crowd.columns.push(row);
+        world.roster.set_index(row.bodies.slot, index);
+        world.columns.push(row);
     }
     Ok(())
 }
 
 /// Whether every index in a restored crowd is in range, and every body is on the map.
-pub fn is_sound(crowd: &Crowd) -> bool {
-    let (map, slots) = (&crowd.map, &crowd.roster.slots);
+pub fn is_sound(Restored { world, groups, flights }: &Restored) -> bool {
+    let (map, slots) = (&world.map, &world.roster.slots);
     let is_run = |first: HalfId, last: HalfId| {
         (first.0.max(last.0) as usize) < map.axis().halves.len() && first.is_along() == last.is_along()
     };
@@ -102,12 +103,12 @@ pub fn is_sound(crowd: &Crowd) -> bool {
             && (0.009..=1000.0).contains(&row.bodies.radius)
             && is_run(row.walls.half, row.walls.half)
     };
-    let rows = Vec::from_iter((0..crowd.len()).map(|index| crowd.columns.row(index)));
-    crowd.options.check().is_ok()
-        && crowd.planning.queue.iter().chain(&crowd.watched).all(|&slot| (slot as usize) < slots.len())
-        && [0, map.skeleton().core.len() + 1].contains(&crowd.planning.congestion.delays.len())
+    let rows = Vec::from_iter((0..world.columns.len()).map(|index| world.columns.row(index)));
+    world.options.check().is_ok()
+        && world.planning.queue.iter().chain(&world.watched).all(|&slot| (slot as usize) < slots.len())
+        && [0, map.skeleton().core.len() + 1].contains(&world.planning.congestion.delays.len())
         && slots.iter().all(is_slot)
-        && crowd.groups.fit(map, &rows)
-        && crowd.flights.are_sound()
+        && groups.fit(map, &rows)
+        && flights.are_sound()
         && rows.iter().all(is_row)
 }

@@ -4,10 +4,9 @@ use std::ops::Range;
 
 use glam::Vec2;
 
-use crate::passages::right_of_way::Mode;
-use crate::step::Chunk;
-use crate::step::avoidance::{CHUNK, Encounter};
-use crate::store::columns::{Columns, Fence};
+use crate::store::chunk::{Chunk, Encounter};
+use crate::store::columns::{CHUNK, Columns, Fence};
+use crate::store::intent::Mode;
 use crate::workers::Team;
 
 /// An overlap of less than this share of the radii is left alone.
@@ -58,7 +57,7 @@ impl Contacts {
     /// Notes a chunk's touches, and takes out of their `moves` what the walls would.
     #[inline(never)]
     pub fn collect(&mut self, chunk: &Chunk, encounters: &[Encounter], dt: f32, moves: &mut [Vec2]) {
-        let (first, all) = (self.touches.len(), chunk.snapshot.all());
+        let (first, all) = (self.touches.len(), chunk.view.all());
         self.touches.extend(encounters.iter().map(|&Encounter { lane, other }| {
             let (lane, agents) = (lane as usize, [chunk.agents.start + lane as usize, other as usize]);
             let [own, theirs] = [all.seen(agents[0]), all.seen(agents[1])];

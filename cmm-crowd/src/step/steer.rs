@@ -3,17 +3,16 @@
 //! Its *attraction point* is the furthest point of its route's backbone that it can walk straight
 //! to. From there it looks on through the corridor's gates, and aims as far as it can see.
 
-use cmm_map::internal::HalfId;
 use cmm_map::{CorridorMap, Position};
-use cmm_query::internal::{Run, bias};
 use glam::{DVec2, Vec2};
-use serde::{Deserialize, Serialize};
 
 use crate::api::goal::distance_outside;
 use crate::routing::backbone::{Backbone, Gate};
-use crate::step::storeys::are_level;
 use crate::store::columns::Body;
+use crate::store::guide::{Guide, noise_at, stored};
+use crate::store::intent::{Aim, Signal};
 use crate::store::roster::Slot;
+use crate::store::storeys::are_level;
 
 /// The aim is looked up again after this share of the way to it.
 const REFRESH_SHARE: f32 = 0.5;
@@ -21,10 +20,6 @@ const REFRESH_SHARE: f32 = 0.5;
 const LONGEST_REFRESH: f32 = 2.0;
 /// An agent that has been out of reach of its attraction point for so many seconds is lost.
 const PATIENCE: f32 = 1.0;
-/// An agent that has not got this many metres from one spot...
-const STUCK_DISTANCE: f32 = 1.0;
-/// ...in this many seconds is stuck.
-const STUCK_TIME: f32 = 30.0;
 /// An agent arrives within its radius of the goal, or this if it is more.
 const ARRIVAL_DISTANCE: f32 = 0.3;
 /// It passes a waypoint within this.
@@ -50,129 +45,6 @@ const SPREAD_DECAY: f32 = 0.02;
 /// The most of a gate that spreading closes.
 const SPREAD_REACH: f32 = 0.75;
 
-/// What every step needs of the guide.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Aim {
-    /// From the agent to the point that it aims at.
-    pub offset: Vec2,
-    /// The fastest that the agent wants to go.
-    pub speed: f32,
-    /// Seconds until it is looked up again.
-    pub valid_for: f32,
-}
-
-impl Aim {
-    pub const STAND: Self = Self { offset: Vec2::ZERO, speed: 0.0, valid_for: f32::MAX };
-
-    pub fn driven(velocity: Vec2) -> Self {
-        Self { offset: velocity.normalize_or_zero(), speed: velocity.length(), ..Self::STAND }
-    }
-
-    #[inline]
-    pub fn is_for_a_place(&self) -> bool {
-        self.valid_for != f32::MAX
-    }
-}
-
-/// What a step has to tell the crowd about an agent.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Signal {
-    EndOfRoute,
-    /// It has only the last run left of the part of its route that it knows.
-    RunningOut,
-    InArea,
-    /// Others fill its goal.
-    Crowded,
-    Lost,
-    Stuck,
-}
-
-/// How a route ends.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Ending {
-    /// The agent goes on from there, so it neither slows down nor needs to get all the way.
-    pub is_passed: bool,
-    /// The stage ends as soon as the agent is inside its area.
-    pub has_area: bool,
-    /// The route stops short of the goal, and more of it is planned when it runs out.
-    pub is_far: bool,
-}
-
-/// A half of a route.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Cursor {
-    pub half: HalfId,
-    /// The half that ends the present run, and the index of the next run.
-    pub run_end: HalfId,
-    next_run: u32,
-}
-
-impl Cursor {
-    /// The runs from here on.
-    pub fn rest_of(self, runs: &[Run]) -> impl Iterator<Item = Run> {
-        [Run { first: self.half, last: self.run_end }]
-            .into_iter()
-            .chain(runs.iter().skip(self.next_run as usize).copied())
-    }
-
-    #[inline]
-    fn next(self, slot: &Slot) -> Option<Self> {
-        match (Run { first: self.half, last: self.run_end }).after(self.half) {
-            Some(half) => Some(Self { half, ..self }),
-            None => slot.runs.get(self.next_run as usize).map(|run| Self {
-                half: run.first,
-                run_end: run.last,
-                next_run: self.next_run + 1,
-            }),
-        }
-    }
-}
-
-/// Where an agent's attraction point is on its route.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Guide {
-    pub cursor: Cursor,
-    /// In the cell's stored direction.
-    t: f32,
-    out_of_reach_for: f32,
-    phase: f32,
-    noise: f32,
-    /// From 0 to 1. It rises while the agent is slowed, and then spreads the crowd over the way's width.
-    spread: f32,
-    pub progress: Progress,
-}
-
-/// The last spot at which an agent counted as getting on, from the map's corner, and when that was.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Progress {
-    spot: Vec2,
-    /// Infinite once it is stuck.
-    time: f32,
-}
-
-impl Progress {
-    pub const FRESH: Self = Self { spot: Vec2::MIN, time: 0.0 };
-
-    pub fn stuck_at(map: &CorridorMap, position: DVec2) -> Self {
-        Self { spot: (position - map.bounds()[0]).as_vec2(), time: f32::INFINITY }
-    }
-
-    /// Says whether the agent has just become stuck.
-    #[inline]
-    pub fn note(&mut self, map: &CorridorMap, position: DVec2, clock: f64) -> bool {
-        let here = Self { spot: (position - map.bounds()[0]).as_vec2(), time: clock as f32 };
-        let has_moved = here.spot.distance_squared(self.spot) >= STUCK_DISTANCE * STUCK_DISTANCE;
-        *self = std::hint::select_unpredictable(has_moved, here, *self);
-        let is_stuck = here.time - self.time >= STUCK_TIME;
-        self.time = if is_stuck { f32::INFINITY } else { self.time };
-        is_stuck
-    }
-
-    pub fn is_stuck(&self) -> bool {
-        self.time.is_infinite()
-    }
-}
-
 /// What steering needs besides the agent.
 pub struct Steering<'a> {
     pub map: &'a CorridorMap,
@@ -182,28 +54,7 @@ pub struct Steering<'a> {
     pub dt: f32,
 }
 
-/// A parameter along a half, as one along its cell.
-fn stored(half: HalfId, t: f64) -> f64 {
-    if half.is_along() { t } else { 1.0 - t }
-}
-
 impl Guide {
-    /// Starts on a route whose first run is entered at `t`.
-    pub fn start(&mut self, Run { first: half, last: run_end }: Run, t: f64, body: &Body) {
-        let (cursor, t) = (Cursor { half, run_end, next_run: 1 }, stored(half, t) as f32);
-        *self = Self { cursor, t, out_of_reach_for: 0.0, noise: noise_at(body, self.phase), ..*self };
-    }
-
-    /// Goes on where it is, on a route whose first run starts with the same half under another number.
-    pub fn renumber(&mut self, Run { first: half, last: run_end }: Run) {
-        self.t = if half.is_along() == self.cursor.half.is_along() { self.t } else { 1.0 - self.t };
-        self.cursor = Cursor { half, run_end, next_run: 1 };
-    }
-
-    pub fn attraction_point(&self, map: &CorridorMap) -> DVec2 {
-        map.axis().cell(HalfId::along(self.cursor.half.cell())).point(self.t.into())
-    }
-
     /// Moves the attraction point on, and says how to walk until the next time.
     #[inline]
     pub fn refresh(
@@ -285,7 +136,7 @@ impl Guide {
             return Some(left.midpoint(right));
         }
         for _ in 0..MOST_GATES {
-            let next = cursor.next(slot);
+            let next = cursor.next(&slot.runs);
             let [left, right] = match next {
                 Some(_) => posts(backbone.gate_after(cursor.half), radius, bias, position),
                 None if slot.ending.is_far => break,
@@ -336,7 +187,7 @@ impl Guide {
     #[inline]
     fn advance(&mut self, backbone: &Backbone, slot: &Slot, radius: f64, [position, goal]: [DVec2; 2]) -> bool {
         loop {
-            let (half, next) = (self.cursor.half, self.cursor.next(slot));
+            let (half, next) = (self.cursor.half, self.cursor.next(&slot.runs));
             let stretch = backbone.stretch(half);
             let (from, end) = (f64::from(self.t), stored(half, if next.is_some() { 1.0 } else { slot.end_t.into() }));
             let (reach, goals_reach) = (stretch.reach(position, radius), stretch.reach(goal, radius));
@@ -382,8 +233,4 @@ fn posts(gate: Gate, radius: f32, Bias { lane, noise, spread, place }: Bias, pos
     let spread = spread * (inset - 1.5).clamp(0.0, 1.0);
     let closing = (right - left) * spread;
     [left + closing * place, right - closing * (1.0 - place)]
-}
-
-fn noise_at(body: &Body, phase: f32) -> f32 {
-    bias(u64::from(body.key), f64::from(phase)) as f32
 }

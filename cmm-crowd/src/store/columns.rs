@@ -3,13 +3,15 @@
 use glam::{DVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
-use crate::groups::GroupId;
-use crate::passages::right_of_way::{Effort, Press};
-use crate::step::avoidance::{CHUNK, Glance};
-use crate::step::steer::Aim;
-use crate::store::reorder::{Reordering, Room};
+use crate::api::ids::GroupId;
+use crate::store::intent::{Aim, Effort, Glance, Press};
+use crate::store::reorder::{Buffer, Reordering};
 use crate::store::walls::WallSense;
 use crate::workers::Team;
+
+pub const MAX_AGENTS: usize = 10_000_000;
+/// How many agents a kernel takes at once. A multiple of `LANES`.
+pub const CHUNK: usize = 256;
 
 /// What a step does not change about an agent.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -66,8 +68,8 @@ macro_rules! columns {
 
         /// The memory that sorting the columns takes.
         #[derive(Default)]
-        pub struct Rooms {
-            $($field: Room<$kind>,)*
+        pub struct SortBuffers {
+            $($field: Buffer<$kind>,)*
         }
 
         /// One agent.
@@ -93,8 +95,8 @@ macro_rules! columns {
                 $(self.$field.swap_remove(index);)*
             }
 
-            pub fn reorder(&mut self, order: &Reordering, rooms: &mut Rooms, team: Team) {
-                let tasks = [$(&mut (|| order.apply(&mut self.$field, &mut rooms.$field)) as &mut (dyn FnMut() + Send)),*];
+            pub fn reorder(&mut self, order: &Reordering, buffers: &mut SortBuffers, team: Team) {
+                let tasks = [$(&mut (|| order.apply(&mut self.$field, &mut buffers.$field)) as &mut (dyn FnMut() + Send)),*];
                 team.for_each(tasks.into_iter(), |task| task());
             }
         }

@@ -15,7 +15,7 @@ pub struct Reordering {
 }
 
 #[derive(Default)]
-pub struct Room<T> {
+pub struct Buffer<T> {
     blocks: [Vec<T>; 2],
     saved: Vec<T>,
 }
@@ -39,7 +39,7 @@ impl Reordering {
         }
     }
 
-    pub fn apply<T: Copy>(&self, column: &mut [T], Room { blocks: [held, next], saved }: &mut Room<T>) {
+    pub fn apply<T: Copy>(&self, column: &mut [T], Buffer { blocks: [held, next], saved }: &mut Buffer<T>) {
         saved.extend(self.late.iter().map(|&new| column[self.order[new as usize] as usize]));
         held.clear();
         let mut written = 0;
@@ -64,13 +64,13 @@ mod tests {
 
     #[test]
     fn it_agrees_with_gathering_into_a_copy() {
-        let mut room = Room::default();
+        let mut buffer = Buffer::default();
         for (count, stray) in [(0, 1), (5, 9), (3 * BLOCK, 100), (5 * BLOCK + 7, 3000), (4 * BLOCK + 1, 1 << 30)] {
             let mut reordering = Reordering { order: (0..count as u32).collect(), late: Vec::new() };
             reordering.order.sort_by_key(|&index| u64::from(index) + scramble(index.into()) % stray);
             reordering.prepare();
             let mut column: Vec<u32> = (0..count as u32).collect();
-            reordering.apply(&mut column, &mut room);
+            reordering.apply(&mut column, &mut buffer);
             assert_eq!(column, reordering.order);
         }
     }

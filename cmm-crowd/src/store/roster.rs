@@ -8,10 +8,11 @@ use glam::DVec2;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::api::agent::{AgentId, Profile};
+use crate::api::agent::Profile;
 use crate::api::error::CrowdError;
 use crate::api::goal::{Goal, Stage, Target};
-use crate::step::steer::{Ending, Guide};
+use crate::api::ids::AgentId;
+use crate::store::guide::{Ending, Guide};
 
 /// How many runs of a plain route an agent knows at a time. They fit in its slot, so a new route
 /// allocates nothing.

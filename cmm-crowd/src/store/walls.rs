@@ -5,7 +5,7 @@ use cmm_map::{CorridorMap, Location};
 use glam::{DVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
-use crate::step::avoidance::Real;
+use crate::simd::Real;
 
 /// The push of a wall that the body touches, in m/s². Helbing and Molnár's would be 14 for a
 /// radius of 0.25 m, which bars a door of ordinary width.

@@ -5,9 +5,9 @@
 //! It looks ahead in glances, and acts on the last one until the next. Only those who are near
 //! matter at every step.
 
-use super::real::{Planar, Real};
 use super::walker::{Pair, Walker, time_to_collision};
 use super::{Seen, TINY};
+use crate::simd::{Planar, Real};
 
 // The values were fitted together, to the measures of docs/validation.md.
 

@@ -7,9 +7,7 @@
 mod anticipation;
 mod orca;
 mod plain;
-mod real;
 mod selection;
-mod snapshot;
 mod social;
 mod vector;
 mod walker;
@@ -18,29 +16,22 @@ mod wishes;
 use std::ops::Range;
 
 use crate::api::options::{CrowdOptions, Kernel, Model};
+use crate::simd::{LANES, Planar, Real};
+use crate::store::chunk::Encounter;
+use crate::store::columns::CHUNK;
 use crate::store::neighbours::NeighbourGrid;
+use crate::store::view::{Seen, View, Window};
 pub use anticipation::GLANCE_PERIOD;
 pub use plain::neighbours_of;
-pub use real::Real;
-use real::{LANES, Planar};
-pub use snapshot::{Seen, Snapshot, Window};
 use walker::{Other, Pair, Walker};
-pub use wishes::{Field, Glance, Wishes};
+pub use wishes::{Field, Wishes};
 
-/// How many agents a kernel takes at once. A multiple of `LANES`.
-pub const CHUNK: usize = 256;
 /// Bodies with a gap of less than this, in metres, are near: one may have to give way.
 const NEAR: f32 = 0.35;
 /// Bodies whose present velocities leave less of a gap than this after a step may touch in it.
 const TOUCHING: f32 = 0.12;
 /// Added under each root, to keep the divisions finite.
 const TINY: f32 = 1e-8;
-
-/// How far an agent sees and is seen: the crowd's range, or more for a large body.
-#[inline]
-pub fn reach(range: f32, radius: f32) -> f32 {
-    range.most(2.0 * radius + 1.0)
-}
 
 /// Whom the agents of a chunk look at.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,17 +54,10 @@ impl Gaze {
     }
 }
 
-/// An agent of a chunk, and another.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Encounter {
-    pub lane: u32,
-    pub other: u32,
-}
-
 /// All that the kernels read.
 #[derive(Clone, Copy)]
 pub struct Surroundings<'a> {
-    pub snapshot: &'a Snapshot,
+    pub view: &'a View,
     pub grid: &'a NeighbourGrid,
     pub options: &'a CrowdOptions,
     pub gaze: Gaze,
@@ -116,7 +100,7 @@ impl Surroundings<'_> {
         }
         let fastest =
             (0..agents.len()).map(|lane| wishes.speeds.get(lane).x.to_bits()).max().map_or(0.0, f32::from_bits);
-        2.0 * self.snapshot.greatest_bulk + (fastest * anticipation::TIME_GAP).max(NEAR)
+        2.0 * self.view.greatest_bulk + (fastest * anticipation::TIME_GAP).max(NEAR)
     }
 
     /// Finishes the walkers in `lanes`.

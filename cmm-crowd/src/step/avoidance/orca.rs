@@ -5,8 +5,8 @@
 //! contact pass deals with what comes of that.
 
 use super::TINY;
-use super::real::{Planar, Real};
 use super::walker::{Pair, TOP_SPEED, Walker};
+use crate::simd::{Planar, Real};
 
 /// In seconds.
 const HORIZON: f32 = 1.5;

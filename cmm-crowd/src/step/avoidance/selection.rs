@@ -1,9 +1,9 @@
 //! Keeps only the neighbours that matter most.
 
 use super::TINY;
-use super::real::{Planar, Real};
 use super::walker::{Pair, Walker, time_to_collision};
 use crate::api::options::{Metric, Selection};
+use crate::simd::{Planar, Real};
 
 /// Ranks after everything that has a reason to matter.
 const LATER: f32 = 1000.0;

@@ -4,8 +4,8 @@
 //! along its next step.
 
 use super::TINY;
-use super::real::{Planar, Real};
 use super::walker::{Pair, Walker};
+use crate::simd::{Planar, Real};
 
 /// Of the potential, in m²/s².
 const STRENGTH: f32 = 2.1;

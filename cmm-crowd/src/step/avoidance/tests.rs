@@ -6,7 +6,7 @@ use rand_pcg::Pcg64Mcg;
 
 use super::*;
 use crate::api::options::{Metric, Selection};
-use crate::store::columns::{Body, Columns, Rooms, Row};
+use crate::store::columns::{Body, Columns, Row, SortBuffers};
 use crate::workers::Team;
 
 const RANGE: f32 = 3.0;
@@ -15,9 +15,9 @@ fn any_vector(random: &mut Pcg64Mcg, size: f32) -> Vec2 {
     Vec2::new(random.random_range(-size..size), random.random_range(-size..size))
 }
 
-fn random_scene(count: u32, random: &mut Pcg64Mcg) -> (Snapshot, NeighbourGrid) {
+fn random_scene(count: u32, random: &mut Pcg64Mcg) -> (View, NeighbourGrid) {
     let size = DVec2::new(random.random_range(4.0..80.0), random.random_range(4.0..80.0));
-    let (mut columns, mut grid, mut snapshot) = <(Columns, NeighbourGrid, Snapshot)>::default();
+    let (mut columns, mut grid, mut view) = <(Columns, NeighbourGrid, View)>::default();
     for slot in 0..count {
         let bodies =
             Body { slot, key: random.random(), radius: random.random_range(0.1..1.0), speed: 1.0, ..Body::default() };
@@ -25,12 +25,12 @@ fn random_scene(count: u32, random: &mut Pcg64Mcg) -> (Snapshot, NeighbourGrid) 
         columns.push(Row { bodies, positions, velocities: any_vector(random, 2.0), ..Row::default() });
     }
     grid.sort([DVec2::ZERO, size], f64::from(RANGE), &columns.positions, &columns.bodies, Team::ALONE);
-    columns.reorder(&grid.reordering, &mut Rooms::default(), Team::ALONE);
-    snapshot.take(&columns, &grid, RANGE, 0.1, Team::ALONE);
+    columns.reorder(&grid.reordering, &mut SortBuffers::default(), Team::ALONE);
+    view.take(&columns, &grid, RANGE, 0.1, Team::ALONE);
     if count.is_multiple_of(2) {
-        snapshot.storeys.heights = (0..snapshot.padded_len()).map(|_| random.random_range(0.0..4.0)).collect();
+        view.storeys.heights = (0..view.padded_len()).map(|_| random.random_range(0.0..4.0)).collect();
     }
-    (snapshot, grid)
+    (view, grid)
 }
 
 fn random_wishes(seed: u64) -> Wishes {
@@ -54,19 +54,19 @@ fn every_kernel_gives_the_bits_of_a_pass_over_all_pairs() {
     for seed in 0..54 {
         let random = &mut Pcg64Mcg::seed_from_u64(seed as u64);
         let count = 1 + seed * 11;
-        let (snapshot, grid) = random_scene(count as u32, random);
+        let (view, grid) = random_scene(count as u32, random);
         let model = [Model::Anticipation, Model::SocialForce, Model::Orca][seed % 3];
         let selection = metrics.get(seed / 3 % 6).map(|&metric| Selection::new(metric, 4));
         let options = CrowdOptions { model, selection, attraction: 0.1, ..CrowdOptions::default() };
         let gazes = [true, false].map(|is_glancing| Gaze::of(&options, is_glancing));
         for (first, gaze) in (0..count).step_by(CHUNK).flat_map(|first| gazes.map(|gaze| (first, gaze))) {
-            let around = Surroundings { snapshot: &snapshot, grid: &grid, options: &options, gaze, dt: 0.1 };
+            let around = Surroundings { view: &view, grid: &grid, options: &options, gaze, dt: 0.1 };
             let chunk = first..count.min(first + CHUNK);
             let results = [0, 1, 2, 3].map(|kernel| {
                 let (wishes, outcome) = (&mut random_wishes(seed as u64), &mut Outcome::default());
                 match kernel {
                     0 => chunk.clone().enumerate().for_each(|(lane, agent)| {
-                        let walker = around.walker((&snapshot.all().seen(agent)).into(), wishes, lane);
+                        let walker = around.walker((&view.all().seen(agent)).into(), wishes, lane);
                         let mut pairs: Vec<_> =
                             (0..count).filter_map(|other| plain::pair(around, &walker, [agent, other])).collect();
                         around.respond(walker, &mut pairs, lane..lane + 1, wishes, outcome);

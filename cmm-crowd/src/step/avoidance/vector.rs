@@ -9,10 +9,10 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
-use super::real::{LANES, Planar, Wide};
 use super::walker::{Other, Pair, Walker};
-use super::{Gaze, Outcome, Snapshot, Surroundings, Window, Wishes};
-use crate::step::storeys::APART;
+use super::{Gaze, Outcome, Surroundings, View, Window, Wishes};
+use crate::simd::{LANES, Planar, Wide};
+use crate::store::storeys::APART;
 
 /// The marks for up to 32 candidates fill a word, and this many words are worked off together.
 const WORDS: usize = 3;
@@ -40,12 +40,12 @@ fn avoid_with<S: Simd>(
     wishes: &mut Wishes,
     outcome: &mut Outcome,
 ) {
-    let (snapshot, width, none) = (around.snapshot, S::f32s::LEN, S::i32s::splat(simd, 0));
+    let (view, width, none) = (around.view, S::f32s::LEN, S::i32s::splat(simd, 0));
     let mut pairs = Pairs::<S>::new();
     let mut scan = around.grid.scan_from(agents.start, around.range_for(agents.clone(), wishes));
     for first in agents.clone().step_by(width) {
         let (lane, block) = (first - agents.start, first..agents.end.min(first + width));
-        let own = snapshot.window(first..first + width);
+        let own = view.window(first..first + width);
         let walker = around.walker(each_field!(|field| S::f32s::from_slice(simd, own.0[field])), wishes, lane);
         let mut stretches = scan.candidates(block.clone());
         pairs.clear();
@@ -57,14 +57,14 @@ fn avoid_with<S: Simd>(
                 let window = rest.start..rest.end.min(rest.start + 32).max(rest.start);
                 rest.start = window.end;
                 stretch += usize::from(window.end >= rest.end);
-                let candidates = snapshot.window(window.clone());
+                let candidates = view.window(window.clone());
                 // Each arm is a loop of its own.
                 let marks = match around.gaze {
                     Gaze::Near => mark(simd, &walker, &candidates, Gaze::Near),
                     Gaze::Ahead => mark(simd, &walker, &candidates, Gaze::Ahead),
                     Gaze::All => mark(simd, &walker, &candidates, Gaze::All),
                 };
-                let heights = &around.snapshot.storeys.heights;
+                let heights = &around.view.storeys.heights;
                 let marks = if heights.is_empty() {
                     marks
                 } else {
@@ -72,7 +72,7 @@ fn avoid_with<S: Simd>(
                 };
                 *word = (marks, window.start as i32);
             }
-            pair_up(simd, snapshot, &walker, words, &mut pairs);
+            pair_up(simd, view, &walker, words, &mut pairs);
         }
         around.respond(walker, &mut pairs, lane..lane + block.len(), wishes, outcome);
     }
@@ -106,15 +106,15 @@ fn mark_level<S: Simd>(simd: S, own: &[f32], candidates: &[f32]) -> S::i32s {
 #[inline(always)]
 fn pair_up<S: Simd>(
     simd: S,
-    snapshot: &Snapshot,
+    view: &View,
     walker: &Walker<Wide<S>>,
     mut words: [(S::i32s, i32); WORDS],
     pairs: &mut Pairs<S>,
 ) {
     let (zero, one, none) = (S::f32s::splat(simd, 0.0), S::f32s::splat(simd, 1.0), S::i32s::splat(simd, 0));
     let firsts = [S::i32s::splat(simd, words[0].1), S::i32s::splat(simd, words[1].1), S::i32s::splat(simd, words[2].1)];
-    let all = snapshot.all();
-    let tables = [table(snapshot, words[0].1), table(snapshot, words[1].1), table(snapshot, words[2].1)];
+    let all = view.all();
+    let tables = [table(view, words[0].1), table(view, words[1].1), table(view, words[2].1)];
     while (words[0].0 | words[1].0 | words[2].0).simd_eq(none).any_false() {
         let (mut lowest, mut first) = (none, firsts[0]);
         for (word, &own_first) in words.iter_mut().zip(&firsts) {
@@ -145,8 +145,8 @@ fn pair_up<S: Simd>(
 }
 
 #[inline(always)]
-fn table(snapshot: &Snapshot, first: i32) -> Window<'_> {
-    snapshot.window(first as usize..first as usize + 2 * LANES)
+fn table(view: &View, first: i32) -> Window<'_> {
+    view.window(first as usize..first as usize + 2 * LANES)
 }
 
 #[inline(always)]

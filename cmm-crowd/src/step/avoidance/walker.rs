@@ -1,8 +1,8 @@
 //! One agent, or one in each lane of a vector, and its neighbours.
 
 use super::anticipation::{self, TIME_GAP};
-use super::real::{Planar, Real};
 use super::{Gaze, NEAR, Seen, TINY, TOUCHING, Wishes};
+use crate::simd::{Planar, Real};
 use crate::store::walls;
 
 /// The most that an agent can be hurried, as a multiple of its preferred speed.

@@ -1,10 +1,9 @@
 //! What the agents of a chunk want, laid out for vectors to load.
 
 use glam::Vec2;
-use serde::{Deserialize, Serialize};
 
 use super::CHUNK;
-use super::real::{Planar, Real};
+use crate::simd::{Planar, Real};
 
 /// Two numbers for each agent of a chunk.
 #[derive(Clone, PartialEq, Debug)]
@@ -41,13 +40,6 @@ impl Field {
         value.0.store(&mut self.x[lane..]);
         value.1.store(&mut self.y[lane..]);
     }
-}
-
-/// What an agent made of the others when it last looked ahead.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Glance {
-    pub urge: Vec2,
-    pub crowding: f32,
 }
 
 #[derive(Default)]

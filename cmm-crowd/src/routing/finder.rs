@@ -39,7 +39,7 @@ pub struct Job {
     pub work: u64,
 }
 
-pub struct World<'a> {
+pub struct Network<'a> {
     pub map: &'a CorridorMap,
     pub prepared: &'a PreparedMap,
     pub congestion: &'a Congestion,
@@ -47,7 +47,7 @@ pub struct World<'a> {
     pub doors: &'a ClosedDoors,
 }
 
-pub struct Scout {
+pub struct RouteFinder {
     router: Router,
     /// Made when some agent first needs more than the axis.
     planner: Option<Planner>,
@@ -85,14 +85,14 @@ pub fn point_in(
         .or_else(|| lattice.filter_map(fits).min_by(|a, b| nearer(&a.point(), &b.point())))
 }
 
-impl Scout {
+impl RouteFinder {
     pub fn new(map: &CorridorMap) -> Self {
         Self { router: Router::new(map, SHYNESS), planner: None, candidate: Route::default() }
     }
 
-    pub fn plan(&mut self, world: &World, job: &mut Job) {
+    pub fn plan(&mut self, network: &Network, job: &mut Job) {
         const ROAMING_TRIES: usize = 8;
-        let (map, goal, radius) = (world.map, job.state.goal.clone(), job.radius);
+        let (map, goal, radius) = (network.map, job.state.goal.clone(), job.radius);
         let mut random = Pcg64Mcg::seed_from_u64(job.seed);
         let mut least = f64::INFINITY;
         let (old_destination, old_target) = (job.state.destination(), job.state.target);
@@ -121,8 +121,8 @@ impl Scout {
                     let Some(place) = place else { continue };
                     let is_own = old_destination.is_some() && index == old_target;
                     let queue =
-                        world.congestion.queue_at(target.mark(), is_own, job.start.point().distance(place.point()));
-                    if self.try_for(world, job, place, queue, &mut least) {
+                        network.congestion.queue_at(target.mark(), is_own, job.start.point().distance(place.point()));
+                    if self.try_for(network, job, place, queue, &mut least) {
                         job.state.target = index;
                     }
                 }
@@ -130,14 +130,14 @@ impl Scout {
             Stage::Roam => {
                 let start = job.start;
                 let fresh = (0..ROAMING_TRIES)
-                    .map(|_| world.prepared.sampler().reachable_from(&start, radius, &mut || random.random()));
-                kept.into_iter().chain(fresh).any(|place| self.try_for(world, job, place, 0.0, &mut least));
+                    .map(|_| network.prepared.sampler().reachable_from(&start, radius, &mut || random.random()));
+                kept.into_iter().chain(fresh).any(|place| self.try_for(network, job, place, 0.0, &mut least));
             }
-            Stage::Wander if kept.is_some_and(|place| self.try_for(world, job, place, 0.0, &mut least)) => {}
+            Stage::Wander if kept.is_some_and(|place| self.try_for(network, job, place, 0.0, &mut least)) => {}
             Stage::Wander => {
                 let end = job.state.runs.last().map(|run| (run.last, f64::from(job.state.end_t)));
                 let goal =
-                    world.prepared.twigs().wander(world, &job.start, end, radius, &mut random, &mut self.candidate);
+                    network.prepared.twigs().wander(network, &job.start, end, radius, &mut random, &mut self.candidate);
                 job.start_t = Some(job.state.take_route(
                     &self.candidate,
                     usize::MAX,
@@ -145,34 +145,37 @@ impl Scout {
                 ));
                 (job.state.has_destination, job.state.onward) = (true, None);
             }
-            Stage::Follow(_) => drop(kept.map(|place| self.try_for(world, job, place, 0.0, &mut least))),
+            Stage::Follow(_) => drop(kept.map(|place| self.try_for(network, job, place, 0.0, &mut least))),
             Stage::Drive(_) => {}
         }
     }
 
     /// Makes the way to a place the job's route, if it costs less than `least` with `extra` added.
-    fn try_for(&mut self, world: &World, job: &mut Job, place: Location, extra: f64, least: &mut f64) -> bool {
+    fn try_for(&mut self, network: &Network, job: &mut Job, place: Location, extra: f64, least: &mut f64) -> bool {
         let (mut legs, mut goes_on) = (Vec::new(), false);
-        let is_plain = job.state.profile.is_none() && world.map.links().is_empty();
-        let signposts = Some(world.prepared.signposts())
-            .filter(|_| !job.state.is_near && !world.doors.are_any() && world.map.floors().is_none());
-        let traffic = Traffic { delays: &world.congestion.delays, signposts };
+        let is_plain = job.state.profile.is_none() && network.map.links().is_empty();
+        let signposts = Some(network.prepared.signposts())
+            .filter(|_| !job.state.is_near && !network.doors.are_any() && network.map.floors().is_none());
+        let traffic = Traffic { delays: &network.congestion.delays, signposts };
         let on_axis =
             is_plain.then(|| self.router.route_through(&job.start, &place, job.radius, traffic, &mut self.candidate));
         let cost = match on_axis {
             Some(Err(_)) => return false,
-            Some(Ok(found)) if !world.doors.cut(&self.candidate.runs) => {
+            Some(Ok(found)) if !network.doors.cut(&self.candidate.runs) => {
                 (job.work, goes_on) = (job.work + u64::from(found.work), found.stops_short);
                 found.cost
             }
             _ => {
                 job.work += WORK_WITH_RULES;
-                let profile = job.state.profile.and_then(|profile| world.profiles.get(usize::from(profile.0)));
-                let query = world.doors.apply(profile.cloned().unwrap_or_default().radius(job.radius));
-                let planner = self.planner.get_or_insert_with(|| world.prepared.planner().clone());
-                let Ok(cost) =
-                    planner.legs(world.map.position_of(&job.start), world.map.position_of(&place), query, &mut legs)
-                else {
+                let profile = job.state.profile.and_then(|profile| network.profiles.get(usize::from(profile.0)));
+                let query = network.doors.apply(profile.cloned().unwrap_or_default().radius(job.radius));
+                let planner = self.planner.get_or_insert_with(|| network.prepared.planner().clone());
+                let Ok(cost) = planner.legs(
+                    network.map.position_of(&job.start),
+                    network.map.position_of(&place),
+                    query,
+                    &mut legs,
+                ) else {
                     return false;
                 };
                 cost
@@ -185,7 +188,7 @@ impl Scout {
         let (first, state) = (legs.pop(), &mut job.state);
         job.start_t = Some(match &first {
             Some(leg) => state.take_route(&leg.route, usize::MAX, leg.goal),
-            None => state.take_route(&self.candidate, KNOWN_RUNS, world.map.position_of(&place)),
+            None => state.take_route(&self.candidate, KNOWN_RUNS, network.map.position_of(&place)),
         });
         let link = first.and_then(|leg| leg.link);
         state.onward =

@@ -5,11 +5,11 @@ use cmm_map::internal::{Cell, HalfId};
 use cmm_query::internal::{Route, Run, nearest_fit};
 
 use crate::api::error::CrowdError;
-use crate::crowd::Crowd;
 use crate::routing::prepared::PreparedMap;
-use crate::step::steer::Aim;
+use crate::store::intent::Aim;
 use crate::store::roster::{Slot, Status};
 use crate::store::walls::WallSense;
+use crate::world::World;
 
 /// For the halves of one map in order, the same ones of another.
 struct Dictionary<'a> {
@@ -66,14 +66,9 @@ impl<'a> Dictionary<'a> {
     }
 }
 
-impl Crowd {
-    /// Goes on with a map that was edited from the crowd's, and returns how many agents and groups
-    /// must plan again: those whose routes it touches, and those who had none. An agent under a new
-    /// obstacle is moved to the nearest place at which it fits.
-    ///
-    /// This takes time in proportion to the map, unless that is given as a [`PreparedMap`].
-    pub fn set_map(&mut self, map: impl Into<PreparedMap>) -> Result<usize, CrowdError> {
-        let prepared: PreparedMap = map.into();
+impl World {
+    /// Returns how many agents must plan again.
+    pub fn set_map(&mut self, prepared: PreparedMap) -> Result<usize, CrowdError> {
         let map = prepared.map().in_order();
         if map.identity() != self.map.identity() {
             return Err(CrowdError::OtherMap);
@@ -86,15 +81,14 @@ impl Crowd {
                 room: 0,
             })
         };
-        let places: Vec<_> = (0..self.len()).map(place_of).collect::<Result<_, _>>()?;
+        let places: Vec<_> = (0..self.columns.len()).map(place_of).collect::<Result<_, _>>()?;
         let old = std::mem::replace(&mut self.prepared, prepared.clone());
         self.map = map.clone();
         self.planning.forget_map();
         self.doors.reset(map, self.doors.is_open.clone());
-        self.flights.forget_airspace();
 
         let dictionary = Dictionary::new([old.map(), prepared.map()]);
-        let mut replanned = self.groups.move_to(old.map(), map);
+        let mut replanned = 0;
         for (index, place) in places.into_iter().enumerate() {
             let (number, aim) = (self.columns.bodies[index].slot, &mut self.columns.aims[index]);
             let was_moved = std::mem::replace(&mut self.columns.positions[index], place.point()) != place.point();

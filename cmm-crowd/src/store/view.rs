@@ -5,14 +5,20 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use glam::Vec2;
 
-use super::{Real, reach};
-use crate::step::storeys::Storeys;
+use crate::simd::Real;
 use crate::store::columns::Columns;
 use crate::store::neighbours::NeighbourGrid;
+use crate::store::storeys::Storeys;
 use crate::workers::Team;
 
 /// A lane with no agent, or with no more neighbours, reads up to this far past the last agent.
 const PADDING: usize = 32;
+
+/// How far an agent sees and is seen: the crowd's range, or more for a large body.
+#[inline]
+pub fn reach(range: f32, radius: f32) -> f32 {
+    range.most(2.0 * radius + 1.0)
+}
 
 #[derive(Clone, Copy)]
 pub struct Seen {
@@ -49,7 +55,7 @@ impl Window<'_> {
 }
 
 #[derive(Default)]
-pub struct Snapshot {
+pub struct View {
     /// The arrays of a window on everyone, one after another.
     numbers: Vec<f32>,
     /// The length of each, with its padding.
@@ -58,7 +64,7 @@ pub struct Snapshot {
     pub storeys: Storeys,
 }
 
-impl Snapshot {
+impl View {
     pub fn padded_len(&self) -> usize {
         self.stride
     }
