@@ -146,14 +146,15 @@ impl<'a> BorderStations<'a> {
         }
     }
 
-    /// Whether a point is close by, on the dearer side.
+    /// Whether a point is close by, with dear ground all the way to it.
     fn is_just_inside(&self, point: DVec2) -> bool {
         let (foot, depth) = self.place_of(point);
-        let rate_beside =
-            |side: f64| self.terrain.rate_at(self.at(foot) + self.along.perp() * self.hair.copysign(side));
-        (0.0..self.length).contains(&foot)
+        let inwards = self.along.perp() * self.hair.copysign(depth);
+        let is_dear = |at: DVec2| self.terrain.rate_at(at) > self.terrain.rate_at(self.at(foot) - inwards);
+        (self.hair..self.length - self.hair).contains(&foot)
             && (self.hair..REACH * self.spacing_at(foot)).contains(&depth.abs())
-            && rate_beside(depth) > rate_beside(-depth)
+            && is_dear(self.at(foot) + inwards)
+            && is_dear(point - inwards)
     }
 
     /// Dear ground may also narrow at a point where two borders cross, so the borders round it get its foot.

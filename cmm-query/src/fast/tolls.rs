@@ -80,10 +80,11 @@ impl<'a> Tolls<'a> {
     /// Visits the closed doors whose boxes meet one.
     pub fn closed_doors_in(&self, bounds: impl FnOnce() -> [DVec2; 2], mut visit: impl FnMut(u32)) {
         if self.rules.is_some() && !self.atlas.map.doors().is_empty() {
-            self.atlas
-                .features
-                .doors
-                .near(bounds(), |door| self.is_closed(door as u32).then(|| visit(door as u32)).unwrap_or(()));
+            self.atlas.features.doors.near(bounds(), |door| {
+                if self.is_closed(door as u32) {
+                    visit(door as u32);
+                }
+            });
         }
     }
 

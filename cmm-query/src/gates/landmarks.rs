@@ -104,6 +104,7 @@ pub fn add_landmarks(graph: &mut GateGraph, map: &CorridorMap) {
         let mut piece = measure_from(first, &mut distances);
         piece.retain(|&id| !std::mem::replace(&mut is_done[graph.point_set(id)], true));
         piece.iter().for_each(|&id| nearest[graph.point_set(id)] = distances[graph.point_set(id)].x);
+        #[expect(clippy::needless_range_loop, reason = "it picks a column, not a row")]
         for landmark in 0..LANDMARKS {
             let remoteness = |id: &&u32| nearest[graph.point_set(**id)].to_bits();
             let source = piece.iter().max_by_key(remoteness).copied().unwrap_or(first);
