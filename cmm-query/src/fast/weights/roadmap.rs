@@ -320,18 +320,24 @@ fn wall_nodes(Network { atlas, graph, .. }: Network, terrain: Terrain, room: u32
     });
     corners.sort_unstable();
     corners.dedup();
-    // A gate's end cannot stand in for its corner, as it does not see round it.
+    let on_gates = nodes.len();
     for corner in corners.into_iter().filter_map(|corner| atlas.corners.list.get(corner as usize)) {
-        let mut add = |normal: DVec2, lean: f64| {
-            nodes.push(node(corner.point + normal * hair, corner.half, Kind::Corner(normal, lean + LEEWAY)));
+        let facing = |normal: DVec2, lean: f64| {
+            node(corner.point + normal * hair, corner.half, Kind::Corner(normal, lean + LEEWAY))
         };
         if corner.least_cosine < SHARP {
-            [-1.0, 1.0]
-                .into_iter()
-                .for_each(|side| add((corner.normal + corner.normal.perp() * side) * FRAC_1_SQRT_2, FRAC_1_SQRT_2));
-        } else {
-            add(corner.normal, (1.0 - corner.least_cosine * corner.least_cosine).max(0.0).sqrt());
+            let normals = [-1.0, 1.0].map(|side| (corner.normal + corner.normal.perp() * side) * FRAC_1_SQRT_2);
+            nodes.extend(normals.map(|normal| facing(normal, FRAC_1_SQRT_2)));
+            continue;
         }
+        let own = facing(corner.normal, (1.0 - corner.least_cosine * corner.least_cosine).max(0.0).sqrt());
+        // A gate's end stands in for its corner, once it is where it sees along both walls.
+        let is_here = |end: &&mut Node| end.is_at_wall() && end.point.distance(corner.point) < 2.0 * hair;
+        let mut has_stand_in = false;
+        for end in nodes[..on_gates].iter_mut().filter(is_here) {
+            (end.point, has_stand_in) = (own.point, true);
+        }
+        nodes.extend((!has_stand_in).then_some(own));
     }
     nodes
 }
