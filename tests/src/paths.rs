@@ -116,6 +116,16 @@ fn a_short_smooth_path_along_a_wall_does_not_swing_out() {
 }
 
 #[test]
+fn paths_across_one_room_vary_too() {
+    let corridor =
+        Planner::new(&map_of("POLYGON ((0 0, 20 0, 20 10, 0 10))")).corridor([2.0, 5.0], [18.0, 5.0], 0.5).unwrap();
+    let paths = Vec::from_iter((0..20).map(|seed| corridor.smooth_path(&Variation::perlin(seed))));
+    let middles = || paths.iter().map(|path| path.point_at(8.0).y);
+    let spread = middles().fold(0.0, f64::max) - middles().fold(10.0, f64::min);
+    assert!(spread > 2.0 && paths.iter().all(|path| path.length() < 17.6), "{spread}");
+}
+
+#[test]
 fn round_a_thin_wall_the_shortest_path_is_two_tangents_and_an_arc() {
     let map = map_of("POLYGON ((0 0, 20 0, 20 20, 0 20)) LINESTRING (10 0, 10 10)");
     let path = Planner::new(&map).corridor([9.0, 2.0], [11.0, 2.0], 1.0).unwrap().shortest_path();

@@ -24,6 +24,8 @@ const MAX_ASIDE: f64 = 1.8;
 const DIRECT_RUN: f64 = 2.5;
 /// Its variation grows over this many.
 const VARIATION_RUN: f64 = 4.0;
+/// A trip that is short for its room varies as if it were this many clearances long.
+const SHORTEST_TRIP: f64 = 5.0;
 /// A character gains this much margin for each unit that it is from an end.
 const MARGIN_SLOPE: f64 = 0.1;
 /// A point that pulls a character along the shortest path lies inside the margin, so that the disc can always move on.
@@ -103,6 +105,7 @@ pub fn append_smooth(
     let mut attraction = Attraction::new(&walk, scratch);
     let spare_at_start = attraction.disc.depth(start).max(0.0);
     let spare_at_goal = attraction.last_disc().depth(goal).max(0.0);
+    let trip: f64 = scratch.guide.windows(2).map(|line| line[0].distance(line[1])).sum();
     let mut guide = Guide { ahead: &scratch.guide, at: start };
     let mut far_guide = Guide { ahead: &scratch.guide, at: start };
     let mut character = Character { position: start, heading: variation.heading, travelled: 0.0, phase: 0.0 };
@@ -121,11 +124,12 @@ pub fn append_smooth(
         let (disc, homing) = (attraction.disc, sees_goal(&attraction));
         let (clearance, to_goal) = (disc.room + walk.radius, goal.distance(position));
         // The disc may take in the goal from two clearances away, and the last turn must be made by then.
-        let from_ends = (character.travelled / clearance).min(to_goal / clearance - 2.0).max(0.0);
+        let from_ends = |unit: f64| ((character.travelled + creep) / unit).min(to_goal / unit - 2.0).max(0.0);
         let inner = disc.room - margin(disc.room);
         let direct = (far_guide.lead(disc.centre, disc.room) - disc.centre)
             .clamp_length_max(inner - INSET * inner.min(character.travelled + creep));
-        let target = if homing { goal } else { disc.centre + direct * (1.0 - smoothstep(from_ends / DIRECT_RUN)) };
+        let target =
+            if homing { goal } else { disc.centre + direct * (1.0 - smoothstep(from_ends(clearance) / DIRECT_RUN)) };
         let (pull, distance) = (target - position).normalize_and_length();
         let mut stride = 0.0;
         if distance == 0.0 || disc.room < creep || idle_steps > PATIENCE {
@@ -144,7 +148,8 @@ pub fn append_smooth(
             let pushed = Some(pull.perp_dot(force(&step))).filter(|aside| !aside.is_nan()).unwrap_or(0.0);
             let noise =
                 if variation.amount > 0.0 { variation.amount * MAX_ASIDE * bias(key, character.phase) } else { 0.0 };
-            let mut aside = pushed + (lane + noise) * (from_ends / VARIATION_RUN).min(1.0);
+            let freedom = (from_ends(clearance.min(trip / SHORTEST_TRIP)) / VARIATION_RUN).min(1.0);
+            let mut aside = pushed + (lane + noise) * freedom;
             let urgency = 1.0 + 2.0 * pushed.abs().min(MAX_ASIDE);
 
             if variation.shortcut > 0.0 {
