@@ -1,11 +1,12 @@
 //! How short routes are, and the queries that have many ends.
 
+use cmm_build::{Level, Role, bake};
 use cmm_map::DVec2;
 use cmm_query::{Endpoint, Planner, Query, QueryError, Route, Variation};
 use rand::Rng;
 
 use crate::oracle::Roadmap;
-use crate::scenes::{Clutter, city, free_point, map_of, point_near, two_rooms};
+use crate::scenes::{Clutter, city, free_point, map_of, point_near, rectangle, two_rooms};
 use crate::seeds::{Cases, for_seeds};
 
 fn optimal(radius: f64) -> Query {
@@ -107,6 +108,24 @@ fn one_search_for_many_ends_agrees_with_one_search_each() {
         }
     });
     checked.assert_at_least(8 * seeds);
+}
+
+/// The two ways round the block are about as long, and meet the wall's tip on either side of the end.
+#[test]
+fn an_end_that_touches_a_corner_is_reached_the_shorter_way() {
+    let mut level = Level::new();
+    level.add_ring(Role::Walkable, rectangle([0.0, -10.0], [30.0, 20.0]));
+    level.add_ring(Role::Obstacle, rectangle([9.0, 0.0], [15.0, 6.0]));
+    level.add_wall([[10.0, 10.0], [20.0, 10.0]]);
+    let mut planner = Planner::new(&bake(&level).unwrap());
+    for (along, round) in (0..100).flat_map(|along| (0..8).map(move |round| (f64::from(along), f64::from(round)))) {
+        let hub = DVec2::new(13.5 + along / 100.0, -2.0);
+        let end = DVec2::splat(10.0) + 1.001 * DVec2::from_angle(3.2 + 0.15 * round);
+        let together = planner.corridors_to([end, DVec2::new(20.0, 18.0)], hub, 1.0).unwrap();
+        let found = together[0].as_ref().unwrap().shortest_path().length();
+        let least = planner.path(end, hub, optimal(1.0)).unwrap().length();
+        assert!((found - least).abs() < 1e-3, "{hub} {end}: {found}, not {least}");
+    }
 }
 
 #[test]

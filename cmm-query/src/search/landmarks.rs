@@ -68,7 +68,7 @@ impl Landmarks {
         probes.sort_by_key(|probe| probe.region);
         let mut rows = Vec::new();
         lengthen(&mut rows, atlas.corners.arc_count(), UNMEASURED);
-        let mut field = Field { potentials: vec![(f64::INFINITY, 0.0); 2 * rows.len()], reached: Vec::new() };
+        let mut field = Field::new(rows.len(), &probes);
         // Each region gets landmarks of its own, each as far as can be from those before it.
         for region in probes.chunk_by(|a, b| a.region == b.region) {
             let mut nearest = field.distances(atlas, tangents, &region[0], region);
@@ -204,15 +204,30 @@ fn probes_of(atlas: &Atlas, girth: Girth, index: u32, lines: &[Tangent], look: &
 struct Field {
     /// For each node, the length to its angle 0, and the angle at which that way arrives.
     potentials: Vec<(f64, f32)>,
+    /// For each node, the angle of its arc's probe, and the length to there. A way that arrives
+    /// further round may have the least potential, and yet not be the shortest to the probe.
+    probes: Vec<(f32, f64)>,
     reached: Vec<u32>,
 }
 
 impl Field {
+    fn new(arc_count: usize, probes: &[Probe]) -> Self {
+        let mut at_nodes = vec![(0.0, f64::INFINITY); 2 * arc_count];
+        for touch in probes.iter().flat_map(|probe| [probe.touch, probe.touch.reversed()]) {
+            at_nodes[touch.node as usize].0 = touch.angle;
+        }
+        Self { potentials: vec![(f64::INFINITY, 0.0); 2 * arc_count], probes: at_nodes, reached: Vec::new() }
+    }
+
     fn distances(&mut self, atlas: &Atlas, tangents: &Tangents, source: &Probe, targets: &[Probe]) -> Vec<f64> {
         let bend = tangents.girth.bend;
-        self.reached.drain(..).for_each(|node| self.potentials[node as usize].0 = f64::INFINITY);
+        for node in self.reached.drain(..) {
+            (self.potentials[node as usize].0, self.probes[node as usize].1) = (f64::INFINITY, f64::INFINITY);
+        }
         let (mut open, mut look) = (BinaryHeap::new(), Look::default());
         let reach = |this: &mut Self, open: &mut BinaryHeap<_>, touch: Touch, length: f64| {
+            let (angle, to_probe) = &mut this.probes[touch.node as usize];
+            *to_probe = to_probe.min(length + bend * f64::from((*angle - touch.angle).abs()));
             let potential = length - bend * f64::from(touch.angle);
             if potential < this.potentials[touch.node as usize].0 - 1e-7 * length {
                 this.potentials[touch.node as usize] = (potential, touch.angle);
@@ -243,7 +258,8 @@ impl Field {
         let distance = |target: &Probe| {
             let ends = [target.place.point(), source.place.point()];
             let round = target.arrivals.iter().map(|&(touch, length)| to(touch.reversed()) + length);
-            let round = round.fold(to(target.touch).min(to(target.touch.reversed())), f64::min);
+            let round = round.chain([0, 1].map(|side| self.probes[target.touch.node as usize ^ side].1));
+            let round = round.fold(f64::INFINITY, f64::min);
             let is_direct = || {
                 atlas.is_clear([(ends[0], target.place.half()), (ends[1], source.place.half())], tangents.girth.solid)
             };

@@ -14,6 +14,8 @@ mod stations;
 mod tables;
 mod tangents;
 
+use std::f64::consts::FRAC_PI_4;
+
 use cmm_map::Location;
 use cmm_map::internal::HalfId;
 use glam::DVec2;
@@ -81,6 +83,8 @@ struct Exit {
     length: f64,
     /// The one that was listed at its node before it.
     earlier: u32,
+    /// Whether this one or an earlier one is short enough to end before it crosses a line that arrives further round.
+    is_any_short: bool,
 }
 
 /// One search, and the memory that the next one reuses.
@@ -173,7 +177,10 @@ impl Search {
             from_point(atlas, girth, place.point(), &self.look, |touch, length| {
                 let from = touch.reversed();
                 let earlier = std::mem::replace(&mut self.labels.slot(from.node).exit, self.exits.len() as u32);
-                self.exits.push(Exit { from, goal, length, earlier });
+                // Two tangents cross at the tangent of half the angle between them, and an arc ends within a right angle.
+                let is_short = length < girth.bend * libm::tan(FRAC_PI_4 - f64::from(from.angle) / 2.0);
+                let is_any_short = is_short || self.exits.get(earlier as usize).is_some_and(|exit| exit.is_any_short);
+                self.exits.push(Exit { from, goal, length, earlier, is_any_short });
                 self.estimate.add_exit(cx.tangents, from, length);
             });
         }

@@ -31,10 +31,13 @@ impl Search {
     }
 
     /// On even ground a node needs one label: of two ways round an arc, the one that is cheaper at
-    /// the same angle serves every way on. This is a label's cost, carried round to angle 0.
+    /// the same angle serves every way on, because it crosses any line that leaves before it arrives.
+    /// Only a line to a goal close by can end short of that. This is a label's cost, carried round to angle 0.
     #[inline]
     fn potential(&mut self, cx: Context, label: &Label) -> Option<f64> {
-        let rate = (self.ways == 1).then(|| self.even_rate(cx, label.at))??;
+        let exit = self.exits.get(self.labels.slot(label.at.node).exit as usize);
+        let is_one_enough = self.ways == 1 && !exit.is_some_and(|exit| exit.is_any_short);
+        let rate = is_one_enough.then(|| self.even_rate(cx, label.at))??;
         Some(label.cost - rate * self.bend * f64::from(label.at.angle))
     }
 
