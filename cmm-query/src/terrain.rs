@@ -14,6 +14,34 @@ fn influence_rate(value: f64, weight: f64) -> f64 {
     (1.0 - weight * value).max(LEAST_INFLUENCE_RATE)
 }
 
+/// The mean of a rate from share 0 to share 1, which is even between each two `cuts`.
+#[inline]
+fn mean_of_pieces(cuts: impl IntoIterator<Item = f64>, rate_on: impl Fn([f64; 2]) -> f64) -> f64 {
+    let (mut rate, mut from) = (0.0, 0.0);
+    for to in cuts.into_iter().chain([1.0]) {
+        if to > from + 1e-9 && rate < f64::INFINITY {
+            rate += rate_on([from, to]) * (to - from);
+            from = to;
+        }
+    }
+    rate
+}
+
+/// Where a line crosses a circle round the origin.
+fn circle_crossings([a, b]: [DVec2; 2], radius: f64) -> impl Iterator<Item = DVec2> {
+    let (along, length) = (b - a).normalize_and_length();
+    let (foot, aside) = (-along.dot(a), along.perp_dot(a));
+    // If the line misses, this is not a number, and so in no range.
+    let reach = (radius * radius - aside * aside).sqrt();
+    let distances = [foot - reach, foot + reach].into_iter().filter(move |distance| (0.0..=length).contains(distance));
+    distances.map(move |distance| a + along * distance)
+}
+
+/// What a stretch costs. Barred ground is barred however short it is.
+fn cost_at(rate: f64, length: f64) -> f64 {
+    if rate.is_finite() { rate * length } else { rate }
+}
+
 /// A map under some rules. A *rate* is the cost of one unit of length.
 #[derive(Clone, Copy)]
 pub struct Terrain<'a> {
@@ -89,13 +117,17 @@ impl Terrain<'_> {
         (!varies).then(|| if has_costs { self.rate_at(centre) } else { 1.0 })
     }
 
-    /// Infinite if the line crosses a closed door or excluded ground.
-    pub fn mean_rate(&self, line: [DVec2; 2]) -> f64 {
+    fn is_shut(&self, line: [DVec2; 2]) -> bool {
         let (basis, mut is_shut) = (self.basis, false);
         basis.features.doors.near(line, |door| {
             is_shut |= crosses(line, basis.map.doors()[door].ends).is_some() && !self.rules.is_open(basis, door)
         });
-        if is_shut {
+        is_shut
+    }
+
+    /// Infinite if the line crosses a closed door or excluded ground.
+    pub fn mean_rate(&self, line: [DVec2; 2]) -> f64 {
+        if self.is_shut(line) {
             return f64::INFINITY;
         } else if !self.has_area_costs() {
             return self.influence_on(line);
@@ -103,17 +135,32 @@ impl Terrain<'_> {
         self.mean_along(line, |piece| self.influence_on(piece))
     }
 
+    /// The same for the short arc round `centre` that has this chord. Areas are taken on the arc
+    /// itself, which can graze one that the chord misses.
+    pub fn mean_rate_round(&self, centre: DVec2, chord: [DVec2; 2]) -> f64 {
+        if !self.has_area_costs() || self.is_shut(chord) {
+            return self.mean_rate(chord);
+        }
+        let (features, [from, to]) = (&self.basis.features, chord.map(|end| end - centre));
+        let (radius, mut shares) = (from.length(), SmallVec::<[f64; 8]>::new());
+        let sag = radius - from.midpoint(to).length();
+        features.border_tree.near([chord[0].min(chord[1]) - sag, chord[0].max(chord[1]) + sag], |border| {
+            for at in circle_crossings(features.borders[border].ends.map(|end| end - centre), radius) {
+                let share = from.perp_dot(at) / (from - to).perp_dot(at);
+                shares.extend((at.dot(from) > 0.0 && share > 0.0 && share < 1.0).then_some(share));
+            }
+        });
+        shares.sort_unstable_by(f64::total_cmp);
+        let on_arc = |share: f64| centre + from.lerp(to, share).normalize_or_zero() * radius;
+        mean_of_pieces(shares, |piece| self.rate_at(on_arc(piece[0].midpoint(piece[1])))) * self.influence_on(chord)
+    }
+
     /// The mean rate of the areas on a line, with that of each even piece times a factor.
     pub fn mean_along(&self, line: [DVec2; 2], factor: impl Fn([DVec2; 2]) -> f64) -> f64 {
-        let (mut rate, mut from) = (0.0, 0.0);
-        for to in self.border_crossings(line).into_iter().chain([1.0]) {
-            if to > from + 1e-9 && rate < f64::INFINITY {
-                let piece = [from, to].map(|share| line[0].lerp(line[1], share));
-                rate += self.rate_at(piece[0].midpoint(piece[1])) * factor(piece) * (to - from);
-                from = to;
-            }
-        }
-        rate
+        mean_of_pieces(self.border_crossings(line), |piece| {
+            let piece = piece.map(|share| line[0].lerp(line[1], share));
+            self.rate_at(piece[0].midpoint(piece[1])) * factor(piece)
+        })
     }
 
     /// The shares of a line at which it crosses the border of an area, in order.
@@ -131,11 +178,6 @@ impl Terrain<'_> {
         (0..samples as u32).map(rate).sum::<f64>() / samples
     }
 
-    fn cost_along(&self, line: [DVec2; 2], length: f64) -> f64 {
-        let rate = self.mean_rate(line);
-        if rate.is_finite() { rate * length } else { rate }
-    }
-
     /// Of the arc round a pulley from one heading to another.
     fn cost_round(&self, pulley: Pulley, [arrival, departure]: [DVec2; 2]) -> f64 {
         /// The cosine and sine of 0.3 radians.
@@ -148,10 +190,8 @@ impl Terrain<'_> {
         while heading != departure {
             let is_last = heading.dot(departure) >= STEP.x;
             let next = if is_last { departure } else { STEP.with_y(STEP.y * pulley.radius.signum()).rotate(heading) };
-            cost += self.cost_along(
-                [heading, next].map(|heading| pulley.touch(heading)),
-                radius * angle_between(heading, next),
-            );
+            let rate = self.mean_rate_round(pulley.centre, [heading, next].map(|heading| pulley.touch(heading)));
+            cost += cost_at(rate, radius * angle_between(heading, next));
             heading = next;
         }
         cost
@@ -168,7 +208,7 @@ impl Terrain<'_> {
                 if let Some(arrival) = arrival.replace(heading).filter(|_| from.radius != 0.0) {
                     cost += self.cost_round(from, [arrival, heading]);
                 }
-                cost += self.cost_along([from.touch(heading), to.touch(heading)], length);
+                cost += cost_at(self.mean_rate([from.touch(heading), to.touch(heading)]), length);
             }
         }
         cost

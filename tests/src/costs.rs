@@ -207,6 +207,29 @@ fn an_end_just_inside_dear_ground_leaves_it_at_the_critical_angle() {
 }
 
 #[test]
+fn dear_ground_that_an_arc_only_grazes_is_paid_for() {
+    const RATE: f64 = 100.0;
+    let tip = DVec2::splat(10.0);
+    for (depth, tilt) in [0.0005, 0.002, 0.008].into_iter().flat_map(|depth| (-5..=5).map(move |tilt| (depth, tilt))) {
+        let turn = direction(f64::from(tilt) / 10.0);
+        let lava = rectangle([-20.0, 1.0 - depth], [20.0, 20.0]).map(|corner| tip + turn.rotate(corner.into()));
+        let mut level = Level::new();
+        level.add_ring(Role::Walkable, rectangle([0.0; 2], [20.0; 2]));
+        level.add_wall([[10.0, 0.0], tip.into()]);
+        level.add_area(TaggedArea::new("lava", lava.map(|corner| corner.to_array())));
+        let map = bake(&level).unwrap();
+        let (mut planner, [start, goal]) = (Planner::new(&map), [[8.5, 2.0], [11.5, 2.0]]);
+        let length = planner.path(start, goal, Query::new(1.0).route(Route::Optimal)).unwrap().cost();
+        let least = length + (RATE - 1.0) * 2.0 * (1.0 - depth).acos();
+        for route in [Route::Optimal, Route::Fast] {
+            let query = Query::new(1.0).route(route).cost(map.tag("lava").unwrap(), RATE);
+            let cost = planner.path(start, goal, query).unwrap().cost();
+            assert!((cost / least - 1.0).abs() < 0.01, "{depth} {tilt} {route:?}: {cost}, not {least}");
+        }
+    }
+}
+
+#[test]
 fn a_long_river_is_crossed_as_snells_law_has_it() {
     let mut level = Level::new();
     level.add_ring(Role::Walkable, rectangle([0.0; 2], [1000.0, 100.0]));

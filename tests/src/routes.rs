@@ -1,6 +1,6 @@
 //! How short routes are, and the queries that have many ends.
 
-use cmm_build::{Level, Role, bake};
+use cmm_build::{Level, OffMapLink, Role, bake};
 use cmm_map::DVec2;
 use cmm_query::{Endpoint, Planner, Query, QueryError, Route, Variation};
 use rand::Rng;
@@ -110,17 +110,44 @@ fn one_search_for_many_ends_agrees_with_one_search_each() {
     checked.assert_at_least(8 * seeds);
 }
 
-/// The two ways round the block are about as long, and meet the wall's tip on either side of the end.
-#[test]
-fn an_end_that_touches_a_corner_is_reached_the_shorter_way() {
+/// A level, hubs and ends. From a hub, the two ways round the block are about as long, and meet the wall's tip on
+/// either side of an end.
+fn block_and_tip() -> (Level, Vec<DVec2>, Vec<DVec2>) {
     let mut level = Level::new();
     level.add_ring(Role::Walkable, rectangle([0.0, -10.0], [30.0, 20.0]));
     level.add_ring(Role::Obstacle, rectangle([9.0, 0.0], [15.0, 6.0]));
     level.add_wall([[10.0, 10.0], [20.0, 10.0]]);
+    let hubs = (0..100).map(|along| DVec2::new(13.5 + f64::from(along) / 100.0, -2.0));
+    let ends = (0..8).map(|round| DVec2::splat(10.0) + 1.001 * DVec2::from_angle(3.2 + 0.15 * f64::from(round)));
+    (level, hubs.collect(), ends.collect())
+}
+
+#[test]
+fn a_link_that_touches_a_corner_is_reached_the_shorter_way() {
+    const LANDING: [f64; 2] = [110.0, 10.0];
+    let (mut level, hubs, ends) = block_and_tip();
+    level.add_ring(Role::Walkable, rectangle([100.0, 0.0], [120.0, 20.0]));
+    let mut on_foot = Planner::new(&bake(&level).unwrap());
+    for (end, is_prepared) in ends.into_iter().flat_map(|end| [(end, false), (end, true)]) {
+        let mut linked = level.clone();
+        linked.add_link(OffMapLink::new("lift", end.to_array(), LANDING).cost(1.0));
+        let mut planner = Planner::new(&bake(&linked).unwrap());
+        if is_prepared {
+            planner.prepare(1.0).unwrap();
+        }
+        for &hub in &hubs {
+            let found = planner.path(hub, LANDING, optimal(1.0)).unwrap().cost() - 1.0;
+            let least = on_foot.path(end, hub, optimal(1.0)).unwrap().cost();
+            assert!((found - least).abs() < 1e-3, "{hub} {end}: {found}, not {least}");
+        }
+    }
+}
+
+#[test]
+fn an_end_that_touches_a_corner_is_reached_the_shorter_way() {
+    let (level, hubs, ends) = block_and_tip();
     let mut planner = Planner::new(&bake(&level).unwrap());
-    for (along, round) in (0..100).flat_map(|along| (0..8).map(move |round| (f64::from(along), f64::from(round)))) {
-        let hub = DVec2::new(13.5 + along / 100.0, -2.0);
-        let end = DVec2::splat(10.0) + 1.001 * DVec2::from_angle(3.2 + 0.15 * round);
+    for (hub, end) in hubs.iter().flat_map(|&hub| ends.iter().map(move |&end| (hub, end))) {
         let together = planner.corridors_to([end, DVec2::new(20.0, 18.0)], hub, 1.0).unwrap();
         let found = together[0].as_ref().unwrap().shortest_path().length();
         let least = planner.path(end, hub, optimal(1.0)).unwrap().length();

@@ -32,7 +32,8 @@ impl Search {
 
     /// On even ground a node needs one label: of two ways round an arc, the one that is cheaper at
     /// the same angle serves every way on, because it crosses any line that leaves before it arrives.
-    /// Only a line to a goal close by can end short of that. This is a label's cost, carried round to angle 0.
+    /// Only a line to a place close by can end short of that. A station loses nothing by it, since
+    /// labels under rules are accepted cheapest first, but a goal can. This is a label's cost, carried round to angle 0.
     #[inline]
     fn potential(&mut self, cx: Context, label: &Label) -> Option<f64> {
         let exit = self.exits.get(self.labels.slot(label.at.node).exit as usize);
@@ -86,7 +87,8 @@ impl Search {
             Touch { angle: from.angle + (angle - from.angle) * chord as f32 / chords, ..from }
                 .point(corner, cx.net.girth)
         };
-        let rates = (0..chords as u32).map(|chord| terrain.mean_rate([point(chord), point(chord + 1)]));
+        let rates =
+            (0..chords as u32).map(|chord| terrain.mean_rate_round(corner.point, [point(chord), point(chord + 1)]));
         let rate = rates.sum::<f64>() / f64::from(chords);
         self.work += WORK_TO_PRICE / 2 * chords as u64;
         if rate.is_finite() { rate * length } else { rate }
