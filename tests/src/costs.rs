@@ -220,7 +220,7 @@ fn dear_ground_that_an_arc_only_grazes_is_paid_for() {
         let map = bake(&level).unwrap();
         let (mut planner, [start, goal]) = (Planner::new(&map), [[8.5, 2.0], [11.5, 2.0]]);
         let length = planner.path(start, goal, Query::new(1.0).route(Route::Optimal)).unwrap().cost();
-        let least = length + (RATE - 1.0) * 2.0 * (1.0 - depth).acos();
+        let least = length + (RATE - 1.0) * 2.0 * libm::acos(1.0 - depth);
         for route in [Route::Optimal, Route::Fast] {
             let query = Query::new(1.0).route(route).cost(map.tag("lava").unwrap(), RATE);
             let cost = planner.path(start, goal, query).unwrap().cost();
