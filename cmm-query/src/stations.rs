@@ -66,6 +66,11 @@ impl<'a> BorderStations<'a> {
     /// Adds all those that do not depend on the ends of a trip, for a disc that keeps `radius` from the walls.
     pub fn add_all(&mut self, radius: f64) {
         self.add_for_corner();
+        self.add_along(radius);
+    }
+
+    /// The same, but for those of its corner.
+    pub fn add_along(&mut self, radius: f64) {
         self.add_spread();
         self.add_for_borders();
         self.add_for_walls(radius);
@@ -131,7 +136,7 @@ impl<'a> BorderStations<'a> {
     }
 
     /// Several areas may meet at its first corner, so the ground beside each of the two edges counts.
-    fn add_for_corner(&mut self) {
+    pub fn add_for_corner(&mut self) {
         let (arrival, along) = (self.border.arrival, self.along);
         let left = (arrival.perp() + along.perp()).normalize_or(along);
         let beside = [along, -arrival].map(|edge| [1.0, -1.0].map(|side| 4.0 * edge + side * edge.perp()));
@@ -192,22 +197,41 @@ impl<'a> BorderStations<'a> {
         basis.features.link_ends.near(around, |end| self.add_for_end(basis.map.links()[end / 2].ends[end % 2]));
     }
 
+    /// The tip of some dear ground may be too near a wall to go round. It is then narrowest where the disc meets the wall.
+    fn add_for_contact(&mut self, distance: f64) {
+        // The station of a corner is a hair beyond it, so the disc must not meet the wall there either.
+        if (-2.0 * self.hair..self.length + 2.0 * self.hair).contains(&distance) {
+            let distance = distance.max(self.hair).min(self.length - self.hair);
+            let (point, count) = (self.at(distance), self.points.len());
+            self.add_at(distance);
+            self.add_opposite(point, self.spacing_at(distance));
+            if self.points.len() == count {
+                // The tip may be thinner than a hair here, so that its two sides look the same.
+                self.points.extend([-self.hair, self.hair].map(|aside| point + self.along.perp() * aside));
+            }
+        }
+    }
+
     /// Where the disc meets a wall as it follows the border, and opposite its sides at each corner in the dear ground.
-    fn add_for_walls(&mut self, radius: f64) {
-        let (grid, radius) = (&self.terrain.basis.walls, radius + 2.0 * self.hair);
+    fn add_for_walls(&mut self, needed: f64) {
+        let (grid, radius) = (&self.terrain.basis.walls, needed + 2.0 * self.hair);
+        // Where a border grazes the disc's way along a wall, a station that is even a hair off that way is far along it.
+        let touching = needed + 2.0 * self.terrain.basis.map.tolerance();
         let mut walls = SmallVec::<[u32; 256]>::from_iter(grid.along(self.border.ends));
         walls.sort_unstable();
         walls.dedup();
         for [from, to] in walls.into_iter().map(|wall| grid.ends(wall)) {
             let ((foot, depth), (way, length)) = (self.place_of(from), (to - from).normalize_and_length());
             // The walkable side of a wall is its left.
-            let contact = (radius - way.perp_dot(self.at(0.0) - from)) / way.perp_dot(self.along);
+            let to_border = touching + self.hair * way.dot(self.along).abs();
+            let contact = (to_border - way.perp_dot(self.at(0.0) - from)) / way.perp_dot(self.along);
             if (0.0..length).contains(&way.dot(self.at(contact) - from)) {
-                self.add_at(contact);
+                self.add_for_contact(contact);
             }
-            if depth.abs() < radius {
-                let half_chord = (radius * radius - depth * depth).sqrt();
-                [-half_chord, half_chord].into_iter().for_each(|aside| self.add_at(foot + aside));
+            let to_station = (depth.abs() - self.hair).max(0.0);
+            if to_station < touching {
+                let half_chord = (touching * touching - to_station * to_station).sqrt();
+                [-half_chord, half_chord].into_iter().for_each(|aside| self.add_for_contact(foot + aside));
             }
             if self.is_just_inside(from) {
                 [-radius, radius].into_iter().for_each(|aside| self.add_at(foot + aside));

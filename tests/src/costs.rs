@@ -3,7 +3,7 @@
 use cmm_build::{Level, Role, TaggedArea, bake};
 use cmm_map::{CorridorMap, DVec2};
 use cmm_query::{Planner, Query, Route};
-use rand::Rng;
+use rand::{Rng, SeedableRng};
 
 use crate::oracle::Walls;
 use crate::scenes::{Clutter, direction, free_point, rectangle};
@@ -162,25 +162,39 @@ fn with_costs_optimal_is_within_one_percent_and_fast_within_seven() {
     checked.assert_at_least(3 * seeds);
 }
 
+fn compare_fast_with_optimal(random: &mut Random, checked: &Cases) {
+    let ground = Ground::new(random);
+    let mut planner = Planner::new(&ground.map);
+    for _ in 0..10 {
+        let radius = random.random_range(0.0..0.8);
+        let [Some(start), Some(goal)] = [(); 2].map(|()| ground.end(radius, random)) else { continue };
+        let cost_by = |route| planner.path(start, goal, ground.query(radius).route(route)).map(|path| path.cost());
+        let costs = [Route::Fast, Route::Optimal].map(cost_by);
+        assert_eq!(costs[0].is_ok(), costs[1].is_ok(), "{start} {goal} {radius}");
+        if let [Ok(fast), Ok(optimal)] = costs {
+            assert!(fast <= 1.07 * optimal && optimal <= 1.01 * fast, "{start} {goal} {radius}: {fast}, {optimal}");
+            checked.add();
+        }
+    }
+}
+
 #[test]
 fn with_costs_fast_is_within_seven_percent_of_optimal_at_any_radius() {
     let checked = Cases::default();
-    let seeds = for_seeds(100, |random| {
-        let ground = Ground::new(random);
-        let mut planner = Planner::new(&ground.map);
-        for _ in 0..10 {
-            let radius = random.random_range(0.0..0.8);
-            let [Some(start), Some(goal)] = [(); 2].map(|()| ground.end(radius, random)) else { continue };
-            let cost_by = |route| planner.path(start, goal, ground.query(radius).route(route)).map(|path| path.cost());
-            let costs = [Route::Fast, Route::Optimal].map(cost_by);
-            assert_eq!(costs[0].is_ok(), costs[1].is_ok(), "{start} {goal} {radius}");
-            if let [Ok(fast), Ok(optimal)] = costs {
-                assert!(fast <= 1.07 * optimal && optimal <= 1.01 * fast, "{start} {goal} {radius}: {fast}, {optimal}");
-                checked.add();
-            }
-        }
-    });
+    let seeds = for_seeds(100, |random| compare_fast_with_optimal(random, &checked));
     checked.assert_at_least(6 * seeds);
+}
+
+#[test]
+fn the_bounds_hold_where_dear_ground_pinches_a_way_or_hides_a_corner() {
+    const BORDER_GRAZES_A_WALL: [u64; 1] = [2807];
+    const TIP_IS_NEAR_A_WALL: [u64; 3] = [3200, 3302, 4720];
+    const CORNER_IS_BEHIND_OTHER_STATIONS: [u64; 2] = [3119, 5678];
+    let checked = Cases::default();
+    for seed in BORDER_GRAZES_A_WALL.into_iter().chain(TIP_IS_NEAR_A_WALL).chain(CORNER_IS_BEHIND_OTHER_STATIONS) {
+        compare_fast_with_optimal(&mut Random::seed_from_u64(seed), &checked);
+    }
+    checked.assert_at_least(36);
 }
 
 #[test]
@@ -226,6 +240,23 @@ fn dear_ground_that_an_arc_only_grazes_is_paid_for() {
             let cost = planner.path(start, goal, query).unwrap().cost();
             assert!((cost / least - 1.0).abs() < 0.01, "{depth} {tilt} {route:?}: {cost}, not {least}");
         }
+    }
+}
+
+/// The way follows the border, and must keep to the arc from before it meets the lava.
+#[test]
+fn a_fast_route_along_a_border_grazes_no_more_of_it_than_it_must() {
+    const RATE: f64 = 1000.0;
+    for depth in [0.001, 0.002, 0.004] {
+        let mut level = Level::new();
+        level.add_ring(Role::Walkable, rectangle([0.0; 2], [20.0; 2]));
+        level.add_wall([[10.0, 0.0], [10.0, 10.0]]);
+        level.add_area(TaggedArea::new("lava", rectangle([0.0, 10.5 - depth], [20.0; 2])));
+        let map = bake(&level).unwrap();
+        let query = Query::new(0.5).cost(map.tag("lava").unwrap(), RATE);
+        let cost = Planner::new(&map).path([2.0, 10.49], [18.0, 10.49], query).unwrap().cost();
+        let least = 16.0 + (RATE - 1.0) * libm::acos(1.0 - depth / 0.5);
+        assert!((cost / least - 1.0).abs() < 0.03, "{depth}: {cost}, not {least}");
     }
 }
 

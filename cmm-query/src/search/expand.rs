@@ -161,9 +161,10 @@ impl Search {
     }
 
     /// Keeps the nearest two in each sector that can be walked to, and all along a border that it is at.
-    /// Beside very dear ground, no other station can stand in for one of those.
+    /// Beside very dear ground, no other station can stand in for one of those. Corners of areas, at
+    /// which a way turns most, get two places of their own.
     fn keep_nearest(&mut self, cx: Context, terrain: Terrain, from: Touch, candidates: &mut Vec<Candidate>) {
-        let (mut nearest, pulley) = ([[None::<Candidate>; 2]; SECTORS], self.pulley(cx.net.atlas, from));
+        let (mut nearest, pulley) = ([[None::<Candidate>; 2]; 2 * SECTORS], self.pulley(cx.net.atlas, from));
         let (mut borders, mut along_borders) = (SmallVec::<[DVec2; 4]>::new(), SmallVec::<[Candidate; 64]>::new());
         if from.corner == NONE && terrain.has_area_costs() {
             for_each_border_at(terrain, pulley.centre, |along| borders.push(along));
@@ -174,7 +175,8 @@ impl Search {
         candidates.select_nth_unstable_by(middle, |a, b| a.length.total_cmp(&b.length));
         candidates[..middle].sort_unstable_by(|a, b| a.length.total_cmp(&b.length));
         for candidate in candidates.drain(..) {
-            let (kept, at) = (&mut nearest[candidate.sector], self.at_place(candidate.place as usize));
+            let rank = 2 * candidate.sector + usize::from(self.stations.is_at_corner(candidate.place));
+            let (kept, at) = (&mut nearest[rank], self.at_place(candidate.place as usize));
             let is_nearer = |other: Option<Candidate>| other.is_none_or(|other| candidate.length < other.length);
             let point = self.place(at).point();
             let is_along_border = borders.iter().any(|along| along.perp_dot(point - pulley.centre).abs() < width);

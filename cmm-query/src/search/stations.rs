@@ -7,7 +7,7 @@ use cmm_map::internal::NONE;
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 
-use crate::atlas::Girth;
+use crate::atlas::{Border, Girth};
 use crate::ends::link_end;
 use crate::gates::{Network, RoomId};
 use crate::stations::{BorderStations, Sampling, beside_door, hair};
@@ -27,6 +27,8 @@ pub struct Stations {
     pub places: Vec<Location>,
     /// For each place, the edge of the link that starts there, if any.
     pub links: Vec<u32>,
+    /// Whether each place is at the corner of an area. Those beyond its end are not.
+    at_corners: Vec<bool>,
     pub sampling: Sampling,
     end_count: usize,
     by_feature: FxHashMap<Feature, Range<u32>>,
@@ -54,6 +56,7 @@ impl Stations {
         self.end_count = self.places.len();
         self.links.clear();
         self.links.resize(self.places.len(), NONE);
+        self.at_corners.clear();
         self.by_feature.clear();
         self.by_room.clear();
         self.listed.clear();
@@ -79,6 +82,10 @@ impl Stations {
             first..places.len() as u32
         });
         own.clone().next()
+    }
+
+    pub fn is_at_corner(&self, place: u32) -> bool {
+        self.at_corners.get(place as usize) == Some(&true)
     }
 
     /// Those in the box round a room.
@@ -114,26 +121,34 @@ impl Stations {
         for index in 0..self.features.len() {
             let feature = self.features[index];
             if !self.by_feature.contains_key(&feature) {
-                self.points.clear();
+                let first = self.places.len() as u32;
                 match feature {
-                    Feature::Border(border) => {
-                        let mut stations =
-                            BorderStations::new(terrain, &features.borders[border], self.sampling, &mut self.points);
-                        stations.add_all(net.girth.needed);
-                        self.places[..self.end_count].iter().for_each(|end| stations.add_for_end(end.point()));
-                    }
+                    Feature::Border(border) => self.add_for_border(terrain, net.girth, &features.borders[border]),
                     Feature::Door(door) => {
-                        beside_door(map.doors()[door].ends, net.girth, hair(terrain), &mut self.points)
+                        beside_door(map.doors()[door].ends, net.girth, hair(terrain), &mut self.points);
+                        self.add_points(terrain, net.girth);
                     }
                     Feature::Link(edge) => drop(self.at_link(net, edge)),
                 }
-                let places = self.add_points(terrain, net.girth);
-                self.by_feature.entry(feature).or_insert(places);
+                self.by_feature.entry(feature).or_insert(first..self.places.len() as u32);
             }
             list(self, self.by_feature[&feature].clone());
         }
     }
 
+    fn add_for_border(&mut self, terrain: Terrain, girth: Girth, border: &Border) {
+        self.at_corners.resize(self.places.len(), false);
+        BorderStations::new(terrain, border, self.sampling, &mut self.points).add_for_corner();
+        self.add_points(terrain, girth);
+        self.at_corners.resize(self.places.len(), true);
+
+        let mut stations = BorderStations::new(terrain, border, self.sampling, &mut self.points);
+        stations.add_along(girth.needed);
+        self.places[..self.end_count].iter().for_each(|end| stations.add_for_end(end.point()));
+        self.add_points(terrain, girth);
+    }
+
+    /// Makes places of the waiting points at which the disc fits.
     fn add_points(&mut self, terrain: Terrain, girth: Girth) -> Range<u32> {
         let (map, first) = (&terrain.basis.map, self.places.len() as u32);
         let fits = |place: &Location| place.clearance() >= girth.needed;
@@ -144,6 +159,7 @@ impl Stations {
             }
         }
         self.work += 16 * self.points.len();
+        self.points.clear();
         self.links.resize(self.places.len(), NONE);
         first..self.places.len() as u32
     }
