@@ -39,6 +39,12 @@ impl Rules {
 
     pub fn cost_of_link(&self, basis: &Basis, link: u32) -> f64 {
         let rate = self.cost_of(basis.features.tags[basis.map.areas().len() + link as usize]);
-        if rate.is_finite() { rate * basis.map.links()[link as usize].cost } else { rate }
+        cost_at(rate, basis.map.links()[link as usize].cost)
     }
+}
+
+/// What a stretch of ground or a link costs at a rate. A barred one is barred however short it is.
+#[inline]
+pub fn cost_at(rate: f64, length: f64) -> f64 {
+    if rate.is_finite() { rate * length } else { rate }
 }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use crate::atlas::{Basis, crosses};
 use crate::pulley::{Bend, Pulley, angle_between};
-use crate::rules::Rules;
+use crate::rules::{Rules, cost_at};
 
 /// However alluring the ground, it costs this share of its length.
 const LEAST_INFLUENCE_RATE: f64 = 0.1;
@@ -35,11 +35,6 @@ fn circle_crossings([a, b]: [DVec2; 2], radius: f64) -> impl Iterator<Item = DVe
     let reach = (radius * radius - aside * aside).sqrt();
     let distances = [foot - reach, foot + reach].into_iter().filter(move |distance| (0.0..=length).contains(distance));
     distances.map(move |distance| a + along * distance)
-}
-
-/// What a stretch costs. Barred ground is barred however short it is.
-fn cost_at(rate: f64, length: f64) -> f64 {
-    if rate.is_finite() { rate * length } else { rate }
 }
 
 /// A map under some rules. A *rate* is the cost of one unit of length.
@@ -138,8 +133,10 @@ impl Terrain<'_> {
     /// The same for the short arc round `centre` that has this chord. Areas are taken on the arc
     /// itself, which can graze one that the chord misses.
     pub fn mean_rate_round(&self, centre: DVec2, chord: [DVec2; 2]) -> f64 {
-        if !self.has_area_costs() || self.is_shut(chord) {
-            return self.mean_rate(chord);
+        if self.is_shut(chord) {
+            return f64::INFINITY;
+        } else if !self.has_area_costs() {
+            return self.influence_on(chord);
         }
         let (features, [from, to]) = (&self.basis.features, chord.map(|end| end - centre));
         let (radius, mut shares) = (from.length(), SmallVec::<[f64; 8]>::new());

@@ -4,6 +4,7 @@ use super::labels::Label;
 use super::tangents::{Touch, is_tangent_clear};
 use super::{Context, GRAZE, Search};
 use crate::atlas::NONE;
+use crate::rules::cost_at;
 
 /// A way must be shorter than another by this share to count as better.
 const NOISE: f64 = 1e-7;
@@ -91,7 +92,7 @@ impl Search {
             (0..chords as u32).map(|chord| terrain.mean_rate_round(corner.point, [point(chord), point(chord + 1)]));
         let rate = rates.sum::<f64>() / f64::from(chords);
         self.work += WORK_TO_PRICE / 2 * chords as u64;
-        if rate.is_finite() { rate * length } else { rate }
+        cost_at(rate, length)
     }
 
     /// Whether the disc gets along the line from one touch to another.
