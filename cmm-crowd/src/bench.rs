@@ -12,7 +12,7 @@ pub struct KernelBench<'a>(&'a Crowd, SortedCopy);
 impl<'a> KernelBench<'a> {
     /// Sorts a copy of the crowd.
     pub fn new(crowd: &'a Crowd) -> Self {
-        Self(crowd, SortedCopy::new(&crowd.world.map, &crowd.world.options, &crowd.world.columns))
+        Self(crowd, SortedCopy::new(&crowd.world))
     }
 
     /// Replaces `out` with each agent's new velocity.

@@ -1,8 +1,8 @@
 //! The crowd, as its host sees it. It hands each call on.
 
 use cmm_map::{CorridorMap, DoorId, Position};
-use cmm_query::Query;
 use cmm_query::internal::scramble;
+use cmm_query::{Planner, Query};
 use glam::DVec2;
 
 use crate::api::agent::{Agent, AgentState, Event, Profile};
@@ -16,6 +16,7 @@ use crate::routing::prepared::PreparedMap;
 use crate::snapshot::{self, Provenance, Restored};
 use crate::step::{Force, SortedCopy, Stepper, substep};
 use crate::store::columns::MAX_AGENTS;
+use crate::store::focus::Focus;
 use crate::store::intent::Mode;
 use crate::workers::Workers;
 use crate::world::World;
@@ -40,13 +41,13 @@ impl Crowd {
     pub fn new(map: &CorridorMap, options: CrowdOptions) -> Result<Self, CrowdError> {
         options.check()?;
         let workers = Workers::new(options.threads)?;
-        let world = World::new(PreparedMap::from(map), options);
+        let world = World::new(Planner::new(map), options);
         Ok(Self { world, groups: Groups::default(), flights: Flights::default(), stepper: Stepper::default(), workers })
     }
 
     /// The map that it walks on.
     pub fn map(&self) -> &CorridorMap {
-        self.world.prepared.map()
+        &self.world.given_map
     }
 
     /// Adds an agent. It may overlap others, and they will push apart.
@@ -90,6 +91,20 @@ impl Crowd {
     /// Changes how the agents avoid each other, from the next step on.
     pub fn set_model(&mut self, model: Model) {
         self.world.options.model = model;
+        self.world.grid.upset();
+    }
+
+    /// Gives full attention only to the agents within `radius` metres of some points, such as the players. Most
+    /// others then move once in `period` seconds, up to 0.5, by as much as they would have in that time. The walls
+    /// still hold them, but they pass each other less neatly. With a period of 0, the default, all move in every step.
+    pub fn set_focus(
+        &mut self,
+        points: impl IntoIterator<Item = impl Into<DVec2>>,
+        radius: f64,
+        period: f64,
+    ) -> Result<(), CrowdError> {
+        self.world.focus = Focus::new(points.into_iter().map(Into::into).collect(), radius, period)?;
+        Ok(())
     }
 
     /// Moves an agent that waits at an off-map link to its far end, from where it walks on.
@@ -119,7 +134,7 @@ impl Crowd {
     }
 
     /// Moves every agent on by `dt` seconds, from 0 to 60. Routes are planned first, within a
-    /// budget, so after many new goals at once some agents wait a few steps for theirs.
+    /// budget, so after many new goals at once some agents wait for theirs, for up to a second.
     pub fn step(&mut self, dt: f64) -> Result<(), CrowdError> {
         self.advance(dt, None)
     }
@@ -137,8 +152,7 @@ impl Crowd {
     /// Each agent, with those that its model takes account of now. It looks at the whole crowd, so
     /// it is for tools, and not for every frame.
     pub fn neighbours(&self) -> Vec<(AgentId, Vec<AgentId>)> {
-        let lists =
-            SortedCopy::new(&self.world.map, &self.world.options, &self.world.columns).neighbours(&self.world.options);
+        let lists = SortedCopy::new(&self.world).neighbours(&self.world.options);
         lists
             .into_iter()
             .map(|(own, others)| {
@@ -187,12 +201,12 @@ impl Crowd {
     /// must plan again: those whose routes it touches, and those who had none. An agent under a new
     /// obstacle is moved to the nearest place at which it fits.
     ///
-    /// This takes time in proportion to the map, unless that is given as a [`PreparedMap`].
+    /// The crowd's tables are repaired round the changes, and agents take a shorter way that has opened.
     pub fn set_map(&mut self, map: impl Into<PreparedMap>) -> Result<usize, CrowdError> {
-        let old = self.world.prepared.clone();
+        let old = self.world.given_map.clone();
         let agents = self.world.set_map(map.into())?;
         self.flights.forget_airspace();
-        Ok(agents + self.groups.move_to(old.map(), &self.world.map))
+        Ok(agents + self.groups.move_to(&old, &self.world.map))
     }
 
     /// Makes agents a group, which gives up their own goals. The group plans by its first member's profile.

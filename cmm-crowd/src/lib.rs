@@ -40,6 +40,7 @@ pub use api::error::CrowdError;
 pub use api::goal::Goal;
 pub use api::ids::{AgentId, FlightId, GroupId};
 pub use api::options::{CrowdOptions, Kernel, Metric, Model, Selection};
+pub use api::parameters::Parameters;
 pub use cmm_map::{CorridorMap, DVec2, Position};
 pub use crowd::Crowd;
 pub use flight::{Flight, Flyer};

@@ -5,11 +5,12 @@
 
 use std::ops::{Add, Div, Mul, Sub};
 
+use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
-/// The most lanes of any vector.
-pub const LANES: usize = 16;
+/// Agents in a vector. With more, most lanes would be out of range of any one neighbour.
+pub const LANES: usize = 8;
 
 pub trait Real:
     Copy
@@ -48,6 +49,13 @@ pub trait Real:
     #[inline(always)]
     fn at_most(self, value: f32) -> Self {
         self.least(self.like(value))
+    }
+
+    /// Falls from 1 at 0 to 0 at the inverse of `per_range`, as a square.
+    #[inline(always)]
+    fn nearness(self, per_range: f32) -> Self {
+        let share = (self * per_range).short_of(1.0).at_least(0.0);
+        share * share
     }
 
     /// `value - self`.
@@ -126,7 +134,7 @@ impl Real for f32 {
 }
 
 #[derive(Clone, Copy)]
-pub struct Wide<S: Simd>(pub S::f32s);
+pub struct Wide<S: Simd>(pub f32x8<S>);
 
 macro_rules! operators {
     ($($name:ident $method:ident),*) => {$(
@@ -150,16 +158,16 @@ macro_rules! operators {
 operators!(Add add, Sub sub, Mul mul, Div div);
 
 impl<S: Simd> Real for Wide<S> {
-    const WIDTH: usize = S::f32s::LEN;
+    const WIDTH: usize = LANES;
 
     #[inline(always)]
     fn like(self, value: f32) -> Self {
-        Self(S::f32s::splat(self.0.token(), value))
+        Self(f32x8::splat(self.0.token(), value))
     }
 
     #[inline(always)]
     fn load(self, values: &[f32]) -> Self {
-        Self(S::f32s::from_slice(self.0.token(), &values[..Self::WIDTH]))
+        Self(f32x8::from_slice(self.0.token(), &values[..Self::WIDTH]))
     }
 
     #[inline(always)]
@@ -206,6 +214,11 @@ impl<R: Real> Planar<R> {
     #[inline(always)]
     pub fn zero(like: R) -> Self {
         Self(like.like(0.0), like.like(0.0))
+    }
+
+    #[inline(always)]
+    pub fn splat(like: R, vector: Vec2) -> Self {
+        Self(like.like(vector.x), like.like(vector.y))
     }
 
     #[inline(always)]

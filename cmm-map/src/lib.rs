@@ -75,8 +75,8 @@ pub mod internal {
     pub use crate::lineage::{Change, Edit};
     pub use crate::listing::{Listing, Span};
     pub use crate::order::order_cells;
-    pub use crate::parts::{HalfRecord, MapParts, NONE, Site, Wall, Walls, double_area};
-    pub use crate::patch::{Patch, Spares};
+    pub use crate::parts::{HalfRecord, MapParts, NONE, Patch, Site, Wall, Walls, double_area};
+    pub use crate::patch::Spares;
     pub use crate::regions::Regions;
     pub use crate::reuse::{Pool, lengthen, room_for, take_spare};
     pub use crate::skeleton::{Branch, CoreCell, Link, NodeRole, Skeleton};

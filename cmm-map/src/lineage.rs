@@ -7,12 +7,13 @@ use glam::DVec2;
 
 use crate::listing::Span;
 use crate::map::CorridorMap;
+use crate::parts::Patch;
 
 /// So many edits are remembered, so that a long game uses no more memory than a short one.
 const MEMORY: usize = 64;
 
 /// What an edit does to the level.
-#[derive(Clone)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub struct Change {
     /// Round each shape, as it was and as it is.
     pub boxes: Vec<[DVec2; 2]>,
@@ -36,6 +37,8 @@ pub struct Edit {
     /// The revision that it was made to.
     earlier: u64,
     pub change: Change,
+    /// Empty if the map was baked anew.
+    pub patch: Patch,
     pub rewritten: Rewritten,
 }
 
@@ -62,9 +65,9 @@ impl Lineage {
         Self { family: number, numbering: number, revision: number, generation: 0, history: Vec::new() }
     }
 
-    pub fn after(&self, change: Change, rewritten: Rewritten) -> Self {
+    pub fn after(&self, change: Change, patch: Patch, rewritten: Rewritten) -> Self {
         let kept = self.history[self.history.len().saturating_sub(MEMORY - 1)..].iter().cloned();
-        let history = kept.chain([Arc::new(Edit { earlier: self.revision, change, rewritten })]).collect();
+        let history = kept.chain([Arc::new(Edit { earlier: self.revision, change, patch, rewritten })]).collect();
         Self { revision: fresh_number(), generation: self.generation + 1, history, ..*self }
     }
 

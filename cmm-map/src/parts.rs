@@ -5,6 +5,7 @@ use std::ops::Range;
 use glam::{DVec2, IVec2};
 
 use crate::annotations::Annotations;
+use crate::axis::HalfId;
 use crate::grid::{Grid, GridPoint};
 
 /// Stands for no index.
@@ -12,7 +13,7 @@ pub const NONE: u32 = u32::MAX;
 
 /// A corner, or the wall that starts at it: something that can be nearest to a point.
 /// A bake numbers them in the order in which a walk along the walls meets them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Site(pub u32);
 
 impl Site {
@@ -46,7 +47,7 @@ pub struct Walls {
 }
 
 /// One wall of a ring, in the form that an edit can change.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Wall {
     pub start: GridPoint,
     /// The wall that starts where this one ends.
@@ -113,8 +114,8 @@ pub(crate) fn consecutive_ranges(ends: &[u32]) -> impl Iterator<Item = Range<usi
     [0].iter().chain(ends).zip(ends).map(|(&start, &end)| start as usize..end as usize)
 }
 
-/// One half of a cell, as stored. See [`HalfId`](crate::axis::HalfId).
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// One half of a cell, as stored. See [`HalfId`].
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct HalfRecord {
     pub site: Site,
     /// The node at which it starts.
@@ -136,4 +137,16 @@ pub struct MapParts {
     pub halves: Vec<HalfRecord>,
     /// One past the last cell of each link.
     pub link_ends: Vec<u32>,
+}
+
+/// New contents for some numbers. A number past the last makes the map longer.
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
+pub struct Patch {
+    pub walls: Vec<(u32, Wall)>,
+    pub nodes: Vec<(u32, DVec2)>,
+    /// Sorted.
+    pub gone_cells: Vec<u32>,
+    pub cells: Vec<(u32, [HalfRecord; 2])>,
+    /// Halves that stay, each with the new one that follows it.
+    pub seams: Vec<[HalfId; 2]>,
 }

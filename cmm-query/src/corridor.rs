@@ -10,7 +10,6 @@ use crate::ends::Outcome;
 use crate::paths::{self, Path, PathStep, Scratch, Walk};
 use crate::pulley::Bend;
 use crate::query::Query;
-use crate::route::{Leg, Route};
 use crate::terrain::Terrain;
 use crate::variation::Variation;
 
@@ -178,28 +177,6 @@ impl Corridor {
         }
         cells.sort_unstable();
         cells
-    }
-
-    pub(crate) fn append_legs(&self, scratch: &mut Scratch, legs: &mut Vec<Leg>) {
-        for walk in self.walks() {
-            if let Some((leg, link)) = legs.last_mut().zip(walk.bends[0].link) {
-                leg.link = Some((link, self.basis.map.position_at(walk.bends[0].half, walk.start())));
-            }
-            let mut first = 0;
-            for last in
-                (walk.bends.len().min(2) - 1..walk.bends.len()).filter(|&index| walk.bends[index].pulley.radius == 0.0)
-            {
-                Walk { bends: &walk.bends[first..=last], ..walk }.find_legs(scratch);
-                let mut route = Route { runs: Vec::new(), start_t: scratch.span[0], end_t: scratch.span[1] };
-                scratch.halves.iter().for_each(|&half| route.push(half));
-                legs.push(Leg {
-                    route,
-                    goal: self.basis.map.position_at(walk.bends[last].half, walk.bends[last].pulley.centre),
-                    link: None,
-                });
-                first = last;
-            }
-        }
     }
 
     /// Sets the cost of a route that was planned without the rules, and says whether they allow it.

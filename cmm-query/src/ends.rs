@@ -81,10 +81,6 @@ impl End {
         }
     }
 
-    pub fn exactly(place: Location) -> Self {
-        Self { point: place.point(), moved: 0.0, place }
-    }
-
     fn at(map: &CorridorMap, place: Location, radius: f64, moved: f64) -> Self {
         let (girth, point) = (Girth::new(map, radius), place.point());
         if place.clearance() >= girth.bend {

@@ -12,6 +12,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+// Where docs may be missing, the public items are reachable only through `internal`.
 mod atlas;
 #[allow(missing_docs)]
 mod budget;
@@ -26,11 +27,9 @@ mod influence;
 mod many;
 mod paths;
 mod planner;
+#[allow(missing_docs)]
 mod pulley;
 mod query;
-// Their public items are reachable only through `internal`.
-#[allow(missing_docs)]
-mod route;
 mod rules;
 #[allow(missing_docs)]
 mod sampler;
@@ -38,6 +37,7 @@ mod search;
 mod space;
 mod stations;
 mod terrain;
+#[allow(missing_docs)]
 mod traffic;
 #[allow(missing_docs)]
 mod trip;
@@ -59,10 +59,11 @@ pub mod internal {
     pub use crate::atlas::{BoxTree, crosses};
     pub use crate::budget::Budget;
     pub use crate::ends::{check_way, locate_disc};
-    pub use crate::fast::{Delays, GoalField};
+    pub use crate::fast::Delays;
     pub use crate::fit::nearest_fit;
-    pub use crate::route::{Leg, Route, Router, Run, Signposts, Traffic};
+    pub use crate::pulley::{Bend, Pulley};
     pub use crate::sampler::PointSampler;
+    pub use crate::traffic::{Horizon, Sketch};
     pub use crate::trip::Statistics;
     pub use crate::variation::{bias, scramble};
 }

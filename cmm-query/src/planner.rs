@@ -14,7 +14,6 @@ use crate::fast::Delays;
 use crate::gates::{GateGraph, Network};
 use crate::paths::{Path, Scratch};
 use crate::query::{Query, Route, check_radius};
-use crate::route::Leg;
 use crate::rules::Rules;
 use crate::search::{Context, Tables};
 use crate::terrain::Terrain;
@@ -231,20 +230,6 @@ impl Planner {
     /// enough. A step looks at one gate or one corner, and the count does not depend on the machine.
     pub fn resume(&mut self, steps: u64) -> Result<Option<Corridor>, QueryError> {
         Ok(self.advance(Delays::default(), &mut Budget::of_steps(steps))?.then(|| self.corridor.clone()))
-    }
-
-    /// Appends the way as legs along the axis, and returns its cost.
-    #[doc(hidden)]
-    pub fn legs(
-        &mut self,
-        start: Position,
-        goal: Position,
-        query: Query,
-        legs: &mut Vec<Leg>,
-    ) -> Result<f64, QueryError> {
-        self.plan(start, goal, query)?;
-        self.corridor.append_legs(&mut self.scratch, legs);
-        Ok(self.corridor.outcome.cost)
     }
 
     fn plan(&mut self, start: Position, goal: Position, query: Query) -> Result<(), QueryError> {

@@ -94,7 +94,7 @@ impl Planner {
     }
 
     /// A point and its layer, after a straight move.
-    fn moved(&self, (from, layer): Anchor, to: DVec2) -> Anchor {
+    pub(crate) fn moved(&self, (from, layer): Anchor, to: DVec2) -> Anchor {
         (to, self.map().floors().map_or(0, |floors| floors.layer_after(layer, from, to)))
     }
 
@@ -112,7 +112,7 @@ impl Planner {
         Ok(((start.point(), self.map().layer_of(&start) as u32), end))
     }
 
-    fn hit(&self, start @ (from, layer): Anchor, to: DVec2, radius: f64) -> Option<Hit> {
+    pub(crate) fn hit(&self, start @ (from, layer): Anchor, to: DVec2, radius: f64) -> Option<Hit> {
         // A ray has a little width, so that it ends on its own side of a thin wall.
         let (walls, radius) = (&self.index.atlas.walls, radius.max(2.0 * self.map().tolerance()));
         let (distance, normal) = match self.map().floors() {

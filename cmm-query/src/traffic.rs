@@ -1,15 +1,35 @@
-//! What a crowd asks of a planner: delays at gates, searches within a budget of work, and one search for many agents.
+//! What a crowd asks of a planner: delays at gates, ways as far as a horizon, and quick casts.
 
-use cmm_map::Position;
+use cmm_map::Location;
+use cmm_map::internal::HalfId;
 use glam::DVec2;
 
 use crate::budget::Budget;
 use crate::corridor::Corridor;
-use crate::ends::{End, Ends, Outcome};
-use crate::error::{Endpoint, QueryError};
-use crate::fast::{Delays, GoalField};
+use crate::error::QueryError;
+use crate::fast::Delays;
+use crate::gates::RoomId;
 use crate::planner::Planner;
-use crate::query::Query;
+use crate::pulley::Bend;
+use crate::query::{Query, Route};
+use crate::sampler::PointSampler;
+use crate::trip::Answer;
+
+/// How far a [`Sketch`] looks: the steps of its search, and the gates that it passes.
+#[derive(Clone, Copy)]
+pub struct Horizon {
+    pub steps: u64,
+    pub gates: usize,
+}
+
+/// A way, or its first part.
+pub struct Sketch<'a> {
+    /// From the start on.
+    pub bends: &'a [Bend],
+    /// Of the whole way, with its delays.
+    pub cost: f64,
+    pub is_whole: bool,
+}
 
 #[doc(hidden)]
 impl Planner {
@@ -23,62 +43,67 @@ impl Planner {
         self.index.graph.edges.get(2 * gate).filter(|edge| edge.is_gate).map(|edge| edge.gate.ends)
     }
 
+    /// The gate of a half's room that is nearest to a point.
+    pub fn gate_near(&self, half: HalfId, point: DVec2) -> Option<usize> {
+        let graph = &self.index.graph;
+        let RoomId::Room(room) = graph.room_of(&self.index.atlas, half) else { return None };
+        let distance = |&&edge: &&u32| {
+            let [left, right] = graph.edge(edge).gate.ends;
+            left.midpoint(right).distance_squared(point).to_bits()
+        };
+        graph.rooms[room as usize].gates().iter().min_by_key(distance).map(|&edge| edge as usize / 2)
+    }
+
+    pub fn sampler(&self) -> &PointSampler {
+        self.index.atlas.sampler()
+    }
+
+    /// Whether a disc gets straight from a point of a half to another point, whatever floor that is on.
+    #[inline]
+    pub fn is_free(&self, (from, half): (DVec2, HalfId), to: DVec2, radius: f64) -> bool {
+        match self.map().floors() {
+            None => self.index.atlas.walls.is_clear(from, to, radius),
+            Some(_) => self.hit((from, self.map().layer_at(half, from)), to, radius).is_none(),
+        }
+    }
+
+    /// How far a disc gets from `via` towards `to`. It comes to `via` straight from a point of a half.
+    pub fn free_way(&self, (from, half): (DVec2, HalfId), [via, to]: [DVec2; 2], radius: f64) -> f64 {
+        let start = self.moved((from, self.map().layer_at(half, from)), via);
+        self.hit(start, to, radius).map_or(via.distance(to), |hit| hit.distance)
+    }
+
+    /// No way costs less than this for each unit of straight distance.
+    pub fn least_rate(&self, query: Query) -> f64 {
+        let Ok(query) = self.adopt(query.route(Route::Fast)) else { return 0.0 };
+        self.index.conditions(&query, Delays::default()).least_straight_rate()
+    }
+
+    /// The way between two places at which the disc fits: as far as the horizon, if there is one.
+    pub fn sketch(
+        &mut self,
+        [start, goal]: [Location; 2],
+        query: Query,
+        delays: Delays,
+        horizon: Option<Horizon>,
+    ) -> Option<Sketch<'_>> {
+        let query = self.adopt(query.route(Route::Fast)).ok()?;
+        let (conditions, bends) = (self.index.conditions(&query, delays), &mut self.corridor.bends);
+        self.pending = None;
+        self.trip.begin(conditions, start, [goal].into_iter());
+        if let Some(cost) =
+            horizon.and_then(|horizon| self.trip.sketch(conditions, horizon.steps, horizon.gates, bends))
+        {
+            return Some(Sketch { bends, cost, is_whole: false });
+        }
+        let Answer::Found { cost, .. } = self.trip.advance(conditions, &mut { Budget::UNLIMITED }, bends) else {
+            return None;
+        };
+        Some(Sketch { bends, cost: cost + self.trip.delay(conditions), is_whole: true })
+    }
+
     /// Goes on with the search of [`begin_delayed`](Self::begin_delayed), under the same delays, until the budget is spent.
     pub fn work_on(&mut self, delays: Delays, budget: &mut Budget) -> Result<Option<&Corridor>, QueryError> {
         Ok(self.advance(delays, budget)?.then_some(&self.corridor))
-    }
-
-    /// Starts one search backwards from some goals, each of which has a cost of its own.
-    pub fn begin_field(
-        &mut self,
-        goals: &[(Position, f32)],
-        query: &Query,
-        delays: Delays,
-        field: &mut GoalField,
-    ) -> Result<(), QueryError> {
-        let query = self.adopt(query.clone())?;
-        let settle = |&(goal, cost): &(Position, f32)| {
-            End::settle(&self.index.atlas, goal, &query, Endpoint::Goal).map(|end| (end.place, cost))
-        };
-        let goals = goals.iter().map(settle).collect::<Result<Vec<_>, _>>()?;
-        let conditions = self.index.conditions(&query, delays);
-        self.pending = None;
-        self.trip.router.begin_field(conditions.context.net, &conditions.tolls(true), &goals, field);
-        Ok(())
-    }
-
-    /// Goes on with a field until it is complete or the budget is spent. The query and the delays must be its own.
-    pub fn work_on_field(
-        &mut self,
-        field: &mut GoalField,
-        query: &Query,
-        delays: Delays,
-        budget: &mut Budget,
-    ) -> Result<(), QueryError> {
-        let query = self.adopt(query.clone())?;
-        let conditions = self.index.conditions(&query, delays);
-        self.trip.router.run_field(conditions.context.net, &conditions.tolls(true), field, budget);
-        Ok(())
-    }
-
-    /// The goal of a complete field that is cheapest from a point, and the corridor to it. There is none if the
-    /// field knows of no way, or if that way costs more than it seemed to. Only a search of its own can then tell.
-    pub fn follow_field(
-        &mut self,
-        field: &GoalField,
-        start: Position,
-        query: &Query,
-    ) -> Result<Option<(usize, &Corridor)>, QueryError> {
-        let query = self.adopt(query.clone())?;
-        let start = End::settle(&self.index.atlas, start, &query, Endpoint::Start)?;
-        let conditions = self.index.conditions(&query, Delays::default());
-        self.pending = None;
-        let Some((goal, cost)) = self.trip.follow_field(conditions, field, &start.place, &mut self.corridor.bends)
-        else {
-            return Ok(None);
-        };
-        let ends = Ends::new(start, End::exactly(field.goal(goal)));
-        (self.corridor.outcome, self.corridor.query) = (Outcome { cost, ..ends.outcome }, query);
-        Ok(Some((goal, &self.corridor)))
     }
 }

@@ -3,7 +3,7 @@
 use cmm_map::Location;
 
 use crate::budget::Budget;
-use crate::fast::{Delays, GoalField, Router, Tolls, Way};
+use crate::fast::{Delays, Router, Tolls, Way};
 use crate::gates::Network;
 use crate::pulley::{Bend, Pulley};
 use crate::query::Route;
@@ -29,9 +29,9 @@ pub struct Conditions<'a> {
 }
 
 impl<'a> Conditions<'a> {
-    pub fn tolls(&self, is_backwards: bool) -> Tolls<'a> {
+    pub fn tolls(&self) -> Tolls<'a> {
         let Context { net, terrain, .. } = self.context;
-        Tolls::new(net.atlas, net.girth, terrain.map(|terrain| terrain.rules), self.delays, is_backwards)
+        Tolls::new(net.atlas, net.girth, terrain.map(|terrain| terrain.rules), self.delays)
     }
 
     fn is_weighted(&self) -> bool {
@@ -54,6 +54,11 @@ impl<'a> Conditions<'a> {
             (atlas.features.shortest_link, 4.0 * (girth.needed - graph.least_link_clearance).max(0.0));
         let share = if stretch > 0.0 { span / (span + stretch) } else { 1.0 };
         of_ground.min(atlas.features.least_link_rate * self.link_factor() * share)
+    }
+
+    /// The least cost of a unit of straight distance, anywhere.
+    pub fn least_straight_rate(&self) -> f64 {
+        self.rate_with_links(self.context.terrain.map_or(1.0, |terrain| terrain.least_rate(None, f64::INFINITY)))
     }
 
     /// A search of every way, with nothing known in advance. `trip` is about the length of the shortest.
@@ -151,7 +156,7 @@ impl Trip {
             self.stage = Stage::Straight;
             return;
         }
-        self.router.begin(conditions.context.net, &conditions.tolls(false), &start, goals, conditions.link_factor());
+        self.router.begin(conditions.context.net, &conditions.tolls(), &start, goals, conditions.link_factor());
     }
 
     /// A way that is found is left in `bends`.
@@ -187,21 +192,20 @@ impl Trip {
         }
     }
 
-    /// The goal and the cost of the way that a field gives, if the gates can vouch for it. It is left in `bends`.
-    pub fn follow_field(
-        &mut self,
-        conditions: Conditions,
-        field: &GoalField,
-        start: &Location,
-        bends: &mut Vec<Bend>,
-    ) -> Option<(usize, f64)> {
-        let Context { net, terrain, .. } = conditions.context;
-        let (Way { goal, length }, expected) = self.router.follow_field(net, &conditions.tolls(false), field, start)?;
+    /// After [`begin`](Self::begin): the estimate for the whole way, if a few steps of search give its first part.
+    /// That is left in `bends`. Otherwise the search can go on.
+    pub fn sketch(&mut self, conditions: Conditions, steps: u64, gates: usize, bends: &mut Vec<Bend>) -> Option<f64> {
+        let (Context { net, terrain, .. }, tolls) = (conditions.context, conditions.tolls());
+        (self.stage == Stage::Gates && !conditions.is_weighted()).then_some(())?;
+        self.router.run(net, &tolls, &mut Budget::of_steps(steps));
+        let estimate = self.router.sketch(net, &tolls, gates)?;
         std::mem::swap(bends, &mut self.router.bends);
-        let Some(terrain) = terrain else { return Some((goal, length)) };
-        let cost = price(terrain, bends, length, &mut { Budget::UNLIMITED });
-        let least_rate = terrain.least_rate(None, f64::INFINITY);
-        (cost <= FAST_BOUND * least_rate * expected.max(length)).then_some((goal, cost))
+        terrain.is_none_or(|terrain| !terrain.has_barriers() || terrain.price(bends).is_finite()).then_some(estimate)
+    }
+
+    /// What queues add to the way that was found.
+    pub fn delay(&self, conditions: Conditions) -> f64 {
+        if self.stage == Stage::Straight { 0.0 } else { self.router.delay(conditions.context.net, &conditions.tolls()) }
     }
 
     /// Searches everywhere that the start leads to, for a way that ends as near as it can.
@@ -244,7 +248,7 @@ impl Trip {
 
     /// Says whether the search has ended.
     fn search_gates(&mut self, conditions: Conditions, budget: &mut Budget, bends: &mut Vec<Bend>) -> bool {
-        let (Context { net, terrain, .. }, tolls) = (conditions.context, conditions.tolls(false));
+        let (Context { net, terrain, .. }, tolls) = (conditions.context, conditions.tolls());
         let way = self.router.run(net, &tolls, budget).then(|| self.router.finish(net, &tolls));
         budget.spent += std::mem::take(&mut self.router.work);
         let Some(way) = way else { return false };

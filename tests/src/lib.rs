@@ -38,6 +38,8 @@ mod map_file;
 #[cfg(test)]
 mod oracle;
 #[cfg(test)]
+mod passages;
+#[cfg(test)]
 mod paths;
 #[cfg(test)]
 mod queries;
@@ -49,6 +51,8 @@ mod rules;
 mod snapshots;
 #[cfg(test)]
 mod space;
+#[cfg(test)]
+mod steering;
 #[cfg(test)]
 mod survey;
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use cmm_build::bake;
 use cmm_map::{DVec2, Position};
-use cmm_query::internal::{Budget, Delays, GoalField};
+use cmm_query::internal::{Budget, Delays, Horizon};
 use cmm_query::{Planner, Query};
 use rand::{Rng, SeedableRng};
 
@@ -27,27 +27,33 @@ fn a_delay_at_a_gate_is_avoided_while_the_detour_is_shorter() {
 }
 
 #[test]
-fn one_field_serves_every_start_as_a_search_of_its_own_does() {
-    let (kinds, checked) = ([Furniture::Bare, Furniture::Links, Furniture::Doors, Furniture::Mud], Cases::default());
-    let seeds = for_numbered_seeds(8, |seed, random| {
-        let (map, radius) = (bake(&rooms(6, kinds[seed as usize % 4], random)).unwrap(), random.random_range(0.1..0.8));
-        let query = map.tag("mud").into_iter().fold(Query::new(radius), |query, mud| query.cost(mud, 3.0));
-        let mut point = || Position::from(free_point(&map, radius + 0.01, random).unwrap());
-        let (goals, mut planner, mut field) = ([(); 3].map(|()| point()), Planner::new(&map), GoalField::default());
-        planner.begin_field(&goals.map(|goal| (goal, 0.0)), &query, Delays::default(), &mut field).unwrap();
-        while !field.is_complete() {
-            planner.work_on_field(&mut field, &query, Delays::default(), &mut Budget::of_work(50)).unwrap();
+fn going_from_horizon_to_horizon_gets_there_by_nearly_the_shortest_way() {
+    let (kinds, checked) = ([Furniture::Bare, Furniture::Doors], Cases::default());
+    let seeds = for_numbered_seeds(6, |seed, random| {
+        let (map, radius) =
+            (bake(&rooms(20, kinds[seed as usize % 2], random)).unwrap(), random.random_range(0.1..0.5));
+        let (mut planner, mut lengths) = (Planner::new(&map), [0.0; 2]);
+        for _ in 0..20 {
+            let [mut here, goal] =
+                [(); 2].map(|()| map.locate(free_point(&map, radius + 0.01, random).unwrap()).unwrap());
+            let Ok(whole) = planner.path(here.point(), goal.point(), radius).map(|path| path.length()) else {
+                continue;
+            };
+            lengths[0] += whole;
+            let arrives = (0..100).any(|_| {
+                let horizon = Some(Horizon { steps: 32, gates: 6 });
+                let sketch = planner.sketch([here, goal], Query::new(radius), Delays::default(), horizon).unwrap();
+                let (end, is_whole) = (sketch.bends[sketch.bends.len() - 1].pulley.centre, sketch.is_whole);
+                lengths[1] += planner.path(here.point(), end, radius).unwrap().length();
+                here = map.locate(end).unwrap();
+                checked.add();
+                is_whole
+            });
+            assert!(arrives && here.point() == goal.point());
         }
-        for start in [(); 50].map(|()| point()) {
-            let Some((goal, corridor)) = planner.follow_field(&field, start, &query).unwrap() else { continue };
-            let path = corridor.shortest_path();
-            let own = planner.nearest(start, goals, &query).unwrap().1.shortest_path();
-            assert!(path.point_at(1e9).distance(goals[goal].xy()) < 1e-3, "{start:?}");
-            assert!(path.cost() <= 1.07 * own.cost() + 0.1, "{start:?}: {} against {}", path.cost(), own.cost());
-            checked.add();
-        }
+        assert!(lengths[1] < 1.07 * lengths[0], "{lengths:?}");
     });
-    checked.assert_at_least(45 * seeds);
+    checked.assert_at_least(30 * seeds);
 }
 
 #[test]

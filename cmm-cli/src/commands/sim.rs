@@ -18,8 +18,8 @@ use crate::trajectories::Run;
 use crate::walking::{DEFAULT_DT, DEFAULT_RADIUS, Tally, count_steps, grouped_crowd, scattered_crowd, simulate};
 
 /// The keys of a scenario whose values a snapshot brings with it.
-const KEPT_BY_SNAPSHOT: [&str; 7] =
-    ["seed", "model", "rerouting", "neighbours", "neighbour_range", "attraction", "variation"];
+const KEPT_BY_SNAPSHOT: [&str; 8] =
+    ["seed", "model", "parameters", "rerouting", "neighbours", "neighbour_range", "attraction", "variation"];
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum ModelName {

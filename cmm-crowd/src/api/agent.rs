@@ -11,7 +11,7 @@ use crate::api::ids::{AgentId, GroupId};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Profile(pub(crate) u16);
 
-/// An agent to be added. Without a goal it stands, and steps aside for others.
+/// An agent to be added. Without a goal it stands, steps aside for others, and returns to its place.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Agent {
@@ -23,6 +23,7 @@ pub struct Agent {
     pub(crate) variation: Option<f64>,
     pub(crate) priority: f64,
     pub(crate) boldness: f64,
+    pub(crate) urgency: f64,
     pub(crate) profile: Option<Profile>,
     pub(crate) goal: Goal,
 }
@@ -40,6 +41,7 @@ impl Agent {
             variation: None,
             priority: 0.0,
             boldness: 0.0,
+            urgency: 0.0,
             profile: None,
             goal,
         }
@@ -81,6 +83,12 @@ impl Agent {
     /// priority the less bold gives way. The default is 0.
     pub fn boldness(self, boldness: f64) -> Self {
         Self { boldness, ..self }
+    }
+
+    /// From 0, ordinary walking and the default, to 1, a crowd that presses towards a door. An urgent
+    /// agent keeps a shorter time gap, and slows less for the crowd ahead.
+    pub fn urgency(self, urgency: f64) -> Self {
+        Self { urgency, ..self }
     }
 
     /// Makes it plan by a profile of its crowd.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use cmm_map::Position;
+use cmm_query::internal::scramble;
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +35,26 @@ pub(crate) enum Target {
     Area(Vec<DVec2>, Option<f64>),
 }
 
+impl Target {
+    /// Agents with the same mark are going to the same place. It is never 0.
+    pub(crate) fn mark(&self) -> u16 {
+        let (points, height) = match self {
+            Self::Point(point) => (std::slice::from_ref(&**point), point.height()),
+            Self::Area(ring, height) => (&ring[..], *height),
+        };
+        let stir = |hash: u64, at: &DVec2| scramble(scramble(hash ^ at.x.to_bits()) ^ at.y.to_bits());
+        (points.iter().fold(height.map_or(0, f64::to_bits), stir) as u16).max(1)
+    }
+
+    /// In a straight line.
+    pub(crate) fn distance_from(&self, from: DVec2) -> f64 {
+        match self {
+            Self::Point(point) => point.distance(from),
+            Self::Area(ring, _) => distance_outside(ring, from),
+        }
+    }
+}
+
 impl Default for Goal {
     /// [`Goal::stand`].
     fn default() -> Self {
@@ -52,7 +73,7 @@ impl Goal {
         Self { stages: stages.into_iter().collect(), repeats: false }
     }
 
-    /// Stand, and step aside for others.
+    /// Stand, step aside for others, and return to the place.
     pub fn stand() -> Self {
         Self { stages: Arc::default(), repeats: false }
     }
@@ -126,4 +147,9 @@ pub fn distance_outside(ring: &[DVec2], point: DVec2) -> f64 {
 
 pub(crate) fn nearest_on_edge([a, b]: [DVec2; 2], point: DVec2) -> DVec2 {
     a + (b - a) * ((point - a).dot(b - a) / a.distance_squared(b).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0)
+}
+
+pub(crate) fn nearest_on_ring(ring: &[DVec2], point: DVec2) -> Option<DVec2> {
+    let on_edges = ring.iter().zip(ring.iter().cycle().skip(1)).map(|(&a, &b)| nearest_on_edge([a, b], point));
+    on_edges.min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point)))
 }

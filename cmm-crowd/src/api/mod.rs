@@ -5,3 +5,4 @@ pub(crate) mod error;
 pub(crate) mod goal;
 pub(crate) mod ids;
 pub(crate) mod options;
+pub(crate) mod parameters;

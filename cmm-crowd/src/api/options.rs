@@ -4,6 +4,7 @@ use fearless_simd::Level;
 use serde::{Deserialize, Serialize};
 
 use crate::api::error::{CrowdError, in_range};
+use crate::api::parameters::Parameters;
 
 /// Settings for a crowd. Start from the default and change what you need.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -13,11 +14,14 @@ pub struct CrowdOptions {
     pub seed: u64,
     /// How agents avoid each other.
     pub model: Model,
+    /// Those of [`Model::Anticipation`].
+    #[serde(default)]
+    pub parameters: Parameters,
     /// How far agents stray from their routes, from 0 to 1, unless an agent has its own. The
     /// default is 1.
     pub variation: f64,
-    /// Agents whose centres are further apart than this ignore each other. For a large agent the
-    /// range is at least its diameter plus 1 m. In metres, from 0.1 to 1,000. The default is 3.
+    /// Agents whose centres are further apart than this ignore each other. A large or fast agent
+    /// has the range that it needs to steer clear, if that is more. In metres, from 0.1 to 1,000. The default is 3.
     pub neighbour_range: f64,
     /// Which of the agents in range count. The default is all of them, which is also the fastest.
     pub selection: Option<Selection>,
@@ -43,6 +47,7 @@ impl Default for CrowdOptions {
         Self {
             seed: 0,
             model: Model::default(),
+            parameters: Parameters::default(),
             variation: 1.0,
             neighbour_range: 3.0,
             selection: None,
@@ -57,6 +62,7 @@ impl Default for CrowdOptions {
 
 impl CrowdOptions {
     pub(crate) fn check(&self) -> Result<(), CrowdError> {
+        self.parameters.check()?;
         in_range("variation", self.variation, 0.0..=1.0)?;
         in_range("neighbour range", self.neighbour_range, 0.1..=1000.0)?;
         in_range("attraction", self.attraction, 0.0..=10.0)?;
@@ -71,8 +77,8 @@ impl CrowdOptions {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Model {
-    /// Turns away from collisions by their time, and keeps a time gap. It is the one that is
-    /// validated against people.
+    /// Turns away from where others are about to be, follows its own stream, and keeps a time gap.
+    /// It is the one that is validated against people.
     #[default]
     Anticipation,
     /// Helbing and Molnár's social forces.
@@ -121,7 +127,7 @@ pub enum Metric {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Kernel {
-    /// With the widest vector instructions that the processor has, found at run time.
+    /// Eight agents at a time, with the best vector instructions that the processor has.
     #[default]
     Vector,
     /// One agent at a time.

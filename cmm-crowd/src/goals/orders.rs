@@ -1,18 +1,19 @@
 //! Checks and carries out what the host asks of single agents, profiles and doors.
 
-use cmm_map::{DoorId, Position};
-use cmm_query::internal::locate_disc;
+use cmm_map::{DoorId, Location, Position};
+use cmm_query::internal::{check_way, locate_disc};
 use cmm_query::{Endpoint, Query, QueryError};
 use rand::Rng;
 
 use super::placement::Floor;
 use crate::api::agent::{Agent, Profile};
 use crate::api::error::{CrowdError, in_range};
-use crate::api::goal::Goal;
+use crate::api::goal::{Goal, Stage, Target};
 use crate::api::ids::AgentId;
+use crate::routing::point_in;
 use crate::store::columns::{Body, MAX_AGENTS, Row};
 use crate::store::intent::Aim;
-use crate::store::roster::Status;
+use crate::store::roster::Activity;
 use crate::store::walls::WallSense;
 use crate::world::World;
 
@@ -26,6 +27,7 @@ impl World {
         let variation = in_range("variation", agent.variation.unwrap_or(self.options.variation), 0.0..=1.0)? as f32;
         let priority = in_range("priority", agent.priority, -100.0..=100.0)? as f32;
         let boldness = in_range("boldness", agent.boldness, 0.0..=1.0)? as f32;
+        let urgency = in_range("urgency", agent.urgency, 0.0..=1.0)? as f32;
         agent.profile.map(|profile| self.profile_mut(profile)).transpose()?;
         let start = locate_disc(&self.map, agent.position, f64::from(radius), Endpoint::Start)?;
         self.check_goal(&agent.goal, &start, radius.into())?;
@@ -42,10 +44,12 @@ impl World {
             acceleration,
             priority,
             boldness,
+            urgency,
             ..Body::default()
         };
         let walls = WallSense::at(&self.map, &start);
         self.columns.push(Row { bodies, positions: start.point(), walls, aims: Aim::STAND, ..Row::default() });
+        self.grid.upset();
         let slot = &mut self.roster.slots[id.index()];
         (slot.profile, slot.lane, slot.variation) = (agent.profile, lane, variation);
         self.assign(id.slot, self.columns.len() - 1, agent.goal);
@@ -55,7 +59,7 @@ impl World {
     pub fn free_clusters(&mut self, count: usize, size: usize, radius: f64) -> Result<Vec<Position>, CrowdError> {
         self.check_room_for(count).and(in_range("number of members", size as f64, 1.0..=MAX_AGENTS as f64))?;
         stored_radius(radius)?;
-        let floor = Floor { map: &self.map, sampler: self.prepared.sampler(), present: &self.columns, radius };
+        let floor = Floor { map: &self.map, sampler: self.planning.planner.sampler(), present: &self.columns, radius };
         let places = floor.free_places(count, size, &mut || self.random.random())?;
         if count > self.columns.len() {
             self.columns.reserve(count);
@@ -71,6 +75,7 @@ impl World {
             self.roster.set_index(moved.slot, index);
         }
         self.roster.dismiss(id.slot);
+        self.grid.upset();
         Ok(())
     }
 
@@ -90,7 +95,7 @@ impl World {
 
     pub fn finish_link(&mut self, id: AgentId) -> Result<(), CrowdError> {
         let index = self.roster.find(id)?;
-        if self.roster.slots[id.index()].status != Status::AtLink {
+        if self.roster.slots[id.index()].activity != Activity::AtLink {
             return Err(CrowdError::NotAtLink(id));
         }
         self.cross_link(id.slot, index);
@@ -107,7 +112,7 @@ impl World {
     pub fn set_profile(&mut self, profile: Profile, query: Query) -> Result<(), CrowdError> {
         query.check(&self.map)?;
         *self.profile_mut(profile)? = query;
-        self.replan(|_, slot| slot.profile == Some(profile));
+        self.replan(|slot| slot.profile == Some(profile));
         Ok(())
     }
 
@@ -121,13 +126,34 @@ impl World {
         let is_change = states != self.doors.is_open;
         if is_change {
             self.doors.reset(&self.map, states);
-            self.replan(|world, slot| {
-                let is_cut =
-                    world.doors.cut(&slot.runs) || slot.later_legs().iter().any(|leg| world.doors.cut(&leg.route.runs));
-                is_open || is_cut || slot.ending.is_far
-            });
+            let named = self.map.doors().iter().filter(|other| other.name == *name);
+            let boxes =
+                Vec::from_iter(named.map(|door| [door.ends[0].min(door.ends[1]), door.ends[0].max(door.ends[1])]));
+            self.review_routes(&boxes, is_open);
         }
         Ok(is_change)
+    }
+
+    /// Refuses a goal that can never be reached, as far as that can be told without a search.
+    pub(crate) fn check_goal(&self, goal: &Goal, start: &Location, radius: f64) -> Result<(), CrowdError> {
+        let reach = |target: &Target| -> Result<(), CrowdError> {
+            let place = match target {
+                Target::Point(point) => locate_disc(&self.map, *point, radius, Endpoint::Goal)?,
+                Target::Area(ring, _) if ring.iter().any(|at| !at.is_finite()) => {
+                    return Err(QueryError::NotFinite(Endpoint::Goal).into());
+                }
+                Target::Area(ring, height) => {
+                    point_in(&self.map, (ring, *height), start.point(), radius).ok_or(CrowdError::EmptyGoal)?
+                }
+            };
+            Ok(if self.map.links().is_empty() { check_way(&self.map, start, &place, radius) } else { Ok(()) }?)
+        };
+        goal.stages.iter().try_for_each(|stage| match stage {
+            Stage::Reach(targets) => targets.iter().map(reach).reduce(Result::or).unwrap_or(Err(CrowdError::EmptyGoal)),
+            Stage::Follow(leader) => self.roster.find(*leader).map(drop),
+            Stage::Drive(velocity) => in_range("speed", velocity.length(), 0.0..=100.0).map(drop),
+            Stage::Roam | Stage::Wander => Ok(()),
+        })
     }
 
     fn profile_mut(&mut self, profile: Profile) -> Result<&mut Query, CrowdError> {

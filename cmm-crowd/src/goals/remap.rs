@@ -1,132 +1,105 @@
-//! Moves a crowd to an edited map. Cells are numbered anew by each edit, so routes are translated.
+//! Moves a crowd to an edited map, and finds those to whom a change matters.
 
-use cmm_map::CorridorMap;
-use cmm_map::internal::{Cell, HalfId};
-use cmm_query::internal::{Route, Run, nearest_fit};
+use cmm_query::internal::{crosses, nearest_fit};
+use glam::DVec2;
 
 use crate::api::error::CrowdError;
+use crate::api::goal::nearest_on_edge;
 use crate::routing::prepared::PreparedMap;
-use crate::store::intent::Aim;
-use crate::store::roster::{Slot, Status};
+use crate::store::roster::{Activity, Need, Slot};
+use crate::store::route::{Ending, origin};
 use crate::store::walls::WallSense;
 use crate::world::World;
 
-/// For the halves of one map in order, the same ones of another.
-struct Dictionary<'a> {
-    /// As the host gave them.
-    maps: [&'a CorridorMap; 2],
-    /// In their own numbering, and sorted. None if they do not share one.
-    rewritten: Option<Vec<u32>>,
+/// The lowest and the highest corner of a box.
+type Bounds = [DVec2; 2];
+
+fn distance_to([min, max]: Bounds, point: DVec2) -> f64 {
+    point.distance(point.clamp(min, max))
 }
 
-impl<'a> Dictionary<'a> {
-    fn new(maps @ [old, new]: [&'a CorridorMap; 2]) -> Self {
-        let cells = new.patches_since(old).map(|edits| edits.iter().flat_map(|edit| &edit.rewritten.cells).copied());
-        let mut rewritten = cells.map(Vec::from_iter);
-        rewritten.iter_mut().for_each(|cells| cells.sort_unstable());
-        Self { maps, rewritten }
-    }
-
-    fn half(&self, id: HalfId) -> Option<HalfId> {
-        let own = self.maps[0].own_half(id);
-        let is_kept = self.rewritten.as_ref().is_some_and(|cells| cells.binary_search(&own.cell()).is_err());
-        if is_kept { Some(self.maps[1].ordered_half(own)) } else { self.half_by_shape(id) }
-    }
-
-    /// An edit may have traced a cell again, and found it as it was.
-    fn half_by_shape(&self, id: HalfId) -> Option<HalfId> {
-        let [old, new] = self.maps.map(CorridorMap::in_order);
-        let (cell, slack) = (old.axis().cell(id), 10.0 * old.tolerance());
-        let marks = |cell: Cell| [cell.from.point, cell.to.point, cell.right.foot, cell.left.foot];
-        let is_same = |&half: &HalfId| {
-            marks(new.axis().cell(half)).into_iter().zip(marks(cell)).all(|(one, other)| one.distance(other) <= slack)
-        };
-        new.buckets().cells_within(cell.point(0.5), slack).flat_map(HalfId::both).find(is_same)
-    }
-
-    fn runs(&self, runs: impl Iterator<Item = Run>) -> Option<Vec<Run>> {
-        let mut route = Route::default();
-        for half in runs.flat_map(|run| std::iter::successors(Some(run.first), move |&half| run.after(half))) {
-            route.push(self.half(half)?);
-        }
-        Some(route.runs)
-    }
-
-    /// Fails if a cell of what is left of the route has changed.
-    fn translate(&self, slot: &mut Slot) -> Option<()> {
-        let cursor = slot.guide().cursor;
-        let runs = std::mem::take(&mut slot.runs);
-        slot.runs = self.runs(cursor.rest_of(&runs))?.into();
-        let first = *slot.runs.first()?;
-        slot.guide_mut().renumber(first);
-        for leg in slot.onward.iter_mut().flat_map(|onward| &mut onward.legs) {
-            leg.route.runs = self.runs(leg.route.runs.iter().copied())?;
-        }
-        Some(())
-    }
+/// Whether a line comes within `margin` of a box.
+fn passes(line @ [from, to]: [DVec2; 2], bounds @ [min, max]: Bounds, margin: f64) -> bool {
+    let corners = [min, min.with_x(max.x), max, max.with_x(min.x)];
+    let is_near = |corner: &DVec2| nearest_on_edge(line, *corner).distance(*corner) <= margin;
+    (from.min(to) - margin).cmple(max).all()
+        && (from.max(to) + margin).cmpge(min).all()
+        && (line.iter().any(|&end| distance_to(bounds, end) <= margin)
+            || corners.iter().any(is_near)
+            || [0, 1].iter().any(|&first| crosses(line, [corners[first], corners[first + 2]]).is_some()))
 }
 
 impl World {
     /// Returns how many agents must plan again.
     pub fn set_map(&mut self, prepared: PreparedMap) -> Result<usize, CrowdError> {
-        let map = prepared.map().in_order();
+        let map = prepared.map().clone();
         if map.identity() != self.map.identity() {
             return Err(CrowdError::OtherMap);
         }
+        // A wall can only have changed for those whose cell has.
+        let rewritten = map.patches_since(&self.map).map(|edits| {
+            let mut cells = Vec::from_iter(edits.iter().flat_map(|edit| &edit.rewritten.cells).copied());
+            cells.sort_unstable();
+            cells
+        });
+        let is_touched = |&index: &usize| {
+            rewritten.as_ref().is_none_or(|cells| cells.binary_search(&self.columns.walls[index].half.cell()).is_ok())
+        };
         let place_of = |index: usize| {
             let radius = f64::from(self.columns.bodies[index].radius);
-            nearest_fit(map, self.columns.positions[index], radius, f64::INFINITY, None).ok_or(CrowdError::NoRoom {
-                wanted: 1,
-                radius,
-                room: 0,
-            })
+            let place = nearest_fit(&map, self.columns.positions[index], radius, f64::INFINITY, None);
+            place.map(|place| (index, place)).ok_or(CrowdError::NoRoom { wanted: 1, radius, room: 0 })
         };
-        let places: Vec<_> = (0..self.columns.len()).map(place_of).collect::<Result<_, _>>()?;
-        let old = std::mem::replace(&mut self.prepared, prepared.clone());
-        self.map = map.clone();
-        self.planning.forget_map();
-        self.doors.reset(map, self.doors.is_open.clone());
+        let places: Vec<_> = (0..self.columns.len()).filter(is_touched).map(place_of).collect::<Result<_, _>>()?;
 
-        let dictionary = Dictionary::new([old.map(), prepared.map()]);
-        let mut replanned = 0;
-        for (index, place) in places.into_iter().enumerate() {
-            let (number, aim) = (self.columns.bodies[index].slot, &mut self.columns.aims[index]);
-            let was_moved = std::mem::replace(&mut self.columns.positions[index], place.point()) != place.point();
-            self.columns.walls[index] = WallSense::at(map, &place);
-            let slot = &mut self.roster.slots[number as usize];
-            let is_routed = slot.has_destination && slot.status == Status::Active && !slot.runs.is_empty();
-            if is_routed && !was_moved && dictionary.translate(slot).is_some() {
-                continue;
+        let everything = || vec![[DVec2::splat(-1e30), DVec2::splat(1e30)]];
+        let boxes = map.changes_since(&self.given_map).map_or_else(everything, Iterator::collect);
+        let opens_ground = map
+            .patches_since(&self.given_map)
+            .is_none_or(|edits| edits.iter().any(|edit| edit.change.opens_from < u64::MAX));
+        self.planning.set_map(prepared);
+        (self.given_map, self.map) = (map.clone(), map);
+        for (index, place) in places {
+            if std::mem::replace(&mut self.columns.positions[index], place.point()) != place.point() {
+                self.grid.upset();
             }
-            slot.forget_route();
-            *aim = Aim { valid_for: if aim.is_for_a_place() { f32::INFINITY } else { aim.valid_for }, ..*aim };
-            if slot.stage().is_some() && (is_routed || slot.status == Status::Barred) {
-                self.planning.request(&mut self.roster, number);
-                replanned += 1;
-            }
+            self.columns.walls[index] = WallSense::at(&self.map, &place);
         }
-        Ok(replanned)
+        Ok(self.review_routes(&boxes, opens_ground))
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use cmm_build::{Editor, Role};
-
-    use super::*;
-
-    #[test]
-    fn cells_found_by_number_are_those_found_by_shape() {
-        let first = cmm_build::bake(&cmm_levels::generate::city(120.0, 1).unwrap().level()).unwrap();
-        let mut editor = Editor::new(&first).unwrap();
-        for at in (1..12).map(|index| f64::from(index) * 10.0) {
-            let old = editor.map().clone();
-            editor.insert(Role::Obstacle, [[at, at], [at + 9.0, at + 1.0], [at + 2.0, at + 8.0]]);
-            let dictionary = Dictionary::new([&old, editor.commit().unwrap()]);
-            assert!(dictionary.rewritten.is_some());
-            for half in old.in_order().axis().cell_ids().flat_map(HalfId::both) {
-                assert_eq!(dictionary.half(half), dictionary.half_by_shape(half));
+    /// After a change within some boxes. Those whose routes it touches plan again, and so do those who had none;
+    /// their number is returned. If it may have opened a way, those whom that could serve follow them.
+    pub(super) fn review_routes(&mut self, boxes: &[Bounds], may_open: bool) -> usize {
+        let (mut touched, mut hopeful) = (Vec::new(), Vec::new());
+        for (index, body) in self.columns.bodies.iter().enumerate() {
+            let (slot, here) = (&self.roster.slots[body.slot as usize], self.columns.positions[index]);
+            let could_serve = |&bounds: &Bounds| {
+                !self.map.links().is_empty()
+                    || distance_to(bounds, here) + distance_to(bounds, slot.goal_point) < slot.route.cost.into()
+            };
+            if slot.activity == Activity::Barred {
+                touched.push((body.slot, Need::Order));
+            } else if slot.has_route() && self.is_way_touched(slot, here, boxes, 2.0 * f64::from(body.radius)) {
+                // One who is about to walk into the change finds that out for itself, and then goes first.
+                touched.push((body.slot, Need::Whim));
+            } else if may_open && slot.has_route() && boxes.iter().any(could_serve) {
+                hopeful.push((body.slot, Need::Review));
             }
         }
+        for &(slot, need) in touched.iter().chain(&hopeful) {
+            self.roster.slots[slot as usize].route.cost = f32::INFINITY;
+            self.request(slot, need);
+        }
+        touched.len()
+    }
+
+    fn is_way_touched(&self, slot: &Slot, here: DVec2, boxes: &[Bounds], margin: f64) -> bool {
+        let (origin, mut from) = (origin(&self.map), here);
+        let corners = slot.route.corners.iter().skip(slot.guide().next as usize).map(|corner| corner.point(origin));
+        corners.chain((slot.route.ending == Ending::Goal).then_some(slot.goal_point)).any(|to| {
+            let line = [std::mem::replace(&mut from, to), to];
+            boxes.iter().any(|&bounds| passes(line, bounds, margin))
+        })
     }
 }

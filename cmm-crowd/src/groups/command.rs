@@ -10,7 +10,7 @@ use crate::goals::halt;
 use crate::store::columns::Fence;
 use crate::store::guide::Progress;
 use crate::store::intent::{Aim, Effort, Mode, Press};
-use crate::store::neighbours::NeighbourGrid;
+use crate::store::route::origin;
 use crate::urges::Flocking;
 use crate::workers::Team;
 use crate::world::World;
@@ -33,11 +33,10 @@ pub struct TurnOutput {
 
 impl Groups {
     /// The columns must be sorted.
-    pub(crate) fn command(&mut self, world: &mut World, grid: &NeighbourGrid, team: Team) {
+    pub(crate) fn command(&mut self, world: &mut World, team: Team) {
         if self.squads.is_empty() {
             return;
         }
-        let mut planner = self.planner.take().unwrap_or_else(|| Box::new(world.prepared.planner().clone()));
         for index in 0..self.squads.len() {
             if self.squads[index].next_turn <= world.clock && !self.squads[index].group.urges.list.is_empty() {
                 let mut enemies = std::mem::take(&mut self.squads[index].enemies);
@@ -51,11 +50,18 @@ impl Groups {
             .iter_mut()
             .filter(|squad| squad.phase == Phase::Planning)
             .take(budget)
-            .for_each(|squad| squad.plan(world, &mut planner));
+            .for_each(|squad| squad.plan(world));
 
-        let World { map, columns, roster, planning, clock, .. } = &*world;
-        let around =
-            Surround { map, planner: &planner, columns, roster, grid, profiles: &planning.profiles, clock: *clock };
+        let World { map, columns, roster, planning, grid, clock, .. } = &*world;
+        let around = Surround {
+            map,
+            planner: &planning.planner,
+            columns,
+            roster,
+            grid,
+            profiles: &planning.profiles,
+            clock: *clock,
+        };
         outputs.resize_with(squads.len().div_ceil(SHARE), TurnOutput::default);
         team.for_each(squads.chunks_mut(SHARE).zip(&mut *outputs), |(squads, TurnOutput { flocking, effects })| {
             squads
@@ -77,7 +83,6 @@ impl Groups {
                 }
             }
         }
-        self.planner = Some(planner);
     }
 
     /// Notes how the routes of members ended, from event `first` on, and drops what is only the group's business.
@@ -154,7 +159,9 @@ fn obey(world: &mut World, member: &mut Member) {
             if is_slow || member.is_slow {
                 let progress = &mut world.roster.slots[slot as usize].guide_mut().progress;
                 world.events.extend(
-                    progress.note(&world.map, member.now.position, world.clock).then_some(Event::Stuck(member.id)),
+                    progress
+                        .note((member.now.position - origin(&world.map)).as_vec2(), world.clock)
+                        .then_some(Event::Stuck(member.id)),
                 );
                 member.is_slow = is_slow || progress.is_stuck();
             }

@@ -1,10 +1,9 @@
 //! Takes each group through the stages of its goal.
 
 use cmm_map::{Location, Position};
-use cmm_query::Planner;
 use cmm_query::internal::{nearest_fit, scramble};
 use glam::DVec2;
-use rand::{Rng, SeedableRng};
+use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 
 use super::kinds::Kind;
@@ -13,7 +12,8 @@ use super::squad::{Phase, Squad};
 use super::track::Track;
 use crate::api::agent::Event;
 use crate::api::goal::{Goal, Stage, Target};
-use crate::routing::point_in;
+use crate::routing::{point_in, random_place};
+use crate::store::itinerary::Milestone;
 use crate::world::World;
 
 /// A group goes round gaps that are narrower than twice this, in metres, if it is wider itself...
@@ -30,7 +30,7 @@ struct Way {
 
 impl Squad {
     /// Gives a group a track for its present stage, or sets it to rest.
-    pub(super) fn plan(&mut self, world: &mut World, planner: &mut Planner) {
+    pub(super) fn plan(&mut self, world: &mut World) {
         self.see_members(&world.map, &world.roster, &world.columns);
         let mean = self.members.iter().map(|member| member.now.position).sum::<DVec2>() / self.members.len() as f64;
         let nearest = self
@@ -42,11 +42,11 @@ impl Squad {
         let radius = self.members.iter().map(|member| f64::from(member.now.radius)).fold(0.0, f64::max);
         let Some(here) = world.map.locate_near(world.columns.walls[middle.index].half, middle.position) else { return };
         let start = nearest_fit(&world.map, middle.place(), radius, 4.0 * radius, None).unwrap_or(here);
-        let width = self.width();
+        let (width, from) = (self.width(), world.map.position_of(&start));
 
         let mut best: Option<(Way, Position, u32)> = None;
         for (place, target) in self.places_for(world, &start, radius) {
-            let way = self.way_for(world, planner, [world.map.position_of(&start), place], radius, f64::from(width));
+            let way = self.way_for(world, [from, place], radius, f64::from(width));
             if let Some(way) = way.filter(|way| best.as_ref().is_none_or(|best| way.cost < best.0.cost)) {
                 best = Some((way, place, target));
                 if self.stage() == Some(&Stage::Roam) {
@@ -76,6 +76,7 @@ impl Squad {
 
     /// Where the group's present stage may end, and the index of each target.
     fn places_for(&self, world: &World, start: &Location, radius: f64) -> Vec<(Position, u32)> {
+        let planner = &world.planning.planner;
         const ROAMING_TRIES: usize = 8;
         match self.stage() {
             Some(Stage::Reach(targets)) => {
@@ -95,16 +96,10 @@ impl Squad {
                 targets.iter().zip(0..).filter_map(|(target, index)| Some((place(target)?, index))).collect()
             }
             Some(Stage::Roam) => {
-                let seed = world.options.seed ^ scramble(u64::from(self.id.0) << 32 | u64::from(self.trips));
+                let seed = world.options.seed ^ scramble(u64::from(self.id.0) << 32 | u64::from(self.itinerary.trips));
                 let mut random = Pcg64Mcg::seed_from_u64(seed);
-                let fresh = (0..ROAMING_TRIES).map(|_| {
-                    (
-                        world.map.position_of(
-                            &world.prepared.sampler().reachable_from(start, radius, &mut || random.random()),
-                        ),
-                        0,
-                    )
-                });
+                let place = |tries| random_place(planner, start, radius, tries >= ROAMING_TRIES / 2, &mut random);
+                let fresh = (0..ROAMING_TRIES).map(place).map(|place| (world.map.position_of(&place), 0));
                 self.destination.into_iter().chain(fresh).collect()
             }
             Some(&Stage::Follow(leader)) => {
@@ -114,14 +109,7 @@ impl Squad {
         }
     }
 
-    fn way_for(
-        &self,
-        world: &World,
-        planner: &mut Planner,
-        [from, to]: [Position; 2],
-        radius: f64,
-        width: f64,
-    ) -> Option<Way> {
+    fn way_for(&self, world: &mut World, [from, to]: [Position; 2], radius: f64, width: f64) -> Option<Way> {
         let profile = world.roster.slots[self.members[0].id.index()].profile;
         let query = world.doors.apply(
             profile
@@ -129,6 +117,7 @@ impl Squad {
                 .cloned()
                 .unwrap_or_default(),
         );
+        let planner = &mut world.planning.planner;
         let mut way_of = |size: f64| {
             let query = query.clone().radius(size).clearance((width / 2.0 - size).max(0.0)).snap(size + radius);
             // An end may be moved off a wall, but not through it.
@@ -175,23 +164,20 @@ impl Squad {
         if self.beyond_link.is_some() {
             return;
         }
-        let members = self.members.iter().map(|member| member.id);
-        if self.stops() || self.stage() == Some(&Stage::Roam) {
-            world.events.extend(members.filter(|_| !self.scatters()).map(Event::Arrived));
+        let (stops, scatters) = (self.stops(), self.scatters());
+        let milestone = if stops { self.itinerary.finish() } else { self.itinerary.finish_stage() };
+        // Those who were let go have each told of their own arrival.
+        world.events.extend(self.members.iter().filter(|_| !scatters).filter_map(|member| milestone.event(member.id)));
+        if matches!(milestone, Milestone::End | Milestone::Arrival) {
             world.events.push(Event::GroupArrived(self.id));
-        } else {
-            world.events.extend(members.map(|id| Event::Passed(id, self.stage as usize)));
-            self.stage = (self.stage + 1) % self.group.goal.stages.len() as u32;
-            (self.destination, self.trips) = (None, self.trips.wrapping_add(1));
-            return;
         }
-        (self.destination, self.trips) = (None, self.trips.wrapping_add(1));
-        if self.stops() {
-            if self.scatters() {
+        self.destination = None;
+        if stops {
+            if scatters {
                 self.track = None;
                 self.members.iter_mut().for_each(|member| member.tie = Tie::Led);
             }
-            (self.group.goal, self.stage, self.phase) = (Goal::stand(), 0, Phase::Resting);
+            self.phase = Phase::Resting;
         }
     }
 

@@ -98,10 +98,11 @@ impl Groups {
         facing: Option<glam::DVec2>,
     ) -> Result<(), CrowdError> {
         let squad = self.get(id)?;
-        let group = Group { goal, facing, ..squad.group.clone() };
+        let mut group = Group { goal, facing, ..squad.group.clone() };
         check_group(world, &group, &squad.members)?;
         let squad = self.get_mut(id)?;
-        (squad.group, squad.stage, squad.destination, squad.phase) = (group, 0, None, Phase::Planning);
+        squad.itinerary.begin(std::mem::take(&mut group.goal));
+        (squad.group, squad.destination, squad.phase) = (group, None, Phase::Planning);
         Ok(())
     }
 
@@ -151,6 +152,7 @@ fn enlist(world: &mut World, member: &Member, id: GroupId, boldness: f64) {
     let body = &mut world.columns.bodies[member.now.index];
     (body.group, body.boldness) = (id.0 + 1, body.boldness.max(boldness as f32));
     world.assign(member.id.slot, member.now.index, Goal::stand());
+    world.take_charge(member.id.slot);
 }
 
 fn check_group(world: &World, group: &Group, members: &[Member]) -> Result<(), CrowdError> {

@@ -16,7 +16,6 @@ mod strangers;
 mod track;
 
 use cmm_map::CorridorMap;
-use cmm_query::Planner;
 use serde::{Deserialize, Serialize};
 
 use crate::api::error::CrowdError;
@@ -36,9 +35,6 @@ pub struct Groups {
     /// In the order of their ids.
     pub squads: Vec<Squad>,
     pub next_id: u32,
-    /// Made when the first group plans.
-    #[serde(skip)]
-    planner: Option<Box<Planner>>,
     #[serde(skip)]
     outputs: Vec<command::TurnOutput>,
 }
@@ -74,7 +70,6 @@ impl Groups {
     /// Returns how many groups must plan again.
     pub fn move_to(&mut self, old: &CorridorMap, new: &CorridorMap) -> usize {
         let (changes, mut replanned) = (new.changes_since(old).map(Vec::from_iter), 0);
-        self.planner = None;
         for squad in &mut self.squads {
             let is_touched = squad.track.as_mut().is_none_or(|track| track.move_to(changes.as_deref()));
             if is_touched

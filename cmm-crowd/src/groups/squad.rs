@@ -14,6 +14,7 @@ use super::{coherent, formation, social};
 use crate::api::goal::Stage;
 use crate::api::ids::GroupId;
 use crate::store::columns::{Columns, Fence};
+use crate::store::itinerary::Itinerary;
 use crate::store::neighbours::NeighbourGrid;
 use crate::store::roster::Roster;
 use crate::urges::{Boid, Flocking, Stimuli};
@@ -65,9 +66,8 @@ pub struct Squad {
     pub members: Vec<Member>,
     pub phase: Phase,
     pub track: Option<Track>,
-    /// An index into the goal's stages, and how many it has finished.
-    pub stage: u32,
-    pub trips: u32,
+    /// The group's goal is moved here.
+    pub itinerary: Itinerary,
     /// Where the stage ends, and the index of that target.
     pub destination: Option<(Position, u32)>,
     /// The far end of the link at which the track stops.
@@ -89,15 +89,14 @@ pub struct Squad {
 }
 
 impl Squad {
-    pub fn new(id: GroupId, group: Group, members: Vec<Member>, clock: f64) -> Self {
+    pub fn new(id: GroupId, mut group: Group, members: Vec<Member>, clock: f64) -> Self {
         Self {
             id,
+            itinerary: Itinerary { goal: std::mem::take(&mut group.goal), ..Itinerary::default() },
             group,
             members,
             phase: Phase::Planning,
             track: None,
-            stage: 0,
-            trips: 0,
             destination: None,
             beyond_link: None,
             drill: Drill::default(),
@@ -112,13 +111,12 @@ impl Squad {
     }
 
     pub fn stage(&self) -> Option<&Stage> {
-        self.group.goal.stages.get(self.stage as usize)
+        self.itinerary.stage()
     }
 
     /// Whether the group stops at the end of its track.
     pub fn stops(&self) -> bool {
-        let goal = &self.group.goal;
-        self.stage() != Some(&Stage::Roam) && self.stage as usize + 1 >= goal.stages.len() && !goal.repeats
+        self.stage() != Some(&Stage::Roam) && self.itinerary.is_last_stage()
     }
 
     /// Whether the members walk the last few metres by themselves.

@@ -1,173 +1,252 @@
 //! Who gives way when there is no room to pass.
 //!
-//! An agent's *claim* grows for as long as it is held up, and presses on whoever is in its way. One
-//! with a weaker claim takes that claim on, and backs away if it was going the other way. So the
-//! strongest claim in a jam clears a lane through it, however many agents deep that is.
+//! An agent's *claim* grows while it is held up, and with each metre that it walks in single file. Of two who block
+//! each other, the one with the weaker claim gives way, and passes the stronger claim on to those behind it. So a
+//! passage belongs to the side that is deeper in it, until the other has waited long enough to take its turn. Those
+//! who go the same way only lend each other their claims, so a queue never backs away from its door.
 
+use std::hint::select_unpredictable;
+
+use cmm_map::CorridorMap;
 use glam::Vec2;
 
+use super::retreat;
 use crate::store::chunk::{Chunk, Encounter};
 use crate::store::columns::{Body, CHUNK, Picked};
-use crate::store::intent::{Effort, Mode, Press, Signal};
-use crate::store::view::Window;
+use crate::store::intent::{Aim, Effort, Mode, Plight, Press, Signal};
 
-/// A claim loses this much with each agent that it passes through, so that it cannot feed itself.
-const HANDOVER: f32 = 0.02;
-/// The most agents who are going one way that an urgent claim from that way sends back.
-const DEEPEST_RETREAT: u8 = 3;
 /// One step of priority outweighs this many seconds of waiting.
 const PRIORITY_WORTH: f32 = 1000.0;
-/// An agent is held up below this share of the speed that it wants.
-const HELD_UP: f32 = 0.09;
-/// A claim reaches this many agents deep for each square second of waiting.
-const REACH_GROWTH: f32 = 4.0;
-/// In seconds of waiting.
-const URGENT_AFTER: f32 = 10.0;
-const SHOVES_AFTER: f32 = 1.0;
-/// In m/s.
-const SHOVE_SPEED: f32 = 0.15;
-/// In seconds.
-const RETREAT_TIME: f32 = 0.7;
-/// How far to the side a walker retreats, for each metre back.
-const RETREAT_SLANT: f32 = 0.7;
+/// A metre in single file is worth this many, and so many metres count.
+const DEPTH_WORTH: f32 = 6.0;
+const DEEPEST: f32 = 10.0;
+/// In metres of walking in the open, over which a claim is forgotten.
+const MEMORY: f32 = 2.0;
+/// An agent is held up below this share of the speed that it wants...
+const HELD_UP: f32 = 0.08;
+/// ...and presses its claim after this many seconds of that.
+const PATIENCE: f32 = 2.0;
+/// The most agents that a claim passes through, which also keeps it from feeding itself.
+const LONGEST_REACH: u8 = 30;
+/// In seconds: how long it gives way for after it was last asked to.
+const GIVING_WAY: f32 = 0.5;
+/// In seconds. One who cannot give way for so long is cornered, and takes the right of way itself.
+const CORNERED: f32 = 5.0;
+/// In seconds. One who stands, and cannot get back to its place for so long, stays where it is.
+const HOMESICK: f32 = 4.0;
+/// In seconds: how long an agent keeps to the right for, after it has brushed past an oncomer.
+const KEEPING_RIGHT: f32 = 60.0;
+/// The share of two radii within which one is in the other's way.
+const LANE: f32 = 0.95;
 
 impl Effort {
-    /// Whether even neighbours who press no claim matter to it.
     #[inline]
-    pub fn is_attentive(&self, press: &Press) -> bool {
-        (self.waited > 0.0) | (press.mode == Mode::Standing)
+    fn claim(&self, body: &Body, mode: Mode) -> f32 {
+        let earned = [-0.5 * PRIORITY_WORTH, self.waited + self.depth * DEPTH_WORTH, 1e3 * PRIORITY_WORTH];
+        earned[mode as usize] + (body.priority + 0.4 * body.boldness) * PRIORITY_WORTH + luck(body)
     }
+}
 
-    /// The least speed that it walks at, whoever is in its way.
-    #[inline]
-    pub fn shove(&self, press: &Press) -> f32 {
-        SHOVE_SPEED * f32::from(press.is_pressing() & (self.waited > SHOVES_AFTER))
-    }
-
-    #[inline]
-    fn own_claim(&self, body: &Body, mode: Mode) -> f32 {
-        // Each agent loses patience at its own rate, so no two stay level.
-        let impatience = 0.75 + (body.key >> 20) as f32 * (0.5 / 4096.0);
-        let base = [-0.5 * PRIORITY_WORTH, self.waited * impatience, 1e3 * PRIORITY_WORTH][mode as usize];
-        base + (body.priority + 0.4 * body.boldness) * PRIORITY_WORTH + (body.key >> 8 & 0xFF) as f32 * (0.5 / 256.0)
-    }
+/// From 0 to 1. It keeps any two from being level.
+#[inline]
+fn luck(body: &Body) -> f32 {
+    (body.key >> 20) as f32 / 4096.0
 }
 
 /// Whether a body is in the way of one that moves from the origin.
 #[inline]
-fn is_in_lane(way: Vec2, offset: Vec2, radii: f32) -> bool {
-    (way.dot(offset) > 0.0) & (way.perp_dot(offset).abs() < radii)
+pub(super) fn is_in_lane(way: Vec2, offset: Vec2, radii: f32) -> bool {
+    (way.dot(offset) > 0.0) & (way.perp_dot(offset).abs() < radii * LANE)
 }
+
+/// Another's claim on an agent.
+#[derive(Clone, Copy)]
+struct Demand {
+    claim: f32,
+    by: u32,
+    /// How many agents further it may pass.
+    reach: u8,
+}
+
+const NO_DEMAND: Demand = Demand { claim: f32::MIN, by: 0, reach: 0 };
 
 /// What an agent makes of those whom it meets.
 #[derive(Clone, Copy)]
 struct Company {
-    /// The strongest claim on it, and whose that is.
-    claim: f32,
-    claimant: u32,
-    /// Someone ahead gives way to it.
-    is_let_through: bool,
+    /// The strongest of those who want it out of the way, and of those who want it to get on.
+    opposed: Demand,
+    backed: Demand,
+    has_walkers: bool,
     /// It has come up against others who have arrived at its own goal.
     has_settled: bool,
-}
-
-fn way_of(chunk: &Chunk, agent: usize) -> Vec2 {
-    let press = &chunk.presses[agent];
-    if press.is_at_ease { chunk.view.velocity(agent).normalize_or_zero() } else { press.way }
-}
-
-/// The offset to an agent from another, and the sum of their radii.
-#[inline]
-fn bearing(all: &Window, own: usize, other: usize) -> (Vec2, f32) {
-    let [own, theirs] = [all.seen(own), all.seen(other)];
-    (own.position - theirs.position, own.radius.abs() + theirs.radius.abs())
 }
 
 /// Updates the chunk's efforts from its meetings, and lists the presses that change, by index.
 #[inline(never)]
 pub fn negotiate(
     chunk: &mut Chunk,
+    map: &CorridorMap,
     meetings: &[Encounter],
-    dt: f32,
     changes: &mut Vec<(u32, Press)>,
     signals: &mut Vec<(u32, Signal)>,
 ) {
-    let (presses, first, all) = (chunk.presses, chunk.agents.start, chunk.view.all());
-    let mut companies = [Company { claim: f32::MIN, claimant: 0, is_let_through: false, has_settled: false }; CHUNK];
-    for &Encounter { lane, other } in meetings {
-        let (lane, company) = (lane as usize, &mut companies[lane as usize % CHUNK]);
-        let (own, press, (offset, radii)) =
-            (&presses[first + lane], &presses[other as usize], bearing(&all, first + lane, other as usize));
-        let is_kin = (press.mark == own.mark) & (press.mark != 0);
-        let is_heeded = if own.mode == Mode::Standing { !is_kin } else { press.is_pressing() };
-        if is_heeded && (press.claim > company.claim) & is_in_lane(way_of(chunk, other as usize), offset, radii) {
-            (company.claim, company.claimant) = (press.claim, other);
+    let (presses, first) = (chunk.presses, chunk.agents.start);
+    let mut companies =
+        [Company { opposed: NO_DEMAND, backed: NO_DEMAND, has_walkers: false, has_settled: false }; CHUNK];
+    chunk.efforts.iter_mut().for_each(|effort| effort.keeps_right_for -= chunk.turn.decides_for);
+    for &encounter @ Encounter { lane, other } in meetings {
+        let (agent, theirs) = (first + lane as usize, &presses[other as usize]);
+        let likeness = chunk.view.seen(agent).heading.dot(chunk.view.seen(other as usize).heading);
+        let effort = &mut chunk.efforts[lane as usize];
+        let are_walking =
+            (theirs.mode == Mode::Walking) & (theirs.plight != Plight::GivingWay) & !effort.is_giving_way();
+        effort.keeps_right_for = select_unpredictable(
+            are_walking & (likeness < -0.8) & ((theirs.mark != presses[agent].mark) | (theirs.mark == 0)),
+            KEEPING_RIGHT,
+            effort.keeps_right_for,
+        );
+        if theirs.is_pressing() | (theirs.mode == Mode::Standing) | (presses[agent].mode == Mode::Standing) {
+            meet(chunk, encounter, &mut companies[lane as usize % CHUNK]);
         }
-        let is_ahead = is_in_lane(own.way, -offset, radii * 1.5);
-        company.is_let_through |=
-            is_ahead & (press.way.dot(own.way) > 0.0) & press.is_borrowed & (press.claim < own.claim);
-        company.has_settled |= is_ahead & is_kin & (press.mode == Mode::Standing) & (chunk.efforts[lane].waited > 0.5);
     }
-
     // Most agents walk freely, and have nothing to update.
-    let agents = chunk.agents.clone().map(|agent| all.seen(agent)).zip(&*chunk.aims).zip(&presses[first..]);
-    let involved = Picked::those(agents.zip(&companies).map(|(((seen, aim), press), company)| {
-        let (progress, least) = (seen.velocity.dot(aim.offset), HELD_UP * aim.speed);
-        let is_held_up = progress * progress.abs() < least * least * aim.offset.length_squared();
-        !press.is_at_ease | is_held_up | (company.claim > f32::MIN)
+    let count = chunk.bodies.len().min(CHUNK);
+    let involved = Picked::those((0..count).map(|lane| {
+        let (seen, effort, company) = (chunk.view.seen(first + lane), &chunk.efforts[lane], &companies[lane]);
+        (seen.velocity.dot(seen.heading) < HELD_UP * chunk.aims[lane].speed)
+            | (effort.stalled + effort.waited + effort.depth + effort.giving_way_for > 0.0)
+            | (company.opposed.claim.max(company.backed.claim) > f32::MIN)
+            | chunk.walls[lane].is_single_file(seen.radius)
+            | presses[first + lane].is_pressing()
+            | (presses[first + lane].mode == Mode::Driven)
     }));
     for lane in involved.iter() {
-        changes.push(((first + lane) as u32, update(chunk, lane, companies[lane], dt)));
+        changes.push(((first + lane) as u32, update(chunk, map, meetings, lane, &companies[lane])));
         signals.extend(companies[lane].has_settled.then_some((chunk.bodies[lane].slot, Signal::Crowded)));
     }
 }
 
 #[inline]
-fn update(chunk: &mut Chunk, lane: usize, company: Company, dt: f32) -> Press {
-    let (mut press, mut effort) = (chunk.presses[chunk.agents.start + lane], chunk.efforts[lane]);
-    let (aim, is_walking) = (chunk.aims[lane], press.mode == Mode::Walking);
-    let heading = aim.offset.normalize_or_zero();
-    let progress = chunk.view.velocity(chunk.agents.start + lane).dot(heading);
-    effort.giving_way_for = (effort.giving_way_for - dt).max(0.0);
-    if is_walking & !effort.is_giving_way() {
-        let eased = if company.is_let_through {
-            effort.waited
-        } else {
-            (effort.waited * (1.0 - dt * progress) - dt * progress).max(0.0)
-        };
-        effort.waited = if progress < HELD_UP * aim.speed { effort.waited + dt } else { eased };
+fn meet(chunk: &Chunk, Encounter { lane, other }: Encounter, company: &mut Company) {
+    let (lane, agent) = (lane as usize, chunk.agents.start + lane as usize);
+    let (own, theirs, effort) = (&chunk.presses[agent], &chunk.presses[other as usize], &chunk.efforts[lane]);
+    let [own_body, their_body] = [agent, other as usize].map(|agent| chunk.view.seen(agent));
+    let (offset, radii) = (own_body.position - their_body.position, own_body.radius + their_body.radius);
+    let heading = if effort.is_giving_way() { chunk.aims[lane].heading() } else { own_body.heading };
+    let is_in_their_way = is_in_lane(their_body.heading, offset, radii);
+    let is_kin = (theirs.mark == own.mark) & (theirs.mark != 0);
+    let mut demand = Demand { claim: theirs.claim, by: other, reach: theirs.reach.saturating_sub(1) };
+    let is_held_up = effort.stalled > PATIENCE;
+
+    if own.mode == Mode::Standing {
+        let is_passing = theirs.mode != Mode::Standing || theirs.plight == Plight::GivingWay;
+        company.has_walkers |= is_passing;
+        if is_passing && is_in_their_way && !(is_kin && theirs.mode == Mode::Walking) {
+            demand.claim = demand.claim.max(0.0);
+            company.opposed = if demand.claim > company.opposed.claim { demand } else { company.opposed };
+        }
+        return;
     }
-    let own_claim = effort.own_claim(&chunk.bodies[lane], press.mode);
-    if !effort.is_giving_way() {
-        let reach = if press.mode == Mode::Driven {
-            DEEPEST_RETREAT
-        } else {
-            (effort.waited * effort.waited * REACH_GROWTH) as u8
-        };
-        press = Press { claim: own_claim, way: heading, reach, is_urgent: effort.waited > URGENT_AFTER, ..press };
+    let is_ahead = is_in_lane(heading, -offset, radii * 1.5);
+    company.has_settled |= is_ahead & is_kin & (theirs.mode == Mode::Standing) & (effort.stalled > 0.0);
+    if !theirs.is_pressing() {
+        return;
+    }
+    let (likeness, is_blocked) = (heading.dot(their_body.heading), is_in_lane(heading, -offset, radii));
+    // Round a bend, only one of two may have the other straight ahead.
+    let is_head_on =
+        (is_in_their_way && (likeness < 0.0 || is_blocked)) || (is_blocked && their_body.heading.dot(offset) > 0.0);
+    let is_tight = theirs.plight != Plight::HeldUp || matches!(own.plight, Plight::Confined | Plight::GivingWay);
+    let is_wedged = is_head_on && is_held_up && offset.length() < radii * 1.1;
+    let is_opposed = if is_kin && theirs.plight != Plight::GivingWay {
+        // Of two who are wedged in their own queue, the one who is further on goes first, whatever their claims.
+        demand.claim = effort.claim(&chunk.bodies[lane], own.mode) + 1.0;
+        demand.reach = reach_after(effort.stalled - 2.0 * PATIENCE);
+        is_wedged && (heading + their_body.heading).dot(offset) < 0.0
+    } else if is_tight && !is_kin {
+        is_head_on
+    } else {
+        // Those who are wedged send back more of the others the longer that lasts.
+        demand.reach = if is_head_on { demand.reach.min(reach_after(effort.stalled)) } else { demand.reach };
+        is_wedged
+    };
+    if is_opposed && demand.claim > company.opposed.claim {
+        company.opposed = demand;
+    } else if !is_head_on && is_in_their_way && theirs.claim > company.backed.claim {
+        company.backed = Demand { claim: theirs.claim, by: other, reach: theirs.reach - 1 };
+    }
+}
+
+fn reach_after(stalled: f32) -> u8 {
+    ((stalled - PATIENCE).ceil() as u8).min(LONGEST_REACH)
+}
+
+/// Counts the time since the last decision into an agent's effort.
+fn count_effort(effort: &mut Effort, aim: &Aim, velocity: Vec2, is_confined: bool, period: f32) {
+    /// In seconds. A longer stall would take too long to undo.
+    const LONGEST_STALL: f32 = 20.0;
+    let way = if effort.is_giving_way() { effort.retreat } else { aim.heading() };
+    let wish = if effort.is_giving_way() { aim.speed.max(0.5) } else { aim.speed };
+    // The progress is summed with its sign, so that being jostled does not count.
+    let shortfall = if way == Vec2::ZERO { -1.0 } else { 1.0 - velocity.dot(way) / (HELD_UP * wish) };
+    effort.stalled = (effort.stalled + period * shortfall.min(1.0)).clamp(0.0, LONGEST_STALL);
+    let walked = velocity.dot(aim.heading()) * period;
+    if effort.stalled > 0.0 || effort.is_giving_way() {
+        effort.waited += period;
+    }
+    if is_confined {
+        effort.depth = (effort.depth + walked).clamp(0.0, DEEPEST);
+    } else {
+        let forget = |value: f32, way: f32| (value - (value + 0.5) * (way / MEMORY).clamp(0.0, 1.0)).max(0.0);
+        let onward = if effort.is_giving_way() { 0.0 } else { walked };
+        (effort.waited, effort.depth) = (forget(effort.waited, onward), forget(effort.depth, walked.abs()));
+    }
+}
+
+#[inline]
+fn update(chunk: &mut Chunk, map: &CorridorMap, meetings: &[Encounter], lane: usize, company: &Company) -> Press {
+    let (agent, body, period) = (chunk.agents.start + lane, &chunk.bodies[lane], chunk.turn.decides_for);
+    let (mut press, mut effort) = (chunk.presses[agent], chunk.efforts[lane]);
+    // Its claim is taken as the others last saw it, so that two come to the same answer.
+    let mut claim = effort.claim(body, press.mode);
+    if press.mode == Mode::Driven {
+        return Press { claim, plight: Plight::Confined, reach: LONGEST_REACH, ..press };
+    }
+    let (is_confined, was_giving_way) = (chunk.walls[lane].is_single_file(body.radius), effort.is_giving_way());
+    count_effort(&mut effort, &chunk.aims[lane], chunk.view.seen(agent).velocity, is_confined, period);
+    effort.giving_way_for = (effort.giving_way_for - period).max(0.0);
+    let handover = 0.05 * (1.0 + luck(body));
+    let (opposed, backed) = (company.opposed.claim - handover, company.backed.claim - handover);
+    let is_cornered = was_giving_way && effort.stalled > CORNERED * (1.0 + luck(body)) && press.mode == Mode::Walking;
+    if is_cornered && opposed > claim && opposed < 500.0 * PRIORITY_WORTH {
+        effort.waited += opposed - claim + DEEPEST;
+        (claim, effort.giving_way_for) = (opposed + DEEPEST, 0.0);
     }
 
-    let (claim, other) = (company.claim - HANDOVER, company.claimant as usize);
-    if claim > own_claim {
-        let (theirs, way, (offset, radii)) =
-            (&chunk.presses[other], way_of(chunk, other), bearing(&chunk.view.all(), chunk.agents.start + lane, other));
-        let blocks_back = is_in_lane(heading, -offset, radii);
-        let reach = theirs.reach.saturating_sub(1).max(press.reach * u8::from(!effort.is_giving_way()));
-        press = Press { claim, reach, is_urgent: false, ..press };
-        if !is_walking || blocks_back || way.dot(heading) < 0.0 {
-            let aside = way.perp() * way.perp_dot(offset).signum();
-            // Two who are wedged in a door part only if one backs out of it.
-            let back = if blocks_back { -heading } else { way };
-            effort.retreat = (back + aside * if is_walking { RETREAT_SLANT } else { 2.0 }).normalize_or(aside);
-            // Only as a last resort does that send those behind it backwards too.
-            (press.way, effort.giving_way_for) = (way, RETREAT_TIME);
-            if theirs.is_urgent && way.dot(heading) > -0.5 {
-                (press.way, press.reach) = (back, DEEPEST_RETREAT);
-            }
+    let is_kin = chunk.presses[company.opposed.by as usize].mark == press.mark && press.mark != 0;
+    if opposed > claim && (opposed > backed || is_kin) {
+        effort.retreat = retreat::choose(chunk, map, meetings, lane, company.opposed.by as usize, &effort);
+        effort.giving_way_for = GIVING_WAY;
+        effort.stalled = if was_giving_way { effort.stalled } else { effort.stalled.min(PATIENCE + period) };
+        (press.claim, press.reach, press.plight) = (opposed, company.opposed.reach, Plight::GivingWay);
+    } else if effort.is_giving_way() {
+        // It is no longer asked, and so asks nobody else.
+        press.reach = 0;
+    } else if press.mode == Mode::Walking {
+        let own_reach = if is_confined { LONGEST_REACH } else { reach_after(effort.stalled) };
+        press.plight = if is_confined { Plight::Confined } else { Plight::HeldUp };
+        (press.claim, press.reach) = (effort.claim(body, press.mode), own_reach);
+        if backed > press.claim {
+            (press.claim, press.reach) = (backed, company.backed.reach);
+        }
+    } else {
+        (press.claim, press.reach, press.plight, effort.waited, effort.depth) = (claim, 0, Plight::None, 0.0, 0.0);
+        if company.has_walkers {
+            effort.stalled = 0.0;
+        } else if effort.stalled > HOMESICK && chunk.aims[lane].is_for_a_place() {
+            (chunk.aims[lane], effort.stalled) = (Aim::STAY, 0.0);
         }
     }
-    press.is_borrowed = press.claim > own_claim;
-    press.is_at_ease = is_walking & (effort.waited == 0.0) & !effort.is_giving_way() & !press.is_borrowed;
     chunk.efforts[lane] = effort;
     press
 }

@@ -1,22 +1,23 @@
 //! Where agents are queuing, as a cost in metres of walking.
 
-use cmm_map::CorridorMap;
+use cmm_query::Planner;
 use serde::{Deserialize, Serialize};
 
 use crate::store::columns::Columns;
 use crate::store::intent::Mode;
-use crate::store::roster::Slot;
 
 /// An agent below this share of its preferred speed is queuing.
-const SLOW: f32 = 0.5;
+const SLOW: f32 = 0.4;
 /// A queue is no denser than this, per square metre of the half disc in front of its exit.
 const QUEUE_DENSITY: f64 = 3.0;
 /// An agent counts its own queue as this much shorter, so that it does not waver.
 const LOYALTY: f64 = 0.7;
+/// In metres. A shorter delay is forgotten.
+const LEAST_DELAY: f32 = 0.05;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Congestion {
-    /// The sum before each cell of the core, and then the total. Empty until it is first measured.
+    /// For each gate. Empty while there is none at any.
     pub delays: Vec<f32>,
     /// The goal's mark of each agent in a queue, sorted.
     queues: Vec<u16>,
@@ -24,31 +25,30 @@ pub struct Congestion {
 
 impl Congestion {
     /// Counts the queues, and calls `report` with the index of each agent in one.
-    pub fn measure(&mut self, map: &CorridorMap, columns: &Columns, slots: &[Slot], mut report: impl FnMut(usize)) {
-        let skeleton = map.skeleton();
-        self.delays.resize(skeleton.core.len() + 1, 0.0);
-        // Half of each cell's delay is what it was, and half is what is counted now.
-        (1..self.delays.len())
-            .rev()
-            .for_each(|cell| self.delays[cell] = (self.delays[cell] - self.delays[cell - 1]) * 0.5);
+    pub fn measure(&mut self, planner: &Planner, columns: &Columns, mut report: impl FnMut(usize)) {
+        // Half of each gate's delay is what it was, and half is what is counted now.
+        self.delays.iter_mut().for_each(|delay| *delay = if *delay > LEAST_DELAY { *delay * 0.5 } else { 0.0 });
+        self.delays.resize(planner.gate_limit(), 0.0);
         self.queues.clear();
-        self.queues.reserve(columns.len());
         for (index, press) in columns.presses.iter().enumerate() {
-            let least_speed = SLOW * columns.aims[index].speed;
-            if press.mode != Mode::Walking || columns.velocities[index].length_squared() >= least_speed * least_speed {
+            let (least_speed, effort) = (SLOW * columns.aims[index].speed, &columns.efforts[index]);
+            let is_slow = columns.velocities[index].length_squared() < least_speed * least_speed;
+            if press.mode != Mode::Walking || !(is_slow || effort.is_giving_way()) {
                 continue;
             }
             report(index);
             self.queues.extend((press.mark != 0).then_some(press.mark));
-            let at = slots[columns.bodies[index].slot as usize].guide().cursor.half.cell() as usize;
-            if let Some(cell) = skeleton.core.get(at) {
-                // About 1.3 people a second pass each metre of width, in which one walks 1.3 m.
-                let width = 2.0 * cell.narrowest[0].min(cell.narrowest[1]);
-                self.delays[at + 1] += 0.5 / width.max(0.5) as f32;
+            let gate = planner.gate_near(columns.walls[index].half, columns.positions[index]);
+            if let Some((gate, [left, right])) = gate.and_then(|gate| Some((gate, planner.gate(gate)?))) {
+                // About 1.3 people a second pass each metre of width, in which one walks 1.3 m. Fewer do in a jam.
+                self.delays[gate] +=
+                    if effort.stalled > 0.0 { 2.0 } else { 0.5 } / left.distance(right).max(0.5) as f32;
             }
         }
         self.queues.sort_unstable();
-        (1..self.delays.len()).for_each(|cell| self.delays[cell] += self.delays[cell - 1]);
+        if self.delays.iter().all(|&delay| delay == 0.0) {
+            self.delays.clear();
+        }
     }
 
     /// The cost of the queue at a goal, for an agent this far from it.

@@ -1,9 +1,8 @@
 //! The doors that are closed to a crowd.
 
-use cmm_map::CorridorMap;
-use cmm_map::internal::HalfId;
+use cmm_map::{CorridorMap, DoorId};
 use cmm_query::Query;
-use cmm_query::internal::{BoxTree, Run, crosses};
+use cmm_query::internal::{BoxTree, crosses};
 use glam::{DVec2, Vec2};
 
 use crate::api::goal::nearest_on_edge;
@@ -12,32 +11,19 @@ use crate::store::columns::Body;
 pub struct ClosedDoors {
     /// For each of the map's doors.
     pub is_open: Vec<bool>,
-    map: CorridorMap,
+    /// Those that are not as the map has them.
+    changed: Vec<(DoorId, bool)>,
     lines: Vec<[DVec2; 2]>,
     index: BoxTree,
-    /// The cells that a closed door runs through, sorted.
-    cells: Vec<u32>,
 }
 
 impl ClosedDoors {
     pub fn new(map: &CorridorMap, is_open: Vec<bool>) -> Self {
         let lines: Vec<_> =
             map.doors().iter().zip(&is_open).filter(|entry| !entry.1).map(|entry| entry.0.ends).collect();
-        let mut cells = Vec::new();
-        for &[a, b] in &lines {
-            let near = map.buckets().cells_within(a.midpoint(b), a.distance(b) / 2.0);
-            // A door often runs through a node, so it is taken to have a little width.
-            let shift = (b - a).perp().normalize_or_zero() * 100.0 * map.tolerance();
-            cells.extend(near.filter(|&cell| {
-                let cell = map.axis().cell(HalfId::along(cell));
-                let chords = [[cell.from.point, cell.point(0.5)], [cell.point(0.5), cell.to.point]];
-                chords
-                    .iter()
-                    .any(|&chord| [shift, -shift].iter().any(|shift| crosses(chord, [a + shift, b + shift]).is_some()))
-            }));
-        }
-        cells.sort_unstable();
-        Self { is_open, map: map.clone(), index: BoxTree::new(lines.iter().copied()), lines, cells }
+        let differing = map.doors().iter().zip(&is_open).filter(|entry| entry.0.is_open != *entry.1);
+        let changed = differing.filter_map(|(door, &is_open)| Some((map.door(&door.name)?, is_open))).collect();
+        Self { is_open, changed, index: BoxTree::new(lines.iter().copied()), lines }
     }
 
     pub fn reset(&mut self, map: &CorridorMap, is_open: Vec<bool>) {
@@ -48,23 +34,23 @@ impl ClosedDoors {
         !self.lines.is_empty()
     }
 
-    pub fn cuts(&self, half: HalfId) -> bool {
-        self.cells.binary_search(&half.cell()).is_ok()
-    }
-
-    pub fn cut(&self, runs: &[Run]) -> bool {
-        !self.cells.is_empty()
-            && runs.iter().any(|run| {
-                let [low, high] = [run.first.cell().min(run.last.cell()), run.first.cell().max(run.last.cell())];
-                self.cells.get(self.cells.partition_point(|&cell| cell < low)).is_some_and(|&cell| cell <= high)
-            })
+    /// Whether a closed door lies across a line.
+    #[inline]
+    pub fn bar(&self, [from, to]: [DVec2; 2]) -> bool {
+        let mut is_barred = false;
+        if self.are_any() {
+            // A door often runs through a node of the axis, so the line is taken to be a little longer.
+            let more = (to - from) * 1e-4;
+            self.index.near([from.min(to), from.max(to)], |door| {
+                is_barred |= crosses([from, to + more], self.lines[door]).is_some();
+            });
+        }
+        is_barred
     }
 
     /// Gives a query the doors as they stand.
     pub fn apply(&self, mut query: Query) -> Query {
-        for (door, &is_open) in self.map.doors().iter().zip(&self.is_open).filter(|entry| entry.0.is_open != *entry.1) {
-            self.map.door(&door.name).into_iter().for_each(|id| query.set_door(id, is_open));
-        }
+        self.changed.iter().for_each(|&(door, is_open)| query.set_door(door, is_open));
         query
     }
 

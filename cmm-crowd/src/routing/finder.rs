@@ -1,200 +1,167 @@
 //! Finds one agent's route.
 
+use cmm_map::internal::HalfId;
 use cmm_map::{CorridorMap, Location, Position};
-use cmm_query::internal::{Route, Router, Traffic, check_way, nearest_fit};
+use cmm_query::internal::{Delays, Horizon, Sketch, nearest_fit, scramble};
 use cmm_query::{Planner, Query};
-use glam::DVec2;
-use rand::{Rng, SeedableRng};
+use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
+use smallvec::SmallVec;
 
-use super::Congestion;
-use crate::api::goal::{Stage, Target, distance_outside, nearest_on_edge};
-use crate::routing::doors::ClosedDoors;
-use crate::routing::prepared::PreparedMap;
-use crate::store::roster::{KNOWN_RUNS, Onward, Slot};
+use super::areas::point_in;
+use super::congestion::Congestion;
+use super::corners::corner;
+use super::doors::ClosedDoors;
+use super::wander::{may_reach, random_place, wander};
+use crate::api::goal::{Stage, Target};
+use crate::store::columns::{Body, Columns};
+use crate::store::roster::{Crossing, Roster, Slot};
+use crate::store::route::{Corners, Ending, KNOWN_CORNERS};
 
-/// A route costs this much work besides the junctions that it searches.
-const WORK_PER_ROUTE: u64 = 20;
-/// What a search under costs, doors or links counts as.
-const WORK_WITH_RULES: u64 = 300;
-/// In metres of detour. Without it, everyone takes each short cut that they can squeeze through,
-/// and jams it.
-pub const SHYNESS: f64 = 10.0;
+/// In a larger crowd, a search looks only so far ahead, and trusts the planner's estimate for the rest.
+const LARGE_CROWD: usize = 30_000;
+const HORIZON: Horizon = Horizon { steps: 32, gates: 10 };
+/// After so many parts of a route that have brought it no nearer, an agent learns the whole of it.
+const MOST_SETBACKS: u8 = 3;
+/// This share of agents keeps to the nearest exit, unless another saves them more than so many seconds.
+const STEADFAST: (f32, f64) = (0.6, 240.0);
+/// So many of a roamer's places are only likely to be reachable, and so many are tried in all.
+const ROAMING_TRIES: [usize; 2] = [4, 12];
 
-/// An agent aims for a point of an area that is up to this share of its distance from the nearest,
-/// and up to this many metres.
-const SCATTER: f64 = 0.5;
-const MOST_SCATTER: f64 = 15.0;
-
-pub struct Job {
-    pub slot: u32,
-    pub index: usize,
-    pub start: Location,
-    pub radius: f64,
-    pub seed: u64,
-    /// Borrowed from the roster for the time.
-    pub state: Slot,
-    /// Where the slot's route is entered, if one was found.
-    pub start_t: Option<f64>,
-    pub work: u64,
-}
-
+/// What a search reads besides the planner.
+#[derive(Clone, Copy)]
 pub struct Network<'a> {
     pub map: &'a CorridorMap,
-    pub prepared: &'a PreparedMap,
+    pub columns: &'a Columns,
+    pub roster: &'a Roster,
     pub congestion: &'a Congestion,
     pub profiles: &'a [Query],
     pub doors: &'a ClosedDoors,
 }
 
-pub struct RouteFinder {
-    router: Router,
-    /// Made when some agent first needs more than the axis.
-    planner: Option<Planner>,
-    candidate: Route,
+/// A route, as it is handed to an agent.
+pub struct Plan {
+    pub corners: Corners,
+    pub ending: Ending,
+    pub crossing: Option<Crossing>,
+    pub destination: Position,
+    pub target: u32,
+    pub cost: f64,
 }
 
-/// A point of an area at which a disc fits, near to `from`.
-pub fn point_in(
-    map: &CorridorMap,
-    (ring, height): (&[DVec2], Option<f64>),
-    from: DVec2,
+struct Finder<'a> {
+    planner: &'a mut Planner,
+    network: &'a Network<'a>,
+    slot: &'a Slot,
+    body: &'a Body,
+    start: Location,
     radius: f64,
-) -> Option<Location> {
-    const SIDE: u32 = 12;
-    let fits = |point: DVec2| {
-        nearest_fit(map, Position::new(point, height), radius, 2.0 * radius, None)
-            .filter(|place| distance_outside(ring, place.point()) == 0.0)
-    };
-    let nearer = |a: &DVec2, b: &DVec2| a.distance_squared(from).total_cmp(&b.distance_squared(from));
-    let on_edge =
-        ring.iter().zip(ring.iter().cycle().skip(1)).map(|(&a, &b)| nearest_on_edge([a, b], from)).min_by(nearer)?;
-    let [min, max] = ring.iter().fold([on_edge; 2], |[min, max], &at| [min.min(at), max.max(at)]);
-    let just_inside = if distance_outside(ring, from) == 0.0 {
-        from
-    } else {
-        on_edge + (on_edge - from).normalize_or_zero() * radius
-    };
-    let lattice = (0..SIDE * SIDE).map(|index| {
-        min + (max - min) * (DVec2::new((index % SIDE).into(), (index / SIDE).into()) + 0.5) / f64::from(SIDE)
-    });
-    let first_choices = [just_inside, on_edge.move_towards(min.midpoint(max), 2.0 * radius)];
-    first_choices
-        .into_iter()
-        .find_map(fits)
-        .or_else(|| lattice.filter_map(fits).min_by(|a, b| nearer(&a.point(), &b.point())))
+    query: Query,
 }
 
-impl RouteFinder {
-    pub fn new(map: &CorridorMap) -> Self {
-        Self { router: Router::new(map, SHYNESS), planner: None, candidate: Route::default() }
-    }
+pub fn find(planner: &mut Planner, network: &Network, slot: u32) -> Option<Plan> {
+    let (index, columns) = (network.roster.index(slot)?, network.columns);
+    let (slot, body) = (&network.roster.slots[slot as usize], &columns.bodies[index]);
+    let start = network.map.locate_near(columns.walls[index].half, columns.positions[index])?;
+    let (radius, profile) = (body.radius.into(), slot.profile.and_then(|own| network.profiles.get(usize::from(own.0))));
+    // Sliding along a wall can leave a body a hair inside it.
+    let start = match start.clearance() < network.map.clearance_needed(radius) {
+        true => nearest_fit(network.map, network.map.position_of(&start), radius, 2.0 * radius, None)?,
+        false => start,
+    };
+    let query = network.doors.apply(profile.cloned().unwrap_or_default().radius(radius));
+    Finder { planner, network, slot, body, start, radius, query }.plan()
+}
 
-    pub fn plan(&mut self, network: &Network, job: &mut Job) {
-        const ROAMING_TRIES: usize = 8;
-        let (map, goal, radius) = (network.map, job.state.goal.clone(), job.radius);
-        let mut random = Pcg64Mcg::seed_from_u64(job.seed);
-        let mut least = f64::INFINITY;
-        let (old_destination, old_target) = (job.state.destination(), job.state.target);
-        let kept = old_destination.and_then(|point| nearest_fit(map, point, radius, 4.0 * radius + 2.0, None));
-        job.work = WORK_PER_ROUTE;
-        match &goal.stages[job.state.stage as usize] {
-            Stage::Reach(targets) => {
-                // A choice needs true costs.
-                job.state.is_near |= targets.len() > 1;
-                for (target, index) in targets.iter().zip(0..) {
-                    let place = match target {
-                        Target::Point(point) => map.locate(*point),
-                        Target::Area(ring, height) => {
-                            // If everyone made for its nearest point, a wide exit would be a narrow one.
-                            let corner = |random: &mut Pcg64Mcg| ring[random.random_range(0..ring.len())];
-                            let anywhere = corner(&mut random).lerp(corner(&mut random), random.random());
-                            let stray = (SCATTER * distance_outside(ring, job.start.point())).min(MOST_SCATTER)
-                                * f64::from(job.state.variation);
-                            point_in(map, (ring, *height), job.start.point(), radius).map(|place| {
-                                point_in(map, (ring, *height), place.point().move_towards(anywhere, stray), radius)
-                                    .filter(|other| check_way(map, &place, other, radius).is_ok())
-                                    .unwrap_or(place)
-                            })
-                        }
-                    };
-                    let Some(place) = place else { continue };
-                    let is_own = old_destination.is_some() && index == old_target;
-                    let queue =
-                        network.congestion.queue_at(target.mark(), is_own, job.start.point().distance(place.point()));
-                    if self.try_for(network, job, place, queue, &mut least) {
-                        job.state.target = index;
-                    }
-                }
-            }
-            Stage::Roam => {
-                let start = job.start;
-                let fresh = (0..ROAMING_TRIES)
-                    .map(|_| network.prepared.sampler().reachable_from(&start, radius, &mut || random.random()));
-                kept.into_iter().chain(fresh).any(|place| self.try_for(network, job, place, 0.0, &mut least));
-            }
-            Stage::Wander if kept.is_some_and(|place| self.try_for(network, job, place, 0.0, &mut least)) => {}
-            Stage::Wander => {
-                let end = job.state.runs.last().map(|run| (run.last, f64::from(job.state.end_t)));
-                let goal =
-                    network.prepared.twigs().wander(network, &job.start, end, radius, &mut random, &mut self.candidate);
-                job.start_t = Some(job.state.take_route(
-                    &self.candidate,
-                    usize::MAX,
-                    map.position_at(self.candidate.runs[self.candidate.runs.len() - 1].last, goal),
-                ));
-                (job.state.has_destination, job.state.onward) = (true, None);
-            }
-            Stage::Follow(_) => drop(kept.map(|place| self.try_for(network, job, place, 0.0, &mut least))),
-            Stage::Drive(_) => {}
+impl Finder<'_> {
+    fn plan(&mut self) -> Option<Plan> {
+        let (Network { map, doors, .. }, slot, radius) = (*self.network, self.slot, self.radius);
+        if let Some(Stage::Reach(targets)) = slot.stage() {
+            return self.choose(targets);
         }
+        let known = (slot.has_destination || slot.stage().is_none()).then(|| slot.goal());
+        let kept = known.and_then(|point| nearest_fit(map, point, radius, 4.0 * radius + 2.0, None));
+        let mut random =
+            Pcg64Mcg::seed_from_u64(scramble(u64::from(self.body.key) << 32 | u64::from(slot.itinerary.trips)));
+        kept.and_then(|place| self.route_to(place, slot.target)).or_else(|| match slot.stage()? {
+            Stage::Roam => (0..ROAMING_TRIES[1]).find_map(|tries| {
+                let place = random_place(self.planner, &self.start, radius, tries >= ROAMING_TRIES[0], &mut random);
+                self.route_to(place, 0)
+            }),
+            Stage::Wander => {
+                let end = wander((map, doors), &self.start, Some(HalfId(slot.target)), radius, &mut random);
+                self.route_to(map.locate_near(end, map.axis().cell(end).to.point)?, end.0)
+            }
+            _ => None,
+        })
     }
 
-    /// Makes the way to a place the job's route, if it costs less than `least` with `extra` added.
-    fn try_for(&mut self, network: &Network, job: &mut Job, place: Location, extra: f64, least: &mut f64) -> bool {
-        let (mut legs, mut goes_on) = (Vec::new(), false);
-        let is_plain = job.state.profile.is_none() && network.map.links().is_empty();
-        let signposts = Some(network.prepared.signposts())
-            .filter(|_| !job.state.is_near && !network.doors.are_any() && network.map.floors().is_none());
-        let traffic = Traffic { delays: &network.congestion.delays, signposts };
-        let on_axis =
-            is_plain.then(|| self.router.route_through(&job.start, &place, job.radius, traffic, &mut self.candidate));
-        let cost = match on_axis {
-            Some(Err(_)) => return false,
-            Some(Ok(found)) if !network.doors.cut(&self.candidate.runs) => {
-                (job.work, goes_on) = (job.work + u64::from(found.work), found.stops_short);
-                found.cost
-            }
-            _ => {
-                job.work += WORK_WITH_RULES;
-                let profile = job.state.profile.and_then(|profile| network.profiles.get(usize::from(profile.0)));
-                let query = network.doors.apply(profile.cloned().unwrap_or_default().radius(job.radius));
-                let planner = self.planner.get_or_insert_with(|| network.prepared.planner().clone());
-                let Ok(cost) = planner.legs(
-                    network.map.position_of(&job.start),
-                    network.map.position_of(&place),
-                    query,
-                    &mut legs,
-                ) else {
-                    return false;
-                };
-                cost
+    /// The way to the target that is quickest to reach.
+    fn choose(&mut self, targets: &[Target]) -> Option<Plan> {
+        let (from, own) = (self.start.point(), self.slot.has_destination.then_some(self.slot.target));
+        let rate = if targets.len() > 1 { self.planner.least_rate(self.query.clone()) } else { 0.0 };
+        let is_steadfast = f32::from((self.body.key >> 12) as u8) < STEADFAST.0 * 256.0;
+        let extra_of = |index: u32, distance: f64| {
+            let queue = self.network.congestion.queue_at(targets[index as usize].mark(), own == Some(index), distance);
+            match own {
+                Some(own) if is_steadfast && own == index => queue - STEADFAST.1 * f64::from(self.body.speed),
+                None if is_steadfast => 0.0,
+                _ => queue,
             }
         };
-        if cost + extra >= *least {
-            return false;
+        let bounds_of = |(target, index): (&Target, u32)| {
+            let distance = target.distance_from(from);
+            let extra = extra_of(index, distance);
+            (distance * rate + extra, extra, index)
+        };
+        let mut candidates = SmallVec::<[_; 16]>::from_iter(targets.iter().zip(0..).map(bounds_of));
+        candidates.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.2.cmp(&b.2)));
+        let (mut best, mut least) = (None, f64::INFINITY);
+        for (bound, extra, index) in candidates {
+            if bound >= least {
+                break;
+            }
+            let plan = self.place_of(&targets[index as usize]).and_then(|place| self.route_to(place, index));
+            if let Some(plan) = plan.filter(|plan| plan.cost + extra < least) {
+                (least, best) = (plan.cost + extra, Some(plan));
+            }
         }
-        legs.reverse();
-        let (first, state) = (legs.pop(), &mut job.state);
-        job.start_t = Some(match &first {
-            Some(leg) => state.take_route(&leg.route, usize::MAX, leg.goal),
-            None => state.take_route(&self.candidate, KNOWN_RUNS, network.map.position_of(&place)),
+        best
+    }
+
+    fn place_of(&self, target: &Target) -> Option<Location> {
+        let map = self.network.map;
+        match target {
+            Target::Point(point) => map.locate(*point).filter(|at| at.clearance() >= map.clearance_needed(self.radius)),
+            Target::Area(ring, height) => point_in(map, (ring, *height), self.start.point(), self.radius),
+        }
+    }
+
+    fn route_to(&mut self, place: Location, target: u32) -> Option<Plan> {
+        let (Network { map, columns, congestion, .. }, start) = (*self.network, self.start);
+        may_reach(map, [&start, &place], self.radius).then_some(())?;
+        // A search under costs is too dear to make twice.
+        let is_kept_whole = self.slot.profile.is_some() || self.slot.route.setbacks >= MOST_SETBACKS;
+        let horizon = (columns.len() > LARGE_CROWD && !is_kept_whole).then_some(HORIZON);
+        let delays =
+            Delays { at_gates: &congestion.delays, origin: Some(start.point()), is_paced: map.floors().is_some() };
+        let Sketch { bends, cost, is_whole } =
+            self.planner.sketch([start, place], self.query.clone(), delays, horizon)?;
+
+        let (mut count, mut ending) = match bends.iter().position(|bend| bend.link.is_some()) {
+            Some(far_end) => (far_end, Ending::Link),
+            None if is_whole => (bends.len() - 1, Ending::Goal),
+            None => (bends.len(), Ending::Horizon),
+        };
+        // The start is no corner, unless a link starts there too.
+        let first = usize::from(ending == Ending::Goal || count > 1).min(count);
+        if count - first > KNOWN_CORNERS && !is_kept_whole {
+            (count, ending) = (first + KNOWN_CORNERS, Ending::Horizon);
+        }
+        let crossing = bends.get(count).filter(|_| ending == Ending::Link).and_then(|bend| {
+            Some(Crossing { link: bend.link?, far_end: map.position_at(bend.half, bend.pulley.centre), across_at: 0.0 })
         });
-        let link = first.and_then(|leg| leg.link);
-        state.onward =
-            (link.is_some() || !legs.is_empty()).then(|| Box::new(Onward { link, legs, ..Onward::default() }));
-        (state.has_destination, state.is_near, state.ending.is_far) = (true, !goes_on, state.ending.is_far || goes_on);
-        *least = cost + extra;
-        true
+        let corners = (first..count).map(|index| corner(map, bends, index, self.body.radius)).collect();
+        Some(Plan { corners, ending, crossing, destination: map.position_of(&place), target, cost })
     }
 }

@@ -1,77 +1,41 @@
 //! All that a crowd derives from its map alone.
 
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use cmm_map::CorridorMap;
 use cmm_query::Planner;
-use cmm_query::internal::{PointSampler, Signposts};
-
-use crate::routing::backbone::Backbone;
-use crate::routing::{SHYNESS, Twigs};
 
 /// A map with the tables that a crowd needs of it.
 ///
-/// They take time in proportion to the map. Make them on the thread that commits an edit, and
-/// [`Crowd::set_map`](crate::Crowd::set_map) has only its agents left to do. A clone shares them.
+/// [`Crowd::set_map`](crate::Crowd::set_map) repairs the crowd's own tables round an edit. After an edit of
+/// much of a large map, make the tables on the thread that commits it instead. A clone shares them.
 #[derive(Clone)]
-pub struct PreparedMap(Arc<Tables>);
-
-struct Tables {
+pub struct PreparedMap {
     map: CorridorMap,
-    backbone: Backbone,
-    signposts: Signposts,
-    sampler: OnceLock<PointSampler>,
-    twigs: OnceLock<Twigs>,
-    planner: OnceLock<Planner>,
+    planner: Option<Arc<Planner>>,
 }
 
 impl PreparedMap {
     /// Makes the tables for every kind of agent and group.
     pub fn new(map: &CorridorMap) -> Self {
-        let prepared = Self::from(map);
-        let _ = (prepared.sampler(), prepared.twigs(), prepared.planner());
-        prepared
+        Self { map: map.clone(), planner: Some(Arc::new(Planner::new(map))) }
     }
 
     /// The map that it was made of.
     pub fn map(&self) -> &CorridorMap {
-        &self.0.map
+        &self.map
     }
 
-    pub(crate) fn backbone(&self) -> &Backbone {
-        &self.0.backbone
-    }
-
-    pub(crate) fn signposts(&self) -> &Signposts {
-        &self.0.signposts
-    }
-
-    pub(crate) fn sampler(&self) -> &PointSampler {
-        self.0.sampler.get_or_init(|| PointSampler::new(self.map().in_order()))
-    }
-
-    pub(crate) fn twigs(&self) -> &Twigs {
-        self.0.twigs.get_or_init(|| Twigs::new(self.map().in_order()))
-    }
-
-    /// To be cloned.
-    pub(crate) fn planner(&self) -> &Planner {
-        self.0.planner.get_or_init(|| Planner::new(self.map().in_order()))
+    pub(crate) fn into_planner(self) -> Option<Planner> {
+        self.planner.map(Arc::unwrap_or_clone)
     }
 }
 
-/// Leaves the tables that only some agents need until they are needed.
+/// Leaves the tables to the crowd.
 impl From<&CorridorMap> for PreparedMap {
     fn from(map: &CorridorMap) -> Self {
-        Self(Arc::new(Tables {
-            map: map.clone(),
-            backbone: Backbone::new(map.in_order()),
-            signposts: Signposts::new(map.in_order(), SHYNESS),
-            sampler: OnceLock::new(),
-            twigs: OnceLock::new(),
-            planner: OnceLock::new(),
-        }))
+        Self { map: map.clone(), planner: None }
     }
 }
 

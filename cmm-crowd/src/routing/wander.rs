@@ -1,81 +1,80 @@
-//! A route made by picking a way at each junction.
+//! Where agents go who have no place to go to.
 
-use cmm_map::internal::{HalfId, NodeRole};
+use cmm_map::internal::{Axis, HalfId};
 use cmm_map::{CorridorMap, Location};
-use cmm_query::internal::Route;
+use cmm_query::Planner;
+use cmm_query::internal::check_way;
 use glam::DVec2;
 use rand::Rng;
-use rand_pcg::Pcg64Mcg;
 
-use super::finder::Network;
+use super::doors::ClosedDoors;
 
-/// In metres. A longer route could loop back, and the agent would cut the loop off.
+/// In metres. The way to a point further on could be shorter than the one that was picked.
 const LENGTH: f64 = 15.0;
 
-/// For each cell of a twig, whether it leads into a real dead end, and not just a room's corner.
-pub struct Twigs(Vec<bool>);
+/// A uniformly random place at which a disc fits, and which it can most likely walk to.
+pub fn random_place(
+    planner: &Planner,
+    start: &Location,
+    radius: f64,
+    is_sure: bool,
+    random: &mut impl Rng,
+) -> Location {
+    const THROWS: usize = 200;
+    let map = planner.map();
+    // Throwing points at the map needs no table, which an edit would outdate.
+    let throws = if is_sure || map.floors().is_some() { 0 } else { THROWS };
+    let [min, max] = map.bounds();
+    (0..throws)
+        .filter_map(|_| map.locate(min + (max - min) * DVec2::new(random.random(), random.random())))
+        .find(|place| place.clearance() >= map.clearance_needed(radius))
+        .unwrap_or_else(|| planner.sampler().reachable_from(start, radius, &mut || random.random()))
+}
 
-impl Twigs {
-    pub fn new(map: &CorridorMap) -> Self {
-        let (axis, core) = (map.axis(), map.skeleton().core.len());
-        // How far the walls beyond a cell reach from its wider end, along the axis.
-        let mut depths = vec![0.0_f64; axis.cell_count() as usize];
-        let mut is_real = vec![true; depths.len()];
-        for index in (core..depths.len()).rev() {
-            let cell = axis.cell(HalfId::along(index as u32));
-            depths[index] = depths[index].max(cell.from.clearance) + cell.length();
-            is_real[index] = depths[index] > 2.0 * cell.to.clearance;
-            if let NodeRole::Twig { cell: base } = map.skeleton().roles[cell.left.origin as usize] {
-                depths[base as usize] = depths[base as usize].max(depths[index]);
-            }
-        }
-        Self(is_real)
-    }
+/// Whether a search for a way is worth making. On an edited map, telling would take longer than the search.
+pub fn may_reach(map: &CorridorMap, [start, goal]: [&Location; 2], radius: f64) -> bool {
+    map.is_patched() || !map.links().is_empty() || check_way(map, start, goal, radius).is_ok()
+}
 
-    /// Makes a route that goes on from the `end` of the last one, and returns where it ends.
-    pub fn wander(
-        &self,
-        &Network { map, doors, .. }: &Network,
-        start: &Location,
-        end: Option<(HalfId, f64)>,
-        radius: f64,
-        random: &mut Pcg64Mcg,
-        route: &mut Route,
-    ) -> DVec2 {
-        let (axis, needed) = (map.axis(), map.clearance_needed(radius));
-        let is_at_end = |&(half, t): &(HalfId, f64)| {
-            let end = axis.cell(half).disc(t);
-            end.point.distance(start.point()) < end.clearance + 1.0
-        };
-        let (mut half, start_t) = match end.filter(is_at_end) {
-            Some(end) => end,
-            None => {
-                let (cell, t) = (axis.cell(start.half()), axis.cell(start.half()).retract(start.point()));
-                if cell.to.clearance >= cell.from.clearance {
-                    (start.half(), t)
-                } else {
-                    (start.half().twin(), 1.0 - t)
-                }
-            }
-        };
-        let is_open = |&way: &HalfId| {
-            axis.cell(way).to.clearance >= needed && !doors.cuts(way) && (way.is_along() || self.0[way.cell() as usize])
-        };
-        let ways_on = |half: HalfId| axis.ways_on(half).filter(is_open);
-        let turns_back = start_t == 1.0 && ways_on(half).next().is_none();
-        if turns_back {
-            half = half.twin();
-        }
-        route.runs.clear();
-        (route.start_t, route.end_t) = (if turns_back { 0.0 } else { start_t }, 1.0);
-        route.push(half);
-        let mut length = 0.0;
-        while length < LENGTH
-            && let Some(way) = ways_on(half).nth(random.random_range(0..ways_on(half).count().max(1)))
-        {
-            (half, length) = (way, length + axis.cell(way).length() + 0.01);
-            route.push(half);
-        }
-        axis.cell(half).to.point
+/// Whether the walls reach further than `depth` along a half and beyond it, as they do not in a room's corner.
+fn is_deeper(axis: &Axis, half: HalfId, depth: f64) -> bool {
+    let cell = axis.cell(half);
+    // The last term ends the search round a ring of tiny cells.
+    let rest = depth - cell.length() - 0.01 * cell.from.clearance;
+    cell.to.clearance > rest || axis.ways_on(half).any(|way| is_deeper(axis, way, rest))
+}
+
+/// Picks a way at each junction, from the `end` of the last walk if the agent is there. Returns the last half.
+pub fn wander(
+    (map, doors): (&CorridorMap, &ClosedDoors),
+    start: &Location,
+    end: Option<HalfId>,
+    radius: f64,
+    random: &mut impl Rng,
+) -> HalfId {
+    let (axis, needed) = (map.axis(), map.clearance_needed(radius));
+    let is_at_end = |half: &HalfId| {
+        axis.is_live(half.cell()) && axis.cell(*half).to.point.distance(start.point()) < 2.0 * (radius + 1.0)
+    };
+    let is_open = |&way: &HalfId| {
+        let cell = axis.cell(way);
+        cell.to.clearance >= needed
+            && !doors.bar([cell.from.point, cell.to.point])
+            && is_deeper(axis, way, 2.0 * cell.from.clearance)
+    };
+    let ways_on = |half: HalfId| axis.ways_on(half).filter(is_open);
+    let own = axis.cell(start.half());
+    let mut half = match end.filter(is_at_end) {
+        Some(end) if ways_on(end).next().is_none() => end.twin(),
+        Some(end) => end,
+        None if own.to.clearance >= own.from.clearance => start.half(),
+        None => start.half().twin(),
+    };
+    let mut length = 0.0;
+    while length < LENGTH
+        && let Some(way) = ways_on(half).nth(random.random_range(0..ways_on(half).count().max(1)))
+    {
+        (half, length) = (way, length + axis.cell(way).length() + 0.01);
     }
+    half
 }

@@ -16,10 +16,10 @@ use crate::flight::Flights;
 use crate::groups::Groups;
 use crate::world::World;
 use envelope::{decode, refusal, seal, unseal};
-use stored::{v1, v2};
+use stored::{v1, v2, v3};
 
 const MAGIC: &[u8; 8] = b"\x89CMC\r\n\x1a\n";
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 /// What the caller knows of a snapshot's map, beyond what the snapshot says.
 #[derive(Clone, Copy, Default)]
@@ -39,20 +39,28 @@ pub struct Restored {
 
 pub fn take(world: &World, groups: &Groups, flights: &Flights) -> Vec<u8> {
     let (record, working) = (record::record(world, groups, flights), working::save(world, groups, flights));
-    seal(MAGIC, VERSION, &v2::Snapshot { walls: map_identity::walls_of(&world.map), record, working })
+    let base = v2::Snapshot { walls: map_identity::walls_of(&world.map), record, working };
+    seal(MAGIC, VERSION, &v3::Snapshot { base, additions: record::additions(world) })
 }
 
 /// On the map and with the profiles of `world`.
 pub fn open(world: &World, snapshot: &[u8], provenance: Provenance) -> Result<Restored, CrowdError> {
     let another_map = || refusal("it was taken on another map");
+    let mut additions = v3::Additions::default();
     let (record, working) = match unseal(MAGIC, VERSION, snapshot)? {
         (1, payload) => {
             let old: v1::Snapshot = decode(payload)?;
-            let heights = map_identity::heights_in(&old, &world.map, provenance.heights).ok_or_else(another_map)?;
+            let heights =
+                map_identity::heights_in(&old, world.map.in_order(), provenance.heights).ok_or_else(another_map)?;
             (old.migrate(&heights).ok_or_else(rebuild::unsound)?, None)
         }
-        (_, payload) => {
-            let v2::Snapshot { walls, record, working } = decode(payload)?;
+        (version, payload) => {
+            let stored = match version {
+                2 => v3::Snapshot { base: decode(payload)?, additions },
+                _ => decode(payload)?,
+            };
+            let v2::Snapshot { walls, record, working } = stored.base;
+            additions = stored.additions;
             let is_same_bake = working.map_checksum == map_identity::checksum(&world.map);
             if !(is_same_bake || provenance.is_same_level || map_identity::has_walls(&world.map, &walls)) {
                 return Err(another_map());
@@ -65,11 +73,10 @@ pub fn open(world: &World, snapshot: &[u8], provenance: Provenance) -> Result<Re
     } else if record.profile_count != world.planning.profiles.len() as u64 {
         return Err(refusal("it was taken with another number of profiles"));
     }
-    let mut restored = Restored { world: world.emptied(), groups: Groups::default(), flights: Flights::default() };
-    match working {
-        Some(working) => working::load(&mut restored, &working.state)?,
-        None => rebuild::rebuild(&mut restored, &record)?,
-    }
+    let restored = match working {
+        Some(working) => working::load(world, &working.state)?,
+        None => rebuild::rebuild(world, &record, &additions)?,
+    };
     if working::is_sound(&restored) { Ok(restored) } else { Err(rebuild::unsound()) }
 }
 

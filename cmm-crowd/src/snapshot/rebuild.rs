@@ -8,19 +8,21 @@ use rand_pcg::Pcg64Mcg;
 use super::Restored;
 use super::convert::Storable;
 use super::envelope::refusal;
-use super::stored::v2;
+use super::stored::{v2, v3};
 use crate::api::agent::Profile;
 use crate::api::error::CrowdError;
 use crate::api::goal::Goal;
 use crate::api::ids::{AgentId, GroupId};
 use crate::api::options::CrowdOptions;
 use crate::flight::Airborne;
-use crate::goals::halt;
+use crate::goals::settle;
 use crate::groups::{Group, Member, Phase, Squad, Tie, Track};
 use crate::store::columns::{Body, Row};
 use crate::store::guide::Progress;
 use crate::store::intent::{Aim, Mode, Press};
-use crate::store::roster::{Onward, Status, VACANT};
+use crate::store::itinerary::Itinerary;
+use crate::store::roster::{Activity, Crossing, Need, VACANT};
+use crate::store::route::origin;
 use crate::store::walls::WallSense;
 use crate::world::World;
 
@@ -28,8 +30,16 @@ pub fn unsound() -> CrowdError {
     refusal("its contents do not fit together")
 }
 
-/// Fills an empty crowd.
-pub fn rebuild(Restored { world, groups, flights }: &mut Restored, record: &v2::Record) -> Result<(), CrowdError> {
+/// On the map and with the profiles of `old`.
+pub fn rebuild(old: &World, record: &v2::Record, additions: &v3::Additions) -> Result<Restored, CrowdError> {
+    let world = old.emptied(None).ok_or_else(unsound)?;
+    let mut restored = Restored { world, groups: Default::default(), flights: Default::default() };
+    fill(&mut restored, record)?;
+    add(&mut restored.world, additions);
+    Ok(restored)
+}
+
+fn fill(Restored { world, groups, flights }: &mut Restored, record: &v2::Record) -> Result<(), CrowdError> {
     let mut slots = Vec::from_iter(record.agents.iter().map(|agent| agent.slot).chain(record.vacant.iter().copied()));
     slots.sort_unstable();
     if !slots.into_iter().eq(0..record.generations.len() as u32) || !record.clock.is_finite() {
@@ -56,6 +66,14 @@ pub fn rebuild(Restored { world, groups, flights }: &mut Restored, record: &v2::
     flights.list = record.flights.list.iter().map(Airborne::load).collect();
     flights.next_id = record.flights.next_id;
     Ok(())
+}
+
+/// A parameter that this release does not know of is left out, and one that the snapshot does not know of keeps its default.
+fn add(world: &mut World, additions: &v3::Additions) {
+    for (name, value, _) in world.options.parameters.entries() {
+        *value = additions.parameters.iter().find(|entry| entry.0 == name).map_or(*value, |entry| entry.1);
+    }
+    world.columns.bodies.iter_mut().zip(&additions.urgencies).for_each(|(body, &urgency)| body.urgency = urgency);
 }
 
 /// Exactly where it was, unless a later bake has moved a wall into its body.
@@ -94,7 +112,7 @@ fn add_agent(world: &mut World, agent: &v2::Agent) -> Result<(), CrowdError> {
     world.roster.set_index(agent.slot, index);
     let slot = &mut world.roster.slots[agent.slot as usize];
     (slot.lane, slot.variation, slot.profile) = (agent.lane, agent.variation, agent.profile.map(Profile));
-    (slot.goal, slot.stage, slot.trips) = (Goal::load(&agent.goal), agent.stage, agent.trips);
+    slot.itinerary = Itinerary { goal: Goal::load(&agent.goal), stage: agent.stage, trips: agent.trips };
     world.enter_stage(agent.slot, index);
 
     let slot = &mut world.roster.slots[agent.slot as usize];
@@ -106,23 +124,25 @@ fn add_agent(world: &mut World, agent: &v2::Agent) -> Result<(), CrowdError> {
         v2::Activity::Standing { mark } => world.columns.presses[index].mark = mark,
         v2::Activity::Walking { is_stuck } => {
             // It keeps its pace until it has its route.
-            slot.guide_mut().progress =
-                if is_stuck { Progress::stuck_at(&world.map, place.point()) } else { Progress::FRESH };
+            slot.guide_mut().progress = if is_stuck {
+                Progress::stuck_at((place.point() - origin(&world.map)).as_vec2())
+            } else {
+                Progress::FRESH
+            };
             world.columns.presses[index] = Press::begin(Mode::Walking, 0);
             world.columns.aims[index] = Aim { offset: velocity, speed: velocity.length(), valid_for: f32::INFINITY };
         }
-        v2::Activity::WithoutRoute => slot.status = Status::Barred,
-        v2::Activity::BesideLeader => slot.status = Status::Beside,
+        v2::Activity::WithoutRoute => slot.activity = Activity::Barred,
+        v2::Activity::BesideLeader => slot.activity = Activity::Beside,
         v2::Activity::AtLink { link, far_end, across_at } => {
-            let link = Some((link, Position::load(&far_end)));
-            slot.onward = Some(Box::new(Onward { link, across_at, legs: Vec::new(), is_cut: true }));
-            slot.status = Status::AtLink;
-            halt(&mut world.columns, index, 0);
+            slot.crossing = Some(Box::new(Crossing { link, far_end: Position::load(&far_end), across_at }));
+            slot.activity = Activity::AtLink;
+            settle(&mut world.columns, index, 0);
             world.watched.insert(agent.slot);
         }
     }
     if agent.destination.is_some() {
-        world.planning.request(&mut world.roster, agent.slot);
+        world.request(agent.slot, Need::Order);
     }
     Ok(())
 }
@@ -133,6 +153,9 @@ fn rebuild_squad(world: &mut World, stored: &v2::Squad) -> Result<Squad, CrowdEr
         let id = AgentId::load(&member.id);
         let index = world.roster.find(id).map_err(|_| unsound())?;
         world.columns.bodies[index].group = stored.id.checked_add(1).ok_or_else(unsound)?;
+        if member.progress == v2::Progress::WithGroup && world.roster.slots[id.index()].stage().is_none() {
+            world.take_charge(id.slot);
+        }
         members.push(Member {
             role: member.role,
             own_boldness: member.own_boldness,
@@ -144,7 +167,7 @@ fn rebuild_squad(world: &mut World, stored: &v2::Squad) -> Result<Squad, CrowdEr
     let group = Group::load(&stored.group);
     group.check(&vec![0.0; members.len()]).map_err(|_| unsound())?;
     let mut squad = Squad::new(GroupId(stored.id), group, members, world.clock);
-    (squad.stage, squad.trips) = (stored.stage, stored.trips);
+    (squad.itinerary.stage, squad.itinerary.trips) = (stored.stage, stored.trips);
     squad.destination = stored.destination.map(|(place, target)| (Position::load(&place), target));
     squad.beyond_link = stored.beyond_link.as_ref().map(Position::load);
     if stored.is_resting {

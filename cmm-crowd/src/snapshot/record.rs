@@ -2,11 +2,11 @@
 
 use super::convert::Storable;
 use super::envelope::generator_state;
-use super::stored::{v2, values};
+use super::stored::{v2, v3, values};
 use crate::flight::Flights;
 use crate::groups::{Groups, Phase, Squad, Tie};
 use crate::store::intent::Mode;
-use crate::store::roster::Status;
+use crate::store::roster::{Activity, Crossing};
 use crate::world::World;
 
 pub fn record(world: &World, groups: &Groups, flights: &Flights) -> v2::Record {
@@ -28,13 +28,15 @@ pub fn record(world: &World, groups: &Groups, flights: &Flights) -> v2::Record {
 fn agent(world: &World, index: usize) -> v2::Agent {
     let (body, press) = (&world.columns.bodies[index], &world.columns.presses[index]);
     let slot = &world.roster.slots[body.slot as usize];
-    let activity = match (slot.status, slot.link(), &slot.onward) {
-        (Status::AtLink, Some((link, far_end)), Some(onward)) => {
-            v2::Activity::AtLink { link, far_end: far_end.store(), across_at: onward.across_at }
+    let activity = match (slot.activity, slot.crossing.as_deref()) {
+        (Activity::AtLink, Some(&Crossing { link, far_end, across_at })) => {
+            v2::Activity::AtLink { link, far_end: far_end.store(), across_at }
         }
-        (Status::Barred, ..) => v2::Activity::WithoutRoute,
-        (Status::Beside, ..) => v2::Activity::BesideLeader,
-        _ if press.mode != Mode::Walking => v2::Activity::Standing { mark: press.mark },
+        (Activity::Barred, _) => v2::Activity::WithoutRoute,
+        (Activity::Beside, _) => v2::Activity::BesideLeader,
+        (activity, _) if press.mode != Mode::Walking || activity == Activity::Returning => {
+            v2::Activity::Standing { mark: press.mark }
+        }
         _ => v2::Activity::Walking { is_stuck: slot.guide().progress.is_stuck() },
     };
     v2::Agent {
@@ -50,9 +52,9 @@ fn agent(world: &World, index: usize) -> v2::Agent {
         lane: slot.lane,
         variation: slot.variation,
         profile: slot.profile.map(|profile| profile.0),
-        goal: slot.goal.store(),
-        stage: slot.stage,
-        trips: slot.trips,
+        goal: slot.itinerary.goal.store(),
+        stage: slot.itinerary.stage,
+        trips: slot.itinerary.trips,
         destination: slot.destination().map(|place| (place.store(), slot.target)),
         activity,
     }
@@ -78,13 +80,21 @@ fn squad(squad: &Squad) -> v2::Squad {
     });
     v2::Squad {
         id: squad.id.0,
-        group: squad.group.store(),
+        group: values::Group { goal: squad.itinerary.goal.store(), ..squad.group.store() },
         members: members.collect(),
-        stage: squad.stage,
-        trips: squad.trips,
+        stage: squad.itinerary.stage,
+        trips: squad.itinerary.trips,
         destination: squad.destination.map(|(place, target)| (place.store(), target)),
         beyond_link: squad.beyond_link.map(|place| place.store()),
         is_resting,
         post,
+    }
+}
+
+pub fn additions(world: &World) -> v3::Additions {
+    let mut parameters = world.options.parameters;
+    v3::Additions {
+        parameters: parameters.entries().into_iter().map(|(name, value, _)| (name.into(), *value)).collect(),
+        urgencies: world.columns.bodies.iter().map(|body| body.urgency).collect(),
     }
 }

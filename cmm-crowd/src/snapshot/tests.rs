@@ -59,8 +59,8 @@ fn arrivals(crowd: &mut Crowd, steps: usize) -> Vec<usize> {
 }
 
 fn with_another_revision(snapshot: &[u8]) -> Vec<u8> {
-    let mut stored: v2::Snapshot = decode(unseal(MAGIC, VERSION, snapshot).unwrap().1).unwrap();
-    stored.working = v2::Working { revision: 0, state: vec![1, 2, 3], ..stored.working };
+    let mut stored: v3::Snapshot = decode(unseal(MAGIC, VERSION, snapshot).unwrap().1).unwrap();
+    stored.base.working = v2::Working { revision: 0, state: vec![1, 2, 3], ..stored.base.working };
     seal(MAGIC, VERSION, &stored)
 }
 

@@ -1,9 +1,7 @@
 //! The live structs as they are, for going on to the same bytes.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 
-use cmm_map::internal::HalfId;
-use cmm_query::internal::Run;
 use rand_pcg::Pcg64Mcg;
 use serde::{Deserialize, Serialize};
 
@@ -16,17 +14,20 @@ use crate::api::error::CrowdError;
 use crate::api::options::CrowdOptions;
 use crate::flight::Flights;
 use crate::groups::Groups;
-use crate::routing::Congestion;
+use crate::routing::{Congestion, Requests, StoredRepairs};
 use crate::store::columns::Row;
+use crate::store::focus::Focus;
+use crate::store::neighbours::NeighbourGrid;
 use crate::store::roster::{Slot, VACANT};
 use crate::world::World;
 
 /// Raise this when a live struct changes its layout or its meaning. Snapshots of another revision
 /// are rebuilt from their records.
-pub const REVISION: u32 = 1;
+pub const REVISION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 struct State<Slots, Groups, Flights> {
+    repairs: Option<StoredRepairs>,
     options: CrowdOptions,
     clock: f64,
     random: Pcg64Mcg,
@@ -34,7 +35,9 @@ struct State<Slots, Groups, Flights> {
     rows: Vec<Row>,
     slots: Slots,
     vacant: Vec<u32>,
-    queue: VecDeque<u32>,
+    grid: NeighbourGrid,
+    focus: Focus,
+    requests: Requests,
     watched: BTreeSet<u32>,
     congestion: Congestion,
     groups: Groups,
@@ -43,6 +46,7 @@ struct State<Slots, Groups, Flights> {
 
 pub fn save(world: &World, groups: &Groups, flights: &Flights) -> v2::Working {
     let state = State {
+        repairs: world.planning.repairs.store(),
         options: world.options.clone(),
         clock: world.clock,
         random: world.random.clone(),
@@ -50,7 +54,9 @@ pub fn save(world: &World, groups: &Groups, flights: &Flights) -> v2::Working {
         rows: (0..world.columns.len()).map(|index| world.columns.row(index)).collect(),
         slots: &world.roster.slots,
         vacant: world.roster.vacant.clone(),
-        queue: world.planning.queue.clone(),
+        grid: world.grid.clone(),
+        focus: world.focus.clone(),
+        requests: world.planning.requests.clone(),
         watched: world.watched.clone(),
         congestion: world.planning.congestion.clone(),
         groups,
@@ -59,9 +65,10 @@ pub fn save(world: &World, groups: &Groups, flights: &Flights) -> v2::Working {
     v2::Working { revision: REVISION, map_checksum: checksum(&world.map), state: encode(&state, Vec::new()) }
 }
 
-/// Fills an empty crowd.
-pub fn load(Restored { world, groups, flights }: &mut Restored, state: &[u8]) -> Result<(), CrowdError> {
+/// On the map and with the profiles of `old`.
+pub fn load(old: &World, state: &[u8]) -> Result<Restored, CrowdError> {
     let state: State<Vec<Slot>, Groups, Flights> = decode(state)?;
+    let mut world = old.emptied(state.repairs.as_ref()).ok_or_else(unsound)?;
     let mut used = Vec::from_iter(state.rows.iter().map(|row| row.bodies.slot).chain(state.vacant.iter().copied()));
     used.sort_unstable();
     if !used.into_iter().eq(0..state.slots.len() as u32) || state.doors.len() != world.map.doors().len() {
@@ -69,8 +76,8 @@ pub fn load(Restored { world, groups, flights }: &mut Restored, state: &[u8]) ->
     }
     world.options = CrowdOptions { threads: world.options.threads, kernel: world.options.kernel, ..state.options };
     (world.clock, world.random, world.watched) = (state.clock, state.random, state.watched);
-    (world.planning.queue, world.planning.congestion) = (state.queue, state.congestion);
-    (*groups, *flights) = (state.groups, state.flights);
+    (world.grid, world.focus) = (state.grid, state.focus);
+    (world.planning.requests, world.planning.congestion) = (state.requests, state.congestion);
     world.doors.reset(&world.map, state.doors);
     world.roster.indices = vec![VACANT; state.slots.len()];
     (world.roster.slots, world.roster.vacant) = (state.slots, state.vacant);
@@ -78,35 +85,29 @@ pub fn load(Restored { world, groups, flights }: &mut Restored, state: &[u8]) ->
         world.roster.set_index(row.bodies.slot, index);
         world.columns.push(row);
     }
-    Ok(())
+    Ok(Restored { world, groups: state.groups, flights: state.flights })
 }
 
 /// Whether every index in a restored crowd is in range, and every body is on the map.
 pub fn is_sound(Restored { world, groups, flights }: &Restored) -> bool {
     let (map, slots) = (&world.map, &world.roster.slots);
-    let is_run = |first: HalfId, last: HalfId| {
-        (first.0.max(last.0) as usize) < map.axis().halves.len() && first.is_along() == last.is_along()
-    };
-    let is_way = |runs: &[Run], link: Option<(u32, _)>| {
-        runs.iter().all(|run| is_run(run.first, run.last))
-            && link.is_none_or(|link| (link.0 as usize) < map.links().len())
-    };
-    let is_slot = |slot: &Slot| {
-        let cursor = slot.guide().cursor;
-        is_way(&slot.runs, slot.link())
-            && is_run(cursor.half, cursor.run_end)
-            && slot.later_legs().iter().all(|leg| !leg.route.runs.is_empty() && is_way(&leg.route.runs, leg.link))
-    };
+    let is_slot = |slot: &Slot| slot.crossing.as_ref().is_none_or(|own| (own.link as usize) < map.links().len());
     let is_row = |row: &Row| {
         map.locate(row.positions).is_some()
             && row.velocities.is_finite()
             && (0.009..=1000.0).contains(&row.bodies.radius)
-            && is_run(row.walls.half, row.walls.half)
+            && (0.0..=1.0).contains(&row.bodies.urgency)
+            && map.axis().is_live(row.walls.half.cell())
     };
     let rows = Vec::from_iter((0..world.columns.len()).map(|index| world.columns.row(index)));
     world.options.check().is_ok()
-        && world.planning.queue.iter().chain(&world.watched).all(|&slot| (slot as usize) < slots.len())
-        && [0, map.skeleton().core.len() + 1].contains(&world.planning.congestion.delays.len())
+        && world
+            .planning
+            .requests
+            .slots()
+            .chain(world.watched.iter().copied())
+            .all(|slot| (slot as usize) < slots.len())
+        && world.grid.fits(rows.len())
         && slots.iter().all(is_slot)
         && groups.fit(map, &rows)
         && flights.are_sound()

@@ -19,6 +19,8 @@ const DEEPEST: f32 = 0.07;
 const PARTING_SPEED: f32 = 3.0;
 /// How many times heavier than its size the boldest agent is in a crush.
 const HEFT: f32 = 30.0;
+/// How many times heavier the one with the right of way is, which lets it out of a wedge.
+const PREVAILING: f32 = 3.0;
 
 struct Touch {
     own: u32,
@@ -56,16 +58,21 @@ impl Contacts {
 
     /// Notes a chunk's touches, and takes out of their `moves` what the walls would.
     #[inline(never)]
-    pub fn collect(&mut self, chunk: &Chunk, encounters: &[Encounter], dt: f32, moves: &mut [Vec2]) {
-        let (first, all) = (self.touches.len(), chunk.view.all());
+    pub fn collect(&mut self, chunk: &Chunk, encounters: &[Encounter], moves: &mut [Vec2]) {
+        let (first, view) = (self.touches.len(), chunk.view);
         self.touches.extend(encounters.iter().map(|&Encounter { lane, other }| {
             let (lane, agents) = (lane as usize, [chunk.agents.start + lane as usize, other as usize]);
-            let [own, theirs] = [all.seen(agents[0]), all.seen(agents[1])];
-            let (offset, radii) = (own.position - theirs.position, [own.radius.abs(), theirs.radius.abs()]);
+            let [own, theirs] = [view.seen(agents[0]), view.seen(agents[1])];
+            let (offset, radii) = (own.position - theirs.position, [own.radius, theirs.radius]);
+            let presses = [&chunk.presses[agents[0]], &chunk.presses[agents[1]]];
             let mass = |side: usize| {
-                let is_driven = chunk.presses[agents[side]].mode == Mode::Driven;
-                radii[side] * if is_driven { 1e4 } else { 1.0 + HEFT * chunk.everyone[agents[side]].boldness }
+                let prevails = presses[side].is_pressing() & (presses[side].claim > presses[1 - side].claim);
+                let heft =
+                    (1.0 + HEFT * chunk.everyone[agents[side]].boldness) * if prevails { PREVAILING } else { 1.0 };
+                radii[side] * if presses[side].mode == Mode::Driven { 1e4 } else { heft }
             };
+            let are_idle = presses.iter().all(|press| press.mode == Mode::Standing);
+            let least = (radii[0] + radii[1]) * if are_idle { 1.0 + 3.0 * SLACK } else { 1.0 };
             if chunk.walls[lane].may_stop(radii[0], moves[lane]) {
                 moves[lane] = chunk.walls[lane].hold(radii[0], moves[lane]);
             }
@@ -73,7 +80,7 @@ impl Contacts {
                 own: agents[0] as u32,
                 other,
                 offset,
-                apart: (radii[0] + radii[1]).min(offset.length() + PARTING_SPEED * dt),
+                apart: least.min(offset.length() + PARTING_SPEED * chunk.turn.dt),
                 share: mass(1) / (mass(0) + mass(1)),
             }
         }));

@@ -1,46 +1,44 @@
-//! Moves the agents: sort into cells, steer, avoid, keep apart, keep inside the walls.
-
-use std::ops::Range;
+//! The stages that move the agents. Each reads only what the one before has finished, so threads may share it freely.
 
 use cmm_map::{CorridorMap, Position};
 use glam::{DVec2, Vec2};
 
-use crate::api::options::{CrowdOptions, Kernel};
-use crate::passages::right_of_way::{self};
-use crate::routing::doors::ClosedDoors;
-use crate::step::avoidance::{self, GLANCE_PERIOD, Gaze, Outcome, Surroundings, Wishes};
-use crate::step::contact;
-use crate::step::contact::Contacts;
-use crate::step::steer::Steering;
-use crate::store::chunk::Chunk;
+use super::Force;
+use super::avoidance::{Outcome, Scans, Surroundings, Wishes};
+use super::contact::{self, Contacts};
+use super::schedule::Schedule;
+use super::steer::{Steered, Steering};
+use super::survey::{self, Findings, Surveyed};
+use crate::api::options::Model;
+use crate::passages::right_of_way;
+use crate::simd::LANES;
+use crate::store::chunk::{Chunk, Turn};
 use crate::store::columns::{Body, CHUNK, Columns, Fence, Picked, SortBuffers};
-use crate::store::intent::{Aim, Effort, Glance, Mode, Press, Signal};
-use crate::store::neighbours::NeighbourGrid;
-use crate::store::view::{View, reach};
+use crate::store::intent::{Aim, Decision, Mode, Press, Signal};
+use crate::store::roster::Roster;
+use crate::store::view::{Block, Reach, View};
 use crate::store::walls::WallSense;
 use crate::workers::Team;
+use crate::world::World;
 
-/// An agent gives way at this share of its preferred speed.
-const RETREAT_SPEED: f32 = 0.75;
 /// The crowd is cut into this many parts for each thread, so that none waits long for the last.
 const PARTS_PER_THREAD: usize = 8;
 
-/// The host's force on the agent in a slot, given its position and velocity.
-pub type HostForce<'a> = &'a (dyn Fn(u32, DVec2, Vec2) -> Vec2 + Sync);
-
 /// What one part of the crowd works in, and leaves for the next stage.
 #[derive(Default)]
-struct PartOutput {
+struct Part {
+    turns: Vec<Turn>,
+    findings: Findings,
     wishes: Wishes,
     outcome: Outcome,
     contacts: Contacts,
     /// By index.
     presses: Vec<(u32, Press)>,
-    /// By slot.
-    signals: Vec<(u32, Signal)>,
+    /// By slot: from steering, and from giving way.
+    signals: [Vec<(u32, Signal)>; 2],
 }
 
-impl AsMut<Contacts> for PartOutput {
+impl AsMut<Contacts> for Part {
     fn as_mut(&mut self) -> &mut Contacts {
         &mut self.contacts
     }
@@ -49,253 +47,195 @@ impl AsMut<Contacts> for PartOutput {
 /// The memory that a step works in.
 #[derive(Default)]
 pub struct Stepper {
-    pub grid: NeighbourGrid,
-    pub view: View,
+    view: View,
     moves: Vec<Vec2>,
     buffers: SortBuffers,
-    outputs: Vec<PartOutput>,
+    parts: Vec<Part>,
+    /// The agents in a part.
+    share: usize,
+    dt: f32,
 }
 
-/// What a substep reads besides the agents.
-pub struct Setting<'a> {
-    pub steering: Steering<'a>,
-    pub options: &'a CrowdOptions,
-    pub doors: &'a ClosedDoors,
-    pub force: Option<HostForce<'a>>,
+/// The chunks of a part that has `count` agents, with their turns.
+fn chunks(turns: &[Turn], count: usize) -> impl Iterator<Item = (std::ops::Range<usize>, Turn)> + '_ {
+    turns.iter().zip((0..).step_by(CHUNK)).map(move |(&turn, first)| (first..count.min(first + CHUNK), turn))
 }
 
 impl Stepper {
-    pub fn sort(&mut self, map: &CorridorMap, options: &CrowdOptions, columns: &mut Columns, dt: f32, team: Team) {
-        // Positive floats order as their bits do.
-        let largest = f32::from_bits(columns.bodies.iter().map(|body| body.radius.to_bits()).max().unwrap_or(0));
-        let range = reach(options.neighbour_range as f32, largest);
-        self.grid.sort(map.bounds(), f64::from(range), &columns.positions, &columns.bodies, team);
-        columns.reorder(&self.grid.reordering, &mut self.buffers, team);
-        self.view.take(columns, &self.grid, options.neighbour_range as f32, dt, team);
-        self.view.storeys.survey(map, columns, self.view.padded_len(), team);
+    pub fn sort(&mut self, World { map, options, grid, columns, roster, .. }: &mut World, team: Team) {
+        survey::sort(map, Reach::of(options), grid, columns, &mut self.buffers, team);
+        columns.bodies.iter().enumerate().for_each(|(index, body)| roster.set_index(body.slot, index));
     }
 
-    /// Every agent reads only the view of the others, so the order of the parts is free.
-    /// Returns the signals in the order of the columns.
-    pub fn advance(
-        &mut self,
-        setting: &Setting,
-        columns: &mut Columns,
-        team: Team,
-    ) -> impl Iterator<Item = (u32, Signal)> + use<'_> {
-        let parts = if team.size == 1 { 1 } else { team.size * PARTS_PER_THREAD };
-        let share = columns.len().div_ceil(parts).next_multiple_of(CHUNK).max(CHUNK);
-        self.outputs.resize_with(columns.len().div_ceil(share), PartOutput::default);
-        self.moves.resize(columns.len(), Vec2::ZERO);
-        self.choose_moves(setting, columns, share, team);
-        contact::resolve(&mut self.outputs, &mut self.moves, columns, team);
-
-        let Columns { bodies, positions, velocities, aims, walls, presses, .. } = columns;
-        let states = positions.chunks_mut(share).zip(velocities.chunks_mut(share)).zip(walls.chunks_mut(share));
-        let rest = aims.chunks_mut(share).zip(presses.chunks_mut(share)).zip(self.moves.chunks_mut(share));
-        team.for_each(states.zip(rest).zip(self.outputs.iter_mut().enumerate()), |((states, rest), (part, output))| {
-            let (((positions, velocities), walls), ((aims, presses), moves)) = (states, rest);
-            output.presses.drain(..).for_each(|(index, press)| presses[index as usize - part * share] = press);
-            for first in (0..moves.len()).step_by(CHUNK) {
-                let own = first..moves.len().min(first + CHUNK);
-                let (bodies, moves) = (&bodies[part * share..][own.clone()], &mut moves[own.clone()]);
-                setting.doors.hold(bodies, &positions[own.clone()], moves);
-                travel(setting.steering.map, bodies, &mut walls[own.clone()], &mut positions[own.clone()], moves);
-                for ((velocity, aim), &step) in velocities[own.clone()].iter_mut().zip(&mut aims[own]).zip(&*moves) {
-                    *velocity = step * (1.0 / setting.steering.dt);
-                    // One who stands has no place to go back to, and one who is driven has only a direction.
-                    aim.offset -= step * f32::from(aim.is_for_a_place());
-                }
-            }
-        });
-        self.outputs.iter_mut().flat_map(|output| output.signals.drain(..))
+    pub fn begin(&mut self, World { map, columns, .. }: &World, dt: f64, team: Team) {
+        let (count, parts) = (columns.len(), if team.size == 1 { 1 } else { team.size * PARTS_PER_THREAD });
+        (self.share, self.dt) = (count.div_ceil(parts).next_multiple_of(CHUNK).max(CHUNK), dt as f32);
+        self.parts.resize_with(count.div_ceil(self.share), Part::default);
+        self.moves.resize(count, Vec2::ZERO);
+        self.view.blocks.resize(count.div_ceil(LANES), Block::default());
+        self.view.storeys.survey(map, columns, count.next_multiple_of(LANES), team);
     }
 
-    fn choose_moves(&mut self, setting: &Setting, columns: &mut Columns, share: usize, team: Team) {
-        let Self { grid, view, moves, outputs, .. } = self;
-        let (count, Setting { steering, options, .. }, dt) = (columns.len(), setting, setting.steering.dt);
-        let Columns { bodies, positions, aims, walls, presses, efforts, glances, .. } = columns;
-        let states = aims.chunks_mut(share).zip(efforts.chunks_mut(share)).zip(glances.chunks_mut(share));
+    /// Renews the aims that have run out, and then the view.
+    pub fn steer(&mut self, world: &mut World, dt: f64, team: Team) {
+        let World { options, columns, roster, planning, doors, grid, focus, clock, .. } = world;
+        let (schedule, share) = (Schedule { focus, clock: *clock, dt, agents: columns.len() }, self.share);
+        let (steering, reach) = (Steering::new(&planning.planner, doors, &roster.slots, *clock), Reach::of(options));
+        let Columns { bodies, positions, velocities, aims, walls, presses, efforts, .. } = columns;
+        let View { blocks, storeys, .. } = &mut self.view;
+        let shares = aims.chunks_mut(share).zip(blocks.chunks_mut(share / LANES));
         team.for_each(
-            states.zip(moves.chunks_mut(share)).zip(outputs.iter_mut().enumerate()),
-            |(states, (part, output))| {
-                let (((aims, efforts), glances), moves) = states;
-                let PartOutput { wishes, outcome, contacts, presses: new_presses, signals } = output;
-                contacts.begin(moves.len());
-                new_presses.reserve(moves.len() / 2);
-                signals.reserve(CHUNK + moves.len() / 32);
-                for first in (0..moves.len()).step_by(CHUNK) {
-                    let own = first..moves.len().min(first + CHUNK);
-                    let agents = part * share + own.start..part * share + own.end;
-                    let gaze = Gaze::of(options, is_glancing(agents.start, count, steering.clock, dt.into()));
-                    let mut chunk = Chunk {
-                        view,
-                        presses,
-                        everyone: bodies,
-                        bodies: &bodies[agents.clone()],
-                        positions: &positions[agents.clone()],
-                        walls: &walls[agents.clone()],
-                        aims: &mut aims[own.clone()],
-                        efforts: &mut efforts[own.clone()],
-                        glances: &mut glances[own.clone()],
-                        agents: agents.clone(),
-                    };
-                    refresh_aims(&mut chunk, steering, signals);
-                    make_wishes(&chunk, setting.force, wishes);
-                    Surroundings { view, grid, options, gaze, dt }.avoid(options.kernel, agents, wishes, outcome);
-                    if gaze != Gaze::Near {
-                        for (lane, glance) in chunk.glances.iter_mut().enumerate() {
-                            *glance = Glance { urge: wishes.urge.get(lane), crowding: wishes.crowding.get(lane).x };
-                        }
+            shares.zip(self.parts.iter_mut().zip((0..).step_by(share))),
+            |((aims, blocks), (part, start))| {
+                part.turns.clear();
+                part.findings.clear();
+                part.signals.iter_mut().for_each(|signals| signals.reserve(CHUNK + aims.len() / 32));
+                let shares = aims.chunks_mut(CHUNK).zip(blocks.chunks_mut(CHUNK / LANES));
+                for ((aims, blocks), first) in shares.zip((start..).step_by(CHUNK)) {
+                    let own = first..first + aims.len();
+                    let turn = schedule.turn(first, &positions[own.clone()]);
+                    let stale = Picked::those(aims.iter_mut().map(|aim| {
+                        aim.valid_for -= turn.dt;
+                        aim.valid_for <= 0.0
+                    }));
+                    // In a large crowd each slot is a cache miss, and asked for together they overlap.
+                    let touch = |sum, lane: usize| sum ^ roster.slots[bodies[first + lane].slot as usize].touch();
+                    std::hint::black_box(stale.iter().fold(0, touch));
+                    for index in stale.iter().map(|lane| first + lane) {
+                        let here =
+                            Position::new(positions[index], storeys.heights.get(index).map(|&height| height.into()));
+                        let (body, walls, effort) = (&bodies[index], &walls[index], &efforts[index]);
+                        let signal = steering.renew(
+                            &Steered { body, here, velocity: velocities[index], walls, effort },
+                            &mut aims[index - first],
+                        );
+                        part.signals[0].extend(signal.map(|signal| (body.slot, signal)));
                     }
-                    intend(&chunk, outcome, dt, &mut moves[own.clone()]);
-                    contacts.collect(&chunk, &outcome.touches, dt, &mut moves[own]);
-                    right_of_way::negotiate(&mut chunk, &outcome.meetings, dt, new_presses, signals);
+                    let surveyed = Surveyed {
+                        first,
+                        bodies: &bodies[own.clone()],
+                        positions: &positions[own.clone()],
+                        velocities: &velocities[own.clone()],
+                        aims,
+                        efforts: &efforts[own.clone()],
+                        presses: &presses[own],
+                    };
+                    part.findings.write(blocks, &surveyed, grid, reach, turn.dt);
+                    part.turns.push(turn);
                 }
             },
         );
-    }
-}
-
-/// Whether it is the turn of the chunk that starts at `first` to glance. The crowd takes turns in
-/// bands, so that every step costs the same.
-fn is_glancing(first: usize, count: usize, clock: f64, dt: f64) -> bool {
-    let bands = (GLANCE_PERIOD / dt).round().max(1.0);
-    // The half step keeps a turn clear of the border between two steps.
-    let turn = (clock + dt / 2.0) / GLANCE_PERIOD + (first as f64 / count as f64 * bands).floor() / bands;
-    turn.floor() != (turn + dt / GLANCE_PERIOD).floor()
-}
-
-/// A sorted copy of a crowd, to look at without moving anybody.
-pub struct SortedCopy {
-    stepper: Stepper,
-    columns: Columns,
-}
-
-impl SortedCopy {
-    const DT: f32 = 0.1;
-
-    pub fn new(map: &CorridorMap, options: &CrowdOptions, original: &Columns) -> Self {
-        let (mut stepper, mut columns) = (Stepper::default(), Columns::default());
-        (0..original.len()).for_each(|index| columns.push(original.row(index)));
-        stepper.sort(map, options, &mut columns, Self::DT, Team::ALONE);
-        Self { stepper, columns }
+        let findings = || self.parts.iter().map(|part| &part.findings);
+        self.view.greatest_bulk = findings().map(|own| own.greatest_bulk).fold(0.0, f32::max);
+        self.view.visitors.list(findings().flat_map(|own| own.outsized.iter().copied()), grid, positions);
     }
 
-    fn visit(
-        &mut self,
-        options: &CrowdOptions,
-        gaze: Gaze,
-        size: usize,
-        mut visit: impl FnMut(Surroundings, Range<usize>, &mut Wishes),
-    ) {
-        let (Stepper { grid, view, .. }, columns, mut wishes) = (&self.stepper, &mut self.columns, Wishes::default());
-        for first in (0..columns.len()).step_by(size) {
-            let agents = first..columns.len().min(first + size);
-            let chunk = Chunk {
-                view,
-                presses: &columns.presses,
-                everyone: &columns.bodies,
-                bodies: &columns.bodies[agents.clone()],
-                positions: &columns.positions[agents.clone()],
-                walls: &columns.walls[agents.clone()],
-                aims: &mut columns.aims[agents.clone()],
-                efforts: &mut columns.efforts[agents.clone()],
-                glances: &mut columns.glances[agents.clone()],
-                agents: agents.clone(),
-            };
-            make_wishes(&chunk, None, &mut wishes);
-            visit(Surroundings { view, grid, options, gaze, dt: Self::DT }, agents, &mut wishes);
+    pub fn choose_moves(&mut self, world: &mut World, force: Option<Force>, team: Team) {
+        let (Self { view, moves, parts, share, .. }, World { map, options, columns, roster, grid, .. }) = (self, world);
+        let Columns { bodies, positions, aims, walls, presses, efforts, decisions, .. } = columns;
+        let (share, model, is_default) = (*share, options.parameters.rounded(), options.model == Model::Anticipation);
+        let states = aims.chunks_mut(share).zip(efforts.chunks_mut(share)).zip(decisions.chunks_mut(share));
+        let shares = states.zip(moves.chunks_mut(share)).zip(parts.iter_mut().zip((0..).step_by(share)));
+        team.for_each(shares, |((((aims, efforts), decisions), moves), (part, start))| {
+            let Part { turns, wishes, outcome, contacts, presses: new_presses, signals, .. } = part;
+            let mut scans = Scans::starting_at(start, grid, view);
+            contacts.begin(moves.len());
+            new_presses.reserve(moves.len());
+            wishes.push = Default::default();
+            for (own, turn) in chunks(turns, moves.len()) {
+                let (agents, moves) = (start + own.start..start + own.end, &mut moves[own.clone()]);
+                if turn.dt == 0.0 {
+                    moves.fill(Vec2::ZERO);
+                    continue;
+                }
+                let mut chunk = Chunk {
+                    turn,
+                    view,
+                    presses,
+                    everyone: bodies,
+                    bodies: &bodies[agents.clone()],
+                    positions: &positions[agents.clone()],
+                    walls: &walls[agents.clone()],
+                    aims: &mut aims[own.clone()],
+                    efforts: &mut efforts[own.clone()],
+                    decisions: &mut decisions[own],
+                    agents: agents.clone(),
+                };
+                let around = Surroundings { view, options, model, turn };
+                wishes.fill(&chunk);
+                if around.look() {
+                    wishes.fill_for_a_look(&chunk);
+                }
+                force.into_iter().for_each(|force| ask_host(&chunk, force, roster, wishes));
+                around.avoid(options.kernel, agents, &mut scans, wishes, outcome);
+                intend(&chunk, outcome, moves);
+                contacts.collect(&chunk, &outcome.touches, moves);
+                if turn.decides() {
+                    for (lane, decision) in chunk.decisions.iter_mut().enumerate().take_while(|_| is_default) {
+                        let Vec2 { x: turn, y: restraint } = outcome.decisions.get(lane);
+                        *decision = Decision { turn, restraint };
+                    }
+                    right_of_way::negotiate(&mut chunk, map, &outcome.meetings, new_presses, &mut signals[1]);
+                }
+            }
+        });
+    }
+
+    pub fn keep_apart(&mut self, world: &World, team: Team) {
+        contact::resolve(&mut self.parts, &mut self.moves, &world.columns, team);
+    }
+
+    pub fn travel(&mut self, World { map, columns, doors, grid, .. }: &mut World, team: Team) {
+        let (share, Columns { bodies, positions, velocities, aims, walls, presses, .. }) = (self.share, columns);
+        let states = positions.chunks_mut(share).zip(velocities.chunks_mut(share)).zip(walls.chunks_mut(share));
+        let rest = aims.chunks_mut(share).zip(presses.chunks_mut(share)).zip(self.moves.chunks_mut(share));
+        let shares = states.zip(rest).zip(self.parts.iter_mut().zip((0..).step_by(share)));
+        team.for_each(shares, |((states, rest), (part, start))| {
+            let (((positions, velocities), walls), ((aims, presses), moves)) = (states, rest);
+            part.presses.drain(..).for_each(|(index, press)| presses[index as usize - start] = press);
+            for (own, turn) in chunks(&part.turns, moves.len()).filter(|entry| entry.1.dt > 0.0) {
+                let (bodies, moves) = (&bodies[start..][own.clone()], &mut moves[own.clone()]);
+                doors.hold(bodies, &positions[own.clone()], moves);
+                travel(map, bodies, &mut walls[own.clone()], &mut positions[own.clone()], moves);
+                note_moves(moves, turn.dt, &mut velocities[own.clone()], &mut aims[own]);
+            }
+        });
+        // The speeds are a step old, and the skin has room for that.
+        let top_speed = |kind: usize| self.parts.iter().map(|part| part.findings.top_speeds[kind]).fold(0.0, f32::max);
+        grid.add_drift([top_speed(0), top_speed(0).max(top_speed(1))].map(|speed| speed * self.dt));
+    }
+
+    /// In an order that does not depend on the number of parts.
+    pub fn signals(&mut self, mut visit: impl FnMut(u32, Signal)) {
+        for source in 0..2 {
+            let signals = self.parts.iter_mut().flat_map(|part| part.signals[source].drain(..));
+            signals.for_each(|(slot, signal)| visit(slot, signal));
         }
     }
-
-    /// Each agent's slot, and the slots of those that it takes account of.
-    pub fn neighbours(&mut self, options: &CrowdOptions) -> Vec<(u32, Vec<u32>)> {
-        let (slots, mut lists) = (Vec::from_iter(self.columns.bodies.iter().map(|body| body.slot)), Vec::new());
-        self.visit(options, Gaze::All, 1, |around, agents, wishes| {
-            let others = avoidance::neighbours_of(around, agents.start, wishes);
-            lists.push((slots[agents.start], others.into_iter().map(|other| slots[other]).collect()));
-        });
-        lists
-    }
-
-    /// Replaces `out` with the velocities that a kernel gives when everyone glances.
-    pub fn run_kernel(&mut self, options: &CrowdOptions, kernel: Kernel, out: &mut Vec<Vec2>) {
-        let mut outcome = Outcome::default();
-        out.clear();
-        self.visit(options, Gaze::of(options, true), CHUNK, |around, agents, wishes| {
-            around.avoid(kernel, agents.clone(), wishes, &mut outcome);
-            out.extend((0..agents.len()).map(|lane| outcome.velocities.get(lane)));
-        });
-    }
 }
 
-// The stages are kept out of line, so that a profile tells them apart.
-#[inline(never)]
-fn refresh_aims(chunk: &mut Chunk, steering: &Steering, signals: &mut Vec<(u32, Signal)>) {
-    let stale = Picked::those(chunk.aims.iter_mut().map(|aim| {
-        aim.valid_for -= steering.dt;
-        aim.valid_for <= 0.0
-    }));
-    // In a large crowd each slot is a cache miss, and asked for together they overlap.
-    std::hint::black_box(
-        stale.iter().fold(0, |sum, lane| sum ^ steering.slots[chunk.bodies[lane].slot as usize].touch()),
-    );
-    for lane in stale.iter() {
-        let (body, aim) = (&chunk.bodies[lane], &mut chunk.aims[lane]);
-        let height = chunk.view.storeys.heights.get(chunk.agents.start + lane);
-        let here = Position::new(chunk.positions[lane], height.map(|&height| height.into()));
-        let velocity = chunk.view.velocity(chunk.agents.start + lane);
-        let (slot, progress) = (&steering.slots[body.slot as usize], velocity.dot(aim.offset.normalize_or_zero()));
-        *aim = slot.guide().refresh(steering, slot, body, here, progress).unwrap_or_else(|signal| {
-            signals.push((body.slot, signal));
-            // It carries on as it was until it is told what next.
-            Aim { valid_for: f32::INFINITY, ..*aim }
-        });
-    }
-}
-
-#[inline(never)]
-fn make_wishes(chunk: &Chunk, force: Option<HostForce>, wishes: &mut Wishes) {
-    let count = chunk.bodies.len().min(CHUNK);
-    let (aims, walls, efforts, glances) =
-        (&chunk.aims[..count], &chunk.walls[..count], &chunk.efforts[..count], &chunk.glances[..count]);
-    let presses = &chunk.presses[chunk.agents.start..][..count];
-    for (lane, body) in chunk.bodies[..count].iter().enumerate() {
-        let (effort, press) = (&efforts[lane], &presses[lane]);
-        wishes.offset.set(lane, aims[lane].offset);
-        wishes.speeds.set(lane, Vec2::new(aims[lane].speed, body.speed));
-        wishes.limits.set(lane, Vec2::new(body.acceleration, effort.shove(press)));
-        wishes.manner.set(lane, Vec2::new(body.boldness, f32::from(effort.is_attentive(press))));
-        wishes.push.set(lane, Vec2::ZERO);
-        (0..2).for_each(|side| wishes.normals[side].set(lane, walls[lane].normals[side]));
-        wishes.distances.set(lane, walls[lane].distances);
-        wishes.urge.set(lane, glances[lane].urge);
-        wishes.crowding.set(lane, Vec2::new(glances[lane].crowding, 0.0));
-    }
-    for lane in Picked::those(efforts.iter().map(Effort::is_giving_way)).iter() {
-        wishes.offset.set(lane, efforts[lane].retreat * 1e3);
-        wishes.speeds.set(lane, Vec2::new(RETREAT_SPEED, 1.0) * chunk.bodies[lane].speed);
-    }
-    for (lane, &pace) in chunk.view.storeys.paces.get(chunk.agents.clone()).into_iter().flatten().enumerate() {
-        wishes.speeds.set(lane, wishes.speeds.get(lane) * pace);
-    }
-    if let Some(force) = force {
-        for (lane, agent) in chunk.agents.clone().enumerate() {
-            wishes.push.set(lane, force(chunk.bodies[lane].slot, chunk.positions[lane], chunk.view.velocity(agent)));
-        }
+fn ask_host(chunk: &Chunk, force: Force, roster: &Roster, wishes: &mut Wishes) {
+    const STRONGEST: DVec2 = DVec2::splat(1e6);
+    for (lane, agent) in chunk.agents.clone().enumerate() {
+        let push =
+            force(roster.id(chunk.bodies[lane].slot), chunk.positions[lane], chunk.view.seen(agent).velocity.into());
+        wishes.push.set(lane, if push.is_nan() { Vec2::ZERO } else { push.clamp(-STRONGEST, STRONGEST).as_vec2() });
     }
 }
 
 /// The moves that the agents mean to make.
+// The stages are kept out of line, so that a profile tells them apart.
 #[inline(never)]
-fn intend(chunk: &Chunk, outcome: &Outcome, dt: f32, moves: &mut [Vec2]) {
-    let wills = chunk.presses[chunk.agents.clone()].iter().zip(&*chunk.aims);
-    for (lane, (step, (press, aim))) in moves.iter_mut().zip(wills).enumerate() {
-        *step = if press.mode == Mode::Driven { aim.offset * aim.speed } else { outcome.velocities.get(lane) } * dt;
-    }
-    for lane in Picked::those(chunk.bodies.iter().map(|body| body.fence != Fence::default())).iter() {
-        moves[lane] = chunk.bodies[lane].fence.hold(moves[lane]);
+fn intend(chunk: &Chunk, outcome: &Outcome, moves: &mut [Vec2]) {
+    let presses = &chunk.presses[chunk.agents.clone()];
+    moves.iter_mut().enumerate().for_each(|(lane, step)| *step = outcome.velocities.get(lane) * chunk.turn.dt);
+    let is_bound = |(body, press): (&Body, &Press)| (body.fence != Fence::default()) | (press.mode == Mode::Driven);
+    for lane in Picked::those(chunk.bodies.iter().zip(presses).map(is_bound)).iter() {
+        let (aim, fence) = (&chunk.aims[lane], chunk.bodies[lane].fence);
+        if presses[lane].mode == Mode::Driven {
+            moves[lane] = aim.offset * aim.speed * chunk.turn.dt;
+        }
+        moves[lane] = if chunk.efforts[lane].is_giving_way() { fence.sideways() } else { fence }.hold(moves[lane]);
     }
 }
 
@@ -307,9 +247,18 @@ fn travel(map: &CorridorMap, bodies: &[Body], walls: &mut [WallSense], positions
     let near_walls = Picked::those((0..count).map(|index| {
         let in_the_open = walls[index].stays_in_the_open(bodies[index].radius, moves[index]);
         positions[index] += (moves[index] * f32::from(in_the_open)).as_dvec2();
-        !in_the_open
+        !in_the_open & (moves[index] != Vec2::ZERO)
     }));
     for index in near_walls.iter() {
         moves[index] = walls[index].travel(map, &mut positions[index], bodies[index].radius, moves[index]);
+    }
+}
+
+#[inline(never)]
+fn note_moves(moves: &[Vec2], dt: f32, velocities: &mut [Vec2], aims: &mut [Aim]) {
+    for ((velocity, aim), &step) in velocities.iter_mut().zip(aims).zip(moves) {
+        *velocity = step * (1.0 / dt);
+        // One who is driven has only a direction.
+        aim.offset -= step * f32::from(aim.is_for_a_place());
     }
 }

@@ -1,236 +1,363 @@
 //! Where an agent aims.
 //!
-//! Its *attraction point* is the furthest point of its route's backbone that it can walk straight
-//! to. From there it looks on through the corridor's gates, and aims as far as it can see.
+//! Its *attraction point* is where the taut path from its place next touches a corner. The path keeps a *berth* from
+//! the corner, which its lane and its Perlin noise decide, so a crowd spreads over the room that there is.
 
-use cmm_map::{CorridorMap, Position};
+use cmm_map::Position;
+use cmm_query::Planner;
 use glam::{DVec2, Vec2};
 
-use crate::api::goal::distance_outside;
-use crate::routing::backbone::{Backbone, Gate};
+use crate::api::goal::{Target, distance_outside, nearest_on_ring};
+use crate::routing::doors::ClosedDoors;
 use crate::store::columns::Body;
-use crate::store::guide::{Guide, noise_at, stored};
-use crate::store::intent::{Aim, Signal};
-use crate::store::roster::Slot;
+use crate::store::guide::Guide;
+use crate::store::intent::{Aim, Effort, Signal};
+use crate::store::roster::{Activity, Slot};
+use crate::store::route::{Ending, origin};
 use crate::store::storeys::are_level;
+use crate::store::walls::WallSense;
 
-/// The aim is looked up again after this share of the way to it.
-const REFRESH_SHARE: f32 = 0.5;
-/// In seconds.
+/// The aim is looked up again after this share of the way to it...
+const REFRESH_SHARE: f32 = 0.7;
+/// ...and in so many seconds at the latest.
 const LONGEST_REFRESH: f32 = 2.0;
-/// An agent that has been out of reach of its attraction point for so many seconds is lost.
-const PATIENCE: f32 = 1.0;
 /// An agent arrives within its radius of the goal, or this if it is more.
 const ARRIVAL_DISTANCE: f32 = 0.3;
 /// It passes a waypoint within this.
 const PASSING_DISTANCE: f32 = 1.0;
 /// It slows down over the last so many seconds, so as not to orbit the goal.
 const BRAKING_TIME: f32 = 0.5;
-/// The share of a gate's width that the full bias closes, and the most metres that noise does.
-const BIAS_REACH: f32 = 0.85;
-const NOISE_REACH: f32 = 4.0;
-/// The bias changes sides about once in this many metres.
-const BIAS_WAVELENGTH: f32 = 60.0;
-/// The noise is sampled once in this share of a wavelength.
-const BIAS_STEP: f32 = 1.0 / 10.0;
-/// In metres, beyond any disc.
-const FAR_AWAY: f64 = 1e7;
-const MOST_GATES: u32 = 8;
-/// In metres, kept from corners where there is room.
-const CORNER_MARGIN: f32 = 0.2;
-/// Below this share of its speed an agent starts to spread out.
-const SLOWED: f32 = 0.75;
-/// How fast it stops doing so, for each second.
+/// In metres: the room beside a corner that counts, for one who walks freely, and for one who has long been slowed.
+const WIDEST_BERTH: [f32; 2] = [4.0, 12.0];
+/// Below this share of its speed an agent starts to spread out, and above it that fades by so much a second.
+const SLOWED: f32 = 0.8;
 const SPREAD_DECAY: f32 = 0.02;
-/// The most of a gate that spreading closes.
-const SPREAD_REACH: f32 = 0.75;
+/// The share of that room which an agent leaves at full variation: on average, and more or less by its noise.
+const BERTH_SHARES: [f32; 2] = [0.3, 0.35];
+/// The share of a way's width that the outermost lanes span.
+const LANE_SPAN: f32 = 0.85;
+/// The tangent of the most that noise turns it from the straight line.
+const MEANDER: f32 = 0.2;
+/// In metres. One who stands is at its place within this.
+const AT_HOME: f32 = 0.1;
 
 /// What steering needs besides the agent.
 pub struct Steering<'a> {
-    pub map: &'a CorridorMap,
-    pub backbone: &'a Backbone,
-    pub slots: &'a [Slot],
-    pub clock: f64,
-    pub dt: f32,
+    planner: &'a Planner,
+    doors: &'a ClosedDoors,
+    slots: &'a [Slot],
+    origin: DVec2,
+    clock: f64,
 }
 
-impl Guide {
-    /// Moves the attraction point on, and says how to walk until the next time.
-    #[inline]
-    pub fn refresh(
-        &mut self,
-        steering: &Steering,
-        slot: &Slot,
-        body: &Body,
-        here: Position,
-        speed_now: f32,
-    ) -> Result<Aim, Signal> {
-        // Seen from above, a goal on another floor may be right here.
-        let (radius, position, is_level) =
-            (f64::from(body.radius), *here, here.height().is_none() || are_level(here, slot.goal()));
-        let to_area = (slot.ending.has_area && is_level)
-            .then(|| slot.area())
-            .flatten()
-            .map(|ring| distance_outside(ring, position) as f32);
-        if to_area == Some(0.0) {
-            return Err(Signal::InArea);
-        }
-        let sees_goal = self.advance(
-            steering.backbone,
-            slot,
-            radius,
-            [position, if is_level { slot.goal_point } else { position + FAR_AWAY }],
-        );
-        let stretch = steering.backbone.stretch(self.cursor.half);
-        // Being on the rim is normal, as the attraction point stops exactly there.
-        let in_reach = stretch.reach(position, radius).at(f64::from(self.t)) >= -0.1 * radius * radius;
-        if slot.ending.is_far && in_reach && self.cursor.next_run as usize >= slot.runs.len() {
-            return Err(Signal::RunningOut);
-        }
-        if self.progress.note(steering.map, position, steering.clock) {
-            return Err(Signal::Stuck);
-        }
-        let to_goal = (slot.goal_point - position).as_vec2();
-        let to_centre = (stretch.disc(f64::from(self.t)).0 - position).as_vec2();
-        let mut speed = body.speed;
-        let offset = if sees_goal && in_reach {
-            let near_enough = if slot.ending.is_passed { PASSING_DISTANCE } else { ARRIVAL_DISTANCE };
-            if to_area.is_none() && to_goal.length() <= body.radius.max(near_enough) {
-                return Err(Signal::EndOfRoute);
-            }
-            if !slot.ending.is_passed && to_area.is_none() {
-                speed = speed.min(to_goal.length() / BRAKING_TIME);
-            }
-            to_goal
-        } else if in_reach {
-            let lane = if steering.map.y_down() { -slot.lane } else { slot.lane };
-            let bias = Bias {
-                lane,
-                noise: self.noise * slot.variation,
-                spread: self.spread * SPREAD_REACH,
-                place: f32::from((body.key >> 4) as u8) / 255.0,
-            };
-            self.look_ahead(steering.backbone, slot, body.radius, bias, position).unwrap_or(to_centre)
-        } else {
-            to_centre
-        };
-
-        let distance = offset.length().min(to_area.unwrap_or(f32::MAX));
-        let valid_for = (REFRESH_SHARE * distance / body.speed).min(LONGEST_REFRESH).max(steering.dt);
-        let slowness = SLOWED - speed_now / body.speed;
-        self.spread = (self.spread + slowness.max(-SPREAD_DECAY) * valid_for).clamp(0.0, 1.0);
-        self.stray(body, valid_for * body.speed);
-        self.out_of_reach_for = if in_reach { 0.0 } else { self.out_of_reach_for + valid_for };
-        if self.out_of_reach_for > PATIENCE { Err(Signal::Lost) } else { Ok(Aim { offset, speed, valid_for }) }
-    }
-
-    /// The offset to aim at, if the next gate is in front.
-    #[inline]
-    fn look_ahead(&self, backbone: &Backbone, slot: &Slot, radius: f32, bias: Bias, position: DVec2) -> Option<Vec2> {
-        let (mut cursor, mut cone, mut aim) = (self.cursor, [Vec2::ZERO; 2], None);
-        let (centre, clearance) = backbone.stretch(cursor.half).disc(self.t.into());
-        let gate = backbone.gate_after(cursor.half);
-        // In a long street the next gate is too far off to keep an agent in its lane.
-        if bias.lane != 0.0 && gate.centre.distance(centre).min(slot.goal_point.distance(centre)) > 3.0 * clearance {
-            let [left, right] = posts(Gate { centre, clearance: clearance as f32, ..gate }, radius, bias, position);
-            return Some(left.midpoint(right));
-        }
-        for _ in 0..MOST_GATES {
-            let next = cursor.next(&slot.runs);
-            let [left, right] = match next {
-                Some(_) => posts(backbone.gate_after(cursor.half), radius, bias, position),
-                None if slot.ending.is_far => break,
-                None => [(slot.goal_point - position).as_vec2(); 2],
-            };
-            if right.perp_dot(left) < 0.0 {
-                return aim;
-            }
-            // Where a gate is wholly out of sight, the way bends at the post that hides it.
-            if cone[0].perp_dot(right) > 0.0 {
-                return Some(cone[0]);
-            } else if cone[1].perp_dot(left) < 0.0 {
-                return Some(cone[1]);
-            }
-            cone = [
-                if cone[0].perp_dot(left) <= 0.0 { left } else { cone[0] },
-                if cone[1].perp_dot(right) >= 0.0 { right } else { cone[1] },
-            ];
-            // Straight across the gate, unless that is out of sight.
-            let across = right - left;
-            let foot = left + across * (-left.dot(across) / across.length_squared().max(1e-6)).clamp(0.0, 1.0);
-            aim = Some(if cone[0].perp_dot(foot) > 0.0 {
-                cone[0]
-            } else if cone[1].perp_dot(foot) < 0.0 {
-                cone[1]
-            } else {
-                foot
-            });
-            let Some(next) = next else { break };
-            cursor = next;
-        }
-        aim
-    }
-
-    #[inline]
-    fn stray(&mut self, body: &Body, distance: f32) {
-        let before = self.phase;
-        self.phase += distance * (1.0 / BIAS_WAVELENGTH);
-        if (self.phase * (1.0 / BIAS_STEP)) as i32 != (before * (1.0 / BIAS_STEP)) as i32 {
-            // The noise repeats after 256, and an `f32` would stop growing in the end.
-            self.phase -= if self.phase > 256.0 { 256.0 } else { 0.0 };
-            self.noise = noise_at(body, self.phase);
-        }
-    }
-
-    /// Moves the attraction point as far as the agent can reach, or until the goal is within reach
-    /// of it too. Says whether it is.
-    #[inline]
-    fn advance(&mut self, backbone: &Backbone, slot: &Slot, radius: f64, [position, goal]: [DVec2; 2]) -> bool {
-        loop {
-            let (half, next) = (self.cursor.half, self.cursor.next(&slot.runs));
-            let stretch = backbone.stretch(half);
-            let (from, end) = (f64::from(self.t), stored(half, if next.is_some() { 1.0 } else { slot.end_t.into() }));
-            let (reach, goals_reach) = (stretch.reach(position, radius), stretch.reach(goal, radius));
-            if goals_reach.at(from) >= 0.0 && reach.at(from) >= 0.0 {
-                return true;
-            }
-            if reach.at(end) < 0.0 {
-                let root = reach.falls_at(half.is_along());
-                let t = if (root - from) * (end - root) >= 0.0 { root } else { from };
-                self.t = t as f32;
-                return goals_reach.at(t) >= 0.0;
-            }
-            match next.filter(|_| goals_reach.at(end) < 0.0) {
-                Some(next) => (self.cursor, self.t) = (next, stored(next.half, 0.0) as f32),
-                None => {
-                    self.t = end as f32;
-                    return true;
-                }
-            }
-        }
-    }
-}
-
-/// What narrows a gate to the part that an agent means to use.
 #[derive(Clone, Copy)]
-struct Bias {
-    lane: f32,
-    noise: f32,
-    /// How far it narrows towards `place`, a share of the way from left to right.
-    spread: f32,
-    place: f32,
+pub struct Steered<'a> {
+    pub body: &'a Body,
+    pub here: Position,
+    pub velocity: Vec2,
+    pub walls: &'a WallSense,
+    pub effort: &'a Effort,
 }
 
-/// The left and right end of the part of a gate that an agent means to use, as offsets from it.
-#[inline]
-fn posts(gate: Gate, radius: f32, Bias { lane, noise, spread, place }: Bias, position: DVec2) -> [Vec2; 2] {
-    let inset = (gate.clearance - radius - CORNER_MARGIN).max((gate.clearance - radius) * 0.3).max(0.0);
-    let centre = (gate.centre - position).as_vec2();
-    let (left, right) = (centre + gate.sides[0] * inset, centre + gate.sides[1] * inset);
-    let shift = (lane + noise * (NOISE_REACH / (2.0 * inset).max(NOISE_REACH))).clamp(-1.0, 1.0) * BIAS_REACH;
-    let (left, right) = (left + (right - left) * (-shift).max(0.0), right + (left - right) * shift.max(0.0));
-    // In a doorway, crossing over to one's own place would cost more than it gains.
-    let spread = spread * (inset - 1.5).clamp(0.0, 1.0);
-    let closing = (right - left) * spread;
-    [left + closing * place, right - closing * (1.0 - place)]
+/// A straight stretch of the way.
+#[derive(Clone, Copy)]
+struct Line {
+    way: Vec2,
+    length: f32,
+    /// In metres. After so many, if it is not done with before, its direction is looked at again.
+    holds_for: f32,
+}
+
+/// A corner or the goal, from the agent, and what is kept from it: positive if it is on the left.
+#[derive(Clone, Copy)]
+struct Waypoint {
+    offset: Vec2,
+    radius: f32,
+    /// How much more could be kept from it.
+    room: f32,
+}
+
+impl Waypoint {
+    fn widened(self, berth: f32) -> Self {
+        Self { radius: self.radius + berth.copysign(self.radius) * f32::from(self.radius != 0.0), ..self }
+    }
+
+    /// The line that touches it. From within its radius, that goes round it.
+    #[inline]
+    fn tangent(self) -> Line {
+        let square = self.offset.length_squared().max(1e-12);
+        let length = (square - self.radius * self.radius).max(0.0).sqrt();
+        let aside = if length > 0.0 { self.radius } else { square.sqrt().copysign(self.radius) };
+        Line { way: (self.offset * length - self.offset.perp() * aside) / square, length, holds_for: f32::MAX }
+    }
+}
+
+impl<'a> Steering<'a> {
+    pub fn new(planner: &'a Planner, doors: &'a ClosedDoors, slots: &'a [Slot], clock: f64) -> Self {
+        Self { planner, doors, slots, origin: origin(planner.map()), clock }
+    }
+
+    /// Replaces an aim that has run out.
+    #[inline(never)]
+    pub fn renew(&self, agent: &Steered, aim: &mut Aim) -> Option<Signal> {
+        let slot = &self.slots[agent.body.slot as usize];
+        if !slot.has_route() && slot.activity != Activity::Strolling {
+            return self.keep_place(agent, aim);
+        }
+        let guide = &mut *slot.guide();
+        let signal = match slot.activity {
+            Activity::Strolling => {
+                *aim = self.stroll(agent, aim.offset);
+                None
+            }
+            _ => Follower { steering: self, agent, slot, guide }.follow(aim),
+        };
+        guide.stray(agent.body, aim.valid_for.min(LONGEST_REFRESH) * aim.speed);
+        let slowness = SLOWED - agent.velocity.length() / aim.speed.max(1e-3);
+        // One who only sets off is slow too, but unhindered.
+        let slowness = if agent.velocity == Vec2::ZERO { 0.0 } else { slowness.max(-SPREAD_DECAY) };
+        guide.spread = (guide.spread + 0.5 * slowness * aim.valid_for.min(LONGEST_REFRESH)).clamp(0.0, 1.0);
+        // Its way is soon blocked or passed if it walks elsewhere, to give way.
+        aim.valid_for = if agent.effort.is_giving_way() { aim.valid_for.min(0.4) } else { aim.valid_for };
+        let has_ended = signal == Some(Signal::EndOfRoute);
+        let is_stuck = !has_ended && guide.progress.note((*agent.here - self.origin).as_vec2(), self.clock);
+        is_stuck.then_some(Signal::Stuck).or(signal)
+    }
+
+    /// Whether a disc with this share of the agent's radius can make a move.
+    #[inline]
+    fn is_free(&self, agent: &Steered, step: Vec2, share: f32) -> bool {
+        let (from, radius) = (*agent.here, agent.body.radius * share);
+        let to = from + step.as_dvec2();
+        (agent.walls.clearance - radius >= step.length()
+            || self.planner.is_free((from, agent.walls.half), to, radius.into()))
+            && !self.doors.bar([from, to])
+    }
+
+    /// One who stands goes back to its place.
+    fn keep_place(&self, agent: &Steered, aim: &mut Aim) -> Option<Signal> {
+        let distance = aim.offset.length();
+        let is_away = distance > if aim.speed > 0.0 { 0.5 * AT_HOME } else { AT_HOME };
+        let speed = (0.6 * agent.body.speed).min(distance / BRAKING_TIME) * f32::from(is_away);
+        (aim.speed, aim.valid_for) = (speed, if is_away { 0.2 } else { 0.5 + (agent.body.key % 64) as f32 / 128.0 });
+        (is_away && !agent.effort.is_giving_way() && !self.is_free(agent, aim.offset, 0.6)).then_some(Signal::Displaced)
+    }
+
+    /// On in about the same direction, as far as the walls allow.
+    fn stroll(&self, agent: &Steered, before: Vec2) -> Aim {
+        let (speed, way, half) = (agent.body.speed, before.normalize_or(Vec2::X), std::f32::consts::FRAC_1_SQRT_2);
+        let turns = [[1.0, 0.0], [half, half], [half, -half], [0.0, 1.0], [0.0, -1.0], [-1.0, 0.0]];
+        let mut steps = turns.into_iter().map(|turn| way.rotate(turn.into()) * (speed * LONGEST_REFRESH * 1.2));
+        let offset = steps.find(|&step| self.is_free(agent, step, 0.6)).unwrap_or(way.perp());
+        // Those who set off together do not look up together.
+        Aim { offset, speed, valid_for: LONGEST_REFRESH * (0.5 + (agent.body.key % 64) as f32 / 128.0) }
+    }
+}
+
+/// An agent on a route.
+struct Follower<'a> {
+    steering: &'a Steering<'a>,
+    agent: &'a Steered<'a>,
+    slot: &'a Slot,
+    guide: &'a mut Guide,
+}
+
+impl Follower<'_> {
+    fn follow(&mut self, aim: &mut Aim) -> Option<Signal> {
+        let (Steered { body, here, .. }, route) = (*self.agent, &self.slot.route);
+        let to_area = self.area().map_or(f32::MAX, |ring| distance_outside(ring, *here) as f32);
+        let last = route.corners.len().saturating_sub(usize::from(route.ending != Ending::Goal)) as u32;
+        let is_fresh = self.guide.next == 0 && self.guide.berth < 0.0;
+        let mut own = self.waypoint(self.guide.next);
+        while self.guide.next < last {
+            let next = self.waypoint(self.guide.next + 1);
+            if !self.has_passed(own.widened(self.guide.berth.max(0.0)), next) {
+                if self.guide.berth < 0.0 {
+                    self.guide.berth = self.berth(own);
+                }
+                break;
+            }
+            (own, self.guide.next, self.guide.berth) = (next, self.guide.next + 1, Guide::UNMEASURED);
+        }
+        self.guide.berth = self.guide.berth.max(0.0);
+        let is_end = self.guide.next >= last && route.ending != Ending::Horizon;
+        let goes_on = route.ending == Ending::Goal && self.slot.itinerary.goes_on();
+        let is_area = route.ending == Ending::Goal && self.area().is_some();
+        let near_enough = body.radius.max(if goes_on { PASSING_DISTANCE } else { ARRIVAL_DISTANCE });
+        let is_there = || own.offset.length() <= near_enough && self.steering.is_free(self.agent, own.offset, 0.1);
+        if to_area == 0.0 || is_end && !is_area && (route.ending == Ending::Link || self.is_level()) && is_there() {
+            // It carries on as it was until it is told what next.
+            aim.valid_for = f32::INFINITY;
+            return Some(Signal::EndOfRoute);
+        }
+
+        let (Line { way, length, holds_for }, is_lost) = self.way_to(own, is_fresh);
+        let speed = match is_end && !goes_on && !is_area {
+            true => body.speed.min(length / BRAKING_TIME).min((2.0 * body.acceleration * length).sqrt()).max(0.01),
+            false => body.speed,
+        };
+        // A quarter of the way round a corner is time to look again.
+        let valid_over =
+            (REFRESH_SHARE * length.min(to_area)).max(0.4 * (own.radius.abs() + self.guide.berth).min(to_area));
+        let beyond =
+            if is_end && !is_area { 0.0 } else { 1.0 + 0.3 * body.speed + own.radius.abs() + self.guide.berth };
+        *aim = Aim {
+            offset: way * (length + beyond),
+            speed,
+            valid_for: (valid_over.min(holds_for) / body.speed).min(LONGEST_REFRESH),
+        };
+        // Seen from above, a goal on another floor may be right here.
+        if is_lost || is_end && length <= ARRIVAL_DISTANCE && route.ending == Ending::Goal && !self.is_level() {
+            return Some(Signal::Lost);
+        }
+        (self.guide.next >= last && route.ending == Ending::Horizon).then_some(Signal::RunningOut)
+    }
+
+    fn is_level(&self) -> bool {
+        self.agent.here.height().is_none() || are_level(self.agent.here, self.slot.goal())
+    }
+
+    /// The ring of the stage's target, if that is an area on the agent's floor.
+    fn area(&self) -> Option<&[DVec2]> {
+        match self.slot.target()? {
+            Target::Area(ring, _) if self.is_level() => Some(ring),
+            _ => None,
+        }
+    }
+
+    fn waypoint(&self, index: u32) -> Waypoint {
+        let (here, radius) = (*self.agent.here, self.agent.body.radius);
+        if let Some(corner) = self.slot.route.corners.get(index as usize) {
+            let [radius, room] = corner.lengths(radius);
+            return Waypoint { offset: (corner.point(self.steering.origin) - here).as_vec2(), radius, room };
+        }
+        // Any point of an area will do, so it takes the nearest that it can walk straight to.
+        let nearest = self.area().filter(|_| self.slot.profile.is_none()).and_then(|ring| nearest_on_ring(ring, here));
+        let offset =
+            nearest.map(|point| (point - here).as_vec2()).map(|way| way + way.normalize_or_zero() * 0.1 * radius);
+        let offset = offset.filter(|&offset| self.steering.is_free(self.agent, offset, 0.99));
+        Waypoint { offset: offset.unwrap_or((self.slot.goal_point - here).as_vec2()), radius: 0.0, room: 0.0 }
+    }
+
+    /// Whether the taut path to the next waypoint no longer bends at this one.
+    fn has_passed(&self, own: Waypoint, next: Waypoint) -> bool {
+        let (distance, is_beyond) = (own.offset.length(), own.offset.dot(next.offset - own.offset) < 0.0);
+        if own.radius == 0.0 {
+            return distance < self.agent.body.radius.max(0.4) || is_beyond && distance < 2.0;
+        }
+        let berth = self.guide.berth.clamp(0.0, next.room) * f32::from(own.radius * next.radius > 0.0);
+        let Line { way, length, .. } = next.widened(berth.max(self.lane_to_leave(next))).tangent();
+        let (aside, ahead) = (way.perp_dot(own.offset) * own.radius.signum(), way.dot(own.offset));
+        if aside > 0.0 {
+            aside >= 0.99 * own.radius.abs().min(distance)
+                || ahead <= 0.0
+                || ahead > length && aside >= self.agent.body.radius
+        } else {
+            // It may have been pushed past the corner, or still be on the other side of a thin wall.
+            is_beyond && ahead < 0.0 && self.steering.is_free(self.agent, way * length, 0.6)
+        }
+    }
+
+    /// The agent's lane, with 1 to the left of its way as the map's numbers have it.
+    fn lane(&self) -> f32 {
+        if self.steering.planner.map().y_down() { -self.slot.lane } else { self.slot.lane }
+    }
+
+    /// One who minds costs could stray into dear ground.
+    fn variation(&self) -> f32 {
+        self.slot.variation * if self.slot.profile.is_some() { 0.25 } else { 1.0 }
+    }
+
+    /// What one who keeps to the right leaves free between itself and a corner.
+    fn lane_to_leave(&self, corner: Waypoint) -> f32 {
+        let lane = 2.2 * self.agent.body.radius;
+        lane * f32::from(corner.radius > 0.0 && corner.room >= lane && self.agent.effort.keeps_right())
+    }
+
+    fn berth(&self, own: Waypoint) -> f32 {
+        let (side, body) = (own.radius.signum(), self.agent.body);
+        // How far it keeps from the right of the part of the way that it uses, as a share.
+        let (place, spread) = (f32::from((body.key >> 4) as u8) / 255.0, self.guide.spread);
+        let keeps_right = self.agent.effort.keeps_right() && self.lane() == 0.0;
+        let share = match (keeps_right, side > 0.0) {
+            (true, true) => LANE_SPAN * (1.0 - 0.5 * place),
+            (true, false) => LANE_SPAN * 0.5 * place,
+            _ => {
+                let free = self.variation() * (BERTH_SHARES[0] - BERTH_SHARES[1] * side * self.guide.noise);
+                free + (LANE_SPAN * place - free) * spread - LANE_SPAN * side * self.lane()
+            }
+        };
+        if own.radius == 0.0 || share <= 0.0 {
+            return 0.0;
+        }
+        let room = own.room.min(WIDEST_BERTH[0] + (WIDEST_BERTH[1] - WIDEST_BERTH[0]) * spread);
+        let berth = (room * share.min(LANE_SPAN)).min(own.offset.length());
+        match keeps_right && room > 2.0 * body.radius {
+            true if side > 0.0 => berth.max(self.lane_to_leave(own)),
+            true => berth.min(0.5 * room - 1.5 * body.radius).max(0.0),
+            false => berth,
+        }
+    }
+
+    /// How far to the left of a direction its noise and its lane turn it, as a tangent, and over how many metres.
+    fn lean(&self, Line { way, length, .. }: Line) -> (f32, f32) {
+        let meander = MEANDER * self.variation() * self.guide.noise * (length * 0.1).min(1.0);
+        let (Steered { body, walls, effort, .. }, lane) = (*self.agent, self.lane());
+        if let Some(strayed) = walls.out_of_right_half(way, body.radius).filter(|_| effort.keeps_right() && lane == 0.0)
+        {
+            return (
+                -(strayed / (2.0 * body.radius) + 0.1).clamp(0.0, 0.7) * (length - 0.5).clamp(0.0, 1.0),
+                0.5 * body.speed,
+            );
+        }
+        let Some([on_the_left, on_the_right]) = walls.gaps_beside(way, body.radius).filter(|_| lane != 0.0) else {
+            return (meander, f32::MAX);
+        };
+        let width = (on_the_left + on_the_right).max(0.1);
+        let off_lane = on_the_left - width * 0.5 * (1.0 - LANE_SPAN * lane);
+        let steepest = 0.5 * (length / width - 1.0).clamp(0.0, 1.0);
+        (meander + (off_lane / (2.0 * LONGEST_REFRESH * body.speed)).clamp(-steepest, steepest), f32::MAX)
+    }
+
+    /// The next straight line, and whether even that is blocked.
+    fn way_to(&mut self, own: Waypoint, is_fresh: bool) -> (Line, bool) {
+        let (steering, agent @ Steered { body, .. }) = (self.steering, self.agent);
+        let foresight = 1.5 * LONGEST_REFRESH * body.speed + body.radius;
+        let is_free = |line: Line, share| {
+            steering.is_free(agent, line.way * line.length.min(foresight).min(1.5 * line.holds_for), share)
+        };
+        let brief = 0.4 * body.speed;
+        let wide = own.widened(self.guide.berth).tangent();
+        let (lean, holds_for) = self.lean(wide);
+        let leaning = Line { way: (wide.way + wide.way.perp() * lean).normalize_or_zero(), holds_for, ..wide };
+        if lean != 0.0 && is_free(leaning, 0.9) {
+            return (leaning, false);
+        } else if self.guide.berth > 0.0 && is_free(wide, 0.9) {
+            return (Line { holds_for, ..wide }, false);
+        }
+        // A moving agent slides past what it grazes. One that is held up may be wedged in too narrow a gap.
+        let (tight, share) = (own.tangent(), if agent.effort.stalled > 1.0 { 0.97 } else { 0.6 });
+        if is_fresh || is_free(tight, share) {
+            // It soon tries again to keep its berth.
+            return (
+                Line {
+                    holds_for: if self.guide.berth > 0.0 { holds_for.min(2.0 * brief) } else { holds_for },
+                    ..tight
+                },
+                false,
+            );
+        }
+        self.guide.berth = 0.0;
+        // In a crush it may have been pushed back round the corner before.
+        if let Some(index) = self.guide.next.checked_sub(1)
+            && let before = self.waypoint(index)
+            && before.radius != 0.0
+            && !self.has_passed(before, own)
+            && is_free(before.tangent(), share)
+        {
+            self.guide.next = index;
+            return (before.tangent(), false);
+        }
+        (Line { holds_for: brief, ..tight }, true)
+    }
 }

@@ -4,14 +4,14 @@ use glam::{DVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
 use crate::api::ids::GroupId;
-use crate::store::intent::{Aim, Effort, Glance, Press};
+use crate::store::intent::{Aim, Decision, Effort, Press};
 use crate::store::reorder::{Buffer, Reordering};
 use crate::store::walls::WallSense;
 use crate::workers::Team;
 
 pub const MAX_AGENTS: usize = 10_000_000;
 /// How many agents a kernel takes at once. A multiple of `LANES`.
-pub const CHUNK: usize = 256;
+pub const CHUNK: usize = 64;
 
 /// What a step does not change about an agent.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -25,6 +25,7 @@ pub struct Body {
     pub acceleration: f32,
     pub priority: f32,
     pub boldness: f32,
+    pub urgency: f32,
     /// One more than the number of its group, or 0.
     pub group: u32,
     pub fence: Fence,
@@ -105,13 +106,13 @@ macro_rules! columns {
 
 // The largest come first, so that threads which share the sorting finish together.
 columns!(
-    walls: WallSense,
     bodies: Body,
-    presses: Press,
+    walls: WallSense,
+    efforts: Effort,
     positions: DVec2,
     aims: Aim,
-    efforts: Effort,
-    glances: Glance,
+    presses: Press,
+    decisions: Decision,
     velocities: Vec2
 );
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 /// What every step needs of the guide.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Aim {
-    /// From the agent to the point that it aims at.
+    /// From the agent to its attraction point or, if it stands, to its place.
     pub offset: Vec2,
     /// The fastest that the agent wants to go.
     pub speed: f32,
@@ -15,7 +15,10 @@ pub struct Aim {
 }
 
 impl Aim {
+    /// Wherever it is pushed to.
     pub const STAND: Self = Self { offset: Vec2::ZERO, speed: 0.0, valid_for: f32::MAX };
+    /// Where it is now.
+    pub const STAY: Self = Self { valid_for: 0.0, ..Self::STAND };
 
     pub fn driven(velocity: Vec2) -> Self {
         Self { offset: velocity.normalize_or_zero(), speed: velocity.length(), ..Self::STAND }
@@ -25,26 +28,36 @@ impl Aim {
     pub fn is_for_a_place(&self) -> bool {
         self.valid_for != f32::MAX
     }
+
+    /// A unit vector, or zero for one who is at rest.
+    #[inline]
+    pub fn heading(&self) -> Vec2 {
+        self.offset * (f32::from(self.speed > 0.0) / (self.offset.length() + 1e-12))
+    }
 }
 
 /// What a step has to tell the crowd about an agent.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Signal {
     EndOfRoute,
-    /// It has only the last run left of the part of its route that it knows.
+    /// It is making for the last corner that it knows of.
     RunningOut,
-    InArea,
     /// Others fill its goal.
     Crowded,
+    /// Something is between it and its attraction point.
     Lost,
+    /// It stands, and has been pushed out of sight of its place.
+    Displaced,
     Stuck,
 }
 
-/// What an agent made of the others when it last looked ahead.
+/// What the default model made of the others when it last looked at them.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Glance {
-    pub urge: Vec2,
-    pub crowding: f32,
+pub struct Decision {
+    /// The tangent of the angle to the left of its heading.
+    pub turn: f32,
+    /// The share of its preferred speed that it forgoes.
+    pub restraint: f32,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -56,23 +69,28 @@ pub enum Mode {
     Driven,
 }
 
+/// Why an agent presses on those in its way.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub enum Plight {
+    #[default]
+    None,
+    HeldUp,
+    /// There is no room to pass it.
+    Confined,
+    GivingWay,
+}
+
 /// What an agent's neighbours feel of it.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Press {
+    /// Its own, or a stronger one that it passes on.
     pub claim: f32,
-    /// The direction that the claim is for.
-    pub way: Vec2,
     /// Stands for the place that it is going to, or has settled at. 0 if that is none.
     pub mark: u16,
     pub mode: Mode,
-    /// How many agents deep it makes others back away. At 0, only those who stand step aside.
+    pub plight: Plight,
+    /// Through how many more agents the claim may pass. At 0, only those who stand step aside.
     pub reach: u8,
-    /// It has waited so long that even those who are going its way must make room.
-    pub is_urgent: bool,
-    /// The claim is another's.
-    pub is_borrowed: bool,
-    /// It walks freely, so its way is that of its velocity, and nothing here needs updating.
-    pub is_at_ease: bool,
 }
 
 impl Press {
@@ -80,9 +98,13 @@ impl Press {
         Self { mode, mark, ..Self::default() }
     }
 
-    /// Keeps the claim, for one who gets a new route.
-    pub fn walk_to(&mut self, mark: u16) {
-        (self.mode, self.mark, self.is_at_ease) = (Mode::Walking, mark, false);
+    /// The gap, in metres, across which the agent asks others for the way, or hears them ask.
+    #[inline]
+    pub fn margin(&self, effort: &Effort) -> f32 {
+        let asks = self.is_pressing() & (self.plight == Plight::Confined);
+        let listens =
+            (self.mode == Mode::Standing) | effort.is_giving_way() | (effort.stalled > 0.0) & (self.mark != 0);
+        0.6 * f32::from(asks) + 0.25 * f32::from(listens & !asks)
     }
 
     #[inline]
@@ -91,11 +113,18 @@ impl Press {
     }
 }
 
+/// What an agent's claim to the right of way grows from, and how it gives way.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Effort {
-    /// In seconds.
+    /// The seconds for which it has hardly got on. Any progress soon undoes them.
+    pub stalled: f32,
+    /// The seconds that it has lost. They are forgotten only as it walks on in the open.
     pub waited: f32,
-    /// How long it will go on backing away, and where to.
+    /// The metres that it has come in single file.
+    pub depth: f32,
+    /// How long it will go on keeping to the right, for having brushed past an oncomer.
+    pub keeps_right_for: f32,
+    /// How long it will go on giving way, and in which direction. Without one, it only waits.
     pub giving_way_for: f32,
     pub retreat: Vec2,
 }
@@ -104,5 +133,10 @@ impl Effort {
     #[inline]
     pub fn is_giving_way(&self) -> bool {
         self.giving_way_for > 0.0
+    }
+
+    #[inline]
+    pub fn keeps_right(&self) -> bool {
+        self.keeps_right_for > 0.0
     }
 }

@@ -2,23 +2,27 @@
 //!
 //! Agents are sorted by the number of their cell, row by row. The neighbours of a few consecutive
 //! agents are then three stretches of that same order, so no table of cells is needed, and a huge
-//! map costs no more than a small one.
+//! map costs no more than a small one. The cells are larger than the range by a skin, so the order
+//! serves until the agents have drifted through that.
 
 use std::ops::Range;
 
 use glam::{DVec2, Vec2};
+use serde::{Deserialize, Serialize};
 
 use crate::store::columns::Body;
 use crate::store::reorder::Reordering;
 use crate::workers::Team;
 
-/// A cell is as high as the neighbour range, and this many fit in that width.
+/// So many cells side by side are as wide as one is high.
 const CELLS_PER_RANGE: u32 = 8;
+/// In metres: how far an ordinary agent may walk between two sorts.
+const MOST_DRIFT: f32 = 0.5;
 
 /// A block's stretches seldom move further than this, and bisecting it takes no branch.
 const LEAP: usize = 32;
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct NeighbourGrid {
     /// Of the map. Offsets from it are small enough for an `f32`.
     centre: DVec2,
@@ -28,9 +32,17 @@ pub struct NeighbourGrid {
     /// Cells for each metre, across and up, and the cell at the centre.
     per_unit: DVec2,
     middle: DVec2,
+    /// An agent that reaches further than this is *outsized*, and is found in another way.
+    pub ordinary_reach: f32,
+    /// The furthest that an ordinary agent can have walked since the sort, and that any can.
+    drifts: [f32; 2],
+    is_in_order: bool,
+    #[serde(skip)]
     pub reordering: Reordering,
     /// A cell above an old index: for every agent, and for those that have left their place in the order.
+    #[serde(skip)]
     entries: Vec<u64>,
+    #[serde(skip)]
     strays: Vec<u64>,
 }
 
@@ -44,13 +56,39 @@ impl NeighbourGrid {
             + Vec2::new(f32::from(body.key as i16), f32::from((body.key >> 16) as i16)) * BLUR
     }
 
-    /// Finds the order of agents that see each other from at most `range` away.
-    pub fn sort(&mut self, bounds: [DVec2; 2], range: f64, positions: &[DVec2], bodies: &[Body], team: Team) {
+    /// To be called when an agent has come, gone or jumped.
+    pub fn upset(&mut self) {
+        self.is_in_order = false;
+    }
+
+    pub fn add_drift(&mut self, [ordinary, any]: [f32; 2]) {
+        self.drifts = [self.drifts[0] + ordinary, self.drifts[1] + any];
+    }
+
+    pub fn needs_sorting(&self) -> bool {
+        !self.is_in_order || self.drifts[0] > MOST_DRIFT || self.drifts[1] > 20.0 * MOST_DRIFT
+    }
+
+    /// Whether a grid from a snapshot is safe to scan with so many agents.
+    pub fn fits(&self, count: usize) -> bool {
+        let (row, cells) = (self.cells_per_row, &self.cells);
+        let is_inside = |cell: &u32| (row.saturating_add(CELLS_PER_RANGE)..1 << 31).contains(cell);
+        !self.is_in_order
+            || row < 1 << 20
+                && cells.get(count..) == Some(&[u32::MAX; LEAP])
+                && cells[..count].iter().all(is_inside)
+                && cells.is_sorted()
+                && self.middle.cmpge(DVec2::ONE).all()
+                && self.middle.y < 1e5
+    }
+
+    /// Finds the order of the agents, of whom the ordinary ones see each other from at most `reach` away.
+    pub fn sort(&mut self, bounds: [DVec2; 2], reach: f32, positions: &[DVec2], bodies: &[Body], team: Team) {
         /// Keeps cell numbers within 31 bits.
         const MOST_ROWS: f64 = 15_000.0;
         let size = bounds[1] - bounds[0];
         // A little over, so that rounding cannot put a neighbour two rows away.
-        let height = (range * 1.001).max(size.max_element() / MOST_ROWS);
+        let height = (f64::from(reach + 2.0 * MOST_DRIFT) * 1.001).max(size.max_element() / MOST_ROWS);
         let per_unit = DVec2::new(f64::from(CELLS_PER_RANGE), 1.0) / height;
         // An empty border keeps the stretches of one row clear of the next.
         let first_cell = size / 2.0 * per_unit + DVec2::new(f64::from(CELLS_PER_RANGE), 1.0) * 2.0;
@@ -58,6 +96,7 @@ impl NeighbourGrid {
         (self.centre, self.cells_per_row) = (bounds[0].midpoint(bounds[1]), counts.x);
 
         (self.per_unit, self.middle) = (per_unit, first_cell);
+        (self.ordinary_reach, self.drifts, self.is_in_order) = (reach, [0.0; 2], true);
 
         /// Agents that one thread takes at a time.
         const SHARE: usize = 4096;
@@ -135,7 +174,7 @@ impl NeighbourGrid {
 
     /// Stretches of the sorted agents that hold everyone within `reach` of a point.
     pub fn within(&self, point: DVec2, reach: f32) -> impl Iterator<Item = Range<usize>> + '_ {
-        let last = self.middle * 2.0 - 1.0;
+        let (last, reach) = (self.middle * 2.0 - 1.0, reach + self.drifts[1] + 0.01);
         let [low, high] = [-reach, reach].map(|shift| {
             ((point - self.centre + f64::from(shift)) * self.per_unit + self.middle)
                 .round()
@@ -151,8 +190,9 @@ impl NeighbourGrid {
         })
     }
 
-    /// Starts a scan at agent `first`, for neighbours within `range`.
+    /// Starts a scan at agent `first`, for ordinary neighbours within `range`.
     pub fn scan_from(&self, first: usize, range: f32) -> Scan<'_> {
+        let range = range.min(self.ordinary_reach) + 2.0 * self.drifts[0];
         let margin = ((f64::from(range) * 1.0005 * self.per_unit.x) as u32 + 1).min(CELLS_PER_RANGE);
         let mut scan = Scan { grid: self, margin, marks: Default::default() };
         let find = |limit: u32| self.cells.partition_point(|&cell| cell < limit);
@@ -183,10 +223,6 @@ impl Scan<'_> {
     pub fn candidates(&mut self, agents: Range<usize>) -> [Range<usize>; 3] {
         let (cells, limits) = (&self.grid.cells, self.limits(&agents));
         for (mark, limit) in self.marks.as_flattened_mut().iter_mut().zip(limits.as_flattened()) {
-            if agents.len() == 1 {
-                *mark += cells[*mark..].iter().take_while(|&cell| cell < limit).count();
-                continue;
-            }
             while cells[*mark + LEAP - 1] < *limit {
                 *mark += LEAP;
             }

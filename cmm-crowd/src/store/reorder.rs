@@ -6,7 +6,7 @@
 /// forwards by less than a block are still there to be read.
 const BLOCK: usize = 2048;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Reordering {
     /// The old index of each entry.
     pub order: Vec<u32>,

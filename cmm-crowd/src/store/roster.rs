@@ -3,25 +3,30 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use cmm_map::Position;
-use cmm_query::internal::{Leg, Route, Run};
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
 use crate::api::agent::Profile;
 use crate::api::error::CrowdError;
-use crate::api::goal::{Goal, Stage, Target};
+use crate::api::goal::{Stage, Target};
 use crate::api::ids::AgentId;
-use crate::store::guide::{Ending, Guide};
+use crate::store::guide::Guide;
+use crate::store::itinerary::Itinerary;
+use crate::store::route::Route;
 
-/// How many runs of a plain route an agent knows at a time. They fit in its slot, so a new route
-/// allocates nothing.
-pub const KNOWN_RUNS: usize = 5;
-
+/// What an agent is doing about the present stage of its goal.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub enum Status {
+pub enum Activity {
+    /// It needs no route: it stands, or the host or its group steers it.
     #[default]
-    Active,
+    Idle,
+    /// It waits for a route, and keeps the aim that it had.
+    Waiting,
+    /// It waits for a route to no place in particular, and walks on meanwhile.
+    Strolling,
+    Walking,
+    /// It has no goal, and walks back to the place that it was pushed from.
+    Returning,
     /// It has no route, until something changes.
     Barred,
     /// It follows another, and has caught up.
@@ -29,53 +34,49 @@ pub enum Status {
     AtLink,
 }
 
-/// What comes after a route that is only the first leg of a way.
-#[derive(Default, Serialize, Deserialize)]
-pub struct Onward {
-    /// The link at the route's end, and where it leads.
-    pub link: Option<(u32, Position)>,
-    /// When an agent that is at the link will be across, by the crowd's clock.
-    pub across_at: f64,
-    /// The last first.
-    pub legs: Vec<Leg>,
-    /// The legs are lost, and must be planned again beyond the link.
-    pub is_cut: bool,
+/// How soon an agent needs a route. The most pressing comes first.
+#[derive(Clone, Copy, PartialEq, PartialOrd, Serialize, Deserialize)]
+pub enum Need {
+    /// It has an order, and no way to carry it out.
+    Order,
+    /// It strolls.
+    Whim,
+    /// The route that it has will do for now.
+    Review,
 }
 
-/// The fields that steering reads come first.
+/// The off-map link at the end of a route.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Crossing {
+    pub link: u32,
+    pub far_end: Position,
+    /// When an agent that is at the link will be across, by the crowd's clock.
+    pub across_at: f64,
+}
+
 #[derive(Default, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Slot {
     /// Only the thread that steers the agent locks it.
     guide: Mutex<Guide>,
-    pub ending: Ending,
-    pub status: Status,
-    /// Where the route leaves its last half.
-    pub end_t: f32,
     pub lane: f32,
     pub variation: f32,
-    pub generation: u32,
     /// Not a number on a flat map.
     goal_height: f32,
     /// Where the route leads.
     pub goal_point: DVec2,
-    pub runs: SmallVec<[Run; KNOWN_RUNS]>,
-    pub goal: Goal,
-    pub onward: Option<Box<Onward>>,
-    /// Indices into the goal, and into that stage's targets.
-    pub stage: u32,
+    pub route: Route,
+    pub itinerary: Itinerary,
+    pub crossing: Option<Box<Crossing>>,
+    /// An index into the stage's targets. For a wanderer, the half at whose end it picks its next way.
     pub target: u32,
-    /// How many random choices it has made.
-    pub trips: u32,
+    pub generation: u32,
     pub profile: Option<Profile>,
+    pub activity: Activity,
     /// Whether it is known yet where the present stage ends.
     pub has_destination: bool,
-    /// It has been near enough to its destination to search all the way there.
-    pub is_near: bool,
-    /// Whether the slot is in the planning queue.
-    pub queued: bool,
-    /// It is there for no more than the next part of its route.
-    pub is_extending: bool,
+    /// The queue that it waits in. Its entries in any other are void.
+    pub need: Option<Need>,
 }
 
 impl Slot {
@@ -91,15 +92,7 @@ impl Slot {
     /// Reads from each cache line that steering will.
     #[inline]
     pub fn touch(&self) -> u32 {
-        u32::from(self.guide.is_poisoned()) ^ self.generation ^ self.runs.len() as u32 ^ self.goal.stages.len() as u32
-    }
-
-    pub fn link(&self) -> Option<(u32, Position)> {
-        self.onward.as_ref()?.link
-    }
-
-    pub fn later_legs(&self) -> &[Leg] {
-        self.onward.as_ref().map_or(&[], |onward| &onward.legs)
+        u32::from(self.guide.is_poisoned()) ^ self.generation ^ self.route.corners.len() as u32 ^ self.itinerary.stage
     }
 
     #[inline]
@@ -113,43 +106,21 @@ impl Slot {
 
     /// Where the present stage ends.
     pub fn destination(&self) -> Option<Position> {
-        self.has_destination.then(|| self.later_legs().first().map_or(self.goal(), |leg| leg.goal))
+        self.has_destination.then(|| self.goal())
     }
 
-    /// Drops every cell's number, and keeps where the route led.
-    pub fn forget_route(&mut self) {
-        self.destination().into_iter().for_each(|goal| self.set_goal(goal));
-        (self.runs, self.is_extending, self.guide_mut().cursor) = Default::default();
-        let waiting = self.onward.take().filter(|_| self.status == Status::AtLink);
-        self.onward = waiting.map(|onward| Box::new(Onward { legs: Vec::new(), is_cut: true, ..*onward }));
+    pub fn has_route(&self) -> bool {
+        matches!(self.activity, Activity::Walking | Activity::Returning)
     }
 
-    /// Takes the first `count` runs of a route to `goal`. Returns where the first is entered.
-    pub fn take_route(&mut self, route: &Route, count: usize, goal: Position) -> f64 {
-        self.runs.clear();
-        self.runs.extend(route.runs.iter().take(count).copied());
-        self.ending.is_far = count < route.runs.len();
-        self.end_t = if self.ending.is_far { 1.0 } else { route.end_t as f32 };
-        self.set_goal(goal);
-        route.start_t
-    }
-
+    #[inline]
     pub(crate) fn stage(&self) -> Option<&Stage> {
-        self.goal.stages.get(self.stage as usize)
+        self.itinerary.stage()
     }
 
-    pub fn area(&self) -> Option<&[DVec2]> {
-        match self.stage()? {
-            Stage::Reach(targets) => targets.get(self.target as usize).and_then(|target| match target {
-                Target::Area(ring, _) => Some(&ring[..]),
-                Target::Point(_) => None,
-            }),
-            _ => None,
-        }
-    }
-
-    pub fn is_last_stage(&self) -> bool {
-        self.stage as usize + 1 >= self.goal.stages.len() && !self.goal.repeats
+    #[inline]
+    pub(crate) fn target(&self) -> Option<&Target> {
+        if let Stage::Reach(targets) = self.stage()? { targets.get(self.target as usize) } else { None }
     }
 }
 
@@ -177,7 +148,7 @@ impl Roster {
 
     pub fn dismiss(&mut self, slot: u32) {
         let old = &mut self.slots[slot as usize];
-        *old = Slot { generation: old.generation.wrapping_add(1), queued: old.queued, ..Slot::default() };
+        *old = Slot { generation: old.generation.wrapping_add(1), ..Slot::default() };
         self.indices[slot as usize] = VACANT;
         self.vacant.push(slot);
     }

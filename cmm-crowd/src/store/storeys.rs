@@ -41,11 +41,6 @@ impl Storeys {
             },
         );
     }
-
-    #[inline]
-    pub fn are_level(&self, one: usize, other: usize) -> bool {
-        self.heights.is_empty() || (self.heights[one] - self.heights[other]).abs() < APART
-    }
 }
 
 impl Columns {

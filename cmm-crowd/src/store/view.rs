@@ -1,126 +1,101 @@
 //! Every agent as the others see it, before any of them moves.
 
-use std::ops::Range;
-use std::sync::atomic::{AtomicU32, Ordering};
-
 use glam::Vec2;
 
-use crate::simd::Real;
-use crate::store::columns::Columns;
-use crate::store::neighbours::NeighbourGrid;
+use crate::api::options::{CrowdOptions, Model};
+use crate::simd::{LANES, Real};
 use crate::store::storeys::Storeys;
-use crate::workers::Team;
+use crate::store::visitors::Visitors;
 
-/// A lane with no agent, or with no more neighbours, reads up to this far past the last agent.
-const PADDING: usize = 32;
+/// In metres: the widest gap across which the default model minds a walker.
+pub const SIGHT: f32 = 1.6;
+/// In seconds, until an agent begins to turn.
+const REACTION_TIME: f32 = 0.35;
 
-/// How far an agent sees and is seen: the crowd's range, or more for a large body.
-#[inline]
-pub fn reach(range: f32, radius: f32) -> f32 {
-    range.most(2.0 * radius + 1.0)
+/// The gap at which two bodies that close at this speed must begin to turn, less what the model's
+/// own ranges already allow for.
+#[inline(always)]
+pub fn swerving_gap<R: Real>(closing_speed: R, radii: R, acceleration: R) -> R {
+    const ALLOWED_FOR: f32 = 1.2;
+    closing_speed * ((radii / acceleration).root() + REACTION_TIME) - ALLOWED_FOR
+}
+
+/// How far agents see and are seen, from centre to centre.
+#[derive(Clone, Copy)]
+pub struct Reach {
+    range: f32,
+    sight: f32,
+}
+
+impl Reach {
+    pub fn of(options: &CrowdOptions) -> Self {
+        let sees_all = options.model != Model::Anticipation || options.selection.is_some();
+        Self { range: options.neighbour_range as f32, sight: if sees_all { f32::MAX } else { SIGHT } }
+    }
+
+    #[inline(always)]
+    pub fn for_body<R: Real>(self, radius: R, speed: R, acceleration: R) -> R {
+        let diameter = radius * 2.0;
+        let needed = swerving_gap(speed * 2.0, diameter, acceleration).at_least(1.0);
+        (diameter + needed).most((diameter + self.sight).at_most(self.range))
+    }
+}
+
+/// A vector's worth of consecutive agents.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+pub struct Block {
+    pub x: [f32; LANES],
+    pub y: [f32; LANES],
+    pub reach: [f32; LANES],
+    /// Within this of its centre it may touch another in a step, or ask for the way. Two whose bulks overlap are *near*.
+    pub bulk: [f32; LANES],
+    pub radius: [f32; LANES],
+    /// That of its goal.
+    pub mark: [f32; LANES],
+    pub velocity: [[f32; LANES]; 2],
+    /// Where it wants to go: a unit vector, or zero.
+    pub heading: [[f32; LANES]; 2],
 }
 
 #[derive(Clone, Copy)]
 pub struct Seen {
     pub position: Vec2,
     pub velocity: Vec2,
-    /// Negative if the agent presses others to give way.
+    pub heading: Vec2,
     pub radius: f32,
-    /// Its radius, and how far it goes in a step.
+    pub reach: f32,
     pub bulk: f32,
-    pub reach_squared: f32,
-}
-
-/// An array for each number of a [`Seen`], in its order.
-#[derive(Clone, Copy)]
-pub struct Window<'a>(pub [&'a [f32]; 7]);
-
-impl Window<'_> {
-    #[inline(always)]
-    pub fn len(&self) -> usize {
-        self.0[0].len()
-    }
-
-    #[inline(always)]
-    pub fn seen(&self, index: usize) -> Seen {
-        let [x, y, vx, vy, radius, bulk, reach_squared] = self.0;
-        Seen {
-            position: Vec2::new(x[index], y[index]),
-            velocity: Vec2::new(vx[index], vy[index]),
-            radius: radius[index],
-            bulk: bulk[index],
-            reach_squared: reach_squared[index],
-        }
-    }
+    pub mark: f32,
 }
 
 #[derive(Default)]
 pub struct View {
-    /// The arrays of a window on everyone, one after another.
-    numbers: Vec<f32>,
-    /// The length of each, with its padding.
-    stride: usize,
+    pub blocks: Vec<Block>,
+    /// Of an ordinary agent.
     pub greatest_bulk: f32,
     pub storeys: Storeys,
+    pub visitors: Visitors,
+}
+
+impl Block {
+    #[inline(always)]
+    pub fn seen(&self, lane: usize) -> Seen {
+        Seen {
+            position: Vec2::new(self.x[lane], self.y[lane]),
+            velocity: Vec2::new(self.velocity[0][lane], self.velocity[1][lane]),
+            heading: Vec2::new(self.heading[0][lane], self.heading[1][lane]),
+            radius: self.radius[lane],
+            reach: self.reach[lane],
+            bulk: self.bulk[lane],
+            mark: self.mark[lane],
+        }
+    }
 }
 
 impl View {
-    pub fn padded_len(&self) -> usize {
-        self.stride
-    }
-
     #[inline(always)]
-    pub fn window(&self, agents: Range<usize>) -> Window<'_> {
-        macro_rules! arrays {
-            ($($field:literal)*) => { [$(&self.numbers[$field * self.stride + agents.start..][..agents.len()]),*] };
-        }
-        Window(arrays!(0 1 2 3 4 5 6))
-    }
-
-    #[inline(always)]
-    pub fn all(&self) -> Window<'_> {
-        self.window(0..self.stride)
-    }
-
-    #[inline(always)]
-    pub fn velocity(&self, agent: usize) -> Vec2 {
-        Vec2::new(self.numbers[2 * self.stride + agent], self.numbers[3 * self.stride + agent])
-    }
-
-    pub fn take(&mut self, columns: &Columns, grid: &NeighbourGrid, range: f32, dt: f32, team: Team) {
-        const SHARE: usize = 2048;
-        // An odd number of cache lines keeps the arrays from competing for the same sets.
-        self.stride = ((columns.len() + PADDING).div_ceil(16) | 1) * 16;
-        self.numbers.resize(7 * self.stride, 0.0);
-        let mut arrays = self.numbers.chunks_mut(self.stride);
-        let mut shares: [_; 7] = std::array::from_fn(|_| {
-            let (agents, padding) = arrays.next().unwrap_or_default().split_at_mut(columns.len());
-            padding.fill(0.0);
-            agents.chunks_mut(SHARE)
-        });
-        let parts = (0..columns.len())
-            .step_by(SHARE)
-            .map(|first| (first, shares.each_mut().map(|share| share.next().unwrap_or_default())));
-        // Positive floats order as their bits do.
-        let greatest = AtomicU32::new(0);
-        team.for_each(parts, |(first, arrays)| {
-            let count = arrays[0].len();
-            let ([x, y, vx, vy, radius, bulk, reach_squared], own) =
-                (arrays.map(|array| &mut array[..count]), first..first + count);
-            let (bodies, positions) = (&columns.bodies[own.clone()], &columns.positions[own.clone()]);
-            let (velocities, presses, mut most) = (&columns.velocities[own.clone()], &columns.presses[own], 0);
-            for index in 0..count {
-                let (body, velocity) = (&bodies[index], velocities[index]);
-                let reach = reach(range, body.radius);
-                [x[index], y[index]] = grid.apparent(positions[index], body).into();
-                [vx[index], vy[index]] = velocity.into();
-                radius[index] = f32::from_bits(body.radius.to_bits() | u32::from(presses[index].is_pressing()) << 31);
-                bulk[index] = (body.radius + velocity.length() * dt).least(reach * 0.5);
-                reach_squared[index] = reach * reach;
-                most = bulk[index].to_bits().max(most);
-            }
-            greatest.fetch_max(most, Ordering::Relaxed);
-        });
-        self.greatest_bulk = f32::from_bits(greatest.into_inner());
+    pub fn seen(&self, agent: usize) -> Seen {
+        self.blocks[agent / LANES].seen(agent % LANES)
     }
 }

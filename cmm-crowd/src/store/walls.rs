@@ -15,6 +15,9 @@ const FALL_OFF: f32 = 0.2;
 /// Further than this from the body, a wall is ignored.
 const RANGE: f32 = 0.6;
 
+/// An agent looks at the walls again before one can be nearer to its body than this.
+const CLOSE: f32 = 0.1;
+
 /// What an agent knows of the walls.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct WallSense {
@@ -40,6 +43,27 @@ impl WallSense {
         step.length_squared() > (self.clearance - radius) * (self.clearance - radius)
     }
 
+    /// Whether two bodies of this radius could not pass here.
+    #[inline]
+    pub fn is_single_file(&self, radius: f32) -> bool {
+        (self.distances.abs().element_sum() < 4.1 * radius) & (self.normals[0].dot(self.normals[1]) < -0.3)
+    }
+
+    /// The gaps from a body to the walls on its left and right, if it is going along between two.
+    #[inline]
+    pub fn gaps_beside(&self, way: Vec2, radius: f32) -> Option<[f32; 2]> {
+        let (sides, gaps) = (self.normals.map(|normal| -way.perp_dot(normal)), self.distances.abs() - radius);
+        let left = usize::from(sides[0] < 0.0);
+        (sides[0] * sides[1] < -0.4).then(|| [gaps[left], gaps[1 - left]])
+    }
+
+    /// How far a body is to the left of the right-hand lanes, in a passage that has few lanes but more than one.
+    #[inline]
+    pub fn out_of_right_half(&self, way: Vec2, radius: f32) -> Option<f32> {
+        let [left, right] = self.gaps_beside(way, radius)?;
+        (2.1 * radius..10.0 * radius).contains(&(left + right)).then_some(0.5 * (right - left) + 1.05 * radius)
+    }
+
     /// A move, less what of it goes through the two walls.
     #[inline]
     pub fn hold(&self, radius: f32, step: Vec2) -> Vec2 {
@@ -62,10 +86,10 @@ impl WallSense {
         }
     }
 
-    /// Whether a move keeps the agent out of range of every wall. If so, the move is taken as made.
+    /// Whether a move is sure to keep the agent clear of every wall. If so, the move is taken as made.
     #[inline]
     pub fn stays_in_the_open(&mut self, radius: f32, step: Vec2) -> bool {
-        let in_the_open = self.clearance - step.length() > radius + RANGE;
+        let in_the_open = self.clearance - step.length() > radius + CLOSE;
         let share = f32::from(in_the_open);
         self.clearance -= step.length() * share;
         let gains = Vec2::new(self.normals[0].dot(step), self.normals[1].dot(step)) * share;

@@ -2,9 +2,10 @@
 
 mod spares;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
-use glam::{DVec2, IVec2};
+use glam::IVec2;
 
 use crate::annotations::Annotations;
 use crate::axis::{Axis, HalfCell, HalfId, Node};
@@ -14,7 +15,7 @@ use crate::invariants::Frame;
 use crate::lineage::{Change, Rewritten};
 use crate::map::{CorridorMap, Form, MapData, bounds_of};
 use crate::order::Ordered;
-use crate::parts::{HalfRecord, Wall, area_term};
+use crate::parts::{HalfRecord, Patch, Wall, area_term};
 pub use spares::Spares;
 
 /// What a patched map has in place of its stored parts and its skeleton.
@@ -22,18 +23,6 @@ pub struct Patched {
     pub annotations: Arc<Annotations>,
     pub walls: Vec<Wall>,
     pub ordered: OnceLock<Ordered>,
-}
-
-/// New contents for some numbers. A number past the last makes the map longer.
-#[derive(Default)]
-pub struct Patch {
-    pub walls: Vec<(u32, Wall)>,
-    pub nodes: Vec<(u32, DVec2)>,
-    /// Sorted.
-    pub gone_cells: Vec<u32>,
-    pub cells: Vec<(u32, [HalfRecord; 2])>,
-    /// Halves that stay, each with the new one that follows it.
-    pub seams: Vec<[HalfId; 2]>,
 }
 
 fn put<T: Copy>(table: &mut Vec<T>, index: u32, value: T, gap: T) {
@@ -134,15 +123,41 @@ impl CorridorMap {
     pub fn patched(&self, patch: &Patch, change: Change, spares: &mut Spares) -> Result<Self, String> {
         let mut data = spares.copy_of(self);
         let rewritten = data.patch(self.data(), patch)?;
-        data.lineage = self.lineage().after(change, rewritten);
+        data.lineage = self.lineage().after(change, patch.clone(), rewritten);
         spares.keep(self);
         Ok(data.into_map())
+    }
+
+    /// The walls and cells of this flat map under their numbers, for [`replaced_by`](Self::replaced_by).
+    pub fn as_patch(&self) -> Patch {
+        let axis = self.axis();
+        let record = |id| {
+            let half = axis.half(id);
+            HalfRecord { site: half.site, origin: half.origin, next: half.next.0 }
+        };
+        let cells = Vec::from_iter(axis.cell_ids().map(|cell| (cell, HalfId::both(cell).map(record))));
+        let nodes = BTreeSet::from_iter(cells.iter().flat_map(|cell| cell.1.map(|record| record.origin)));
+        Patch {
+            walls: (0..).zip(self.walls().iter().copied()).filter(|entry| entry.1.is_live()).collect(),
+            nodes: nodes.into_iter().map(|node| (node, axis.nodes[node as usize].point)).collect(),
+            cells,
+            ..Patch::default()
+        }
+    }
+
+    /// A map on this one's grid and with its annotations, and with the walls and cells of another.
+    pub fn replaced_by(&self, whole: &Patch) -> Result<Self, String> {
+        let mut walls = BTreeMap::from_iter((0..self.walls().len() as u32).map(|wall| (wall, Wall::GONE)));
+        walls.extend(whole.walls.iter().copied());
+        let patch =
+            Patch { walls: walls.into_iter().collect(), gone_cells: self.axis().cell_ids().collect(), ..whole.clone() };
+        self.patched(&patch, Change::default(), &mut Spares::default())
     }
 
     /// A map that has just been baked, as an edit of this one.
     pub fn followed_by(&self, baked: Self, change: Change) -> Self {
         let mut data = baked.into_data().expect("nothing else holds a map that has just been baked");
-        data.lineage = self.lineage().after(change, Rewritten::default()).renumbered();
+        data.lineage = self.lineage().after(change, Patch::default(), Rewritten::default()).renumbered();
         data.into_map()
     }
 }

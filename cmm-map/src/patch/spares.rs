@@ -10,7 +10,7 @@ use crate::parts::Wall;
 use crate::reuse::{MOST_FREE, room_for, take_spare};
 
 /// Earlier maps of one editor, the oldest first. Those that are held cost nothing to keep, and will be free some time.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Spares(Vec<CorridorMap>);
 
 /// A copy that can grow a little without being moved.

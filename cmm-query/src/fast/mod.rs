@@ -3,9 +3,9 @@
 //! It knows of lengths, doors, links and dear ground. What it finds comes with a bound on every other way, so its
 //! caller can tell whether that is good enough under the query's costs.
 
-mod field;
 mod itinerary;
 mod search;
+mod sketch;
 mod taut;
 mod tolls;
 mod walk;
@@ -17,7 +17,6 @@ use glam::Vec4;
 use crate::budget::Budget;
 use crate::gates::{GateGraph, GateWay, GoalBounds, Network, Reach, RoomId};
 use crate::pulley::Bend;
-pub use field::GoalField;
 use itinerary::Itinerary;
 use search::GateSearch;
 use taut::Tightener;
@@ -47,6 +46,7 @@ pub struct Router {
     reaches: [Reach; 2],
     /// The goal that the second of those is of.
     explored_goal: Option<usize>,
+    has_explored_start: bool,
     start: Option<Location>,
     goals: Vec<Location>,
     goal_rooms: Vec<RoomId>,
@@ -127,7 +127,7 @@ impl Router {
                 }
             }
         }
-        self.explored_goal = goals.len().checked_sub(1);
+        (self.explored_goal, self.has_explored_start) = (goals.len().checked_sub(1), true);
         self.search.aim(
             (least_rate * WEIGHT) as f32,
             ((self.direct_length() * MOST_STRETCH + self.end_error()) * WEIGHT) as f32,
@@ -186,7 +186,8 @@ impl Router {
         );
         self.crossings.reverse();
         let ends = traced.and(self.start).map(|start| [start, self.goals[goal]]);
-        let length = ends.and_then(|ends| self.walk(net, tolls, ends, self.explored_goal == Some(goal)));
+        let length = ends
+            .and_then(|ends| self.walk(net, tolls, ends, [self.has_explored_start, self.explored_goal == Some(goal)]));
         // The graph's cost has the links and the delays, which the length has not.
         let extra: f64 = self.crossings.iter().map(|crossing| f64::from(tolls.of(net.graph, crossing.edge))).sum();
         self.doors_by_ends = doors;

@@ -95,14 +95,6 @@ impl GateSearch {
         label
     }
 
-    #[inline]
-    pub fn costs_at(&self, edge: u32) -> Vec4 {
-        self.labels
-            .get(edge as usize)
-            .filter(|label| label.search == self.count)
-            .map_or(Vec4::INFINITY, |label| label.costs)
-    }
-
     /// A goal is at these costs from the points after an edge.
     pub fn add_exit(&mut self, graph: &GateGraph, edge: u32, costs: Vec4, tag: u32) {
         let index = self.exits.len() as u32;
@@ -197,6 +189,18 @@ impl GateSearch {
             budget.take_step(work + std::mem::take(&mut passages.work));
         }
         false
+    }
+
+    /// Of a search that has not ended: the crossing that it would go on from, with the estimate for the whole way.
+    pub fn most_promising(&mut self) -> Option<(Crossing, f32)> {
+        loop {
+            let &Reverse(entry) = self.open.peek()?;
+            let (edge, label) = (entry as u32, &self.labels[entry as u32 as usize]);
+            if label.key.to_bits() == (entry >> 32) as u32 {
+                return Some((Crossing { edge, point: (label.costs + label.estimates).min_position() }, label.key));
+            }
+            self.open.pop();
+        }
     }
 
     /// Fills `way` with the crossings from one back to a source, and returns that source's tag.

@@ -12,16 +12,15 @@ use crate::terrain::Terrain;
 pub struct Delays<'a> {
     /// For each gate, by half the number of its edges. Any beyond the end have none.
     pub at_gates: &'a [f32],
-    /// The detour that is worth taking to avoid a gate with one unit of clearance to spare. It
-    /// falls with the square of what is to spare.
-    pub aversion_to_gaps: f32,
+    /// Where the agent is. Near a gate, most of its queue is behind the agent.
+    pub origin: Option<DVec2>,
     /// Whether stairs and ramps count by the time that they take.
     pub is_paced: bool,
 }
 
 impl Delays<'_> {
     pub fn are_any(&self) -> bool {
-        !self.at_gates.is_empty() || self.aversion_to_gaps > 0.0 || self.is_paced
+        !self.at_gates.is_empty() || self.is_paced
     }
 }
 
@@ -32,32 +31,15 @@ pub struct Tolls<'a> {
     atlas: &'a Atlas,
     rules: Option<&'a Rules>,
     delays: Delays<'a>,
-    /// Links are taken against their direction.
-    is_backwards: bool,
     /// Doors that are taken to be open, because an end may be on either side of them.
     doors_by_ends: &'a [u32],
     is_free: bool,
 }
 
 impl<'a> Tolls<'a> {
-    pub fn new(
-        atlas: &'a Atlas,
-        girth: Girth,
-        rules: Option<&'a Rules>,
-        delays: Delays<'a>,
-        is_backwards: bool,
-    ) -> Self {
+    pub fn new(atlas: &'a Atlas, girth: Girth, rules: Option<&'a Rules>, delays: Delays<'a>) -> Self {
         let is_free = rules.is_none() && !delays.are_any();
-        Self {
-            radius: girth.bend as f32,
-            needed: girth.needed,
-            atlas,
-            rules,
-            delays,
-            is_backwards,
-            doors_by_ends: &[],
-            is_free,
-        }
+        Self { radius: girth.bend as f32, needed: girth.needed, atlas, rules, delays, doors_by_ends: &[], is_free }
     }
 
     pub fn terrain(&self) -> Option<Terrain<'a>> {
@@ -109,19 +91,23 @@ impl<'a> Tolls<'a> {
     /// Of crossing a gate, or taking a link.
     #[inline]
     pub fn of(&self, graph: &GateGraph, edge: u32) -> f32 {
-        /// Bounds the cost of a gap that only just fits.
-        const LEAST_SPARE: f32 = 0.1;
-        if graph.is_link(edge) {
-            return self.of_link(graph, edge);
-        } else if !self.delays.are_any() {
-            return 0.0;
-        }
-        let spare = ((graph.edge(edge).narrowest - self.needed) as f32).max(LEAST_SPARE);
-        self.delays.at_gates.get(edge as usize / 2).unwrap_or(&0.0) + self.delays.aversion_to_gaps / (spare * spare)
+        if graph.is_link(edge) { self.of_link(graph, edge) } else { self.of_queue(graph, edge) }
+    }
+
+    #[inline]
+    fn of_queue(&self, graph: &GateGraph, edge: u32) -> f32 {
+        /// So many people fit in a half disc of unit radius, and each delays by one length over the gate's width.
+        const QUEUE_PER_SQUARE: f64 = 4.7;
+        let delay = self.delays.at_gates.get(edge as usize / 2).copied().unwrap_or(0.0);
+        let Some(origin) = self.delays.origin.filter(|_| delay > 0.0) else { return delay };
+        let gate = &graph.edge(edge).gate;
+        delay.min(
+            (QUEUE_PER_SQUARE * origin.distance_squared(gate.ends[0].midpoint(gate.ends[1])) / gate.width()) as f32,
+        )
     }
 
     fn of_link(&self, graph: &GateGraph, edge: u32) -> f32 {
-        let is_allowed = !self.atlas.map.links()[edge as usize / 2].is_one_way || (edge & 1 == 1) == self.is_backwards;
+        let is_allowed = !self.atlas.map.links()[edge as usize / 2].is_one_way || edge & 1 == 0;
         let (Some(rules), true) = (self.rules, is_allowed) else { return f32::INFINITY };
         // A wide disc takes a link from further out, which may shorten its walk by as much.
         let ends = [edge, edge ^ 1].map(|end| graph.link_starts[end as usize]);

@@ -11,17 +11,17 @@ use crate::pulley::{Bend, Pulley};
 
 impl Router {
     /// Makes the candidate the way through the crossings, and returns the length that is walked.
-    /// The first reach is of the start, and the second may be of the goal.
+    /// The reaches may be those of the start and of the goal already.
     pub(super) fn walk(
         &mut self,
         net: Network,
         tolls: &Tolls,
         [start, goal]: [Location; 2],
-        knows_goal: bool,
+        [knows_start, knows_goal]: [bool; 2],
     ) -> Option<f64> {
         self.list_stations(net, tolls, [&start, &goal]);
         let (crossings, mut is_known) =
-            (std::mem::take(&mut self.crossings), [true, knows_goal && self.stations.len() == 1]);
+            (std::mem::take(&mut self.crossings), [knows_start, knows_goal && self.stations.len() == 1]);
         let (mut from, mut passed, mut length) = (start, 0, Some(0.0));
         self.candidate.clear();
         for index in 0..self.stations.len() {

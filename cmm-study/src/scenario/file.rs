@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cmm_crowd::{Assignment, Combination, Model, Selection};
+use cmm_crowd::{Assignment, Combination, Model, Parameters, Selection};
 use serde::Deserialize;
 use serde_spanned::Spanned;
 
@@ -23,6 +23,7 @@ pub struct File {
     pub seed: u64,
     #[serde(default)]
     pub model: Model,
+    pub parameters: Given<Parameters>,
     pub neighbours: Given<Selection>,
     pub neighbour_range: Given<f64>,
     pub attraction: Given<f64>,
@@ -69,6 +70,7 @@ pub struct Population {
     pub variation: Given<Distribution>,
     pub priority: Given<Distribution>,
     pub boldness: Given<Distribution>,
+    pub urgency: Given<Distribution>,
     pub delay: Given<Distribution>,
     pub group: Given<Group>,
 

@@ -76,6 +76,10 @@ impl Source {
             self.number("neighbour_range", &file.neighbour_range, 0.1..=1000.0, options.neighbour_range)?;
         options.attraction = self.number("attraction", &file.attraction, 0.0..=10.0, options.attraction)?;
         options.variation = self.number("variation", &file.variation, 0.0..=1.0, options.variation)?;
+        if let Some(parameters) = &file.parameters {
+            options.parameters = *parameters.get_ref();
+            Crowd::new(&map, options.clone()).map_err(|error| self.at(parameters, error))?;
+        }
         if let Some(selection) = &file.neighbours {
             options.selection = Some(*selection.get_ref());
             Crowd::new(&map, options.clone()).map_err(|error| self.at(selection, error))?;

@@ -122,13 +122,14 @@ impl Simulation {
         type Setter = fn(Agent, f64) -> Agent;
         let plan = self.scenario.0.clone();
         let (population, turn) = (&plan.populations[index], self.state.added[index].0);
-        let traits: [(&Option<Distribution>, Setter); 6] = [
+        let traits: [(&Option<Distribution>, Setter); 7] = [
             (&population.speed, Agent::speed),
             (&population.acceleration, Agent::acceleration),
             (&population.lane, Agent::lane),
             (&population.variation, Agent::variation),
             (&population.priority, Agent::priority),
             (&population.boldness, Agent::boldness),
+            (&population.urgency, Agent::urgency),
         ];
         let mut agent = self.profiles[index].into_iter().fold(Agent::at(position).radius(radius), Agent::profile);
         for (distribution, set) in

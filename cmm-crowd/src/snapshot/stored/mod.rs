@@ -3,4 +3,5 @@
 
 pub mod v1;
 pub mod v2;
+pub mod v3;
 pub mod values;

@@ -1,131 +1,157 @@
-//! The default model. A walker turns away from the collisions that it sees coming, by the power law
-//! of Karamouzas, Skinner and Guy (2014). It slows for the crowd in front of it, and keeps a time
-//! gap to whoever is in its way, as in Tordeux's collision-free speed model.
+//! The default model, after the anticipation velocity model of Xu, Chraibi and Seyfried (2021).
 //!
-//! It looks ahead in glances, and acts on the last one until the next. Only those who are near
-//! matter at every step.
+//! A walker turns from where the others are about to be, and towards its own stream. It slows for the crowd
+//! ahead, and keeps a time gap to whoever is in its way. docs/crowds.md has the formulas.
 
-use super::walker::{Pair, Walker, time_to_collision};
-use super::{Seen, TINY};
+use super::TINY;
+use super::walker::{BRAKING, Pair, Walker};
+use crate::api::parameters::Coefficients;
 use crate::simd::{Planar, Real};
+use crate::store::view::{SIGHT, swerving_gap};
 
-// The values were fitted together, to the measures of docs/validation.md.
-
-/// In seconds, from one glance to the next.
-pub const GLANCE_PERIOD: f64 = 0.3;
-/// In metres, added to the radii when looking for collisions.
-const MARGIN: f32 = 0.05;
-/// In seconds. A later collision is ignored.
-const HORIZON: f32 = 3.0;
-/// The urge fades as a collision becomes a graze, over the inverse of this share.
-const GRAZING: f32 = 3.0;
-/// The urge to turn is this over the square of the time to collision...
-const ALARM: f32 = 0.3;
-/// ...with this many seconds added, which bounds it.
-const SOFTENING: f32 = 0.5;
-/// A walker also turns from anyone within this gap, in metres...
-const PERSONAL_SPACE: f32 = 0.25;
-/// ...this strongly...
-const UNEASE: f32 = 0.6;
-/// ...and more by this share if they are ahead.
-const UNEASE_AHEAD: f32 = 0.5;
-/// How far a push of 1 m/s² turns it.
-const PUSH_WEIGHT: f32 = 0.17;
-/// The share of an urge backwards that becomes one to the right.
-const SIDESTEP: f32 = 0.55;
+/// In metres. Two agents who reach no further than this are neither large nor fast.
+pub const WALKERS_REACH: f32 = 2.7;
+/// In metres to the side. Within about this of a dead-on course, it is not yet sure on which side to pass.
+const DOUBT: f32 = 0.05;
+/// One has the full lead over another at the inverse of this difference between the cosines of their bearings.
+const LEAD_SHARPNESS: f32 = 8.0;
 /// The tangent of the most that it turns away by.
 const SHARPEST: f32 = 3.0;
-/// In metres. Neighbours within it make the crowd in front...
-const CROWD_RANGE: f32 = 1.6;
-/// ...if the cosine of their bearing plus this is above 0.
-const CROWD_BEHIND: f32 = -0.1;
-/// From their weighted count to about persons a square metre.
-const DENSITY_GAIN: f32 = 2.75;
-/// Speed is divided by 1 plus these times the square and the cube of that.
-const SLOWING_SQUARE: f32 = 0.29;
-const SLOWING_CUBE: f32 = 0.025;
-/// Someone is in the way within this share of the squared radii to either side.
-const LANE_SHARE: f32 = 0.64;
-/// In seconds, kept to them...
-pub const TIME_GAP: f32 = 0.25;
-/// ...as they will be after this long.
-const LEAD_TIME: f32 = 0.1;
-/// In m/s: how fast an urge of 1 moves one who stands.
-const DODGE: f32 = 0.5;
 /// In seconds.
-const BRAKING_TIME: f32 = 0.12;
-const RELAXATION_TIME: f32 = 0.25;
-/// The share of its real velocity, against its wish, in what it foresees. With all of it, a walker who
-/// has been stopped would see nothing coming.
-const INERTIA: f32 = 0.15;
+const BRAKING_TIME: f32 = 0.1;
 
+/// The share of a difference that is made up in `dt`, whatever `dt` is.
 #[inline(always)]
-fn intent<R: Real>(walker: &Walker<R>) -> Planar<R> {
-    walker.velocity * walker.speed.like(INERTIA) + walker.heading * (walker.speed * (1.0 - INERTIA))
-}
-
-/// Above 0 if a glance may find that another agent matters: it is in the crowd in front, or in the way.
-#[inline(always)]
-pub fn catches_the_eye<R: Real>(walker: &Walker<R>, other: &Seen, toward: Planar<R>, apart_squared: R) -> R {
-    let like = walker.speed;
-    let closing = intent(walker) - Planar(like.like(other.velocity.x), like.like(other.velocity.y));
-    let (padded, miss) = (walker.radius + MARGIN + like.like(other.radius).magnitude(), closing.cross(toward));
-    let collides = closing.dot(toward).least(closing.square() * (padded * padded) - miss * miss);
-    collides.most(apart_squared.short_of(CROWD_RANGE * CROWD_RANGE).least(walker.heading.dot(toward)))
-}
-
-/// Renews the walker's urge to turn, and its sense of the crowd in front.
-#[inline(always)]
-pub fn glance<R: Real>(walker: &mut Walker<R>, pairs: &[Pair<R>]) {
-    let (zero, intent) = (walker.speed.like(0.0), intent(walker));
-    let (mut urge, mut crowding) = (Planar::zero(zero), zero);
-    for pair in pairs {
-        let (closing, padded) = (intent - pair.velocity, (pair.radii + MARGIN).least(pair.distance));
-        let (time, squareness) = time_to_collision(pair, closing, padded);
-        let horizon = (time * (1.0 / HORIZON)).short_of(1.0).at_least(0.0);
-        let alarm = (squareness * GRAZING).at_most(1.0) * horizon * pair.weight
-            / ((time + SOFTENING) * (time + SOFTENING) * padded);
-        urge = urge + (closing * time - pair.toward) * alarm;
-        let share = (pair.distance * (1.0 / CROWD_RANGE)).short_of(1.0).at_least(0.0);
-        let ahead = walker.heading.dot(pair.toward) / pair.distance;
-        crowding = crowding + share * (ahead + CROWD_BEHIND).at_least(0.0) * pair.weight;
-    }
-    (walker.urge, walker.crowding) = (urge * (walker.caution * ALARM), crowding);
+fn easing(dt: f32, time: f32) -> f32 {
+    (dt / (time + 0.5 * dt)).min(1.0)
 }
 
 #[inline(always)]
-pub fn velocity<R: Real>(walker: &Walker<R>, pairs: &[Pair<R>], dt: f32) -> Planar<R> {
-    let (zero, heading) = (walker.speed.like(0.0), walker.heading);
-    let (is_walking, mut nearness) = (heading.square(), Planar::zero(zero));
-    for pair in pairs {
-        let per_distance = pair.weight / pair.distance;
-        let closeness =
-            ((pair.distance - pair.radii) * (1.0 / PERSONAL_SPACE)).short_of(1.0).at_least(0.0).at_most(1.0);
-        let ahead = heading.dot(pair.toward) * per_distance;
-        nearness = nearness + pair.toward * (closeness * closeness * per_distance * (ahead * UNEASE_AHEAD + 1.0));
-    }
-    let (urge, crowding) = (walker.urge - nearness * (is_walking * UNEASE), walker.crowding);
+fn way<R: Real>(walker: &Walker<R>, turn: R) -> Planar<R> {
+    (walker.heading() + walker.heading().perp() * turn) * (turn.like(1.0) / (turn * turn + 1.0).root())
+}
 
-    // Turning right when held back gives two who meet head-on the same idea.
-    let aside = heading.cross(urge + walker.push * zero.like(PUSH_WEIGHT)) + heading.dot(urge).at_most(0.0) * SIDESTEP;
-    let turned = heading + heading.perp() * aside.at_least(-SHARPEST).at_most(SHARPEST);
-    let way = turned * (zero.like(1.0) / (turned.square() + TINY).root());
-    let mut gap = zero.like(1e3);
-    for pair in pairs {
-        let (ahead, across) = (way.dot(pair.toward), way.cross(pair.toward));
-        let blocking = pair.radii * pair.radii * LANE_SHARE - across * across;
-        let own_gap = ahead - blocking.at_least(0.0).root() + way.dot(pair.velocity).at_least(0.0) * LEAD_TIME;
-        gap = zero.below(ahead.least(blocking) * pair.weight, gap.least(own_gap), gap);
+/// A walker's look at the others, which ends in a decision.
+pub struct Look<R> {
+    model: Coefficients,
+    heading: Planar<R>,
+    /// The direction that it walks in.
+    way: Planar<R>,
+    velocity: Planar<R>,
+    acceleration: R,
+    /// That of its goal, or one that nobody has.
+    mark: R,
+    per_time_gap: R,
+    standing_gap: R,
+    turn: R,
+    crowding: R,
+    top_speed: R,
+}
+
+impl<R: Real> Look<R> {
+    #[inline(always)]
+    pub fn begin(walker: &Walker<R>, model: Coefficients) -> Self {
+        let (zero, acceleration) = (walker.zero, walker.acceleration());
+        let time_gap = walker.urgency() * (model.urgent_time_gap - model.time_gap) + model.time_gap;
+        // Keeping a time gap takes a deceleration of the speed over that time.
+        let time_gap = time_gap.most(walker.preferred_speed() / (acceleration * (0.5 * BRAKING)));
+        Self {
+            model,
+            heading: walker.heading(),
+            way: way(walker, walker.turn()),
+            velocity: walker.velocity(),
+            acceleration,
+            mark: walker.mark().below(zero.like(0.5), zero.like(-1.0), walker.mark()),
+            per_time_gap: zero.like(1.0) / time_gap,
+            standing_gap: walker.urgency() * (model.urgent_standing_gap - model.standing_gap) + model.standing_gap,
+            turn: zero,
+            crowding: zero,
+            top_speed: walker.preferred_speed(),
+        }
     }
 
-    let density = crowding * (DENSITY_GAIN / (CROWD_RANGE * CROWD_RANGE));
-    let ease = zero.like(1.0) / (density * density * (density * SLOWING_CUBE + SLOWING_SQUARE) + 1.0);
-    let speed = walker.speed.least(walker.preferred_speed * ease).least(gap.at_least(0.0) * (1.0 / TIME_GAP));
-    let dodge = (urge * (is_walking.short_of(1.0) * DODGE)).capped(walker.preferred_speed);
-    let wanted = way * speed + dodge;
-    let eased = walker.velocity + (wanted - walker.velocity) * zero.like((dt / RELAXATION_TIME).min(1.0));
+    /// Large and fast bodies must turn sooner than walkers. So the way between them is shrunk, along the
+    /// line on which they close, to what it would be for walkers. Returns the offset and the closing velocity.
+    #[inline(always)]
+    fn foreshorten(&self, pair: &Pair<R>, closing: Planar<R>) -> (Planar<R>, Planar<R>) {
+        let (one, speed) = (pair.radii.like(1.0), (closing.square() + TINY).root());
+        let needed = swerving_gap(speed, pair.radii, self.acceleration).least(pair.reach - pair.radii);
+        let scale = (pair.reach - WALKERS_REACH).gate(one - one / (needed * (1.0 / SIGHT)).at_least(1.0));
+        let line = closing * (one / speed);
+        let spare = (line.dot(pair.toward) - pair.radii).at_least(0.0);
+        (pair.toward - line * (spare * scale), closing * (one - scale))
+    }
+
+    /// `may_be_far` must be true if either of the two reaches further than walkers do.
+    #[inline(always)]
+    pub fn add(&mut self, pair: &Pair<R>, may_be_far: bool) {
+        let (model, heading, zero) = (&self.model, self.heading, pair.radii.like(0.0));
+        let (mut toward, mut closing, mut distance) = (pair.toward, self.velocity - pair.velocity, pair.distance);
+        if may_be_far {
+            (toward, closing) = self.foreshorten(pair, closing);
+            distance = (toward.square() + TINY).root();
+        }
+        let (unit, gap) = (toward * (pair.weight / distance), distance - pair.radii);
+        let (ahead, across) = (heading.dot(unit), heading.cross(unit));
+        // Those who make for the same goal are no oncomers, even from the other side of a door.
+        let unlike = (heading.dot(pair.heading) * 0.5).short_of(0.5);
+        let against = unlike.least((self.mark - pair.mark).magnitude());
+        // Of two whose ways merge or cross, the one who is further on goes first.
+        let lead = ((pair.heading.dot(unit) + ahead) * -LEAD_SHARPNESS).at_least(0.0).at_most(1.0);
+        let fade = (gap * 0.5).short_of(0.5 * SIGHT).at_least(0.0);
+
+        let foreseen = toward - closing * zero.like(model.anticipation_time);
+        let foreseen_gap = (foreseen.dot(unit) - pair.radii).at_least(0.0);
+        let aside = heading.cross(foreseen) + against * model.keep_right;
+        let side = aside / (aside.magnitude() + DOUBT);
+        let alarm = foreseen_gap.nearness(1.0 / model.avoidance_range) * model.avoidance
+            + foreseen_gap.nearness(1.0 / SIGHT) * against * model.oncoming_avoidance;
+        let presence = fade * ahead.at_least(0.0);
+        let following = presence * across * (against * -2.0 + 1.0) * model.following;
+        let spacing = gap.at_least(0.0).nearness(1.0 / model.spacing_range) * across * model.spacing;
+        // One who is abreast is no longer in the way, and the turn fades so as not to jump.
+        let matters = (presence * 12.0).at_most(1.0) * (lead * against.short_of(1.0)).short_of(1.0);
+        self.turn = self.turn + (following - spacing - alarm * side * matters);
+        self.crowding = self.crowding + presence;
+
+        // The free way to someone grows as they are less squarely in it.
+        let (along, beside) = (self.way.dot(pair.toward), self.way.cross(pair.toward));
+        let depth = pair.radii - beside.magnitude() * (1.0 / model.lane_width);
+        let speed = (along - depth - self.standing_gap) * self.per_time_gap * (against * model.oncoming_haste + 1.0)
+            + self.way.dot(pair.velocity) * model.leader_share;
+        let speed = speed + lead * model.precedence;
+        let speed = speed.most((unlike * 10.0).at_most(1.0) * model.edging_speed + model.least_speed);
+        let blocks = depth.least(along).least(pair.weight);
+        self.top_speed = zero.below(blocks, self.top_speed.least(speed), self.top_speed);
+    }
+
+    /// The turn and the restraint of a decision that holds for `period` seconds.
+    #[inline(always)]
+    pub fn decide(self, walker: &Walker<R>, period: f32) -> [R; 2] {
+        let (model, one, preferred) = (&self.model, walker.zero.like(1.0), walker.preferred_speed().at_least(1e-6));
+        let mut turn = self.turn * walker.caution();
+        for side in 0..2 {
+            let (normal, distance) = walker.wall(side);
+            let nearness = (distance.magnitude() - walker.radius()).at_least(0.0).nearness(1.0 / model.wall_range);
+            turn = turn + nearness * self.heading.cross(normal) * model.wall_avoidance;
+        }
+        // It would circle a point that it kept turning from.
+        let turn = turn.at_least(-SHARPEST).at_most(SHARPEST).least(walker.leftmost()) * walker.distance().at_most(1.0);
+        let unhurried = walker.urgency() * (model.urgent_crowding - model.crowding) + model.crowding;
+        let ease = one / (self.crowding * self.crowding * self.crowding * unhurried + 1.0);
+        [
+            walker.turn() + (turn - walker.turn()) * easing(period, model.turning_time),
+            one - ease.least(self.top_speed / preferred),
+        ]
+    }
+}
+
+#[inline(always)]
+pub fn velocity<R: Real>(walker: &Walker<R>, [turn, restraint]: [R; 2], model: &Coefficients, dt: f32) -> Planar<R> {
+    let (zero, way, velocity) = (walker.zero, way(walker, turn), walker.velocity());
+    let speed = (walker.preferred_speed() * restraint.short_of(1.0)).least(walker.speed());
+    let eased = velocity + (way * speed - velocity) * zero.like(easing(dt, model.relaxation_time));
     // Braking is quicker than turning or setting off.
-    let excess = (way.dot(eased) - speed).at_least(0.0) * (dt / BRAKING_TIME).min(1.0);
-    let along = heading * heading.dot(walker.push) + walker.push * is_walking.short_of(1.0);
-    eased - way * excess + along * zero.like(dt)
+    let excess = (way.dot(eased) - speed).at_least(0.0) * easing(dt, BRAKING_TIME);
+    eased - way * excess + walker.push() * zero.like(dt)
 }

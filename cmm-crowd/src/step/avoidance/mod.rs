@@ -1,157 +1,267 @@
 //! From the velocity that an agent wants to one that avoids its neighbours.
 //!
-//! A kernel pairs agents with their neighbours, one agent or one vector of them at a time, and hands
-//! the pairs to a model. The models are written once for both. Each lane sees its pairs in the same
-//! order, and an empty lane adds nothing, so every kernel gives the same bits.
+//! The kernel is written once, for one agent or a vector of them. It holds each candidate against all lanes at once.
+//! Each lane meets its neighbours in the same order, and one that does not count adds nothing, so every width gives
+//! the same bits.
 
 mod anticipation;
+mod candidates;
 mod orca;
-mod plain;
 mod selection;
 mod social;
-mod vector;
 mod walker;
 mod wishes;
 
 use std::ops::Range;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f32x8};
+
 use crate::api::options::{CrowdOptions, Kernel, Model};
-use crate::simd::{LANES, Planar, Real};
-use crate::store::chunk::Encounter;
+use crate::api::parameters::Coefficients;
+use crate::simd::{LANES, Planar, Real, Wide};
+use crate::store::chunk::{Encounter, Turn};
 use crate::store::columns::CHUNK;
-use crate::store::neighbours::NeighbourGrid;
-use crate::store::view::{Seen, View, Window};
-pub use anticipation::GLANCE_PERIOD;
-pub use plain::neighbours_of;
-use walker::{Other, Pair, Walker};
+use crate::store::neighbours::{NeighbourGrid, Scan};
+use crate::store::storeys::APART;
+use crate::store::view::View;
+use anticipation::{Look, WALKERS_REACH};
+use candidates::{Candidates, Lanes};
+use walker::{Pair, Walker};
 pub use wishes::{Field, Wishes};
 
-/// Bodies with a gap of less than this, in metres, are near: one may have to give way.
-const NEAR: f32 = 0.35;
-/// Bodies whose present velocities leave less of a gap than this after a step may touch in it.
-const TOUCHING: f32 = 0.12;
 /// Added under each root, to keep the divisions finite.
 const TINY: f32 = 1e-8;
 
-/// Whom the agents of a chunk look at.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Gaze {
-    /// Those who are near.
-    Near,
-    /// Those too who matter to a glance.
-    Ahead,
-    /// Everyone in range.
-    All,
+/// Bodies whose present velocities leave less of a gap than this after a step may touch in it.
+pub fn touching_gap(dt: f32) -> f32 {
+    0.03 + 0.9 * dt
 }
 
-impl Gaze {
-    pub fn of(options: &CrowdOptions, is_glancing: bool) -> Self {
-        match (options.model, is_glancing) {
-            (Model::Anticipation, false) => Self::Near,
-            (Model::Anticipation, true) if options.selection.is_none() => Self::Ahead,
-            _ => Self::All,
-        }
-    }
-}
-
-/// All that the kernels read.
+/// All that the kernel reads.
 #[derive(Clone, Copy)]
 pub struct Surroundings<'a> {
     pub view: &'a View,
-    pub grid: &'a NeighbourGrid,
     pub options: &'a CrowdOptions,
-    pub gaze: Gaze,
-    pub dt: f32,
+    pub model: Coefficients,
+    pub turn: Turn,
 }
 
-/// What a kernel gives for a chunk. In each list, an agent's encounters come in the order of the
+/// What the kernel gives for a chunk. In each list, an agent's encounters come in the order of the
 /// others, but those of different agents are interleaved.
 #[derive(Default)]
 pub struct Outcome {
     pub velocities: Field,
+    /// The turn and the restraint of each.
+    pub decisions: Field,
     /// Those who may touch in this step.
     pub touches: Vec<Encounter>,
-    /// Those who are near and in sight, where the one is attentive or the other presses.
+    /// At a decision: those who are near and in sight.
     pub meetings: Vec<Encounter>,
+    /// Those in range of a vector's lanes, and those near them.
+    candidates: [Candidates; 2],
+}
+
+/// Where the candidates of rising chunks come from: for those who only mind contacts, and for those who look.
+pub struct Scans<'a>([Scan<'a>; 2]);
+
+impl<'a> Scans<'a> {
+    pub fn starting_at(first: usize, grid: &'a NeighbourGrid, view: &View) -> Self {
+        Self([2.0 * view.greatest_bulk, f32::MAX].map(|range| grid.scan_from(first, range)))
+    }
 }
 
 impl Surroundings<'_> {
-    /// The new velocity of each of at most `CHUNK` agents, and who is near each.
-    pub fn avoid(self, kernel: Kernel, agents: Range<usize>, wishes: &mut Wishes, outcome: &mut Outcome) {
-        for list in [&mut outcome.touches, &mut outcome.meetings] {
-            list.clear();
-            list.reserve(16 * CHUNK);
-        }
-        match kernel.level() {
-            Some(level) => vector::avoid(level, self, agents, wishes, outcome),
-            None => plain::avoid(self, agents, wishes, outcome),
-        }
-    }
-
+    /// Whether the agents look at all who are in range.
     #[inline(always)]
-    fn walker<R: Real>(self, own: Other<R>, wishes: &Wishes, lane: usize) -> Walker<R> {
-        Walker::load(own, wishes, lane, self.options.neighbour_range as f32, self.dt)
+    pub fn look(&self) -> bool {
+        self.turn.decides() || self.options.model != Model::Anticipation
     }
 
-    /// No neighbour of these agents is further from them than this.
-    fn range_for(self, agents: Range<usize>, wishes: &Wishes) -> f32 {
-        if self.gaze != Gaze::Near {
-            return 1e6;
-        }
-        let fastest =
-            (0..agents.len()).map(|lane| wishes.speeds.get(lane).x.to_bits()).max().map_or(0.0, f32::from_bits);
-        2.0 * self.view.greatest_bulk + (fastest * anticipation::TIME_GAP).max(NEAR)
-    }
-
-    /// Finishes the walkers in `lanes`.
-    #[inline(always)]
-    fn respond<R: Real>(
-        self,
-        mut walker: Walker<R>,
-        pairs: &mut [Pair<R>],
-        lanes: Range<usize>,
-        wishes: &mut Wishes,
+    /// The new velocity of each agent of a chunk, and who is near each.
+    pub fn avoid(
+        &self,
+        kernel: Kernel,
+        agents: Range<usize>,
+        scans: &mut Scans,
+        wishes: &Wishes,
         outcome: &mut Outcome,
     ) {
-        let (zero, filled) = (walker.radius.like(0.0), (1_u32 << lanes.len()) - 1);
-        for pair in &*pairs {
-            let ([is_there, index, signed_radius], gap) = (pair.notes, pair.distance - pair.radii);
-            let closing = ((walker.velocity - pair.velocity).dot(pair.toward) * self.dt).at_least(0.0);
-            let touches = zero.lanes_below((gap.short_of(TOUCHING) * pair.distance + closing) * is_there) & filled;
-            let matters = zero.lanes_below(walker.is_attentive) | signed_radius.lanes_below(zero);
-            let meetings = zero.lanes_below(gap.short_of(NEAR) * pair.weight) & matters & filled;
-            if touches | meetings != 0 {
-                let mut others = [0.0; LANES];
-                index.store(&mut others);
-                list(touches, lanes.start, &others, &mut outcome.touches);
-                list(meetings, lanes.start, &others, &mut outcome.meetings);
+        for list in [&mut outcome.touches, &mut outcome.meetings] {
+            list.clear();
+            list.reserve(32 * CHUNK);
+        }
+        let scan = &mut scans.0[usize::from(self.look())];
+        match kernel.level() {
+            Some(level) => {
+                dispatch!(level, simd => self.avoid_by(Wide(f32x8::splat(simd, 0.0)), agents, scan, wishes, outcome))
             }
+            None => self.avoid_by(0.0_f32, agents, scan, wishes, outcome),
+        }
+    }
+
+    #[inline(always)]
+    fn avoid_by<R: Real>(
+        &self,
+        zero: R,
+        agents: Range<usize>,
+        scan: &mut Scan,
+        wishes: &Wishes,
+        outcome: &mut Outcome,
+    ) {
+        let mut pairs = Pairs::new();
+        for first in agents.clone().step_by(LANES) {
+            let end = agents.end.min(first + LANES);
+            let (stretches, block) = (scan.candidates(first..end), &self.view.blocks[first / LANES]);
+            for agent in (first..end).step_by(R::WIDTH) {
+                let walker = Walker { zero, block, lane: agent - first, wishes, wish: agent - agents.start };
+                self.respond(&walker, Lanes::of(agent..end.min(agent + R::WIDTH)), &stretches, &mut pairs, outcome);
+            }
+        }
+    }
+
+    /// Finishes the walkers in the lanes of one vector.
+    #[inline(always)]
+    fn respond<R: Real>(
+        &self,
+        walker: &Walker<R>,
+        lanes: Lanes,
+        stretches: &[Range<usize>; 3],
+        pairs: &mut Pairs<R>,
+        outcome: &mut Outcome,
+    ) {
+        let (zero, dt, view) = (walker.zero, self.turn.dt, self.view);
+        if self.look() {
+            candidates::find::<R, true>(view, (walker, lanes), stretches, &mut outcome.candidates);
+        } else {
+            candidates::find::<R, false>(view, (walker, lanes), stretches, &mut outcome.candidates);
+        }
+        let heights = self.heights(zero, lanes.first);
+        self.list_touches(walker, lanes, heights, outcome);
+        if self.turn.decides() {
+            self.list_meetings(walker, lanes, heights, outcome);
+        }
+
+        let others = outcome.candidates[0].as_slice();
+        let mut decision = [walker.turn(), walker.restraint()];
+        let velocity = if self.options.model == Model::Anticipation {
+            if self.turn.decides() {
+                decision = self.decide(walker, heights, others, pairs);
+                outcome.decisions.store(walker.wish, Planar(decision[0], decision[1]));
+            }
+            anticipation::velocity(walker, decision, &self.model, dt)
+        } else {
+            self.pair_up(walker, heights, others, pairs);
+            let wanted = match self.options.model {
+                Model::Orca => orca::velocity(walker, pairs, dt),
+                _ => social::velocity(walker, pairs, self.options.attraction as f32, dt),
+            };
+            let (heading, least) = (walker.heading(), walker.least_speed().least(walker.speed()));
+            wanted + heading * least.gate((least - wanted.dot(heading)).at_least(0.0))
+        };
+        outcome.velocities.store(walker.wish, walker.limit(velocity, dt));
+    }
+
+    #[inline(always)]
+    fn heights<R: Real>(&self, zero: R, first: usize) -> R {
+        if self.view.storeys.heights.is_empty() { zero } else { zero.load(&self.view.storeys.heights[first..]) }
+    }
+
+    /// Above 0 where another agent is on a lane's floor.
+    #[inline(always)]
+    fn is_level<R: Real>(&self, heights: R, other: u32) -> R {
+        match self.view.storeys.heights.get(other as usize) {
+            Some(&height) => (heights - height).magnitude().short_of(APART),
+            None => heights.like(1.0),
+        }
+    }
+
+    #[inline(always)]
+    fn decide<R: Real>(&self, walker: &Walker<R>, heights: R, others: &[u32], pairs: &mut Pairs<R>) -> [R; 2] {
+        let mut look = Look::begin(walker, self.model);
+        if self.options.selection.is_some() {
+            self.pair_up(walker, heights, others, pairs);
+            for pair in &*pairs {
+                look.add(pair, true);
+            }
+        } else if walker.zero.is_ever_below(walker.heading().square()) {
+            let (eyes, reaches_far) = (walker.eyes(), walker.zero.like(WALKERS_REACH).is_ever_below(walker.reach()));
+            for &other in others {
+                let seen = self.view.seen(other as usize);
+                look.add(&eyes.meet(&seen, self.is_level(heights, other)), reaches_far | (seen.reach > WALKERS_REACH));
+            }
+        }
+        look.decide(walker, self.turn.decides_for)
+    }
+
+    #[inline(always)]
+    fn pair_up<R: Real>(&self, walker: &Walker<R>, heights: R, others: &[u32], pairs: &mut Pairs<R>) {
+        let eyes = walker.eyes();
+        pairs.clear();
+        for &other in others {
+            pairs.push(eyes.meet(&self.view.seen(other as usize), self.is_level(heights, other)));
         }
         if let Some(selection) = self.options.selection {
-            selection::narrow(selection, &walker, pairs);
+            selection::narrow(selection, walker, pairs);
         }
-        let velocity = match self.options.model {
-            Model::Anticipation => {
-                if self.gaze != Gaze::Near {
-                    anticipation::glance(&mut walker, pairs);
-                    wishes.urge.store(lanes.start, walker.urge);
-                    wishes.crowding.store(lanes.start, Planar(walker.crowding, zero));
-                }
-                anticipation::velocity(&walker, pairs, self.dt)
-            }
-            Model::SocialForce => social::velocity(&walker, pairs, self.options.attraction as f32, self.dt),
-            Model::Orca => orca::velocity(&walker, pairs, self.dt),
-        };
-        outcome.velocities.store(lanes.start, walker.limit(velocity, self.dt));
+    }
+
+    #[inline(always)]
+    fn list_touches<R: Real>(&self, walker: &Walker<R>, lanes: Lanes, heights: R, outcome: &mut Outcome) {
+        let (zero, dt, position) = (walker.zero, self.turn.dt, walker.position());
+        let (step, padded) = (walker.velocity() * zero.like(dt), walker.radius() + touching_gap(dt));
+        for &other in outcome.candidates[1].as_slice() {
+            let seen = self.view.seen(other as usize);
+            let (now, apart) = (Planar::splat(zero, seen.position) - position, padded + seen.radius);
+            let after = now + Planar::splat(zero, seen.velocity * dt) - step;
+            // Fast bodies could pass right through each other, and the product is then negative.
+            let least = now.square().least(after.square()).least(now.dot(after).gate(zero.like(f32::MAX)));
+            let near = walker.bulk() + seen.bulk;
+            let may_touch =
+                (apart * apart - least).least(near * near - now.square()).least(self.is_level(heights, other));
+            list(zero.lanes_below(may_touch) & lanes.besides(other as usize), walker.wish, other, &mut outcome.touches);
+        }
+    }
+
+    #[inline(always)]
+    fn list_meetings<R: Real>(&self, walker: &Walker<R>, lanes: Lanes, heights: R, outcome: &mut Outcome) {
+        let (eyes, bulk) = (walker.eyes(), walker.bulk());
+        for &other in outcome.candidates[1].as_slice() {
+            let seen = self.view.seen(other as usize);
+            let pair = eyes.meet(&seen, self.is_level(heights, other));
+            let is_met = (bulk + seen.bulk - pair.distance).least(pair.weight);
+            list(
+                walker.zero.lanes_below(is_met) & lanes.besides(other as usize),
+                walker.wish,
+                other,
+                &mut outcome.meetings,
+            );
+        }
+    }
+
+    /// The agents that one takes account of. It is in lane `wish` of the wishes.
+    pub fn neighbours_of(&self, agent: usize, scans: &mut Scans, wishes: &Wishes, wish: usize) -> Vec<u32> {
+        let walker = Walker { zero: 0.0, block: &self.view.blocks[agent / LANES], lane: agent % LANES, wishes, wish };
+        let (mut lists, mut pairs, own) = (<[Candidates; 2]>::default(), Pairs::new(), agent..agent + 1);
+        candidates::find::<_, true>(
+            self.view,
+            (&walker, Lanes::of(own.clone())),
+            &scans.0[1].candidates(own),
+            &mut lists,
+        );
+        let others = &lists[0];
+        self.pair_up(&walker, self.heights(0.0, agent), others.as_slice(), &mut pairs);
+        others.as_slice().iter().zip(pairs).filter(|entry| entry.1.weight > 0.0).map(|entry| *entry.0).collect()
     }
 }
 
+type Pairs<R> = Vec<Pair<R>>;
+
 #[inline(always)]
-fn list(mut bits: u32, first_lane: usize, others: &[f32; LANES], encounters: &mut Vec<Encounter>) {
-    while bits != 0 {
-        let lane = bits.trailing_zeros() as usize % LANES;
-        encounters.push(Encounter { lane: (first_lane + lane) as u32, other: others[lane] as i32 as u32 });
-        bits &= bits - 1;
+fn list(mut lanes: u32, first_lane: usize, other: u32, encounters: &mut Vec<Encounter>) {
+    while lanes != 0 {
+        encounters.push(Encounter { lane: first_lane as u32 + lanes.trailing_zeros(), other });
+        lanes &= lanes - 1;
     }
 }
 

@@ -19,13 +19,13 @@ const LEAN: f32 = 0.03;
 
 #[inline(always)]
 pub fn velocity<R: Real>(walker: &Walker<R>, pairs: &mut [Pair<R>], dt: f32) -> Planar<R> {
-    let zero = walker.speed.like(0.0);
-    let lean = walker.heading - walker.heading.perp() * zero.like(LEAN);
-    let top_speed = walker.preferred_speed * TOP_SPEED;
-    let wish = (lean * walker.speed + walker.push * zero.like(RESPONSE_TIME)).capped(top_speed);
+    let zero = walker.zero;
+    let lean = walker.heading() - walker.heading().perp() * zero.like(LEAN);
+    let top_speed = walker.preferred_speed() * TOP_SPEED;
+    let wish = (lean * walker.speed() + walker.whole_push() * zero.like(RESPONSE_TIME)).capped(top_speed);
     for pair in pairs.iter_mut() {
         let (normal, least) = half_plane(walker, pair, dt.max(RESPONSE_TIME));
-        // An empty lane allows everything.
+        // One who does not count allows everything.
         pair.notes = [normal.0 * pair.weight, normal.1 * pair.weight, zero.below(pair.weight, least, zero.like(-1.0))];
     }
 
@@ -56,7 +56,7 @@ pub fn velocity<R: Real>(walker: &Walker<R>, pairs: &mut [Pair<R>], dt: f32) -> 
 #[inline(always)]
 fn half_plane<R: Real>(walker: &Walker<R>, pair: &Pair<R>, response_time: f32) -> (Planar<R>, R) {
     let (zero, toward) = (pair.weight.like(0.0), pair.toward);
-    let (closing, radii) = (walker.velocity - pair.velocity, pair.radii + MARGIN);
+    let (closing, radii) = (walker.velocity() - pair.velocity, pair.radii + MARGIN);
     let rate = radii.below(pair.distance, zero.like(1.0 / HORIZON), zero.like(1.0 / response_time));
     // The obstacle is a cone with a round tip. First the nearest way out through the tip.
     let from_tip = closing - toward * rate;
@@ -70,5 +70,5 @@ fn half_plane<R: Real>(walker: &Walker<R>, pair: &Pair<R>, response_time: f32) -
     let tip_is_nearer = (from_tip.dot(toward) + radii * tip_distance).least(pair.distance - radii);
     let normal = by_tip.where_below(tip_is_nearer, zero, by_side);
     let depth = tip_is_nearer.below(zero, radii * rate - tip_distance, by_side.dot(closing) * -1.0);
-    (normal, normal.dot(walker.velocity) + depth * walker.caution * 0.5)
+    (normal, normal.dot(walker.velocity()) + depth * walker.caution() * 0.5)
 }

@@ -14,7 +14,7 @@ const CLUSTER: [f32; 2] = [2.0, 0.7];
 
 #[inline(always)]
 pub fn narrow<R: Real>(selection: Selection, walker: &Walker<R>, pairs: &mut [Pair<R>]) {
-    let never = walker.speed.like(f32::MAX);
+    let never = walker.zero.like(f32::MAX);
     // The least ranks so far, in order.
     let mut least = [never; Selection::MAX_COUNT];
     for index in 0..pairs.len() {
@@ -31,8 +31,8 @@ pub fn narrow<R: Real>(selection: Selection, walker: &Walker<R>, pairs: &mut [Pa
 
 #[inline(always)]
 fn rank<R: Real>(metric: Metric, walker: &Walker<R>, pairs: &[Pair<R>], index: usize) -> R {
-    let (pair, zero) = (&pairs[index], walker.speed.like(0.0));
-    let closing = walker.velocity - pair.velocity;
+    let (pair, zero) = (&pairs[index], walker.zero);
+    let closing = walker.velocity() - pair.velocity;
     match metric {
         Metric::Distance => pair.distance,
         Metric::TimeToCollision => {
@@ -41,7 +41,7 @@ fn rank<R: Real>(metric: Metric, walker: &Walker<R>, pairs: &[Pair<R>], index: u
             zero.below(squareness, time.at_most(LATER) + pair.distance * 0.01, pair.distance + LATER)
         }
         Metric::SweptSegment => {
-            let (own, other) = (walker.velocity * zero.like(SWEEP_TIME), pair.velocity * zero.like(SWEEP_TIME));
+            let (own, other) = (walker.velocity() * zero.like(SWEEP_TIME), pair.velocity * zero.like(SWEEP_TIME));
             let back = Planar::zero(zero) - pair.toward;
             let ends = to_segment(pair.toward, own)
                 .least(to_segment(pair.toward + other, own))

@@ -29,15 +29,15 @@ const SIDESTEP: f32 = 0.4;
 
 #[inline(always)]
 pub fn velocity<R: Real>(walker: &Walker<R>, pairs: &[Pair<R>], attraction: f32, dt: f32) -> Planar<R> {
-    let (zero, heading) = (walker.speed.like(0.0), walker.heading);
+    let (zero, heading) = (walker.zero, walker.heading());
     let mut others = Planar::zero(zero);
     for pair in pairs {
         others = others + force(heading, pair, attraction);
     }
-    let others = others * walker.caution;
+    let others = others * walker.caution();
     let sidestep = heading.perp() * (heading.dot(others).at_most(0.0) * SIDESTEP);
-    let drive = (heading * walker.speed - walker.velocity) * zero.like(1.0 / RELAXATION_TIME);
-    walker.velocity + (drive + others + sidestep + walker.push) * zero.like(dt)
+    let drive = (heading * walker.speed() - walker.velocity()) * zero.like(1.0 / RELAXATION_TIME);
+    walker.velocity() + (drive + others + sidestep + walker.whole_push()) * zero.like(dt)
 }
 
 #[inline(always)]

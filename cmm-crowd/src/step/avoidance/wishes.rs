@@ -4,6 +4,12 @@ use glam::Vec2;
 
 use super::CHUNK;
 use crate::simd::{Planar, Real};
+use crate::store::chunk::Chunk;
+
+/// An agent gives way at this share of its preferred speed.
+const RETREAT_SPEED: f32 = 0.75;
+/// In m/s. Under the models that would let it stand for good, one who is held up walks on at this.
+const SHOVE_SPEED: f32 = 0.15;
 
 /// Two numbers for each agent of a chunk.
 #[derive(Clone, PartialEq, Debug)]
@@ -42,23 +48,99 @@ impl Field {
     }
 }
 
-#[derive(Default)]
+type Numbers = [f32; CHUNK];
+
+#[repr(align(64))]
 pub struct Wishes {
-    /// To the point that it aims at. Zero for one who stands.
-    pub offset: Field,
-    /// The speed that it wants now, and its preferred speed.
-    pub speeds: Field,
-    /// Its acceleration, and the least speed that it is to walk at.
-    pub limits: Field,
-    /// From its group and the host, in m/s².
+    /// The speed that it wants now, and the one that it prefers.
+    pub speed: Numbers,
+    pub preferred_speed: Numbers,
+    pub acceleration: Numbers,
+    /// Its last decision.
+    pub turn: Numbers,
+    pub restraint: Numbers,
+    /// From the host, in m/s².
     pub push: Field,
+    /// To its attraction point.
+    pub distance: Numbers,
+    /// What it keeps up, whoever is in its way. This and the rest are filled in only for a chunk that looks at the others.
+    pub least_speed: Numbers,
+    pub urgency: Numbers,
+    /// The most that it may turn to the left, without getting into the lanes of oncomers.
+    pub leftmost: Numbers,
+    /// The share of the usual avoidance that it does.
+    pub caution: Numbers,
     /// Away from each of its two nearest walls.
     pub normals: [Field; 2],
-    /// To those walls, and negative for a corner, which hides nobody.
-    pub distances: Field,
-    /// Its boldness, and 1 if it must hear of everyone who is near it.
-    pub manner: Field,
-    /// From its last glance. A kernel that glances replaces these.
-    pub urge: Field,
-    pub crowding: Field,
+    /// To those walls, and negative for a corner.
+    pub distances: [Numbers; 2],
+}
+
+impl Default for Wishes {
+    fn default() -> Self {
+        let zeros = [0.0; CHUNK];
+        Self {
+            speed: zeros,
+            preferred_speed: zeros,
+            least_speed: zeros,
+            acceleration: zeros,
+            turn: zeros,
+            restraint: zeros,
+            push: Field::default(),
+            distance: zeros,
+            urgency: zeros,
+            leftmost: zeros,
+            caution: zeros,
+            normals: Default::default(),
+            distances: [zeros; 2],
+        }
+    }
+}
+
+impl Wishes {
+    /// What every step needs.
+    #[inline(never)]
+    pub fn fill(&mut self, chunk: &Chunk) {
+        let count = chunk.bodies.len().min(CHUNK);
+        let (aims, efforts, decisions) = (&chunk.aims[..count], &chunk.efforts[..count], &chunk.decisions[..count]);
+        for (lane, body) in chunk.bodies[..count].iter().enumerate() {
+            let (aim, effort) = (&aims[lane], &efforts[lane]);
+            let retreat_speed = RETREAT_SPEED * body.speed * effort.retreat.length_squared();
+            self.speed[lane] = effort.giving_way_for.below(f32::MIN_POSITIVE, aim.speed, retreat_speed);
+            self.distance[lane] = effort.giving_way_for.below(f32::MIN_POSITIVE, aim.offset.length_squared(), 1e6);
+            (self.preferred_speed[lane], self.acceleration[lane]) = (body.speed, body.acceleration);
+            (self.turn[lane], self.restraint[lane]) = (decisions[lane].turn, decisions[lane].restraint);
+        }
+        for (speed, distance) in self.speed.iter_mut().zip(&mut self.distance) {
+            *distance = distance.sqrt();
+            *speed = speed.least(*distance * (1.0 / chunk.turn.dt));
+        }
+        for (lane, &pace) in chunk.view.storeys.paces.get(chunk.agents.clone()).into_iter().flatten().enumerate() {
+            self.speed[lane] *= pace;
+            self.preferred_speed[lane] *= pace;
+        }
+    }
+
+    /// What it takes to look at the others.
+    #[inline(never)]
+    pub fn fill_for_a_look(&mut self, chunk: &Chunk) {
+        /// The boldest agent does this much less than the usual avoidance.
+        const BOLDEST: f32 = 0.85;
+        let count = chunk.bodies.len().min(CHUNK);
+        let (efforts, walls) = (&chunk.efforts[..count], &chunk.walls[..count]);
+        let presses = &chunk.presses[chunk.agents.start..][..count];
+        for (lane, body) in chunk.bodies[..count].iter().enumerate() {
+            self.least_speed[lane] =
+                SHOVE_SPEED * f32::from((efforts[lane].stalled > 1.0) & presses[lane].is_pressing());
+            (self.urgency[lane], self.caution[lane]) = (body.urgency, 1.0 - BOLDEST * body.boldness);
+            let heading = chunk.view.seen(chunk.agents.start + lane).heading;
+            let keeps_right = efforts[lane].keeps_right() & !efforts[lane].is_giving_way();
+            let strayed = keeps_right.then(|| walls[lane].out_of_right_half(heading, body.radius)).flatten();
+            self.leftmost[lane] = strayed.map_or(f32::MAX, |strayed| (-strayed / body.radius).most(0.0));
+            for side in 0..2 {
+                self.normals[side].set(lane, walls[lane].normals[side]);
+                self.distances[side][lane] = walls[lane].distances[side];
+            }
+        }
+    }
 }

@@ -1,0 +1,82 @@
+//! Where one who gives way goes: out of the other's line if there is room, and otherwise back.
+
+use cmm_map::CorridorMap;
+use glam::Vec2;
+use smallvec::SmallVec;
+
+use super::right_of_way::is_in_lane;
+use crate::simd::{LANES, Real};
+use crate::store::chunk::{Chunk, Encounter};
+use crate::store::intent::{Effort, Mode};
+
+/// In metres. For one who is not held up, an agent who stands goes no further than this from its place.
+const COURTESY: f32 = 0.45;
+const DIAGONAL: f32 = std::f32::consts::FRAC_1_SQRT_2;
+/// From the direction in which the other is going.
+const TURNS: [[f32; 2]; 7] = [
+    [0.0, 1.0],
+    [0.0, -1.0],
+    [DIAGONAL, DIAGONAL],
+    [DIAGONAL, -DIAGONAL],
+    [1.0, 0.0],
+    [-DIAGONAL, DIAGONAL],
+    [-DIAGONAL, -DIAGONAL],
+];
+
+/// A unit vector, or zero if it had best only wait.
+#[inline(never)]
+pub fn choose(
+    chunk: &Chunk,
+    map: &CorridorMap,
+    meetings: &[Encounter],
+    lane: usize,
+    other: usize,
+    effort: &Effort,
+) -> Vec2 {
+    let [own, theirs] = [chunk.agents.start + lane, other].map(|agent| chunk.view.seen(agent));
+    let (offset, radii) = (own.position - theirs.position, own.radius + theirs.radius);
+    let way = theirs.heading.normalize_or(offset.normalize_or(Vec2::X));
+    let is_standing = chunk.presses[chunk.agents.start + lane].mode == Mode::Standing;
+    let home = Some(chunk.aims[lane]).filter(|aim| is_standing && aim.is_for_a_place()).map(|aim| aim.offset);
+    if is_standing && !chunk.presses[other].is_pressing() {
+        let aside = way.perp() * way.perp_dot(offset).signum();
+        let strays = home.is_some_and(|home| (home - aside * 0.1).length() > COURTESY.max(radii).max(home.length()));
+        return if strays { Vec2::ZERO } else { aside };
+    }
+
+    let stride = 2.0 * own.radius;
+    // For each who is near: the offset to it, the two radii, and how far a move at it gets.
+    let mut others = SmallVec::<[(Vec2, f32, f32); 32]>::new();
+    // The meetings of a vector's lanes lie together.
+    let block_of = |encounter: &Encounter| encounter.lane as usize / LANES;
+    let of_block = meetings[meetings.partition_point(|own| block_of(own) < lane / LANES)..].iter();
+    for encounter in of_block.take_while(|own| block_of(own) == lane / LANES).filter(|own| own.lane as usize == lane) {
+        let (third, press) = (chunk.view.seen(encounter.other as usize), &chunk.presses[encounter.other as usize]);
+        let (toward, radii) = (third.position - own.position, third.radius + own.radius);
+        // One with a weaker claim will make room, in time.
+        let is_firm = press.is_pressing() && press.claim >= chunk.presses[other].claim;
+        others.push((toward, radii, (toward.length() - radii).max(if is_firm { 0.0 } else { 0.4 * stride })));
+    }
+    let rightwards = -chunk.aims[lane].heading().perp();
+    let try_turn = |turn: [f32; 2]| {
+        let (mut walls, mut position) = (chunk.walls[lane], chunk.positions[lane]);
+        let wanted = way.rotate(turn.into()) * stride;
+        let step = match walls.may_stop(own.radius, wanted) {
+            true => walls.travel(map, &mut position, own.radius, wanted),
+            false => wanted,
+        };
+        let (direction, mut length) = step.normalize_and_length();
+        for &(toward, radii, free) in &others {
+            length = length.least(if is_in_lane(direction, toward, radii) { free } else { f32::MAX });
+        }
+        let step = direction * length;
+        let aside = |offset: Vec2| way.perp_dot(offset).abs().min(1.1 * radii);
+        let gain = 1.5 * (aside(offset + step) - aside(offset)) + 0.5 * ((offset + step).length() - offset.length());
+        let habit = 0.2 * step.dot(effort.retreat) * f32::from(effort.is_giving_way()) + 0.3 * rightwards.dot(step);
+        let straying = home.map_or(0.0, |home| 0.3 * ((home - step).length() - home.length()));
+        (direction, gain + habit - straying)
+    };
+    let best = TURNS.into_iter().map(try_turn).max_by(|a, b| a.1.total_cmp(&b.1));
+    // With nowhere to go, it still tries, which is how it finds out that it is cornered.
+    best.filter(|best| best.1 > 0.0).map_or(offset.normalize_or(way), |best| best.0)
+}

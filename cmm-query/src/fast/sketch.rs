@@ -1,0 +1,40 @@
+//! The first part of a way, from a search that need not have ended.
+
+use super::Router;
+use super::tolls::Tolls;
+use crate::gates::Network;
+
+impl Router {
+    /// Makes the way to about the gate that is `gates` ahead, and returns the estimate for the whole way.
+    /// There is none if the whole way is hardly longer, or may need no gate.
+    pub fn sketch(&mut self, net: Network, tolls: &Tolls, gates: usize) -> Option<f64> {
+        /// With no more gates than these beyond the horizon, the rest is not worth another search.
+        const FEW: usize = 3;
+        let (arrival, graph) = (self.search.best, net.graph);
+        let (last, cost) =
+            arrival.map(|arrival| (arrival.last, arrival.cost)).or_else(|| self.search.most_promising())?;
+        (self.best.is_none() && self.doors_by_ends.is_empty()).then_some(())?;
+        self.search.trace(&mut self.weights.passages(net, tolls.terrain()), tolls.radius, last, &mut self.crossings)?;
+        self.crossings.reverse();
+        let count = self.crossings.len();
+        (count > FEW + if arrival.is_some() { gates } else { 0 }).then_some(())?;
+        let end = (gates.min(count - 1)..count).find(|&index| !graph.is_link(self.crossings[index].edge))?;
+        let edge = graph.edge(self.crossings[end].edge);
+        let portal = edge.portal(edge.gate_portal);
+        let middle = net.atlas.map.locate_near(portal.half(), portal.node(net.atlas.map.axis()).point)?;
+        self.crossings.truncate(end);
+        let length = self.walk(net, tolls, [self.start?, middle], [true, false]);
+        // The walk has explored other points in place of the two ends.
+        (self.explored_goal, self.has_explored_start) = (None, false);
+        length?;
+        std::mem::swap(&mut self.bends, &mut self.candidate);
+        Some(cost.into())
+    }
+
+    /// What the gates of the search's way add for queues.
+    pub fn delay(&self, net: Network, tolls: &Tolls) -> f64 {
+        let gates =
+            self.crossings.iter().filter(|crossing| self.search.best.is_some() && !net.graph.is_link(crossing.edge));
+        gates.map(|crossing| f64::from(tolls.of(net.graph, crossing.edge))).sum()
+    }
+}

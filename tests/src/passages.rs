@@ -1,0 +1,113 @@
+//! Giving way: in single file, in dead ends, and for those who stand.
+
+use cmm_build::{Level, Role, bake};
+use cmm_crowd::{Agent, Crowd, CrowdOptions, Event, Goal, Model};
+use cmm_map::{CorridorMap, DVec2};
+use rand::Rng;
+
+use crate::crowds::crowd_on;
+use crate::scenes::{map_of, rectangle};
+use crate::seeds::for_numbered_seeds;
+
+const MODELS: [Model; 3] = [Model::Anticipation, Model::SocialForce, Model::Orca];
+
+fn crowd_of(model: Model, map: &CorridorMap, seed: u64) -> Crowd {
+    let mut options = CrowdOptions::default();
+    (options.seed, options.model, options.threads) = (seed, model, 1);
+    Crowd::new(map, options).unwrap()
+}
+
+/// Two yards, and a passage 0.9 m wide with two bends.
+fn yards() -> CorridorMap {
+    map_of(
+        "POLYGON ((0 0, 8 0, 8 8, 0 8)) POLYGON ((8 1, 12 1, 12 6, 15 6, 15 6.9, 11.1 6.9, 11.1 1.9, 8 1.9))
+         POLYGON ((15 0, 23 0, 23 8, 15 8))",
+    )
+}
+
+/// Removes those who arrive, and says whether all have within a time.
+fn empties(crowd: &mut Crowd, seconds: u32) -> bool {
+    (0..seconds).any(|_| {
+        crowd.step(1.0).unwrap();
+        for event in crowd.events().to_vec() {
+            if let Event::Arrived(id) = event {
+                crowd.remove(id).unwrap();
+            }
+        }
+        crowd.is_empty()
+    })
+}
+
+#[test]
+fn two_sides_take_turns_in_a_bent_passage_in_every_model() {
+    let map = yards();
+    for_numbered_seeds(18, |seed, random| {
+        let (mut crowd, radius) = (crowd_of(MODELS[seed as usize % 3], &map, seed), random.random_range(0.25..0.44));
+        for (from, to) in [(2.0, 22.0), (17.0, 0.0)] {
+            for index in 0..6 {
+                let place = [from + f64::from(index % 3) * 1.5, 2.0 + f64::from(index / 3) * 3.0];
+                let exit = Goal::area(rectangle([to, 0.0], [to + 1.0, 8.0]));
+                crowd.add(Agent::at(place).radius(radius).go_to(exit)).unwrap();
+            }
+        }
+        assert!(empties(&mut crowd, 240), "radius {radius}: {:?}", Vec::from_iter(crowd.agents()));
+    });
+}
+
+#[test]
+fn one_who_is_cornered_in_a_dead_end_gets_out_whatever_its_priority() {
+    let map = map_of("POLYGON ((0 0, 6 0, 6 6, 0 6)) POLYGON ((6 3, 12 3, 12 3.8, 6 3.8))");
+    for (seed, model) in (0..9).zip(MODELS.into_iter().cycle()) {
+        let mut crowd = crowd_of(model, &map, seed);
+        crowd.add(Agent::at([7.0, 3.4]).priority(5.0).go_to([11.7, 3.4])).unwrap();
+        crowd.add(Agent::at([10.0, 3.4]).go_to([1.0, 1.0])).unwrap();
+        assert!(empties(&mut crowd, 90), "{model:?}, seed {seed}");
+    }
+}
+
+#[test]
+fn roamers_among_random_blocks_keep_arriving() {
+    for_numbered_seeds(3, |seed, random| {
+        let mut level = Level::new();
+        level.add_ring(Role::Walkable, rectangle([0.0, 0.0], [30.0, 30.0]));
+        for square in (0..900).filter(|_| random.random_bool(0.2)) {
+            let [x, y] = [square % 30, square / 30].map(f64::from);
+            level.add_ring(Role::Obstacle, rectangle([x, y], [x + 1.0, y + 1.0]));
+        }
+        let mut crowd = crowd_of(MODELS[seed as usize % 3], &bake(&level).unwrap(), seed);
+        for place in crowd.free_places(70, 0.4).unwrap() {
+            crowd.add(Agent::at(place).radius(0.4).roam()).unwrap();
+        }
+        let (mut arrivals, mut stuck_for) = ([0; 4], [0; 70]);
+        for second in 0..1200 {
+            crowd.step(1.0).unwrap();
+            arrivals[second / 300] += crowd.events().iter().filter(|event| matches!(event, Event::Arrived(_))).count();
+            for (agent, time) in crowd.agents().zip(&mut stuck_for) {
+                *time = if agent.is_stuck { *time + 1 } else { 0 };
+                assert!(*time < 90, "{agent:?}");
+            }
+        }
+        assert!(arrivals[0] > 150 && arrivals[3] * 10 > arrivals[0] * 7, "{arrivals:?}");
+    });
+}
+
+#[test]
+fn those_who_stand_step_aside_and_return_to_their_places() {
+    // The last stands round a bend in the passage, and is driven all the way out of it.
+    let homes = [[5.0, 1.5], [6.0, 1.4], [7.0, 1.5], [11.55, 4.0]].map(DVec2::from);
+    for seed in 0..10 {
+        let mut crowd = crowd_on(&yards(), seed);
+        let ids = homes.map(|home| crowd.add(Agent::at(home).radius(0.3)).unwrap());
+        let walker = crowd.add(Agent::at([1.0, 1.5]).radius(0.3).go_to([22.0, 4.0])).unwrap();
+        let (mut furthest, mut events) = (0.0_f64, Vec::<Event>::new());
+        for _ in 0..900 {
+            crowd.step(0.1).unwrap();
+            furthest = furthest.max(crowd.agent(ids[3]).unwrap().position.distance(homes[3]));
+            events.extend(crowd.events());
+        }
+        assert!(events == [Event::Arrived(walker)] && furthest > 3.0, "seed {seed}: {events:?} {furthest}");
+        for (agent, home) in ids.map(|id| crowd.agent(id).unwrap()).iter().zip(homes) {
+            assert!(agent.position.distance(home) < 0.15 && agent.velocity == DVec2::ZERO, "seed {seed}: {agent:?}");
+        }
+    }
+}
