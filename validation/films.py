@@ -7,13 +7,14 @@ from typing import Any
 
 Record = dict[str, Any]
 MEASURES = ("flow", "density", "speed")
-# Half of each series. The others are never fitted to, so they tell whether the model predicts.
+# About half of each series. The others are never fitted to, so they tell whether the model predicts.
 FITTED = (
     "ao-300",
     "uo-050-180-180",
     "uo-300-300-300",
     "uo-180-180-070",
     "uo-300-300-200",
+    "bo-360-075-075",
     "bo-360-160-160",
     "bot-360-250-250",
     "eo-240-240-240",

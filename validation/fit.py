@@ -14,25 +14,30 @@ from films import FITTED, Films, Record
 
 POPULATION = 16
 # Of the logarithm of each parameter.
-FIRST_SPREAD = 0.3
+FIRST_SPREAD = 0.18
 # The weights of the errors in flow, density and speed, and of the share of people who move backwards.
-WEIGHTS = np.array([1.0, 0.5, 0.7])
+WEIGHTS = np.array([1.5, 0.4, 0.6])
 BACKWARDS_WEIGHT = 8.0
 # A door with a crush on both sides, in which headings must not swing more often than this, a second.
-CRUSH = str(Path(__file__).parent.parent / "data/scenarios/door-swap.toml")
+SCENARIOS = Path(__file__).parent.parent / "data" / "scenarios"
+CRUSH = str(SCENARIOS / "door-swap.toml")
 MOST_REVERSALS = 0.2
-TRIALS = (*FITTED, CRUSH)
+# A square with room enough, in which a contact in a step costs this much.
+PLAZA = str(SCENARIOS / "plaza.toml")
+CONTACT_WEIGHT = 1e-4
+TRIALS = (*FITTED, CRUSH, PLAZA)
 # A weak pull towards the start keeps what the films cannot tell from drifting.
 PULL = 0.01
 
 
 def loss(films: Films, results: list[Record]) -> float:
-    *results, crush = results
+    *results, crush, plaza = results
+    bumping = CONTACT_WEIGHT * plaza["quality"]["contacts"]
     swinging = max(crush["quality"]["reversals_per_second"] - MOST_REVERSALS, 0)
     errors = np.abs([films.errors(name, result) for name, result in zip(FITTED, results, strict=True)])
     backwards = max(result["backwards"] for result in results)
     jammed = np.mean([result["left_behind"] > 0 for result in results])
-    return float(errors.mean(axis=0) @ WEIGHTS + 0.3 * errors[:, 0].max() + BACKWARDS_WEIGHT * backwards + jammed + swinging)
+    return float(errors.mean(axis=0) @ WEIGHTS + 0.3 * errors[:, 0].max() + BACKWARDS_WEIGHT * backwards + jammed + swinging + bumping)
 
 
 def main() -> None:

@@ -1,6 +1,6 @@
 """Runs the validation scenarios in cmm and in JuPedSim, and measures both with PedPy.
 
-Usage: validate.py CMM CORPUS OUT_DIR. It writes validation.png to OUT_DIR, and prints the tables.
+Usage: validate.py CMM FILMS_PROGRAM CORPUS OUT_DIR. It writes its pictures to OUT_DIR, and prints the tables.
 """
 
 import json
@@ -16,6 +16,8 @@ import matplotlib.pyplot as plt
 import pandas as pd
 import pedpy
 import shapely
+from films import Films
+from replays import draw_trails, print_errors
 
 SCENARIOS = Path(__file__).resolve().parent.parent / "data" / "scenarios"
 RADIUS = 0.2
@@ -182,7 +184,10 @@ def rimea(cmm: str) -> None:
 
 
 def main() -> None:
-    cmm, corpus, out = sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3])
+    cmm, corpus, out = sys.argv[1], Path(sys.argv[3]), Path(sys.argv[4])
+    films = Films(sys.argv[2], corpus / "experiments" / "runs.json")
+    print_errors(films)
+    draw_trails(films, corpus / "experiments", out / "trails.png")
     figure, charts = plt.subplots(1, 3, figsize=(13, 3.8), layout="constrained")
     speed_against_density(cmm, charts[0])
     flow_against_width(cmm, charts[1])

@@ -41,7 +41,7 @@ impl Crowd {
     pub fn new(map: &CorridorMap, options: CrowdOptions) -> Result<Self, CrowdError> {
         options.check()?;
         let workers = Workers::new(options.threads)?;
-        let world = World::new(Planner::new(map), options);
+        let world = World::new(Planner::for_crowds(map), options);
         Ok(Self { world, groups: Groups::default(), flights: Flights::default(), stepper: Stepper::default(), workers })
     }
 

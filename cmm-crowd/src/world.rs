@@ -61,7 +61,7 @@ impl World {
         let (planner, repairs) = match repairs {
             Some(repairs) => repairs.replay(in_order)?,
             None if in_order.is_same(&self.map) => (self.planning.planner.clone(), Repairs::none(in_order)),
-            None => (Planner::new(in_order), Repairs::none(in_order)),
+            None => (Planner::for_crowds(in_order), Repairs::none(in_order)),
         };
         let mut empty = Self { given_map: self.given_map.clone(), ..Self::new(planner, self.options.clone()) };
         (empty.planning.profiles, empty.planning.repairs) = (self.planning.profiles.clone(), repairs);

@@ -79,9 +79,16 @@ impl Clone for Planner {
 impl Planner {
     /// A planner for `map`, which is ready for every radius.
     pub fn new(map: &CorridorMap) -> Self {
+        Self::with_gates(map, false)
+    }
+
+    pub(crate) fn with_gates(map: &CorridorMap, keeps_bottlenecks: bool) -> Self {
         let atlas = Atlas::new(map);
-        let mut planner =
-            Self::on(Index { graph: GateGraph::new(&atlas).into(), atlas: atlas.into(), tables: Tables::default() });
+        let mut planner = Self::on(Index {
+            graph: GateGraph::new(&atlas, keeps_bottlenecks).into(),
+            atlas: atlas.into(),
+            tables: Tables::default(),
+        });
         planner.trip.router.make_room(&planner.index.graph);
         planner
     }
@@ -140,7 +147,7 @@ impl Planner {
             }
             None => {
                 let radii = Vec::from_iter(self.index.tables.prepared_radii());
-                *self = Self::new(map);
+                *self = Self::with_gates(map, self.index.graph.keeps_bottlenecks);
                 for radius in radii.into_iter().rev() {
                     self.index.tables.prepare(&self.index.atlas, radius);
                 }

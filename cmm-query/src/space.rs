@@ -94,7 +94,7 @@ impl Planner {
     }
 
     /// A point and its layer, after a straight move.
-    pub(crate) fn moved(&self, (from, layer): Anchor, to: DVec2) -> Anchor {
+    fn moved(&self, (from, layer): Anchor, to: DVec2) -> Anchor {
         (to, self.map().floors().map_or(0, |floors| floors.layer_after(layer, from, to)))
     }
 

@@ -1,7 +1,7 @@
 //! What a crowd asks of a planner: delays at gates, ways as far as a horizon, and quick casts.
 
-use cmm_map::Location;
 use cmm_map::internal::HalfId;
+use cmm_map::{CorridorMap, Location};
 use glam::DVec2;
 
 use crate::budget::Budget;
@@ -33,6 +33,11 @@ pub struct Sketch<'a> {
 
 #[doc(hidden)]
 impl Planner {
+    /// One that has a gate in each bottleneck, at which to count a queue.
+    pub fn for_crowds(map: &CorridorMap) -> Self {
+        Self::with_gates(map, true)
+    }
+
     /// Gates are numbered below this, and keep their numbers through edits elsewhere.
     pub fn gate_limit(&self) -> usize {
         self.index.graph.edges.len() / 2
@@ -65,12 +70,6 @@ impl Planner {
             None => self.index.atlas.walls.is_clear(from, to, radius),
             Some(_) => self.hit((from, self.map().layer_at(half, from)), to, radius).is_none(),
         }
-    }
-
-    /// How far a disc gets from `via` towards `to`. It comes to `via` straight from a point of a half.
-    pub fn free_way(&self, (from, half): (DVec2, HalfId), [via, to]: [DVec2; 2], radius: f64) -> f64 {
-        let start = self.moved((from, self.map().layer_at(half, from)), via);
-        self.hit(start, to, radius).map_or(via.distance(to), |hit| hit.distance)
     }
 
     /// No way costs less than this for each unit of straight distance.

@@ -30,18 +30,13 @@ fn assert_sound(name: &str, changes: &[(&str, &str)], seeds: u32) -> Vec<(Report
 /// Everyone arrives on every seed, and the bodies stay out of the walls and steady.
 fn assert_steady_arrival(name: &str, changes: &[(&str, &str)], seeds: u32) -> Vec<(Report, Simulation)> {
     let runs = finished(&scenario(name, changes), seeds);
-    // In the crush of 20 against 20 at a door, bodies jostle.
-    let most_reversals = if name == "door-swap" { 0.7 } else { 0.5 };
     for (seed, (report, _)) in runs.iter().enumerate() {
         assert!(
             report.agents > 0 && report.arrivals >= report.agents && report.no_route == 0,
             "{name}, seed {seed}: {report:?}"
         );
         let quality = quality_of(report);
-        assert!(
-            quality.wall_depth <= 0.01 && quality.reversals_per_second < most_reversals,
-            "{name}, seed {seed}: {quality:?}"
-        );
+        assert!(quality.wall_depth <= 0.01 && quality.reversals_per_second < 0.3, "{name}, seed {seed}: {quality:?}");
     }
     runs
 }
@@ -175,8 +170,9 @@ fn the_rimea_tests_for_one_floor_hold() {
         ["true", "false"].map(|open| report("rimea-09", &[("door.north.open", open)]).evacuation_time.unwrap());
     assert!((1.7..2.3).contains(&(two / four)), "{four} {two}");
     assert_eq!(report("rimea-10", &[]).lines.iter().map(|line| line.count).collect::<Vec<_>>(), [15, 8]);
-    let exits = report("rimea-11", &[]).lines;
-    assert!(exits[0].count > exits[1].count && exits[1].count > 0, "{exits:?}");
+    for (run, _) in finished(&scenario("rimea-11", &[]), 4) {
+        assert!(run.lines[0].count >= 600 && run.lines[1].count >= 200, "{:?}", run.lines);
+    }
     let rooms = report("rimea-12", &[]).zones;
     assert!(rooms[0].density.unwrap() > 1.5 && rooms[1].density.unwrap() < 1.0, "{rooms:?}");
     let ways = report("rimea-15", &[]).lines;

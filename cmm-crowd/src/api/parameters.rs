@@ -51,52 +51,52 @@ macro_rules! parameters {
 }
 
 parameters! {
-    /// In seconds: how far ahead it foresees where others will be.
-    anticipation_time = 0.702 in 0.0..=2.0,
-    /// The turn from someone ahead whom it is about to touch.
-    avoidance = 0.382 in 0.0..=10.0,
-    /// In metres: the foreseen gap at which that turn begins.
-    avoidance_range = 0.411 in 0.1..=1.6,
-    /// The further turn from someone who is going the other way.
-    oncoming_avoidance = 2.423 in 0.0..=10.0,
-    /// In metres: it passes on the right of oncomers who are up to this far to its right.
-    keep_right = 1.0 in -1.0..=1.0,
+    /// The share that it makes of the dodge that would clear another.
+    avoidance = 0.599 in 0.0..=3.0,
+    /// The gap that a dodge is to leave, as a share of the two radii.
+    margin = 0.445 in 0.0..=2.0,
+    /// In seconds: how long it takes to begin or end a dodge.
+    dodging_time = 0.237 in 0.1..=0.5,
+    /// The turn from someone just ahead who is going the other way.
+    oncoming_avoidance = 1.157 in 0.0..=10.0,
+    /// In metres: it turns right for oncomers who are up to this far to its right.
+    keep_right = 2.0 in -2.0..=2.0,
     /// The turn towards those ahead who are going its way, and from those who are not.
-    following = 0.321 in 0.0..=5.0,
+    following = 0.857 in 0.0..=5.0,
     /// The turn from someone who touches its side.
-    spacing = 0.997 in 0.0..=10.0,
+    spacing = 2.475 in 0.0..=10.0,
     /// In metres: the gap at which that turn begins.
-    spacing_range = 0.206 in 0.05..=1.6,
+    spacing_range = 0.261 in 0.05..=1.6,
     /// The turn from a wall that it touches.
-    wall_avoidance = 1.619 in 0.0..=10.0,
+    wall_avoidance = 1.847 in 0.0..=10.0,
     /// In metres: the gap at which that turn begins.
-    wall_range = 0.505 in 0.05..=1.6,
-    /// In seconds: how long it takes to make a turn that it has decided on.
-    turning_time = 1.339 in 0.05..=2.0,
+    wall_range = 0.416 in 0.05..=1.6,
+    /// In seconds: how long it takes to make those turns.
+    drifting_time = 1.314 in 0.05..=3.0,
     /// In seconds: how long it takes to get up to speed.
-    relaxation_time = 0.079 in 0.05..=2.0,
+    relaxation_time = 0.212 in 0.1..=2.0,
     /// In seconds, kept to whoever is in its way.
-    time_gap = 2.325 in 0.1..=5.0,
+    time_gap = 1.265 in 0.1..=5.0,
     /// The same, at an urgency of 1.
-    urgent_time_gap = 1.303 in 0.1..=5.0,
+    urgent_time_gap = 0.842 in 0.1..=5.0,
     /// In metres, kept to them even at a standstill.
-    standing_gap = 0.068 in 0.0..=1.0,
+    standing_gap = 0.206 in 0.0..=1.0,
     /// The same, at an urgency of 1.
-    urgent_standing_gap = 0.025 in 0.0..=1.0,
+    urgent_standing_gap = 0.055 in 0.0..=1.0,
     /// The share by which it closes a gap faster if the other is oncoming, and so will turn aside.
-    oncoming_haste = 1.308 in 0.0..=5.0,
+    oncoming_haste = 1.172 in 0.0..=5.0,
     /// The share of that agent's speed that it counts on.
-    leader_share = 0.469 in 0.0..=1.0,
+    leader_share = 0.701 in 0.0..=1.0,
     /// In m/s: how much faster it goes if their ways merge or cross, and it is further on.
-    precedence = 1.292 in 0.0..=3.0,
+    precedence = 2.702 in 0.0..=3.0,
     /// Someone is in its way within this share of their two radii to either side.
-    lane_width = 0.442 in 0.1..=1.5,
+    lane_width = 0.7 in 0.1..=1.5,
     /// How much the crowd ahead slows it.
-    crowding = 0.028 in 0.0..=5.0,
+    crowding = 0.013 in 0.0..=5.0,
     /// The same, at an urgency of 1.
-    urgent_crowding = 0.02 in 0.0..=5.0,
+    urgent_crowding = 0.022 in 0.0..=5.0,
     /// In m/s: it moves on at this speed, whoever is in its way.
-    least_speed = 0.06 in 0.0..=0.5,
+    least_speed = 0.047 in 0.0..=0.5,
     /// In m/s: it edges past someone who is not going its way this much faster.
-    edging_speed = 0.113 in 0.0..=1.0,
+    edging_speed = 0.199 in 0.0..=1.0,
 }

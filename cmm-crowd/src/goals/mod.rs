@@ -45,7 +45,7 @@ fn set_walking(columns: &mut Columns, index: usize, slot: &mut Slot, mark: u16) 
         (slot.guide_mut().progress, columns.efforts[index]) = (Progress::FRESH, Effort::default());
     }
     columns.aims[index].valid_for = 0.0;
-    (columns.presses[index].mode, columns.presses[index].mark) = (Mode::Walking, mark);
+    columns.presses[index] = Press { mode: Mode::Walking, mark, stands_firm: false, ..columns.presses[index] };
 }
 
 impl World {
@@ -167,7 +167,12 @@ impl World {
             }
             (Signal::EndOfRoute, Activity::Walking) => self.finish_stage(slot, index),
             (Signal::Crowded, Activity::Walking) if state.itinerary.is_last_stage() => self.finish_stage(slot, index),
-            (Signal::EndOfRoute | Signal::Stuck, Activity::Returning) => self.enter_stage(slot, index),
+            (Signal::EndOfRoute, Activity::Returning) => {
+                let home = state.goal_point;
+                self.enter_stage(slot, index);
+                self.columns.aims[index].offset = (home - self.columns.positions[index]).as_vec2();
+            }
+            (Signal::Stuck, Activity::Returning) => self.enter_stage(slot, index),
             (Signal::RunningOut | Signal::Lost, Activity::Walking | Activity::Returning) => {
                 self.request(slot, Need::Order)
             }

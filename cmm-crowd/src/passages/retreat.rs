@@ -9,8 +9,12 @@ use crate::simd::{LANES, Real};
 use crate::store::chunk::{Chunk, Encounter};
 use crate::store::intent::{Effort, Mode};
 
-/// In metres. For one who is not held up, an agent who stands goes no further than this from its place.
-const COURTESY: f32 = 0.45;
+/// In metres. An agent who stands goes no further than this from its place...
+pub const COURTESY: f32 = 0.4;
+/// ...unless there is no room to pass, or the other has been held up for so long that its claim reaches this far.
+const INSISTENCE: u8 = 12;
+/// The share of its usual speed of retreat at which it does that.
+const GENTLY: f32 = 0.5;
 const DIAGONAL: f32 = std::f32::consts::FRAC_1_SQRT_2;
 /// From the direction in which the other is going.
 const TURNS: [[f32; 2]; 7] = [
@@ -23,7 +27,7 @@ const TURNS: [[f32; 2]; 7] = [
     [-DIAGONAL, -DIAGONAL],
 ];
 
-/// A unit vector, or zero if it had best only wait.
+/// A direction, with the share of its speed of retreat for a length. It is zero if it had best only wait.
 #[inline(never)]
 pub fn choose(
     chunk: &Chunk,
@@ -38,10 +42,14 @@ pub fn choose(
     let way = theirs.heading.normalize_or(offset.normalize_or(Vec2::X));
     let is_standing = chunk.presses[chunk.agents.start + lane].mode == Mode::Standing;
     let home = Some(chunk.aims[lane]).filter(|aim| is_standing && aim.is_for_a_place()).map(|aim| aim.offset);
-    if is_standing && !chunk.presses[other].is_pressing() {
+    if is_standing && chunk.presses[other].reach < INSISTENCE && !chunk.walls[lane].is_single_file(own.radius) {
         let aside = way.perp() * way.perp_dot(offset).signum();
-        let strays = home.is_some_and(|home| (home - aside * 0.1).length() > COURTESY.max(radii).max(home.length()));
-        return if strays { Vec2::ZERO } else { aside };
+        let most = COURTESY.max(radii);
+        return match home {
+            Some(home) if home.length() > 1.2 * most => home.normalize() * GENTLY,
+            Some(home) if (home - aside * 0.1).length() > most.max(home.length()) => Vec2::ZERO,
+            _ => aside * GENTLY,
+        };
     }
 
     let stride = 2.0 * own.radius;

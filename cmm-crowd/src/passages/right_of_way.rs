@@ -17,6 +17,9 @@ use crate::store::intent::{Aim, Effort, Mode, Plight, Press, Signal};
 
 /// One step of priority outweighs this many seconds of waiting.
 const PRIORITY_WORTH: f32 = 1000.0;
+/// Above any priority: the claim of one who is cornered, and that of one whom the host drives.
+const ESCAPING: f32 = 110.0 * PRIORITY_WORTH;
+const DRIVEN: f32 = 1000.0 * PRIORITY_WORTH;
 /// A metre in single file is worth this many, and so many metres count.
 const DEPTH_WORTH: f32 = 6.0;
 const DEEPEST: f32 = 10.0;
@@ -26,6 +29,8 @@ const MEMORY: f32 = 2.0;
 const HELD_UP: f32 = 0.08;
 /// ...and presses its claim after this many seconds of that.
 const PATIENCE: f32 = 2.0;
+/// In seconds. Two who stall for so long in the door of their own queue are wedged.
+const WEDGED: f32 = 0.6;
 /// The most agents that a claim passes through, which also keeps it from feeding itself.
 const LONGEST_REACH: u8 = 30;
 /// In seconds: how long it gives way for after it was last asked to.
@@ -33,7 +38,7 @@ const GIVING_WAY: f32 = 0.5;
 /// In seconds. One who cannot give way for so long is cornered, and takes the right of way itself.
 const CORNERED: f32 = 5.0;
 /// In seconds. One who stands, and cannot get back to its place for so long, stays where it is.
-const HOMESICK: f32 = 4.0;
+const HOMESICK: f32 = 6.0;
 /// In seconds: how long an agent keeps to the right for, after it has brushed past an oncomer.
 const KEEPING_RIGHT: f32 = 60.0;
 /// The share of two radii within which one is in the other's way.
@@ -42,8 +47,9 @@ const LANE: f32 = 0.95;
 impl Effort {
     #[inline]
     fn claim(&self, body: &Body, mode: Mode) -> f32 {
-        let earned = [-0.5 * PRIORITY_WORTH, self.waited + self.depth * DEPTH_WORTH, 1e3 * PRIORITY_WORTH];
-        earned[mode as usize] + (body.priority + 0.4 * body.boldness) * PRIORITY_WORTH + luck(body)
+        let earned = [-0.5 * PRIORITY_WORTH, self.waited + self.depth * DEPTH_WORTH, DRIVEN];
+        let rank = if self.escape > 0.0 { ESCAPING } else { (body.priority + 0.4 * body.boldness) * PRIORITY_WORTH };
+        earned[mode as usize] + rank + luck(body)
     }
 }
 
@@ -77,6 +83,8 @@ struct Company {
     opposed: Demand,
     backed: Demand,
     has_walkers: bool,
+    /// Someone is not going its way.
+    is_crossed: bool,
     /// It has come up against others who have arrived at its own goal.
     has_settled: bool,
 }
@@ -92,12 +100,17 @@ pub fn negotiate(
 ) {
     let (presses, first) = (chunk.presses, chunk.agents.start);
     let mut companies =
-        [Company { opposed: NO_DEMAND, backed: NO_DEMAND, has_walkers: false, has_settled: false }; CHUNK];
-    chunk.efforts.iter_mut().for_each(|effort| effort.keeps_right_for -= chunk.turn.decides_for);
+        [Company { opposed: NO_DEMAND, backed: NO_DEMAND, has_walkers: false, is_crossed: false, has_settled: false };
+            CHUNK];
+    for effort in chunk.efforts.iter_mut() {
+        // A long wait in a queue must not make it forget.
+        effort.keeps_right_for -= chunk.turn.decides_for * f32::from(effort.stalled == 0.0);
+    }
     for &encounter @ Encounter { lane, other } in meetings {
         let (agent, theirs) = (first + lane as usize, &presses[other as usize]);
         let likeness = chunk.view.seen(agent).heading.dot(chunk.view.seen(other as usize).heading);
         let effort = &mut chunk.efforts[lane as usize];
+        companies[lane as usize % CHUNK].is_crossed |= likeness < 0.5;
         let are_walking =
             (theirs.mode == Mode::Walking) & (theirs.plight != Plight::GivingWay) & !effort.is_giving_way();
         effort.keeps_right_for = select_unpredictable(
@@ -105,7 +118,11 @@ pub fn negotiate(
             KEEPING_RIGHT,
             effort.keeps_right_for,
         );
-        if theirs.is_pressing() | (theirs.mode == Mode::Standing) | (presses[agent].mode == Mode::Standing) {
+        if (effort.stalled > WEDGED)
+            | theirs.is_pressing()
+            | (theirs.mode == Mode::Standing)
+            | (presses[agent].mode == Mode::Standing)
+        {
             meet(chunk, encounter, &mut companies[lane as usize % CHUNK]);
         }
     }
@@ -114,10 +131,11 @@ pub fn negotiate(
     let involved = Picked::those((0..count).map(|lane| {
         let (seen, effort, company) = (chunk.view.seen(first + lane), &chunk.efforts[lane], &companies[lane]);
         (seen.velocity.dot(seen.heading) < HELD_UP * chunk.aims[lane].speed)
-            | (effort.stalled + effort.waited + effort.depth + effort.giving_way_for > 0.0)
+            | (effort.stalled + effort.waited + effort.depth + effort.escape + effort.giving_way_for > 0.0)
             | (company.opposed.claim.max(company.backed.claim) > f32::MIN)
             | chunk.walls[lane].is_single_file(seen.radius)
             | presses[first + lane].is_pressing()
+            | ((presses[first + lane].mode != Mode::Walking) & (chunk.aims[lane].speed > 0.0))
             | (presses[first + lane].mode == Mode::Driven)
     }));
     for lane in involved.iter() {
@@ -149,7 +167,7 @@ fn meet(chunk: &Chunk, Encounter { lane, other }: Encounter, company: &mut Compa
     }
     let is_ahead = is_in_lane(heading, -offset, radii * 1.5);
     company.has_settled |= is_ahead & is_kin & (theirs.mode == Mode::Standing) & (effort.stalled > 0.0);
-    if !theirs.is_pressing() {
+    if !(theirs.is_pressing() || is_kin && theirs.mode == Mode::Walking) {
         return;
     }
     let (likeness, is_blocked) = (heading.dot(their_body.heading), is_in_lane(heading, -offset, radii));
@@ -157,22 +175,34 @@ fn meet(chunk: &Chunk, Encounter { lane, other }: Encounter, company: &mut Compa
     let is_head_on =
         (is_in_their_way && (likeness < 0.0 || is_blocked)) || (is_blocked && their_body.heading.dot(offset) > 0.0);
     let is_tight = theirs.plight != Plight::HeldUp || matches!(own.plight, Plight::Confined | Plight::GivingWay);
-    let is_wedged = is_head_on && is_held_up && offset.length() < radii * 1.1;
-    let is_opposed = if is_kin && theirs.plight != Plight::GivingWay {
-        // Of two who are wedged in their own queue, the one who is further on goes first, whatever their claims.
+    let is_touching = offset.length_squared() < radii * radii * 1.2;
+    let is_opposed = if is_kin {
+        // In their own queue, claims do not count. Of two who are wedged in the door, the one who is further on goes
+        // first, and the longer the other cannot back out, the more of those behind it make room.
         demand.claim = effort.claim(&chunk.bodies[lane], own.mode) + 1.0;
-        demand.reach = reach_after(effort.stalled - 2.0 * PATIENCE);
-        is_wedged && (heading + their_body.heading).dot(offset) < 0.0
-    } else if is_tight && !is_kin {
+        if theirs.plight == Plight::GivingWay {
+            theirs.is_pressing() && is_in_their_way && is_touching
+        } else {
+            demand.reach =
+                if effort.is_giving_way() { reach_after(2.0 * (effort.stalled - WEDGED) + PATIENCE) } else { 0 };
+            let is_in_door = chunk.walls[lane].distances.abs().element_sum() < 8.0 * own_body.radius;
+            let converge = heading.dot(offset) < 0.0 && their_body.heading.dot(offset) > 0.0;
+            effort.stalled > WEDGED
+                && is_touching
+                && is_in_door
+                && converge
+                && (heading + their_body.heading).dot(offset) < 0.0
+        }
+    } else if is_tight {
         is_head_on
     } else {
         // Those who are wedged send back more of the others the longer that lasts.
         demand.reach = if is_head_on { demand.reach.min(reach_after(effort.stalled)) } else { demand.reach };
-        is_wedged
+        is_head_on && is_held_up && is_touching
     };
     if is_opposed && demand.claim > company.opposed.claim {
         company.opposed = demand;
-    } else if !is_head_on && is_in_their_way && theirs.claim > company.backed.claim {
+    } else if theirs.is_pressing() && !is_head_on && is_in_their_way && theirs.claim > company.backed.claim {
         company.backed = Demand { claim: theirs.claim, by: other, reach: theirs.reach - 1 };
     }
 }
@@ -199,6 +229,7 @@ fn count_effort(effort: &mut Effort, aim: &Aim, velocity: Vec2, is_confined: boo
     } else {
         let forget = |value: f32, way: f32| (value - (value + 0.5) * (way / MEMORY).clamp(0.0, 1.0)).max(0.0);
         let onward = if effort.is_giving_way() { 0.0 } else { walked };
+        effort.escape = (effort.escape - onward).clamp(0.0, MEMORY * f32::from(effort.escape > 0.0));
         (effort.waited, effort.depth) = (forget(effort.waited, onward), forget(effort.depth, walked.abs()));
     }
 }
@@ -217,18 +248,25 @@ fn update(chunk: &mut Chunk, map: &CorridorMap, meetings: &[Encounter], lane: us
     effort.giving_way_for = (effort.giving_way_for - period).max(0.0);
     let handover = 0.05 * (1.0 + luck(body));
     let (opposed, backed) = (company.opposed.claim - handover, company.backed.claim - handover);
+    let is_kin = chunk.presses[company.opposed.by as usize].mark == press.mark && press.mark != 0;
     let is_cornered = was_giving_way && effort.stalled > CORNERED * (1.0 + luck(body)) && press.mode == Mode::Walking;
-    if is_cornered && opposed > claim && opposed < 500.0 * PRIORITY_WORTH {
-        effort.waited += opposed - claim + DEEPEST;
-        (claim, effort.giving_way_for) = (opposed + DEEPEST, 0.0);
+    if is_cornered && !is_kin && opposed > claim && opposed < 0.5 * DRIVEN {
+        (effort.escape, effort.giving_way_for) = (MEMORY, 0.0);
+        effort.waited += (opposed + DEEPEST - effort.claim(body, press.mode)).max(0.0);
+        claim = effort.claim(body, press.mode);
     }
 
-    let is_kin = chunk.presses[company.opposed.by as usize].mark == press.mark && press.mark != 0;
     if opposed > claim && (opposed > backed || is_kin) {
         effort.retreat = retreat::choose(chunk, map, meetings, lane, company.opposed.by as usize, &effort);
         effort.giving_way_for = GIVING_WAY;
-        effort.stalled = if was_giving_way { effort.stalled } else { effort.stalled.min(PATIENCE + period) };
+        effort.stalled = if was_giving_way {
+            effort.stalled
+        } else {
+            effort.stalled.min(if is_kin { WEDGED } else { PATIENCE } + period)
+        };
         (press.claim, press.reach, press.plight) = (opposed, company.opposed.reach, Plight::GivingWay);
+        press.stands_firm = press.mode == Mode::Standing
+            && (effort.retreat == Vec2::ZERO || effort.retreat.dot(chunk.aims[lane].offset) > 0.5 * retreat::COURTESY);
     } else if effort.is_giving_way() {
         // It is no longer asked, and so asks nobody else.
         press.reach = 0;
@@ -240,13 +278,16 @@ fn update(chunk: &mut Chunk, map: &CorridorMap, meetings: &[Encounter], lane: us
             (press.claim, press.reach) = (backed, company.backed.reach);
         }
     } else {
-        (press.claim, press.reach, press.plight, effort.waited, effort.depth) = (claim, 0, Plight::None, 0.0, 0.0);
-        if company.has_walkers {
-            effort.stalled = 0.0;
-        } else if effort.stalled > HOMESICK && chunk.aims[lane].is_for_a_place() {
-            (chunk.aims[lane], effort.stalled) = (Aim::STAY, 0.0);
+        (press.claim, press.reach, press.plight) = (claim, 0, Plight::None);
+        press.stands_firm = chunk.aims[lane].speed > 0.0 && chunk.aims[lane].offset.length() > 0.5 * retreat::COURTESY;
+        let (aim, before) = (&mut chunk.aims[lane], chunk.efforts[lane].waited);
+        let is_on_its_way = aim.speed > 0.0 && aim.is_for_a_place() && !company.has_walkers && !was_giving_way;
+        effort = Effort { waited: (before + period) * f32::from(is_on_its_way), ..Effort::default() };
+        if effort.waited > HOMESICK + 3.0 * aim.offset.length() / body.speed {
+            *aim = Aim::STAY;
         }
     }
+    press.shoves = company.is_crossed && press.is_pressing() && effort.stalled > WEDGED;
     chunk.efforts[lane] = effort;
     press
 }

@@ -19,7 +19,7 @@ pub struct PreparedMap {
 impl PreparedMap {
     /// Makes the tables for every kind of agent and group.
     pub fn new(map: &CorridorMap) -> Self {
-        Self { map: map.clone(), planner: Some(Arc::new(Planner::new(map))) }
+        Self { map: map.clone(), planner: Some(Arc::new(Planner::for_crowds(map))) }
     }
 
     /// The map that it was made of.

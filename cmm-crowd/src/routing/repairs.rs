@@ -37,7 +37,7 @@ impl Repairs {
     pub fn follow(&mut self, planner: &mut Planner, map: &CorridorMap) -> bool {
         let has_room = self.cells < MOST_CELLS.max(map.axis().cell_count() as usize);
         let Some(edits) = map.patches_since(planner.map()).filter(|_| has_room) else {
-            (*planner, *self) = (Planner::new(map), Self::none(map));
+            (*planner, *self) = (Planner::for_crowds(map), Self::none(map));
             return false;
         };
         self.cells += edits.iter().map(|edit| edit.patch.cells.len() + 1).sum::<usize>();
@@ -58,7 +58,7 @@ impl StoredRepairs {
     /// The planner that they led to. `map` is the one that they led to, in any numbering.
     pub fn replay(&self, map: &CorridorMap) -> Option<(Planner, Repairs)> {
         let (mut map, mut spares) = (map.replaced_by(&self.base).ok()?, Spares::default());
-        let (mut planner, mut repairs) = (Planner::new(&map), Repairs::none(&map));
+        let (mut planner, mut repairs) = (Planner::for_crowds(&map), Repairs::none(&map));
         for batch in &self.batches {
             for (patch, change) in batch {
                 map = map.patched(patch, change.clone(), &mut spares).ok()?;

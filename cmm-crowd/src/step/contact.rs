@@ -9,11 +9,12 @@ use crate::store::columns::{CHUNK, Columns, Fence};
 use crate::store::intent::Mode;
 use crate::workers::Team;
 
-/// An overlap of less than this share of the radii is left alone.
-const SLACK: f32 = 0.01;
+/// An overlap of less than this share of the radii, for each second of the step, is left alone. In a short step, undoing
+/// more at once would be a kick.
+const SLACK: f32 = 0.1;
 /// Rounds in which bodies push each other apart, and then rounds in which those that would still
 /// overlap by more than `DEEPEST` stay where they are.
-const ROUNDS: [u32; 2] = [6, 24];
+const ROUNDS: [u32; 2] = [4, 24];
 const DEEPEST: f32 = 0.07;
 /// In m/s. Bodies that start inside each other part no faster than this.
 const PARTING_SPEED: f32 = 3.0;
@@ -67,12 +68,18 @@ impl Contacts {
             let presses = [&chunk.presses[agents[0]], &chunk.presses[agents[1]]];
             let mass = |side: usize| {
                 let prevails = presses[side].is_pressing() & (presses[side].claim > presses[1 - side].claim);
-                let heft =
-                    (1.0 + HEFT * chunk.everyone[agents[side]].boldness) * if prevails { PREVAILING } else { 1.0 };
+                let heft = (1.0 + HEFT * chunk.everyone[agents[side]].boldness)
+                    * if presses[side].stands_firm {
+                        HEFT
+                    } else if prevails {
+                        PREVAILING
+                    } else {
+                        1.0
+                    };
                 radii[side] * if presses[side].mode == Mode::Driven { 1e4 } else { heft }
             };
             let are_idle = presses.iter().all(|press| press.mode == Mode::Standing);
-            let least = (radii[0] + radii[1]) * if are_idle { 1.0 + 3.0 * SLACK } else { 1.0 };
+            let least = (radii[0] + radii[1]) * if are_idle { 1.03 } else { 1.0 };
             if chunk.walls[lane].may_stop(radii[0], moves[lane]) {
                 moves[lane] = chunk.walls[lane].hold(radii[0], moves[lane]);
             }
@@ -88,13 +95,13 @@ impl Contacts {
     }
 
     #[inline(never)]
-    fn relax(&mut self, moves: &[Vec2], Columns { walls, bodies, .. }: &Columns) {
+    fn relax(&mut self, moves: &[Vec2], dt: f32, Columns { walls, bodies, .. }: &Columns) {
         let Self { touches, unsettled, corrections, pushes } = self;
         unsettled.retain(|span| {
             let first = corrections.len();
             for touch in &touches[span.clone()] {
                 let offset = touch.offset + moves[touch.own as usize] - moves[touch.other as usize];
-                let least = touch.apart * (1.0 - SLACK);
+                let least = touch.apart * (1.0 - SLACK * dt);
                 if offset.length_squared() < least * least {
                     // Bodies that would pass through each other go back the way they came.
                     let normal = if offset.dot(touch.offset) > 0.0 { offset } else { touch.offset }.normalize_or_zero();
@@ -143,7 +150,7 @@ impl Contacts {
 }
 
 /// Each round reads only the moves of the round before, so the order of the chunks is free.
-pub fn resolve<T: AsMut<Contacts> + Send>(parts: &mut [T], moves: &mut [Vec2], columns: &Columns, team: Team) {
+pub fn resolve<T: AsMut<Contacts> + Send>(parts: &mut [T], moves: &mut [Vec2], columns: &Columns, dt: f32, team: Team) {
     /// Fewer touches than this are not worth waking a thread for.
     const WORTH_SHARING: usize = 4000;
     let mut round = |work: fn(&Contacts) -> usize, correct: &(dyn Fn(&mut Contacts, &[Vec2]) + Sync)| {
@@ -156,7 +163,7 @@ pub fn resolve<T: AsMut<Contacts> + Send>(parts: &mut [T], moves: &mut [Vec2], c
         has_corrected
     };
     (0..ROUNDS[0])
-        .all(|_| round(|own| own.unsettled.iter().map(Range::len).sum(), &|own, moves| own.relax(moves, columns)));
+        .all(|_| round(|own| own.unsettled.iter().map(Range::len).sum(), &|own, moves| own.relax(moves, dt, columns)));
     round(|own| own.touches.len(), &Contacts::narrow);
     (0..ROUNDS[1]).all(|_| round(|own| own.touches.len(), &Contacts::veto));
 }

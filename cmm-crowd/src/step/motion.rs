@@ -14,7 +14,7 @@ use crate::passages::right_of_way;
 use crate::simd::LANES;
 use crate::store::chunk::{Chunk, Turn};
 use crate::store::columns::{Body, CHUNK, Columns, Fence, Picked, SortBuffers};
-use crate::store::intent::{Aim, Decision, Mode, Press, Signal};
+use crate::store::intent::{Aim, Mode, Press, Signal};
 use crate::store::roster::Roster;
 use crate::store::view::{Block, Reach, View};
 use crate::store::walls::WallSense;
@@ -172,8 +172,7 @@ impl Stepper {
                 contacts.collect(&chunk, &outcome.touches, moves);
                 if turn.decides() {
                     for (lane, decision) in chunk.decisions.iter_mut().enumerate().take_while(|_| is_default) {
-                        let Vec2 { x: turn, y: restraint } = outcome.decisions.get(lane);
-                        *decision = Decision { turn, restraint };
+                        *decision = outcome.decision(lane);
                     }
                     right_of_way::negotiate(&mut chunk, map, &outcome.meetings, new_presses, &mut signals[1]);
                 }
@@ -182,7 +181,7 @@ impl Stepper {
     }
 
     pub fn keep_apart(&mut self, world: &World, team: Team) {
-        contact::resolve(&mut self.parts, &mut self.moves, &world.columns, team);
+        contact::resolve(&mut self.parts, &mut self.moves, &world.columns, self.dt, team);
     }
 
     pub fn travel(&mut self, World { map, columns, doors, grid, .. }: &mut World, team: Team) {

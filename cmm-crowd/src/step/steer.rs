@@ -28,10 +28,10 @@ const PASSING_DISTANCE: f32 = 1.0;
 /// It slows down over the last so many seconds, so as not to orbit the goal.
 const BRAKING_TIME: f32 = 0.5;
 /// In metres: the room beside a corner that counts, for one who walks freely, and for one who has long been slowed.
-const WIDEST_BERTH: [f32; 2] = [4.0, 12.0];
+const WIDEST_BERTH: [f32; 2] = [4.0, 18.0];
 /// Below this share of its speed an agent starts to spread out, and above it that fades by so much a second.
 const SLOWED: f32 = 0.8;
-const SPREAD_DECAY: f32 = 0.02;
+const SPREAD_DECAY: f32 = 0.015;
 /// The share of that room which an agent leaves at full variation: on average, and more or less by its noise.
 const BERTH_SHARES: [f32; 2] = [0.3, 0.35];
 /// The share of a way's width that the outermost lanes span.
@@ -116,7 +116,7 @@ impl<'a> Steering<'a> {
         let slowness = SLOWED - agent.velocity.length() / aim.speed.max(1e-3);
         // One who only sets off is slow too, but unhindered.
         let slowness = if agent.velocity == Vec2::ZERO { 0.0 } else { slowness.max(-SPREAD_DECAY) };
-        guide.spread = (guide.spread + 0.5 * slowness * aim.valid_for.min(LONGEST_REFRESH)).clamp(0.0, 1.0);
+        guide.spread = (guide.spread + slowness * aim.valid_for.min(LONGEST_REFRESH)).clamp(0.0, 1.0);
         // Its way is soon blocked or passed if it walks elsewhere, to give way.
         aim.valid_for = if agent.effort.is_giving_way() { aim.valid_for.min(0.4) } else { aim.valid_for };
         let has_ended = signal == Some(Signal::EndOfRoute);
@@ -167,40 +167,40 @@ impl Follower<'_> {
         let (Steered { body, here, .. }, route) = (*self.agent, &self.slot.route);
         let to_area = self.area().map_or(f32::MAX, |ring| distance_outside(ring, *here) as f32);
         let last = route.corners.len().saturating_sub(usize::from(route.ending != Ending::Goal)) as u32;
-        let is_fresh = self.guide.next == 0 && self.guide.berth < 0.0;
         let mut own = self.waypoint(self.guide.next);
-        while self.guide.next < last {
-            let next = self.waypoint(self.guide.next + 1);
-            if !self.has_passed(own.widened(self.guide.berth.max(0.0)), next) {
-                if self.guide.berth < 0.0 {
-                    self.guide.berth = self.berth(own);
-                }
-                break;
-            }
-            (own, self.guide.next, self.guide.berth) = (next, self.guide.next + 1, Guide::UNMEASURED);
+        while self.guide.next < last
+            && let next = self.waypoint(self.guide.next + 1)
+            && self.has_passed(own.widened(self.berth(own)), next)
+        {
+            (own, self.guide.next) = (next, self.guide.next + 1);
         }
-        self.guide.berth = self.guide.berth.max(0.0);
+        let wide = own.widened(self.berth(own));
         let is_end = self.guide.next >= last && route.ending != Ending::Horizon;
         let goes_on = route.ending == Ending::Goal && self.slot.itinerary.goes_on();
         let is_area = route.ending == Ending::Goal && self.area().is_some();
         let near_enough = body.radius.max(if goes_on { PASSING_DISTANCE } else { ARRIVAL_DISTANCE });
-        let is_there = || own.offset.length() <= near_enough && self.steering.is_free(self.agent, own.offset, 0.1);
-        if to_area == 0.0 || is_end && !is_area && (route.ending == Ending::Link || self.is_level()) && is_there() {
+        let to_end = if route.ending == Ending::Goal { (self.slot.goal_point - *here).as_vec2() } else { own.offset };
+        let is_in_reach = match route.ending {
+            // The goal may lie nearer to the last corner than the agent keeps from that.
+            Ending::Goal => !is_area && self.is_level(),
+            _ => is_end,
+        };
+        if to_area == 0.0
+            || is_in_reach && to_end.length() <= near_enough && self.steering.is_free(self.agent, to_end, 0.1)
+        {
             // It carries on as it was until it is told what next.
             aim.valid_for = f32::INFINITY;
             return Some(Signal::EndOfRoute);
         }
 
-        let (Line { way, length, holds_for }, is_lost) = self.way_to(own, is_fresh);
+        let (Line { way, length, holds_for }, is_lost) = self.way_to(own, wide);
         let speed = match is_end && !goes_on && !is_area {
             true => body.speed.min(length / BRAKING_TIME).min((2.0 * body.acceleration * length).sqrt()).max(0.01),
             false => body.speed,
         };
         // A quarter of the way round a corner is time to look again.
-        let valid_over =
-            (REFRESH_SHARE * length.min(to_area)).max(0.4 * (own.radius.abs() + self.guide.berth).min(to_area));
-        let beyond =
-            if is_end && !is_area { 0.0 } else { 1.0 + 0.3 * body.speed + own.radius.abs() + self.guide.berth };
+        let valid_over = (REFRESH_SHARE * length.min(to_area)).max(0.4 * wide.radius.abs().min(to_area));
+        let beyond = if is_end && !is_area { 0.0 } else { 1.0 + 0.3 * body.speed + wide.radius.abs() };
         *aim = Aim {
             offset: way * (length + beyond),
             speed,
@@ -245,13 +245,13 @@ impl Follower<'_> {
         if own.radius == 0.0 {
             return distance < self.agent.body.radius.max(0.4) || is_beyond && distance < 2.0;
         }
-        let berth = self.guide.berth.clamp(0.0, next.room) * f32::from(own.radius * next.radius > 0.0);
-        let Line { way, length, .. } = next.widened(berth.max(self.lane_to_leave(next))).tangent();
+        let wide = next.widened(self.berth(next));
+        let Line { way, length, .. } = wide.tangent();
         let (aside, ahead) = (way.perp_dot(own.offset) * own.radius.signum(), way.dot(own.offset));
         if aside > 0.0 {
-            aside >= 0.99 * own.radius.abs().min(distance)
-                || ahead <= 0.0
-                || ahead > length && aside >= self.agent.body.radius
+            // No line to a waypoint can keep further from the corner than that waypoint is.
+            let most = (0.7 * own.offset.distance(next.offset) + wide.radius.abs()).max(self.agent.body.radius);
+            aside >= 0.99 * own.radius.abs().min(distance).min(most) || ahead <= 0.0
         } else {
             // It may have been pushed past the corner, or still be on the other side of a thin wall.
             is_beyond && ahead < 0.0 && self.steering.is_free(self.agent, way * length, 0.6)
@@ -284,6 +284,9 @@ impl Follower<'_> {
             (true, false) => LANE_SPAN * 0.5 * place,
             _ => {
                 let free = self.variation() * (BERTH_SHARES[0] - BERTH_SHARES[1] * side * self.guide.noise);
+                // In a crowd it keeps the place across the way that it has.
+                let gaps = self.agent.walls.gaps_beside(own.offset.normalize_or_zero(), body.radius);
+                let place = gaps.map_or(place, |gaps| gaps[usize::from(side < 0.0)] / (gaps[0] + gaps[1]).max(0.01));
                 free + (LANE_SPAN * place - free) * spread - LANE_SPAN * side * self.lane()
             }
         };
@@ -291,7 +294,7 @@ impl Follower<'_> {
             return 0.0;
         }
         let room = own.room.min(WIDEST_BERTH[0] + (WIDEST_BERTH[1] - WIDEST_BERTH[0]) * spread);
-        let berth = (room * share.min(LANE_SPAN)).min(own.offset.length());
+        let berth = (room * share.min(LANE_SPAN)).min((own.offset.length() - own.radius.abs()).max(0.0));
         match keeps_right && room > 2.0 * body.radius {
             true if side > 0.0 => berth.max(self.lane_to_leave(own)),
             true => berth.min(0.5 * room - 1.5 * body.radius).max(0.0),
@@ -320,19 +323,20 @@ impl Follower<'_> {
     }
 
     /// The next straight line, and whether even that is blocked.
-    fn way_to(&mut self, own: Waypoint, is_fresh: bool) -> (Line, bool) {
+    fn way_to(&mut self, own: Waypoint, wide: Waypoint) -> (Line, bool) {
         let (steering, agent @ Steered { body, .. }) = (self.steering, self.agent);
         let foresight = 1.5 * LONGEST_REFRESH * body.speed + body.radius;
         let is_free = |line: Line, share| {
             steering.is_free(agent, line.way * line.length.min(foresight).min(1.5 * line.holds_for), share)
         };
         let brief = 0.4 * body.speed;
-        let wide = own.widened(self.guide.berth).tangent();
+        let (has_berth, is_fresh) = (wide.radius != own.radius, std::mem::take(&mut self.guide.is_fresh));
+        let wide = wide.tangent();
         let (lean, holds_for) = self.lean(wide);
         let leaning = Line { way: (wide.way + wide.way.perp() * lean).normalize_or_zero(), holds_for, ..wide };
         if lean != 0.0 && is_free(leaning, 0.9) {
             return (leaning, false);
-        } else if self.guide.berth > 0.0 && is_free(wide, 0.9) {
+        } else if has_berth && is_free(wide, 0.9) {
             return (Line { holds_for, ..wide }, false);
         }
         // A moving agent slides past what it grazes. One that is held up may be wedged in too narrow a gap.
@@ -340,14 +344,10 @@ impl Follower<'_> {
         if is_fresh || is_free(tight, share) {
             // It soon tries again to keep its berth.
             return (
-                Line {
-                    holds_for: if self.guide.berth > 0.0 { holds_for.min(2.0 * brief) } else { holds_for },
-                    ..tight
-                },
+                Line { holds_for: if has_berth { holds_for.min(2.0 * brief) } else { holds_for }, ..tight },
                 false,
             );
         }
-        self.guide.berth = 0.0;
         // In a crush it may have been pushed back round the corner before.
         if let Some(index) = self.guide.next.checked_sub(1)
             && let before = self.waypoint(index)

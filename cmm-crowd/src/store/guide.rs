@@ -19,8 +19,8 @@ const BIAS_STEP: f32 = 0.1;
 pub struct Guide {
     /// The index of the corner that it makes for. Past the last, it makes for the goal.
     pub next: u32,
-    /// What it keeps from that corner beyond its radius. Negative until the room there has been measured.
-    pub berth: f32,
+    /// It has not looked at its route yet.
+    pub is_fresh: bool,
     phase: f32,
     /// From −1, to the right, to 1.
     pub noise: f32,
@@ -30,10 +30,8 @@ pub struct Guide {
 }
 
 impl Guide {
-    pub const UNMEASURED: f32 = -1.0;
-
     pub fn start(&mut self, body: &Body) {
-        (self.next, self.berth, self.noise) = (0, Self::UNMEASURED, noise_at(body, self.phase));
+        (self.next, self.is_fresh, self.noise) = (0, true, noise_at(body, self.phase));
     }
 
     /// Moves the noise on, for a distance that is walked.

@@ -54,8 +54,9 @@ pub enum Signal {
 /// What the default model made of the others when it last looked at them.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Decision {
-    /// The tangent of the angle to the left of its heading.
-    pub turn: f32,
+    /// Their sum is the tangent of the angle to the left of its heading.
+    pub drift: f32,
+    pub dodge: f32,
     /// The share of its preferred speed that it forgoes.
     pub restraint: f32,
 }
@@ -91,6 +92,10 @@ pub struct Press {
     pub plight: Plight,
     /// Through how many more agents the claim may pass. At 0, only those who stand step aside.
     pub reach: u8,
+    /// It stands, and will not be pushed further from its place.
+    pub stands_firm: bool,
+    /// It is held up by someone who is not going its way.
+    pub shoves: bool,
 }
 
 impl Press {
@@ -122,6 +127,8 @@ pub struct Effort {
     pub waited: f32,
     /// The metres that it has come in single file.
     pub depth: f32,
+    /// It has been cornered, and outranks every priority until it has walked so many metres in the open.
+    pub escape: f32,
     /// How long it will go on keeping to the right, for having brushed past an oncomer.
     pub keeps_right_for: f32,
     /// How long it will go on giving way, and in which direction. Without one, it only waits.

@@ -9,15 +9,13 @@ use crate::store::visitors::Visitors;
 
 /// In metres: the widest gap across which the default model minds a walker.
 pub const SIGHT: f32 = 1.6;
-/// In seconds, until an agent begins to turn.
-const REACTION_TIME: f32 = 0.35;
 
-/// The gap at which two bodies that close at this speed must begin to turn, less what the model's
-/// own ranges already allow for.
+/// The gap at which two like bodies that meet head-on must begin to dodge, beyond what a walker's sight allows for.
 #[inline(always)]
-pub fn swerving_gap<R: Real>(closing_speed: R, radii: R, acceleration: R) -> R {
-    const ALLOWED_FOR: f32 = 1.2;
-    closing_speed * ((radii / acceleration).root() + REACTION_TIME) - ALLOWED_FOR
+fn swerving_gap(radius: f32, speed: f32, acceleration: f32) -> f32 {
+    const REACTION_TIME: f32 = 0.6;
+    const ALLOWED_FOR: f32 = 2.9;
+    2.0 * speed * ((3.5 * radius / acceleration).sqrt() + REACTION_TIME) - ALLOWED_FOR
 }
 
 /// How far agents see and are seen, from centre to centre.
@@ -34,9 +32,9 @@ impl Reach {
     }
 
     #[inline(always)]
-    pub fn for_body<R: Real>(self, radius: R, speed: R, acceleration: R) -> R {
+    pub fn for_body(self, radius: f32, speed: f32, acceleration: f32) -> f32 {
         let diameter = radius * 2.0;
-        let needed = swerving_gap(speed * 2.0, diameter, acceleration).at_least(1.0);
+        let needed = swerving_gap(radius, speed, acceleration).most(3.0 * radius).at_least(1.0);
         (diameter + needed).most((diameter + self.sight).at_most(self.range))
     }
 }

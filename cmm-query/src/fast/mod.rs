@@ -32,7 +32,7 @@ const WEIGHT: f64 = 1.02;
 #[derive(Clone, Copy)]
 pub struct Way {
     pub goal: usize,
-    /// What is walked.
+    /// What is walked. For a way that needed no search, with its delays.
     pub length: f64,
 }
 
@@ -122,7 +122,7 @@ impl Router {
                 let shortest = self.best.map_or(f64::INFINITY, |best| best.length);
                 self.candidate.clear();
                 if let Some(length) = self.walk_directly(net, tolls, [start, goal], shortest) {
-                    self.best = Some(Way { goal: index, length });
+                    self.best = Some(Way { goal: index, length: length + self.delay_of_candidate(net, tolls) });
                     std::mem::swap(&mut self.bends, &mut self.candidate);
                 }
             }

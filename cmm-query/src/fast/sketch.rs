@@ -2,7 +2,9 @@
 
 use super::Router;
 use super::tolls::Tolls;
+use crate::atlas::crosses;
 use crate::gates::Network;
+use crate::pulley::{step_for, trace};
 
 impl Router {
     /// Makes the way to about the gate that is `gates` ahead, and returns the estimate for the whole way.
@@ -29,6 +31,22 @@ impl Router {
         length?;
         std::mem::swap(&mut self.bends, &mut self.candidate);
         Some(cost.into())
+    }
+
+    /// A way that needs no search can still cross a gate, if both its ends are beside that gate.
+    pub(super) fn delay_of_candidate(&self, net: Network, tolls: &Tolls) -> f64 {
+        let is_crossed = |edge: u32| {
+            let (gate, mut last, mut crossings) = (net.graph.edge(edge).gate.ends, None, 0);
+            trace(&self.candidate, step_for(1.0, 1.0), |point| {
+                crossings += u32::from(last.replace(point).is_some_and(|last| crosses([last, point], gate).is_some()));
+            });
+            crossings > 0
+        };
+        let delays = self.reaches[0].gates.iter().map(|way| (way.edge, tolls.of(net.graph, way.edge)));
+        delays
+            .filter(|&(edge, delay)| delay > 0.0 && is_crossed(edge))
+            .map(|entry| f64::from(entry.1))
+            .fold(0.0, f64::max)
     }
 
     /// What the gates of the search's way add for queues.

@@ -10,10 +10,16 @@ fn is_core(atlas: &Atlas, half: HalfId) -> bool {
     atlas.trees.of_cell(half.cell()) == NONE
 }
 
-/// The half that follows one in its chain, unless it ends at a junction.
-fn next_in_chain(atlas: &Atlas, half: HalfId) -> Option<HalfId> {
+/// The half that follows one in its chain, unless it ends at a junction. Where each bottleneck is to have a gate, the
+/// widest place between two counts as one.
+fn next_in_chain(graph: &GateGraph, atlas: &Atlas, half: HalfId) -> Option<HalfId> {
     let mut ways = atlas.map.axis().ways_on(half).filter(|&way| is_core(atlas, way));
-    ways.next().filter(|_| ways.next().is_none())
+    let is_widest = |next: HalfId| {
+        let (axis, slack) = (atlas.map.axis(), atlas.map.tolerance());
+        let falls = [half, next.twin()].map(|end| axis.origin(next).clearance - axis.origin(end).clearance);
+        falls[0].min(falls[1]) >= -slack && falls[0].max(falls[1]) > slack
+    };
+    ways.next().filter(|&next| ways.next().is_none() && !(graph.keeps_bottlenecks && is_widest(next)))
 }
 
 /// Makes the edges through those of some cells that are on the core and have none. Returns them, in both directions.
@@ -24,11 +30,14 @@ pub fn add_edges(graph: &mut GateGraph, atlas: &Atlas, cells: impl Iterator<Item
             continue;
         }
         // A ring round one obstacle has no junction, and is cut where it was first met.
-        let back =
-            std::iter::successors(Some(half.twin()), |&at| next_in_chain(atlas, at).filter(|&it| it != half.twin()));
+        let back = std::iter::successors(Some(half.twin()), |&at| {
+            next_in_chain(graph, atlas, at).filter(|&it| it != half.twin())
+        });
         let first = back.last().unwrap_or(half.twin()).twin();
         halves.clear();
-        halves.extend(std::iter::successors(Some(first), |&at| next_in_chain(atlas, at).filter(|&it| it != first)));
+        halves.extend(std::iter::successors(Some(first), |&at| {
+            next_in_chain(graph, atlas, at).filter(|&it| it != first)
+        }));
         let id = store(graph, Edge::pair(&atlas.map, &halves, &mut scratch));
         added.extend([id, id ^ 1]);
     }

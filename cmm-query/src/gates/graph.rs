@@ -91,6 +91,8 @@ pub struct GateGraph {
     /// The first `2n` stand for the map's `n` off-map links, each from its start and then from its end.
     pub edges: Vec<Edge>,
     pub link_edges: u32,
+    /// Whether each bottleneck is a gate, so that a queue at it can have a cost.
+    pub keeps_bottlenecks: bool,
     /// For each edge that is a gate or a link, the passages that follow it, widest first.
     pub passages: Vec<Vec<Passage>>,
     pub rooms: Vec<Room>,

@@ -30,11 +30,12 @@ pub use reach::{GateWay, Reach};
 pub use sight::RoomsInSight;
 
 impl GateGraph {
-    pub fn new(atlas: &Atlas) -> Self {
+    pub fn new(atlas: &Atlas, keeps_bottlenecks: bool) -> Self {
         let (map, link_edges) = (&atlas.map, 2 * atlas.map.links().len());
         let mut graph = Self {
             edges: vec![Edge::default(); link_edges],
             link_edges: link_edges as u32,
+            keeps_bottlenecks,
             passages: vec![Vec::new(); link_edges],
             link_starts: vec![None; link_edges],
             least_link_clearance: f64::INFINITY,
@@ -44,7 +45,7 @@ impl GateGraph {
         lengthen(&mut graph.places, map.axis().cell_count() as usize, CorePlace::OFF_CORE);
         let edges = chains::add_edges(&mut graph, atlas, map.axis().cell_ids());
         (0..map.doors().len() as u32).for_each(|door| doors::place_door(&mut graph, atlas, door));
-        let rooms = rooms::add_rooms(&mut graph, &edges);
+        let rooms = rooms::add_rooms(&mut graph, &atlas.map, &edges);
         rooms::add_passages(&mut graph, map, &rooms);
         let mut reach = Reach::default();
         (0..link_edges as u32).for_each(|link| links::join_link(&mut graph, atlas, link, &mut reach));
@@ -73,7 +74,7 @@ impl GateGraph {
         for door in doors_near(atlas, &loose_cells) {
             doors::place_door(self, atlas, door);
         }
-        let mut rooms = rooms::add_rooms(self, &edges);
+        let mut rooms = rooms::add_rooms(self, &atlas.map, &edges);
         rooms::add_passages(self, &atlas.map, &rooms);
         let mut reach = Reach::default();
         stale_links.iter().for_each(|&link| links::join_link(self, atlas, link, &mut reach));

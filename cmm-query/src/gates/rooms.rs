@@ -23,8 +23,13 @@ fn has_close_neighbour(graph: &GateGraph, id: u32) -> bool {
     graph.edges_on(id).chain(graph.edges_on(id ^ 1)).any(|other| graph.edge(other).gate.distance_to(middle) < reach)
 }
 
+/// Whether the ground on one side of a gate is over twice as wide.
+fn is_bottleneck(graph: &GateGraph, map: &CorridorMap, id: u32) -> bool {
+    [id, id ^ 1].iter().any(|&end| graph.edge(end).portal(0).node(map.axis()).clearance > graph.edge(id).gate.width())
+}
+
 /// `edges` are all that start at the junctions which have no room. Returns the new rooms.
-pub fn add_rooms(graph: &mut GateGraph, edges: &[u32]) -> Vec<u32> {
+pub fn add_rooms(graph: &mut GateGraph, map: &CorridorMap, edges: &[u32]) -> Vec<u32> {
     // Until it has a room, an edge holds its place in `edges` there.
     let mut is_open = vec![false; edges.len()];
     for (&id, place) in edges.iter().zip(0..) {
@@ -39,7 +44,12 @@ pub fn add_rooms(graph: &mut GateGraph, edges: &[u32]) -> Vec<u32> {
     let mut gate_counts = vec![0; edges.len()];
     (0..edges.len() as u32).for_each(|place| gate_counts[sets.find_mut(place) as usize] += 1);
 
-    let is_candidate = |&id: &u32| id & 1 == 0 && place_of(graph, id ^ 1).is_some() && graph.edge(id).doors.is_empty();
+    let is_candidate = |&id: &u32| {
+        id & 1 == 0
+            && place_of(graph, id ^ 1).is_some()
+            && graph.edge(id).doors.is_empty()
+            && !(graph.keeps_bottlenecks && is_bottleneck(graph, map, id))
+    };
     let mut widest_first =
         Vec::from_iter(edges.iter().copied().filter(is_candidate).map(|id| (graph.edge(id).gate.width(), id)));
     widest_first.sort_by(|a, b| b.0.total_cmp(&a.0));

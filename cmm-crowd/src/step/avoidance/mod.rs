@@ -22,10 +22,11 @@ use crate::api::parameters::Coefficients;
 use crate::simd::{LANES, Planar, Real, Wide};
 use crate::store::chunk::{Encounter, Turn};
 use crate::store::columns::CHUNK;
+use crate::store::intent::Decision;
 use crate::store::neighbours::{NeighbourGrid, Scan};
 use crate::store::storeys::APART;
 use crate::store::view::View;
-use anticipation::{Look, WALKERS_REACH};
+use anticipation::{Decided, Look};
 use candidates::{Candidates, Lanes};
 use walker::{Pair, Walker};
 pub use wishes::{Field, Wishes};
@@ -52,14 +53,23 @@ pub struct Surroundings<'a> {
 #[derive(Default)]
 pub struct Outcome {
     pub velocities: Field,
-    /// The turn and the restraint of each.
-    pub decisions: Field,
+    /// At a decision: the drift and the dodge of each, and its restraint.
+    turns: Field,
+    restraints: Field,
     /// Those who may touch in this step.
     pub touches: Vec<Encounter>,
     /// At a decision: those who are near and in sight.
     pub meetings: Vec<Encounter>,
     /// Those in range of a vector's lanes, and those near them.
     candidates: [Candidates; 2],
+}
+
+impl Outcome {
+    #[inline]
+    pub fn decision(&self, lane: usize) -> Decision {
+        let [drift, dodge] = self.turns.get(lane).into();
+        Decision { drift, dodge, restraint: self.restraints.get(lane).x }
+    }
 }
 
 /// Where the candidates of rising chunks come from: for those who only mind contacts, and for those who look.
@@ -143,11 +153,12 @@ impl Surroundings<'_> {
         }
 
         let others = outcome.candidates[0].as_slice();
-        let mut decision = [walker.turn(), walker.restraint()];
+        let mut decision = [walker.drift(), walker.dodge(), walker.restraint()];
         let velocity = if self.options.model == Model::Anticipation {
             if self.turn.decides() {
                 decision = self.decide(walker, heights, others, pairs);
-                outcome.decisions.store(walker.wish, Planar(decision[0], decision[1]));
+                outcome.turns.store(walker.wish, Planar(decision[0], decision[1]));
+                outcome.restraints.store(walker.wish, Planar(decision[2], zero));
             }
             anticipation::velocity(walker, decision, &self.model, dt)
         } else {
@@ -157,7 +168,9 @@ impl Surroundings<'_> {
                 _ => social::velocity(walker, pairs, self.options.attraction as f32, dt),
             };
             let (heading, least) = (walker.heading(), walker.least_speed().least(walker.speed()));
-            wanted + heading * least.gate((least - wanted.dot(heading)).at_least(0.0))
+            let (onward, leftward) = (wanted.dot(heading), heading.cross(wanted));
+            let too_far_left = (leftward - walker.leftmost().at_most(1e3) * walker.speed()).at_least(0.0);
+            wanted + heading * (least - onward).at_least(0.0) - heading.perp() * too_far_left
         };
         outcome.velocities.store(walker.wish, walker.limit(velocity, dt));
     }
@@ -177,18 +190,17 @@ impl Surroundings<'_> {
     }
 
     #[inline(always)]
-    fn decide<R: Real>(&self, walker: &Walker<R>, heights: R, others: &[u32], pairs: &mut Pairs<R>) -> [R; 2] {
+    fn decide<R: Real>(&self, walker: &Walker<R>, heights: R, others: &[u32], pairs: &mut Pairs<R>) -> Decided<R> {
         let mut look = Look::begin(walker, self.model);
         if self.options.selection.is_some() {
             self.pair_up(walker, heights, others, pairs);
             for pair in &*pairs {
-                look.add(pair, true);
+                look.add(pair);
             }
         } else if walker.zero.is_ever_below(walker.heading().square()) {
-            let (eyes, reaches_far) = (walker.eyes(), walker.zero.like(WALKERS_REACH).is_ever_below(walker.reach()));
+            let eyes = walker.eyes();
             for &other in others {
-                let seen = self.view.seen(other as usize);
-                look.add(&eyes.meet(&seen, self.is_level(heights, other)), reaches_far | (seen.reach > WALKERS_REACH));
+                look.add(&eyes.meet(&self.view.seen(other as usize), self.is_level(heights, other)));
             }
         }
         look.decide(walker, self.turn.decides_for)

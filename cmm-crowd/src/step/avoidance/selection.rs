@@ -5,6 +5,8 @@ use super::walker::{Pair, Walker, time_to_collision};
 use crate::api::options::{Metric, Selection};
 use crate::simd::{Planar, Real};
 
+/// Within this share of the radii two bodies touch, and always count.
+const TOUCHING: f32 = 1.2;
 /// Ranks after everything that has a reason to matter.
 const LATER: f32 = 1000.0;
 /// In seconds: the length of a swept segment.
@@ -25,7 +27,8 @@ pub fn narrow<R: Real>(selection: Selection, walker: &Walker<R>, pairs: &mut [Pa
         }
     }
     for pair in pairs {
-        pair.weight = least[selection.count - 1].below(pair.notes[0], never.like(0.0), pair.weight);
+        let kept = least[selection.count - 1].below(pair.notes[0], never.like(0.0), pair.weight);
+        pair.weight = pair.distance.below(pair.radii * TOUCHING, pair.weight, kept);
     }
 }
 

@@ -23,20 +23,33 @@ const UNSEEN_WEIGHT: f32 = 0.5;
 const ATTRACTION_FALL_OFF: f32 = 2.0;
 /// An agent takes about this many seconds to reach the velocity that it wants.
 const RELAXATION_TIME: f32 = 0.5;
-/// An agent that others hold back steps to its right, by this share of their push. The force alone
+/// An agent that oncomers hold back steps to its right, by this share of their push. The force alone
 /// has no side to prefer when two meet head-on.
 const SIDESTEP: f32 = 0.4;
+/// In seconds, kept to one ahead who makes for the same goal. At full drive, a queue would squeeze out its own front.
+const QUEUE_TIME_GAP: f32 = 0.3;
 
 #[inline(always)]
 pub fn velocity<R: Real>(walker: &Walker<R>, pairs: &[Pair<R>], attraction: f32, dt: f32) -> Planar<R> {
     let (zero, heading) = (walker.zero, walker.heading());
-    let mut others = Planar::zero(zero);
+    let (mut others, mut hindrance, mark) = (Planar::zero(zero), zero, walker.own_mark());
+    let mut speed = walker.speed();
     for pair in pairs {
-        others = others + force(heading, pair, attraction);
+        let force = force(heading, pair, attraction);
+        others = others + force;
+        hindrance = hindrance + heading.dot(force).at_most(0.0) * pair.opposition(heading, mark);
+        let in_line = (pair.radii - heading.cross(pair.toward).magnitude())
+            .least(heading.dot(pair.toward) + pair.heading.dot(pair.toward));
+        let queues = in_line
+            .least(heading.dot(pair.toward))
+            .least((mark - pair.mark).magnitude().short_of(0.5))
+            .least(pair.weight);
+        speed =
+            zero.below(queues, speed.least((pair.distance - pair.radii).at_least(0.0) * (1.0 / QUEUE_TIME_GAP)), speed);
     }
     let others = others * walker.caution();
-    let sidestep = heading.perp() * (heading.dot(others).at_most(0.0) * SIDESTEP);
-    let drive = (heading * walker.speed() - walker.velocity()) * zero.like(1.0 / RELAXATION_TIME);
+    let sidestep = heading.perp() * (hindrance * walker.caution() * SIDESTEP);
+    let drive = (heading * speed - walker.velocity()) * zero.like(1.0 / RELAXATION_TIME);
     walker.velocity() + (drive + others + sidestep + walker.whole_push()) * zero.like(dt)
 }
 

@@ -69,8 +69,9 @@ fn every_kernel_gives_the_bits_of_a_pass_over_all_pairs() {
                         }
                         let mut lists = [outcome.touches.clone(), outcome.meetings.clone()];
                         lists.iter_mut().for_each(|list| list.sort_by_key(|encounter| encounter.lane));
-                        let lanes =
-                            (0..agents.len()).map(|lane| [outcome.velocities.get(lane), outcome.decisions.get(lane)]);
+                        let lanes = (0..agents.len()).map(|lane| {
+                            [&outcome.velocities, &outcome.turns, &outcome.restraints].map(|field| field.get(lane))
+                        });
                         (Vec::from_iter(lanes), lists)
                     });
                 assert!(results.iter().all(|result| *result == results[0]), "seed {seed}, {decides_for}");

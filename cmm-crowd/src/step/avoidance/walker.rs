@@ -43,7 +43,21 @@ macro_rules! wished {
 
 impl<R: Real> Walker<'_, R> {
     seen!(radius, reach, bulk, mark);
-    wished!(speed, preferred_speed, least_speed, acceleration, distance, urgency, leftmost, caution, turn, restraint);
+    wished!(
+        speed,
+        preferred_speed,
+        least_speed,
+        acceleration,
+        distance,
+        urgency,
+        leftmost,
+        caution,
+        composure,
+        edges,
+        drift,
+        dodge,
+        restraint
+    );
 
     #[inline(always)]
     fn pair_of(&self, [x, y]: [&[f32]; 2], first: usize) -> Planar<R> {
@@ -64,6 +78,12 @@ impl<R: Real> Walker<'_, R> {
     #[inline(always)]
     pub fn heading(&self) -> Planar<R> {
         self.pair_of([&self.block.heading[0], &self.block.heading[1]], self.lane)
+    }
+
+    /// That of its goal, or one that nobody has.
+    #[inline(always)]
+    pub fn own_mark(&self) -> R {
+        self.mark().below(self.zero.like(0.5), self.zero.like(-1.0), self.mark())
     }
 
     /// The host's, in m/s².
@@ -169,6 +189,20 @@ pub struct Pair<R> {
     pub weight: R,
     /// Room to keep something between passes.
     pub notes: [R; 3],
+}
+
+impl<R: Real> Pair<R> {
+    /// From 0, if the neighbour is going a walker's way, to 1.
+    #[inline(always)]
+    pub fn unlikeness(&self, heading: Planar<R>) -> R {
+        (heading.dot(self.heading) * 0.5).short_of(0.5)
+    }
+
+    /// The same, but one who makes for the same goal is no oncomer, even from the other side of a door.
+    #[inline(always)]
+    pub fn opposition(&self, heading: Planar<R>, mark: R) -> R {
+        self.unlikeness(heading).least((mark - self.mark).magnitude())
+    }
 }
 
 /// When two discs will touch if they go on as they are, and how squarely: from 1, head on, to 0 if

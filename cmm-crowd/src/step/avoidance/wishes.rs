@@ -5,9 +5,12 @@ use glam::Vec2;
 use super::CHUNK;
 use crate::simd::{Planar, Real};
 use crate::store::chunk::Chunk;
+use crate::store::intent::{Decision, Mode};
 
 /// An agent gives way at this share of its preferred speed.
 const RETREAT_SPEED: f32 = 0.75;
+/// It then keeps this share of its time gap, as those behind it are about to move too.
+const RETREAT_TIME_GAP: f32 = 0.15;
 /// In m/s. Under the models that would let it stand for good, one who is held up walks on at this.
 const SHOVE_SPEED: f32 = 0.15;
 
@@ -57,15 +60,20 @@ pub struct Wishes {
     pub preferred_speed: Numbers,
     pub acceleration: Numbers,
     /// Its last decision.
-    pub turn: Numbers,
+    pub drift: Numbers,
+    pub dodge: Numbers,
     pub restraint: Numbers,
     /// From the host, in m/s².
     pub push: Field,
     /// To its attraction point.
     pub distance: Numbers,
-    /// What it keeps up, whoever is in its way. This and the rest are filled in only for a chunk that looks at the others.
+    /// What it keeps up under the other models. This and the rest are filled in only for a chunk that looks at the others.
     pub least_speed: Numbers,
+    /// 1 if it edges forward when it is blocked.
+    pub edges: Numbers,
     pub urgency: Numbers,
+    /// The share of its time gap that it keeps.
+    pub composure: Numbers,
     /// The most that it may turn to the left, without getting into the lanes of oncomers.
     pub leftmost: Numbers,
     /// The share of the usual avoidance that it does.
@@ -84,10 +92,13 @@ impl Default for Wishes {
             preferred_speed: zeros,
             least_speed: zeros,
             acceleration: zeros,
-            turn: zeros,
+            drift: zeros,
+            dodge: zeros,
+            composure: zeros,
             restraint: zeros,
             push: Field::default(),
             distance: zeros,
+            edges: zeros,
             urgency: zeros,
             leftmost: zeros,
             caution: zeros,
@@ -105,11 +116,14 @@ impl Wishes {
         let (aims, efforts, decisions) = (&chunk.aims[..count], &chunk.efforts[..count], &chunk.decisions[..count]);
         for (lane, body) in chunk.bodies[..count].iter().enumerate() {
             let (aim, effort) = (&aims[lane], &efforts[lane]);
-            let retreat_speed = RETREAT_SPEED * body.speed * effort.retreat.length_squared();
+            let retreat_speed = RETREAT_SPEED * body.speed * effort.retreat.length();
             self.speed[lane] = effort.giving_way_for.below(f32::MIN_POSITIVE, aim.speed, retreat_speed);
             self.distance[lane] = effort.giving_way_for.below(f32::MIN_POSITIVE, aim.offset.length_squared(), 1e6);
             (self.preferred_speed[lane], self.acceleration[lane]) = (body.speed, body.acceleration);
-            (self.turn[lane], self.restraint[lane]) = (decisions[lane].turn, decisions[lane].restraint);
+            let Decision { drift, dodge, restraint } = decisions[lane];
+            // One who gives way has picked its direction with the walls and the others in mind.
+            let turns = f32::from(!effort.is_giving_way());
+            (self.drift[lane], self.dodge[lane], self.restraint[lane]) = (drift * turns, dodge * turns, restraint);
         }
         for (speed, distance) in self.speed.iter_mut().zip(&mut self.distance) {
             *distance = distance.sqrt();
@@ -130,10 +144,15 @@ impl Wishes {
         let (efforts, walls) = (&chunk.efforts[..count], &chunk.walls[..count]);
         let presses = &chunk.presses[chunk.agents.start..][..count];
         for (lane, body) in chunk.bodies[..count].iter().enumerate() {
-            self.least_speed[lane] =
-                SHOVE_SPEED * f32::from((efforts[lane].stalled > 1.0) & presses[lane].is_pressing());
+            self.least_speed[lane] = if efforts[lane].is_giving_way() {
+                0.5 * body.speed
+            } else {
+                SHOVE_SPEED * f32::from(presses[lane].shoves)
+            };
+            self.edges[lane] = f32::from((presses[lane].mode == Mode::Walking) | efforts[lane].is_giving_way());
             (self.urgency[lane], self.caution[lane]) = (body.urgency, 1.0 - BOLDEST * body.boldness);
             let heading = chunk.view.seen(chunk.agents.start + lane).heading;
+            self.composure[lane] = if efforts[lane].is_giving_way() { RETREAT_TIME_GAP } else { 1.0 };
             let keeps_right = efforts[lane].keeps_right() & !efforts[lane].is_giving_way();
             let strayed = keeps_right.then(|| walls[lane].out_of_right_half(heading, body.radius)).flatten();
             self.leftmost[lane] = strayed.map_or(f32::MAX, |strayed| (-strayed / body.radius).most(0.0));
