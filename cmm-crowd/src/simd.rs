@@ -5,12 +5,17 @@
 
 use std::ops::{Add, Div, Mul, Sub};
 
-use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, u32x8};
 use glam::Vec2;
 
-/// Agents in a vector. With more, most lanes would be out of range of any one neighbour.
+/// Agents in a vector.
 pub const LANES: usize = 8;
+
+/// As many numbers as a vector has lanes, so that a vector's worth of records can be turned into vectors of fields.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+pub struct Record(pub [f32; LANES]);
 
 pub trait Real:
     Copy
@@ -35,6 +40,10 @@ pub trait Real:
     /// A bit for each lane in which `self < other`.
     fn lanes_below(self, other: Self) -> u32;
     fn magnitude(self) -> Self;
+    /// Each field of the record that each lane names.
+    fn gather(self, records: &[Record], indices: [u32; LANES]) -> [Self; LANES];
+    /// Adds `by` to each.
+    fn offset(self, numbers: &[u32; LANES], by: u32) -> [u32; LANES];
 
     #[inline(always)]
     fn is_ever_below(self, other: Self) -> bool {
@@ -131,6 +140,16 @@ impl Real for f32 {
     fn magnitude(self) -> Self {
         self.abs()
     }
+
+    #[inline(always)]
+    fn gather(self, records: &[Record], indices: [u32; LANES]) -> [Self; LANES] {
+        records[indices[0] as usize].0
+    }
+
+    #[inline(always)]
+    fn offset(self, numbers: &[u32; LANES], by: u32) -> [u32; LANES] {
+        numbers.map(|number| number + by)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -204,6 +223,28 @@ impl<S: Simd> Real for Wide<S> {
     fn magnitude(self) -> Self {
         Self(self.0.abs())
     }
+
+    #[inline(always)]
+    fn gather(self, records: &[Record], indices: [u32; LANES]) -> [Self; LANES] {
+        let mut rows = [self; LANES];
+        for lane in 0..LANES {
+            rows[lane] = self.load(&records[indices[lane] as usize].0);
+        }
+        // Three perfect shuffles transpose a square of eight.
+        for _ in 0..LANES.ilog2() {
+            let before = rows;
+            for row in 0..LANES / 2 {
+                let (low, high) = before[row].0.interleave(before[row + LANES / 2].0);
+                (rows[2 * row], rows[2 * row + 1]) = (Self(low), Self(high));
+            }
+        }
+        rows
+    }
+
+    #[inline(always)]
+    fn offset(self, numbers: &[u32; LANES], by: u32) -> [u32; LANES] {
+        (u32x8::from_slice(self.0.token(), numbers) + by).into()
+    }
 }
 
 /// A vector in the plane, for each lane.
@@ -214,11 +255,6 @@ impl<R: Real> Planar<R> {
     #[inline(always)]
     pub fn zero(like: R) -> Self {
         Self(like.like(0.0), like.like(0.0))
-    }
-
-    #[inline(always)]
-    pub fn splat(like: R, vector: Vec2) -> Self {
-        Self(like.like(vector.x), like.like(vector.y))
     }
 
     #[inline(always)]

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use glam::Vec2;
 
+use crate::simd::Real;
 use crate::store::chunk::{Chunk, Encounter};
-use crate::store::columns::{CHUNK, Columns, Fence};
+use crate::store::columns::{CHUNK, Columns, Fence, Picked};
 use crate::store::intent::Mode;
 use crate::workers::Team;
 
@@ -23,6 +24,7 @@ const HEFT: f32 = 30.0;
 /// How many times heavier the one with the right of way is, which lets it out of a wedge.
 const PREVAILING: f32 = 3.0;
 
+#[derive(Clone, Copy)]
 struct Touch {
     own: u32,
     other: u32,
@@ -97,40 +99,52 @@ impl Contacts {
     #[inline(never)]
     fn relax(&mut self, moves: &[Vec2], dt: f32, Columns { walls, bodies, .. }: &Columns) {
         let Self { touches, unsettled, corrections, pushes } = self;
+        let offset_after = |touch: &Touch| touch.offset + moves[touch.own as usize] - moves[touch.other as usize];
+        let overlaps = |touch: &Touch| {
+            let least = touch.apart * (1.0 - SLACK * dt);
+            offset_after(touch).length_squared() < least * least
+        };
         unsettled.retain(|span| {
-            let first = corrections.len();
-            for touch in &touches[span.clone()] {
-                let offset = touch.offset + moves[touch.own as usize] - moves[touch.other as usize];
-                let least = touch.apart * (1.0 - SLACK * dt);
-                if offset.length_squared() < least * least {
+            // A bit for each lane that is pushed.
+            let mut pushed_lanes = 0_u64;
+            for touches in touches[span.clone()].chunks(CHUNK) {
+                for touch in Picked::those(touches.iter().map(overlaps)).iter().map(|index| &touches[index]) {
+                    let (offset, lane) = (offset_after(touch), touch.own as usize % CHUNK);
                     // Bodies that would pass through each other go back the way they came.
                     let normal = if offset.dot(touch.offset) > 0.0 { offset } else { touch.offset }.normalize_or_zero();
-                    let push = &mut pushes[touch.own as usize % CHUNK];
-                    corrections.extend((push.1 == 0.0).then_some((touch.own, Vec2::ZERO)));
-                    *push = (push.0 + normal * ((touch.apart - normal.dot(offset)) * touch.share), push.1 + 1.0);
+                    let (push, count) = pushes[lane];
+                    pushes[lane] = (push + normal * ((touch.apart - normal.dot(offset)) * touch.share), count + 1.0);
+                    pushed_lanes |= 1 << lane;
                 }
             }
-            for (agent, step) in &mut corrections[first..] {
-                let agent = *agent as usize;
+            let (first, is_unsettled) = (touches[span.start].own as usize / CHUNK * CHUNK, pushed_lanes != 0);
+            while pushed_lanes != 0 {
+                let agent = first + pushed_lanes.trailing_zeros() as usize;
                 let (push, count) = std::mem::take(&mut pushes[agent % CHUNK]);
                 // Pushes from several sides overshoot if each is taken in full.
                 let (body, pushed) = (&bodies[agent], moves[agent] + push * (3.0 / (2.0 + count)));
                 let pushed = if body.fence == Fence::default() { pushed } else { body.fence.sideways().hold(pushed) };
-                *step = walls[agent].hold(body.radius, pushed);
+                corrections.push((agent as u32, walls[agent].hold(body.radius, pushed)));
+                pushed_lanes &= pushed_lanes - 1;
             }
-            corrections.len() > first
+            is_unsettled
         });
     }
 
     /// Keeps only the touches that are too deep, or would be if the other agent stopped.
     #[inline(never)]
     fn narrow(&mut self, moves: &[Vec2]) {
-        self.touches.retain(|touch| {
-            let ([own, other], least) =
-                ([touch.own, touch.other].map(|agent| moves[agent as usize]), touch.apart * (1.0 - DEEPEST));
-            let is_deep = |step: Vec2| (touch.offset + step).length_squared() < least * least;
-            (is_deep(own - other) | is_deep(own)) & (own.dot(touch.offset) < 0.0)
-        });
+        // Without a branch, which would often be guessed wrongly.
+        let (touches, mut kept) = (&mut self.touches[..], 0);
+        for index in 0..touches.len() {
+            let touch = touches[index];
+            let (own, other) = (moves[touch.own as usize], moves[touch.other as usize]);
+            let nearest = (touch.offset + (own - other)).length_squared().least((touch.offset + own).length_squared());
+            let least = touch.apart * (1.0 - DEEPEST);
+            touches[kept] = touch;
+            kept += usize::from((nearest - least * least).most(own.dot(touch.offset)) < 0.0);
+        }
+        self.touches.truncate(kept);
     }
 
     #[inline(never)]

@@ -11,7 +11,7 @@ use crate::simd::LANES;
 use crate::store::chunk::{Chunk, DECISION_PERIOD, Turn};
 use crate::store::columns::{CHUNK, Columns, SortBuffers};
 use crate::store::neighbours::NeighbourGrid;
-use crate::store::view::{Block, Reach, View};
+use crate::store::view::{Reach, View};
 use crate::workers::Team;
 use crate::world::World;
 
@@ -30,11 +30,11 @@ impl SortedCopy {
         let Self { columns, grid, view } = &mut copy;
         (0..original.len()).for_each(|index| columns.push(original.row(index)));
         survey::sort(map, reach, grid, columns, &mut SortBuffers::default(), Team::ALONE);
-        view.blocks.resize(columns.len().div_ceil(LANES), Block::default());
+        view.resize(columns.len());
         view.storeys.survey(map, columns, columns.len().next_multiple_of(LANES), Team::ALONE);
         let Columns { bodies, positions, velocities, aims, efforts, presses, .. } = columns;
         let everyone = Surveyed { first: 0, bodies, positions, velocities, aims, efforts, presses };
-        findings.write(&mut view.blocks, &everyone, grid, reach, TURN.dt);
+        findings.write((&mut view.blocks, &mut view.records), &everyone, grid, reach, TURN.dt);
         view.greatest_bulk = findings.greatest_bulk;
         view.visitors.list(findings.outsized.into_iter(), grid, positions);
         copy
@@ -72,8 +72,7 @@ impl SortedCopy {
     pub fn neighbours(&mut self, options: &CrowdOptions) -> Vec<(u32, Vec<u32>)> {
         let (slots, mut lists) = (Vec::from_iter(self.columns.bodies.iter().map(|body| body.slot)), Vec::new());
         self.visit(options, |around, agents, scans, wishes| {
-            for (lane, agent) in agents.enumerate() {
-                let others = around.neighbours_of(agent, scans, wishes, lane);
+            for (agent, others) in agents.clone().zip(around.neighbours(agents, scans, wishes)) {
                 lists.push((slots[agent], others.into_iter().map(|other| slots[other as usize]).collect()));
             }
         });

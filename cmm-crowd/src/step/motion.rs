@@ -12,11 +12,11 @@ use super::survey::{self, Findings, Surveyed};
 use crate::api::options::Model;
 use crate::passages::right_of_way;
 use crate::simd::LANES;
-use crate::store::chunk::{Chunk, Turn};
+use crate::store::chunk::{Chunk, Encounter, Turn};
 use crate::store::columns::{Body, CHUNK, Columns, Fence, Picked, SortBuffers};
 use crate::store::intent::{Aim, Mode, Press, Signal};
 use crate::store::roster::Roster;
-use crate::store::view::{Block, Reach, View};
+use crate::store::view::{Reach, View};
 use crate::store::walls::WallSense;
 use crate::workers::Team;
 use crate::world::World;
@@ -31,6 +31,8 @@ struct Part {
     findings: Findings,
     wishes: Wishes,
     outcome: Outcome,
+    /// A chunk's touches, and then its meetings.
+    encounters: Vec<Encounter>,
     contacts: Contacts,
     /// By index.
     presses: Vec<(u32, Press)>,
@@ -72,7 +74,7 @@ impl Stepper {
         (self.share, self.dt) = (count.div_ceil(parts).next_multiple_of(CHUNK).max(CHUNK), dt as f32);
         self.parts.resize_with(count.div_ceil(self.share), Part::default);
         self.moves.resize(count, Vec2::ZERO);
-        self.view.blocks.resize(count.div_ceil(LANES), Block::default());
+        self.view.resize(count);
         self.view.storeys.survey(map, columns, count.next_multiple_of(LANES), team);
     }
 
@@ -82,16 +84,17 @@ impl Stepper {
         let (schedule, share) = (Schedule { focus, clock: *clock, dt, agents: columns.len() }, self.share);
         let (steering, reach) = (Steering::new(&planning.planner, doors, &roster.slots, *clock), Reach::of(options));
         let Columns { bodies, positions, velocities, aims, walls, presses, efforts, .. } = columns;
-        let View { blocks, storeys, .. } = &mut self.view;
-        let shares = aims.chunks_mut(share).zip(blocks.chunks_mut(share / LANES));
+        let View { blocks, records, storeys, .. } = &mut self.view;
+        let shares = aims.chunks_mut(share).zip(blocks.chunks_mut(share / LANES).zip(records.chunks_mut(share)));
         team.for_each(
             shares.zip(self.parts.iter_mut().zip((0..).step_by(share))),
-            |((aims, blocks), (part, start))| {
+            |((aims, (blocks, records)), (part, start))| {
                 part.turns.clear();
                 part.findings.clear();
                 part.signals.iter_mut().for_each(|signals| signals.reserve(CHUNK + aims.len() / 32));
-                let shares = aims.chunks_mut(CHUNK).zip(blocks.chunks_mut(CHUNK / LANES));
-                for ((aims, blocks), first) in shares.zip((start..).step_by(CHUNK)) {
+                let shares =
+                    aims.chunks_mut(CHUNK).zip(blocks.chunks_mut(CHUNK / LANES).zip(records.chunks_mut(CHUNK)));
+                for ((aims, view), first) in shares.zip((start..).step_by(CHUNK)) {
                     let own = first..first + aims.len();
                     let turn = schedule.turn(first, &positions[own.clone()]);
                     let stale = Picked::those(aims.iter_mut().map(|aim| {
@@ -120,7 +123,7 @@ impl Stepper {
                         efforts: &efforts[own.clone()],
                         presses: &presses[own],
                     };
-                    part.findings.write(blocks, &surveyed, grid, reach, turn.dt);
+                    part.findings.write(view, &surveyed, grid, reach, turn.dt);
                     part.turns.push(turn);
                 }
             },
@@ -137,8 +140,10 @@ impl Stepper {
         let states = aims.chunks_mut(share).zip(efforts.chunks_mut(share)).zip(decisions.chunks_mut(share));
         let shares = states.zip(moves.chunks_mut(share)).zip(parts.iter_mut().zip((0..).step_by(share)));
         team.for_each(shares, |((((aims, efforts), decisions), moves), (part, start))| {
-            let Part { turns, wishes, outcome, contacts, presses: new_presses, signals, .. } = part;
+            let Part { turns, wishes, outcome, encounters, contacts, presses: new_presses, signals, .. } = part;
             let mut scans = Scans::starting_at(start, grid, view);
+            encounters.clear();
+            encounters.reserve(Outcome::USUAL_NEAR);
             contacts.begin(moves.len());
             new_presses.reserve(moves.len());
             wishes.push = Default::default();
@@ -169,12 +174,14 @@ impl Stepper {
                 force.into_iter().for_each(|force| ask_host(&chunk, force, roster, wishes));
                 around.avoid(options.kernel, agents, &mut scans, wishes, outcome);
                 intend(&chunk, outcome, moves);
-                contacts.collect(&chunk, &outcome.touches, moves);
+                around.list_touches(chunk.agents.start, &outcome.near, encounters);
+                contacts.collect(&chunk, encounters, moves);
                 if turn.decides() {
                     for (lane, decision) in chunk.decisions.iter_mut().enumerate().take_while(|_| is_default) {
                         *decision = outcome.decision(lane);
                     }
-                    right_of_way::negotiate(&mut chunk, map, &outcome.meetings, new_presses, &mut signals[1]);
+                    around.list_meetings(chunk.agents.start, chunk.walls, &outcome.near, encounters);
+                    right_of_way::negotiate(&mut chunk, map, encounters, new_presses, &mut signals[1]);
                 }
             }
         });
@@ -199,7 +206,7 @@ impl Stepper {
                 note_moves(moves, turn.dt, &mut velocities[own.clone()], &mut aims[own]);
             }
         });
-        // The speeds are a step old, and the skin has room for that.
+        // The speeds are a step old, so one who speeds up may be noticed a step late, at the very edge of the range.
         let top_speed = |kind: usize| self.parts.iter().map(|part| part.findings.top_speeds[kind]).fold(0.0, f32::max);
         grid.add_drift([top_speed(0), top_speed(0).max(top_speed(1))].map(|speed| speed * self.dt));
     }

@@ -3,12 +3,14 @@
 use glam::Vec2;
 
 use crate::api::options::{CrowdOptions, Model};
-use crate::simd::{LANES, Real};
+use crate::simd::{LANES, Planar, Real, Record};
 use crate::store::storeys::Storeys;
 use crate::store::visitors::Visitors;
 
 /// In metres: the widest gap across which the default model minds a walker.
 pub const SIGHT: f32 = 1.6;
+/// In metres. An agent who reaches no further than this is neither large nor fast.
+pub const WALKERS_REACH: f32 = 2.7;
 
 /// The gap at which two like bodies that meet head-on must begin to dodge, beyond what a walker's sight allows for.
 #[inline(always)]
@@ -39,61 +41,99 @@ impl Reach {
     }
 }
 
-/// A vector's worth of consecutive agents.
+/// What it takes to find the neighbours among a vector's worth of consecutive agents.
 #[derive(Clone, Copy, Default)]
-#[repr(align(32))]
+#[repr(C, align(32))]
 pub struct Block {
     pub x: [f32; LANES],
     pub y: [f32; LANES],
     pub reach: [f32; LANES],
     /// Within this of its centre it may touch another in a step, or ask for the way. Two whose bulks overlap are *near*.
     pub bulk: [f32; LANES],
-    pub radius: [f32; LANES],
-    /// That of its goal.
-    pub mark: [f32; LANES],
-    pub velocity: [[f32; LANES]; 2],
-    /// Where it wants to go: a unit vector, or zero.
-    pub heading: [[f32; LANES]; 2],
+    pub bounds: Bounds,
 }
 
-#[derive(Clone, Copy)]
-pub struct Seen {
-    pub position: Vec2,
-    pub velocity: Vec2,
-    pub heading: Vec2,
-    pub radius: f32,
+/// Of the agents of a block.
+#[derive(Clone, Copy, Default)]
+pub struct Bounds {
+    pub low: Vec2,
+    pub high: Vec2,
+    /// The greatest.
     pub reach: f32,
     pub bulk: f32,
-    pub mark: f32,
+    pub count: u32,
+}
+
+impl Bounds {
+    /// No two of their agents are nearer than this.
+    #[inline(always)]
+    pub fn gap_to(&self, other: &Self) -> f32 {
+        let (before, after) = (self.low - other.high, other.low - self.high);
+        before.x.most(after.x).most(before.y.most(after.y))
+    }
+}
+
+/// One agent, or one in each lane of a vector.
+#[derive(Clone, Copy)]
+pub struct Seen<Vector = Vec2, Number = f32> {
+    pub position: Vector,
+    pub velocity: Vector,
+    /// Where it wants to go: a unit vector, or zero.
+    pub heading: Vector,
+    pub radius: Number,
+    /// That of its goal.
+    pub mark: Number,
+    /// Below 0 for one who is large or fast.
+    pub ordinariness: Number,
+}
+
+pub type SeenInLanes<R> = Seen<Planar<R>, R>;
+
+impl Seen {
+    #[inline(always)]
+    pub fn to_record(self) -> Record {
+        let Self { position, velocity, heading, radius, mark, ordinariness } = self;
+        let radius = radius.copysign(ordinariness);
+        Record([position.x, position.y, velocity.x, velocity.y, heading.x, heading.y, radius, mark])
+    }
+}
+
+impl<R: Real> SeenInLanes<R> {
+    #[inline(always)]
+    pub fn from_fields([x, y, velocity_x, velocity_y, heading_x, heading_y, radius, mark]: [R; LANES]) -> Self {
+        let (velocity, heading) = (Planar(velocity_x, velocity_y), Planar(heading_x, heading_y));
+        Self { position: Planar(x, y), velocity, heading, radius: radius.magnitude(), mark, ordinariness: radius }
+    }
 }
 
 #[derive(Default)]
 pub struct View {
     pub blocks: Vec<Block>,
+    /// One for each lane of the blocks.
+    pub records: Vec<Record>,
     /// Of an ordinary agent.
     pub greatest_bulk: f32,
     pub storeys: Storeys,
     pub visitors: Visitors,
 }
 
-impl Block {
-    #[inline(always)]
-    pub fn seen(&self, lane: usize) -> Seen {
-        Seen {
-            position: Vec2::new(self.x[lane], self.y[lane]),
-            velocity: Vec2::new(self.velocity[0][lane], self.velocity[1][lane]),
-            heading: Vec2::new(self.heading[0][lane], self.heading[1][lane]),
-            radius: self.radius[lane],
-            reach: self.reach[lane],
-            bulk: self.bulk[lane],
-            mark: self.mark[lane],
-        }
-    }
-}
-
 impl View {
+    pub fn resize(&mut self, agents: usize) {
+        self.blocks.resize(agents.div_ceil(LANES), Block::default());
+        self.records.resize(agents.next_multiple_of(LANES), Record::default());
+    }
+
     #[inline(always)]
     pub fn seen(&self, agent: usize) -> Seen {
-        self.blocks[agent / LANES].seen(agent % LANES)
+        let Seen { position, velocity, heading, radius, mark, ordinariness } = Seen::from_fields(self.records[agent].0);
+        let vector = |Planar(x, y)| Vec2::new(x, y);
+        let (position, velocity, heading) = (vector(position), vector(velocity), vector(heading));
+        Seen { position, velocity, heading, radius, mark, ordinariness }
+    }
+
+    /// The agent that each lane names.
+    #[inline(always)]
+    pub fn gather<R: Real>(&self, like: R, agents: [u32; LANES]) -> SeenInLanes<R> {
+        Seen::from_fields(like.gather(&self.records, agents))
     }
 }

@@ -5,7 +5,7 @@ use glam::DVec2;
 use crate::simd::LANES;
 use crate::store::neighbours::NeighbourGrid;
 
-/// Pairs of a block and an agent who may be a neighbour of one of its own, sorted.
+/// Pairs of blocks, of which the second may hold a neighbour of one in the first, sorted.
 #[derive(Default)]
 pub struct Visitors(Vec<[u32; 2]>);
 
@@ -18,7 +18,10 @@ impl Visitors {
             let (centre, own_block) = (positions[agent as usize], agent / LANES as u32);
             let is_in_reach = |&other: &usize| positions[other].distance(centre) < f64::from(reach) * 1.001 + 0.01;
             for other in grid.within(centre, reach).flatten().filter(is_in_reach) {
-                self.0.extend([[own_block, other as u32], [(other / LANES) as u32, agent]]);
+                let pairs = [[own_block, (other / LANES) as u32], [(other / LANES) as u32, own_block]];
+                if !self.0.ends_with(&pairs) {
+                    self.0.extend(pairs);
+                }
             }
         }
         self.0.sort_unstable();
@@ -27,8 +30,8 @@ impl Visitors {
 
     /// In rising order.
     #[inline]
-    pub fn of_block(&self, block: usize) -> impl Iterator<Item = usize> + '_ {
+    pub fn of_block(&self, block: usize) -> impl Iterator<Item = u32> + '_ {
         let first = self.0.partition_point(|entry| (entry[0] as usize) < block);
-        self.0[first..].iter().take_while(move |entry| entry[0] as usize == block).map(|entry| entry[1] as usize)
+        self.0[first..].iter().take_while(move |entry| entry[0] as usize == block).map(|entry| entry[1])
     }
 }

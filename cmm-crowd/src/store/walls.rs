@@ -49,6 +49,13 @@ impl WallSense {
         (self.distances.abs().element_sum() < 4.1 * radius) & (self.normals[0].dot(self.normals[1]) < -0.3)
     }
 
+    /// Whether a place at this offset is behind the line of either wall. A corner hides nothing.
+    #[inline]
+    pub fn hides(&self, offset: Vec2) -> bool {
+        let is_behind = |normal: Vec2, distance: f32| (distance > 0.0) & (normal.dot(offset) <= -distance);
+        is_behind(self.normals[0], self.distances.x) | is_behind(self.normals[1], self.distances.y)
+    }
+
     /// The gaps from a body to the walls on its left and right, if it is going along between two.
     #[inline]
     pub fn gaps_beside(&self, way: Vec2, radius: f32) -> Option<[f32; 2]> {

@@ -9,9 +9,7 @@ use crate::api::parameters::Coefficients;
 use crate::simd::{Planar, Real};
 use crate::store::view::SIGHT;
 
-/// In metres. Two agents who reach no further than this are neither large nor fast...
-const WALKERS_REACH: f32 = 2.7;
-/// ...and any others make this share of a dodge each, whatever walkers do.
+/// If either of two is large or fast, each makes this share of a dodge, whatever walkers do.
 const FULL_DODGE: f32 = 1.0;
 /// In metres to the side. Within about this of a dead-on course, it is not yet sure on which side to pass.
 const DOUBT: f32 = 0.05;
@@ -93,8 +91,7 @@ impl<R: Real> Look<R> {
         let (speed, ahead) = ((closing.square() + TINY).root(), closing.dot(pair.toward));
         let (clear, doubt) = (pair.radii * (1.0 + self.model.margin) * speed, speed * DOUBT);
         let aside = closing.cross(pair.toward) + doubt;
-        let share =
-            pair.reach.like(WALKERS_REACH).below(pair.reach, speed.like(FULL_DODGE), speed.like(self.model.avoidance));
+        let share = pair.ordinariness.below(speed.like(0.0), speed.like(FULL_DODGE), speed.like(self.model.avoidance));
         let lack = (clear - aside.magnitude()).least(ahead).at_least(0.0) * pair.weight * share;
         closing.perp() * (lack * aside / ((aside.magnitude() + doubt) * (ahead * -1.0).least(clear * -1.0)))
     }

@@ -1,111 +1,176 @@
-//! Picks, without a branch, the agents that matter to some lane of a vector.
+//! Finds the neighbours of a block's agents, by holding each against whole blocks of others.
 
 use std::ops::Range;
 
-use super::walker::Walker;
 use crate::simd::{LANES, Planar, Real};
-use crate::store::view::{Block, View};
+use crate::store::chunk::Encounter;
+use crate::store::storeys::APART;
+use crate::store::view::View;
 
-/// In rising order.
+/// For each byte, the places of its set bits.
+static SET_BITS: [[u32; LANES]; 1 << LANES] = {
+    let (mut table, mut byte) = ([[0; LANES]; 1 << LANES], 0);
+    while byte < table.len() {
+        let (mut rest, mut found) = (byte, 0);
+        while rest != 0 {
+            table[byte][found] = rest.trailing_zeros();
+            (rest, found) = (rest & (rest - 1), found + 1);
+        }
+        byte += 1;
+    }
+    table
+};
+
+/// Lists are padded this many entries at a time, which is seldom more than once.
+const PADDING: usize = 4 * LANES;
+/// Enough blocks for a dense crowd, so that a steady step allocates nothing.
+const USUAL_BLOCKS: usize = 128;
+
 #[derive(Default)]
 pub struct Candidates {
-    agents: Vec<u32>,
-    count: usize,
-}
-
-/// Which agents the lanes of a vector are.
-#[derive(Clone, Copy)]
-pub struct Lanes {
-    pub first: usize,
-    filled: u32,
-}
-
-impl Lanes {
-    #[inline(always)]
-    pub fn of(agents: Range<usize>) -> Self {
-        Self { first: agents.start, filled: (1 << agents.len()) - 1 }
-    }
-
-    /// A bit for each lane that holds an agent, other than this one.
-    #[inline(always)]
-    pub fn besides(self, other: usize) -> u32 {
-        self.filled & !(1 << other.wrapping_sub(self.first).min(LANES))
-    }
-}
-
-/// Tells whether another agent is in range of some lane, and whether it is near one.
-#[derive(Clone, Copy)]
-struct Sieve<R> {
-    position: Planar<R>,
-    reach: R,
-    bulk: R,
-    lanes: Lanes,
-}
-
-impl<R: Real> Sieve<R> {
-    #[inline(always)]
-    fn passes(self, blocks: &[Block], other: usize) -> [bool; 2] {
-        let (block, lane, Planar(x, y)) = (&blocks[other / LANES], other % LANES, self.position);
-        let square = Planar(x - block.x[lane], y - block.y[lane]).square();
-        let (reach, near) = (self.reach.at_least(block.reach[lane]), self.bulk + block.bulk[lane]);
-        [square.is_ever_below(reach * reach), square.lanes_below(near * near) & self.lanes.besides(other) != 0]
-    }
-}
-
-/// Fills the lists of those who are in range and of those who are near, or only the second.
-#[inline(always)]
-pub fn find<R: Real, const IN_RANGE: bool>(
-    view: &View,
-    (walker, lanes): (&Walker<R>, Lanes),
-    stretches: &[Range<usize>; 3],
-    [in_range, near]: &mut [Candidates; 2],
-) {
-    let sieve = Sieve { position: walker.position(), reach: walker.reach(), bulk: walker.bulk(), lanes };
-    let most = stretches[0].len() + stretches[1].len() + stretches[2].len();
-    let (blocks, lists, mut counts) = (&view.blocks[..], [in_range.room_for(most), near.room_for(most)], [0; 2]);
-    for stretch in stretches {
-        for other in stretch.clone() {
-            let passes = sieve.passes(blocks, other);
-            for list in usize::from(!IN_RANGE)..2 {
-                lists[list][counts[list]] = other as u32;
-                counts[list] += usize::from(passes[list]);
-            }
-        }
-    }
-    [in_range.count, near.count] = counts;
-    for other in view.visitors.of_block(lanes.first / LANES) {
-        let [is_in_range, is_near] = sieve.passes(blocks, other);
-        if IN_RANGE && is_in_range {
-            in_range.insert(other as u32);
-        }
-        if is_near {
-            near.insert(other as u32);
-        }
-    }
+    /// Rising. Only the first `block_count` are in use.
+    blocks: Vec<u32>,
+    block_count: usize,
+    /// For each lane, `stride` entries: those in its range, rising, and then itself.
+    lists: Vec<u32>,
+    stride: usize,
+    counts: [usize; LANES],
 }
 
 impl Candidates {
+    /// Keeps the blocks whose bounds are close to those of block `own`.
     #[inline(always)]
-    pub fn as_slice(&self) -> &[u32] {
-        &self.agents[..self.count]
+    pub fn choose_blocks(&mut self, view: &View, own: usize, stretches: &[Range<usize>; 3], looks: bool) {
+        let most = stretches.iter().map(|stretch| stretch.len() / LANES + 2).sum::<usize>();
+        self.blocks.resize(self.blocks.len().max(most).max(USUAL_BLOCKS), 0);
+        let (bounds, mut count, mut done) = (view.blocks[own].bounds, 0, 0);
+        for stretch in stretches {
+            let (first, end) = (done.max(stretch.start / LANES), done.max(stretch.end.div_ceil(LANES)));
+            for (block, other) in view.blocks[first..end].iter().zip(first as u32..) {
+                let range = if looks { bounds.reach.most(block.bounds.reach) } else { bounds.bulk + block.bounds.bulk };
+                self.blocks[count] = other;
+                count += usize::from(bounds.gap_to(&block.bounds) < range);
+            }
+            done = end;
+        }
+        self.block_count = count;
+        view.visitors.of_block(own).for_each(|other| self.insert_block(other));
+    }
+
+    #[cfg(test)]
+    pub fn choose_every_block(&mut self, view: &View) {
+        (self.blocks, self.block_count) = ((0..view.blocks.len() as u32).collect(), view.blocks.len());
+    }
+
+    fn insert_block(&mut self, block: u32) {
+        if let Err(place) = self.blocks[..self.block_count].binary_search(&block) {
+            self.blocks.truncate(self.block_count);
+            self.blocks.insert(place, block);
+            self.block_count += 1;
+        }
+    }
+
+    /// Adds to `near` who is near each agent of block `own`, whose lanes in the chunk start at `first_lane`.
+    /// If they look, it also lists those in range.
+    #[inline(always)]
+    pub fn sift<R: Real, const LOOKS: bool>(
+        &mut self,
+        zero: R,
+        view: &View,
+        [own, first_lane]: [usize; 2],
+        near: &mut Vec<Encounter>,
+    ) {
+        let stride = (self.block_count + 1) * LANES + PADDING;
+        if LOOKS {
+            self.lists.resize(self.lists.len().max(stride.max(USUAL_BLOCKS * LANES) * LANES), 0);
+        }
+        let (mut counts, lists) = ([0; LANES], &mut self.lists[..]);
+        for &other in &self.blocks[..self.block_count] {
+            let (block, others) = (&view.blocks[own], &view.blocks[other as usize]);
+            let (possible, first) = (possible_pairs(zero, view, own, other as usize), other * LANES as u32);
+            let mut are_near = 0;
+            for lane in 0..LANES {
+                let (mut in_range, mut is_near) = (0, 0);
+                for part in 0..LANES / R::WIDTH {
+                    let at = part * R::WIDTH;
+                    let (x, y) = (zero.load(&others.x[at..]), zero.load(&others.y[at..]));
+                    let square = Planar(x - block.x[lane], y - block.y[lane]).square();
+                    let reach = zero.load(&others.reach[at..]).at_least(block.reach[lane]);
+                    let bulk = zero.load(&others.bulk[at..]) + block.bulk[lane];
+                    in_range |= square.lanes_below(reach * reach) << at;
+                    is_near |= square.lanes_below(bulk * bulk) << at;
+                }
+                are_near |= u64::from(is_near) << (lane * LANES);
+                if LOOKS {
+                    let in_range = in_range as u8 & (possible >> (lane * LANES)) as u8;
+                    let found = zero.offset(&SET_BITS[usize::from(in_range)], first);
+                    lists[lane * stride + counts[lane]..][..LANES].copy_from_slice(&found);
+                    counts[lane] += in_range.count_ones() as usize;
+                }
+            }
+            are_near &= possible;
+            while are_near != 0 {
+                let (bit, lanes) = (are_near.trailing_zeros(), LANES as u32);
+                near.push(Encounter { lane: first_lane as u32 + bit / lanes, other: first + bit % lanes });
+                are_near &= are_near - 1;
+            }
+        }
+        if LOOKS {
+            (self.stride, self.counts) = (stride, counts);
+            self.pad(own);
+        }
     }
 
     #[inline(always)]
-    fn room_for(&mut self, count: usize) -> &mut [u32] {
-        /// Enough for a dense crowd, so that a steady step allocates nothing.
-        const USUAL: usize = 1024;
-        if self.agents.len() < count {
-            self.agents.resize(count.max(USUAL), 0);
+    fn pad(&mut self, own: usize) {
+        let longest = self.longest(0..LANES);
+        for (lane, &count) in self.counts.iter().enumerate() {
+            let mut filled = count;
+            loop {
+                self.lists[lane * self.stride + filled..][..PADDING].fill((own * LANES + lane) as u32);
+                filled += PADDING;
+                if filled >= longest {
+                    break;
+                }
+            }
         }
-        &mut self.agents[..count]
     }
 
-    fn insert(&mut self, other: u32) {
-        if let Err(place) = self.as_slice().binary_search(&other) {
-            self.count += 1;
-            let moved = &mut self.room_for(self.count)[place..];
-            moved.rotate_right(1);
-            moved[0] = other;
+    /// The length of the longest list of some lanes.
+    #[inline(always)]
+    pub fn longest(&self, lanes: Range<usize>) -> usize {
+        self.counts[lanes].iter().fold(0, |longest, &count| longest.max(count))
+    }
+
+    /// The lists of the lanes of a vector, padded to one length. Any further ones repeat those.
+    #[inline(always)]
+    pub fn lists<R: Real>(&self, first: usize) -> [&[u32]; LANES] {
+        let length = self.longest(first..first + R::WIDTH);
+        let mut lists = [&self.lists[..0]; LANES];
+        for (lane, list) in lists.iter_mut().enumerate() {
+            *list = &self.lists[(first + lane % R::WIDTH) * self.stride..][..length];
+        }
+        lists
+    }
+}
+
+/// A byte for each lane of one block, with a bit for each lane of another: set if they are two agents on one floor.
+#[inline(always)]
+fn possible_pairs<R: Real>(zero: R, view: &View, own: usize, other: usize) -> u64 {
+    const FIRST_BITS: u64 = 0x0101_0101_0101_0101;
+    const DIAGONAL: u64 = 0x8040_2010_0804_0201;
+    let (rows, columns) = (view.blocks[own].bounds.count, view.blocks[other].bounds.count);
+    let pairs = (FIRST_BITS >> (64 - LANES as u32 * rows)) * ((1 << columns) - 1);
+    let pairs = pairs & !(DIAGONAL * u64::from(own == other));
+    let (heights, mut are_level) = (&view.storeys.heights, 0);
+    if heights.is_empty() {
+        return pairs;
+    }
+    for lane in 0..LANES {
+        for at in (0..LANES).step_by(R::WIDTH) {
+            let rise = (zero.load(&heights[other * LANES + at..]) - heights[own * LANES + lane]).magnitude();
+            are_level |= u64::from(rise.lanes_below(zero.like(APART))) << (lane * LANES + at);
         }
     }
+    pairs & are_level
 }

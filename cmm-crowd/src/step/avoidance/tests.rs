@@ -6,7 +6,7 @@ use rand_pcg::Pcg64Mcg;
 use super::*;
 use crate::api::options::{Metric, Selection};
 use crate::step::SortedCopy;
-use crate::store::view::{Block, Seen};
+use crate::store::view::{Seen, SeenInLanes};
 use crate::{Agent, Crowd};
 
 fn any_vector(random: &mut Pcg64Mcg, size: f32) -> Vec2 {
@@ -36,7 +36,7 @@ fn every_kernel_gives_the_bits_of_a_pass_over_all_pairs() {
     let map = cmm_build::bake(&cmm_levels::generate::city(60.0, 1).unwrap().level()).unwrap();
     let metrics =
         [Metric::Distance, Metric::TimeToCollision, Metric::SweptSegment, Metric::RelativeVelocity, Metric::Clusters];
-    let (mut touches, mut visitors) = (0, 0);
+    let (mut near, mut visitors) = (0, 0);
     for seed in 0..36 {
         let model = [Model::Anticipation, Model::SocialForce, Model::Orca][seed % 3];
         let selection = metrics.get(seed / 3 % 6).map(|&metric| Selection::new(metric, 4));
@@ -54,47 +54,56 @@ fn every_kernel_gives_the_bits_of_a_pass_over_all_pairs() {
                             (&mut Outcome::default(), Scans::starting_at(agents.start, &grid, around.view));
                         match kernel {
                             Some(kernel) => around.avoid(kernel, agents.clone(), &mut scans, wishes, outcome),
-                            None => agents.clone().enumerate().for_each(|(wish, agent)| {
-                                let block = &around.view.blocks[agent / LANES];
-                                let walker = Walker { zero: 0.0, block, lane: agent % LANES, wishes, wish };
-                                let everyone = [0..count, count..count, count..count];
-                                around.respond(
-                                    &walker,
-                                    Lanes::of(agent..agent + 1),
-                                    &everyone,
-                                    &mut Pairs::new(),
-                                    outcome,
-                                );
+                            None => agents.clone().step_by(LANES).for_each(|first| {
+                                outcome.candidates.choose_every_block(around.view);
+                                let place = [first / LANES, first - agents.start];
+                                around.avoid_in_block(0.0, place, wishes, &mut Pairs::new(), outcome);
                             }),
                         }
-                        let mut lists = [outcome.touches.clone(), outcome.meetings.clone()];
-                        lists.iter_mut().for_each(|list| list.sort_by_key(|encounter| encounter.lane));
                         let lanes = (0..agents.len()).map(|lane| {
                             [&outcome.velocities, &outcome.turns, &outcome.restraints].map(|field| field.get(lane))
                         });
-                        (Vec::from_iter(lanes), lists)
+                        (Vec::from_iter(lanes), outcome.near.clone())
                     });
                 assert!(results.iter().all(|result| *result == results[0]), "seed {seed}, {decides_for}");
-                touches += results[0].1[0].len();
+                near += results[0].1.len();
             }
         });
     }
-    assert!(touches > 500 && visitors > 500, "{touches} {visitors}");
+    assert!(near > 500 && visitors > 500, "{near} {visitors}");
+}
+
+#[test]
+fn neighbours_are_those_in_range_of_either() {
+    let map = cmm_build::bake(&cmm_levels::generate::city(60.0, 1).unwrap().level()).unwrap();
+    let mut copy = SortedCopy::new(&mixed_crowd(&map, 500, CrowdOptions::default()).world);
+    let count = copy.columns.len();
+    // Corners hide nobody.
+    copy.columns.walls.iter_mut().for_each(|walls| walls.distances = Vec2::NEG_ONE);
+    copy.visit(&CrowdOptions::default(), |around, agents, scans, wishes| {
+        let (place, reach) =
+            (|agent| around.view.seen(agent).position, |agent| around.view.blocks[agent / LANES].reach[agent % LANES]);
+        for (agent, found) in agents.clone().zip(around.neighbours(agents, scans, wishes)) {
+            let is_in_range =
+                |&other: &usize| place(agent).distance(place(other)) < f32::max(reach(agent), reach(other));
+            let expected = (0..count).filter(|&other| other != agent).filter(is_in_range);
+            assert_eq!(found, Vec::from_iter(expected.map(|other| other as u32)));
+        }
+    });
 }
 
 /// At the origin, far from any wall, and as fast as it wants to be.
 fn with_walker<T>(velocity: Vec2, act: impl FnOnce(&Walker<f32>) -> T) -> T {
-    let (mut wishes, mut block) = (Wishes::default(), Block::default());
-    [block.velocity[0][0], block.velocity[1][0]] = velocity.into();
-    [block.heading[0][0], block.heading[1][0]] = velocity.normalize_or_zero().into();
-    (block.radius[0], block.reach[0]) = (0.25, 4.0);
+    let mut wishes = Wishes::default();
     (wishes.speed[0], wishes.preferred_speed[0], wishes.caution[0]) = (velocity.length(), velocity.length(), 1.0);
     wishes.distances = [[-100.0; CHUNK]; 2];
-    act(&Walker { zero: 0.0, block: &block, lane: 0, wishes: &wishes, wish: 0 })
+    act(&Walker { zero: 0.0, seen: body(Vec2::ZERO, velocity), wishes: &wishes, wish: 0 })
 }
 
-fn body(position: Vec2, velocity: Vec2) -> Seen {
-    Seen { position, velocity, heading: velocity.normalize_or_zero(), radius: 0.25, reach: 4.0, bulk: 0.25, mark: 0.0 }
+fn body(position: Vec2, velocity: Vec2) -> SeenInLanes<f32> {
+    let seen =
+        Seen { position, velocity, heading: velocity.normalize_or_zero(), radius: 0.25, mark: 0.0, ordinariness: 1.0 };
+    Seen::from_fields(seen.to_record().0)
 }
 
 #[test]
@@ -105,7 +114,7 @@ fn the_social_force_is_the_gradient_of_the_papers_potential() {
         2.1 * libm::exp(-(major * major - step.length_squared()).sqrt() / 2.0 / 0.3)
     };
     for at in [[0.0, 0.8], [1.9, 0.4], [-0.7, 0.1], [0.9, -0.6]].map(DVec2::from) {
-        let pair = with_walker(Vec2::X, |walker| walker.eyes().meet(&body(-at.as_vec2(), step.as_vec2()), 1.0));
+        let pair = with_walker(Vec2::X, |walker| walker.eyes().meet(&body(-at.as_vec2(), step.as_vec2())));
         let force = |heading: DVec2, attraction| {
             let Planar(x, y) = social::force(heading.as_vec2().into(), &pair, attraction);
             Vec2::new(x, y).as_dvec2()
@@ -128,7 +137,7 @@ fn two_agents_that_both_follow_orca_do_not_collide_within_its_horizon() {
         let (apart, velocities) = (any_vector(random, 2.5), [(); 2].map(|()| any_vector(random, 1.0).normalize()));
         let [one, other] = [(0, apart), (1, -apart)].map(|(own, toward)| {
             let Planar(x, y) = with_walker(velocities[own], |walker| {
-                orca::velocity(walker, &mut [walker.eyes().meet(&body(toward, velocities[1 - own]), 1.0)], 0.1)
+                orca::velocity(walker, &mut [walker.eyes().meet(&body(toward, velocities[1 - own]))], 0.1)
             });
             Vec2::new(x, y)
         });

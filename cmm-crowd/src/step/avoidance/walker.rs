@@ -1,8 +1,8 @@
 //! One agent, or one in each lane of a vector, and its neighbours.
 
 use super::{TINY, Wishes};
-use crate::simd::{Planar, Real};
-use crate::store::view::{Block, Seen};
+use crate::simd::{LANES, Planar, Real};
+use crate::store::view::{SeenInLanes, View};
 use crate::store::walls;
 
 /// The most that an agent can be hurried, as a multiple of its preferred speed.
@@ -12,24 +12,14 @@ const REST_SPEED: f32 = 0.02;
 /// Braking may be this many times as hard as an agent's acceleration.
 pub const BRAKING: f32 = 3.0;
 
-/// The lanes from `lane` on of a block of the view, and of the wishes of its chunk from `wish` on.
-/// Each number is loaded where it is used, so that a step which needs few of them pays for no more.
+/// Consecutive agents, whose wishes are in the lanes of their chunk from `wish` on.
+/// Each of those is loaded where it is used, so that a step which needs few of them pays for no more.
 #[derive(Clone, Copy)]
 pub struct Walker<'a, R> {
     pub zero: R,
-    pub block: &'a Block,
-    pub lane: usize,
+    pub seen: SeenInLanes<R>,
     pub wishes: &'a Wishes,
     pub wish: usize,
-}
-
-macro_rules! seen {
-    ($($name:ident),*) => {$(
-        #[inline(always)]
-        pub fn $name(&self) -> R {
-            self.zero.load(&self.block.$name[self.lane..])
-        }
-    )*};
 }
 
 macro_rules! wished {
@@ -41,8 +31,7 @@ macro_rules! wished {
     )*};
 }
 
-impl<R: Real> Walker<'_, R> {
-    seen!(radius, reach, bulk, mark);
+impl<'a, R: Real> Walker<'a, R> {
     wished!(
         speed,
         preferred_speed,
@@ -59,31 +48,33 @@ impl<R: Real> Walker<'_, R> {
         restraint
     );
 
+    /// From agent `first` on.
     #[inline(always)]
-    fn pair_of(&self, [x, y]: [&[f32]; 2], first: usize) -> Planar<R> {
-        Planar(self.zero.load(&x[first..]), self.zero.load(&y[first..]))
+    pub fn new(zero: R, view: &View, first: usize, wishes: &'a Wishes, wish: usize) -> Self {
+        const LANE_NUMBERS: [u32; LANES] = [0, 1, 2, 3, 4, 5, 6, 7];
+        Self { zero, seen: view.gather(zero, zero.offset(&LANE_NUMBERS, first as u32)), wishes, wish }
     }
 
     #[inline(always)]
-    pub fn position(&self) -> Planar<R> {
-        self.pair_of([&self.block.x, &self.block.y], self.lane)
+    pub fn radius(&self) -> R {
+        self.seen.radius
     }
 
     #[inline(always)]
     pub fn velocity(&self) -> Planar<R> {
-        self.pair_of([&self.block.velocity[0], &self.block.velocity[1]], self.lane)
+        self.seen.velocity
     }
 
     /// A unit vector, or zero for one who stands.
     #[inline(always)]
     pub fn heading(&self) -> Planar<R> {
-        self.pair_of([&self.block.heading[0], &self.block.heading[1]], self.lane)
+        self.seen.heading
     }
 
     /// That of its goal, or one that nobody has.
     #[inline(always)]
     pub fn own_mark(&self) -> R {
-        self.mark().below(self.zero.like(0.5), self.zero.like(-1.0), self.mark())
+        self.seen.mark.below(self.zero.like(0.5), self.zero.like(-1.0), self.seen.mark)
     }
 
     /// The host's, in m/s².
@@ -126,7 +117,7 @@ impl<R: Real> Walker<'_, R> {
     pub fn eyes(&self) -> Eyes<R> {
         let [one, other] = [self.wall(0), self.wall(1)];
         let screens = [screen(one.0, one.1), screen(other.0, other.1)];
-        Eyes { position: self.position(), radius: self.radius(), reach: self.reach(), screens }
+        Eyes { position: self.seen.position, radius: self.radius(), ordinariness: self.seen.ordinariness, screens }
     }
 }
 
@@ -141,33 +132,30 @@ fn screen<R: Real>(normal: Planar<R>, distance: R) -> Planar<R> {
 pub struct Eyes<R> {
     position: Planar<R>,
     radius: R,
-    reach: R,
+    ordinariness: R,
     /// An agent whose offset has a dot product above 1 with one of these is behind a wall.
     screens: [Planar<R>; 2],
 }
 
 impl<R: Real> Eyes<R> {
-    /// `is_level` is above 0 where the other is on the walker's floor.
+    /// A walker who meets itself sees nobody.
     #[inline(always)]
-    pub fn meet(&self, other: &Seen, is_level: R) -> Pair<R> {
-        let like = self.radius;
-        let (toward, radii) = (Planar::splat(like, other.position) - self.position, self.radius + other.radius);
-        let (apart_squared, reach) = (toward.square(), self.reach.at_least(other.reach));
-        let distance = (apart_squared + TINY).root();
-        let is_in_range = apart_squared.least(reach * reach - apart_squared).least(is_level);
+    pub fn meet(&self, other: &SeenInLanes<R>) -> Pair<R> {
+        let (toward, radii) = (other.position - self.position, self.radius + other.radius);
+        let distance = (toward.square() + TINY).root();
         // Bodies that touch round a corner are in sight, whatever the line of its wall says.
         let is_in_sight =
             self.screens[0].dot(toward).most(self.screens[1].dot(toward)).short_of(1.0).most(radii - distance);
         Pair {
             toward,
-            velocity: Planar::splat(like, other.velocity),
-            heading: Planar::splat(like, other.heading),
-            mark: like.like(other.mark),
+            velocity: other.velocity,
+            heading: other.heading,
+            mark: other.mark,
             radii,
             distance,
-            reach,
-            weight: is_in_range.least(is_in_sight).gate(like.like(1.0)),
-            notes: [like; 3],
+            ordinariness: self.ordinariness.least(other.ordinariness),
+            weight: toward.square().least(is_in_sight).gate(radii.like(1.0)),
+            notes: [radii; 3],
         }
     }
 }
@@ -183,8 +171,8 @@ pub struct Pair<R> {
     pub mark: R,
     pub radii: R,
     pub distance: R,
-    /// The greater of the two.
-    pub reach: R,
+    /// Below 0 if either is large or fast.
+    pub ordinariness: R,
     /// 1, or 0 if the neighbour does not count.
     pub weight: R,
     /// Room to keep something between passes.
