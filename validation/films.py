@@ -7,9 +7,10 @@ from typing import Any
 
 Record = dict[str, Any]
 MEASURES = ("flow", "density", "speed")
-# About half of each series. The others are never fitted to, so they tell whether the model predicts.
+# Some of each series. The others are never fitted to, so they tell whether the model predicts.
 FITTED = (
     "ao-300",
+    "ao-500-400",
     "uo-050-180-180",
     "uo-300-300-300",
     "uo-180-180-070",

@@ -35,8 +35,9 @@ const WEDGED: f32 = 0.6;
 const LONGEST_REACH: u8 = 30;
 /// In seconds: how long it gives way for after it was last asked to.
 const GIVING_WAY: f32 = 0.5;
-/// In seconds. One who cannot give way for so long is cornered, and takes the right of way itself.
-const CORNERED: f32 = 5.0;
+/// In seconds. One who cannot give way for so long, because of the walls or of anything, is cornered, and takes the
+/// right of way itself.
+const CORNERED: [f32; 2] = [1.5, 5.0];
 /// In seconds. One who stands, and cannot get back to its place for so long, stays where it is.
 const HOMESICK: f32 = 6.0;
 /// In seconds: how long an agent keeps to the right for, after it has brushed past an oncomer.
@@ -47,7 +48,8 @@ const LANE: f32 = 0.95;
 impl Effort {
     #[inline]
     fn claim(&self, body: &Body, mode: Mode) -> f32 {
-        let earned = [-0.5 * PRIORITY_WORTH, self.waited + self.depth * DEPTH_WORTH, DRIVEN];
+        let walkers = self.waited + self.depth * DEPTH_WORTH;
+        let earned = [if self.escape > 0.0 { walkers } else { -0.5 * PRIORITY_WORTH }, walkers, DRIVEN];
         let rank = if self.escape > 0.0 { ESCAPING } else { (body.priority + 0.4 * body.boldness) * PRIORITY_WORTH };
         earned[mode as usize] + rank + luck(body)
     }
@@ -176,7 +178,8 @@ fn meet(chunk: &Chunk, Encounter { lane, other }: Encounter, company: &mut Compa
         (is_in_their_way && (likeness < 0.0 || is_blocked)) || (is_blocked && their_body.heading.dot(offset) > 0.0);
     let is_tight = theirs.plight != Plight::HeldUp || matches!(own.plight, Plight::Confined | Plight::GivingWay);
     let is_touching = offset.length_squared() < radii * radii * 1.2;
-    let is_opposed = if is_kin {
+    let has_escaper = effort.escape > 0.0 || theirs.claim >= ESCAPING && theirs.plight != Plight::GivingWay;
+    let is_opposed = if is_kin && !has_escaper {
         // In their own queue, claims do not count. Of two who are wedged in the door, the one who is further on goes
         // first, and the longer the other cannot back out, the more of those behind it make room.
         demand.claim = effort.claim(&chunk.bodies[lane], own.mode) + 1.0;
@@ -193,8 +196,8 @@ fn meet(chunk: &Chunk, Encounter { lane, other }: Encounter, company: &mut Compa
                 && converge
                 && (heading + their_body.heading).dot(offset) < 0.0
         }
-    } else if is_tight {
-        is_head_on
+    } else if is_tight || has_escaper {
+        is_head_on && theirs.is_pressing()
     } else {
         // Those who are wedged send back more of the others the longer that lasts.
         demand.reach = if is_head_on { demand.reach.min(reach_after(effort.stalled)) } else { demand.reach };
@@ -249,13 +252,23 @@ fn update(chunk: &mut Chunk, map: &CorridorMap, meetings: &[Encounter], lane: us
     let handover = 0.05 * (1.0 + luck(body));
     let (opposed, backed) = (company.opposed.claim - handover, company.backed.claim - handover);
     let is_kin = chunk.presses[company.opposed.by as usize].mark == press.mark && press.mark != 0;
-    let is_cornered = was_giving_way && effort.stalled > CORNERED * (1.0 + luck(body)) && press.mode == Mode::Walking;
-    if is_cornered && !is_kin && opposed > claim && opposed < 0.5 * DRIVEN {
+    let is_walled_in = || {
+        let step = effort.retreat.normalize_or_zero() * body.radius;
+        chunk.walls[lane].hold_off(body.radius, step).dot(step) < 0.25 * step.length_squared()
+    };
+    let is_cornered = was_giving_way
+        && match press.mode == Mode::Walking {
+            true if !is_kin && effort.stalled > CORNERED[1] * (1.0 + luck(body)) => true,
+            false if company.opposed.reach < retreat::INSISTENCE => false,
+            _ => effort.stalled > CORNERED[0] * (1.0 + luck(body)) && is_walled_in(),
+        };
+    if is_cornered && opposed > claim && opposed < 0.5 * DRIVEN {
         (effort.escape, effort.giving_way_for) = (MEMORY, 0.0);
         effort.waited += (opposed + DEEPEST - effort.claim(body, press.mode)).max(0.0);
         claim = effort.claim(body, press.mode);
     }
 
+    let is_away = chunk.aims[lane].speed > 0.0 && effort.stalled < HOMESICK;
     if opposed > claim && (opposed > backed || is_kin) {
         effort.retreat = retreat::choose(chunk, map, meetings, lane, company.opposed.by as usize, &effort);
         effort.giving_way_for = GIVING_WAY;
@@ -270,8 +283,8 @@ fn update(chunk: &mut Chunk, map: &CorridorMap, meetings: &[Encounter], lane: us
     } else if effort.is_giving_way() {
         // It is no longer asked, and so asks nobody else.
         press.reach = 0;
-    } else if press.mode == Mode::Walking {
-        let own_reach = if is_confined { LONGEST_REACH } else { reach_after(effort.stalled) };
+    } else if press.mode == Mode::Walking || effort.escape > 0.0 && is_away {
+        let own_reach = if is_confined || effort.escape > 0.0 { LONGEST_REACH } else { reach_after(effort.stalled) };
         press.plight = if is_confined { Plight::Confined } else { Plight::HeldUp };
         (press.claim, press.reach) = (effort.claim(body, press.mode), own_reach);
         if backed > press.claim {

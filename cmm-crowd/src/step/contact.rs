@@ -7,7 +7,7 @@ use glam::Vec2;
 use crate::simd::Real;
 use crate::store::chunk::{Chunk, Encounter};
 use crate::store::columns::{CHUNK, Columns, Fence, Picked};
-use crate::store::intent::Mode;
+use crate::store::intent::{Mode, Plight};
 use crate::workers::Team;
 
 /// An overlap of less than this share of the radii, for each second of the step, is left alone. In a short step, undoing
@@ -97,7 +97,7 @@ impl Contacts {
     }
 
     #[inline(never)]
-    fn relax(&mut self, moves: &[Vec2], dt: f32, Columns { walls, bodies, .. }: &Columns) {
+    fn relax(&mut self, moves: &[Vec2], dt: f32, Columns { walls, bodies, presses, .. }: &Columns) {
         let Self { touches, unsettled, corrections, pushes } = self;
         let offset_after = |touch: &Touch| touch.offset + moves[touch.own as usize] - moves[touch.other as usize];
         let overlaps = |touch: &Touch| {
@@ -122,7 +122,9 @@ impl Contacts {
                 let agent = first + pushed_lanes.trailing_zeros() as usize;
                 let (push, count) = std::mem::take(&mut pushes[agent % CHUNK]);
                 // Pushes from several sides overshoot if each is taken in full.
-                let (body, pushed) = (&bodies[agent], moves[agent] + push * (3.0 / (2.0 + count)));
+                let (body, push) = (&bodies[agent], push * (3.0 / (2.0 + count)));
+                let is_in_file = matches!(presses[agent].plight, Plight::Confined | Plight::GivingWay);
+                let pushed = moves[agent] + if is_in_file { walls[agent].hold_off(body.radius, push) } else { push };
                 let pushed = if body.fence == Fence::default() { pushed } else { body.fence.sideways().hold(pushed) };
                 corrections.push((agent as u32, walls[agent].hold(body.radius, pushed)));
                 pushed_lanes &= pushed_lanes - 1;

@@ -8,7 +8,7 @@ use crate::simd::{LANES, Real, Record};
 use crate::store::columns::{Body, Columns, SortBuffers};
 use crate::store::intent::{Aim, Effort, Press};
 use crate::store::neighbours::NeighbourGrid;
-use crate::store::view::{Block, Bounds, Reach, Seen, WALKERS_REACH};
+use crate::store::view::{Block, Bounds, Reach, Seen};
 use crate::workers::Team;
 
 pub fn sort(
@@ -113,7 +113,6 @@ impl Findings {
                     heading: vector(way.each_ref()),
                     radius: radii[lane],
                     mark: marks[lane],
-                    ordinariness: WALKERS_REACH - block.reach[lane],
                 };
                 *record = seen.to_record();
             }

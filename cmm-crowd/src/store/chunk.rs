@@ -10,7 +10,7 @@ use crate::store::view::View;
 use crate::store::walls::WallSense;
 
 /// In seconds. An agent looks at the others and decides how to pass them this often, whatever the time step.
-pub const DECISION_PERIOD: f32 = 0.2;
+pub const DECISION_PERIOD: f32 = 0.3;
 
 /// What a chunk does in a substep.
 #[derive(Clone, Copy, Default, PartialEq)]

@@ -9,8 +9,6 @@ use crate::store::visitors::Visitors;
 
 /// In metres: the widest gap across which the default model minds a walker.
 pub const SIGHT: f32 = 1.6;
-/// In metres. An agent who reaches no further than this is neither large nor fast.
-pub const WALKERS_REACH: f32 = 2.7;
 
 /// The gap at which two like bodies that meet head-on must begin to dodge, beyond what a walker's sight allows for.
 #[inline(always)]
@@ -83,8 +81,6 @@ pub struct Seen<Vector = Vec2, Number = f32> {
     pub radius: Number,
     /// That of its goal.
     pub mark: Number,
-    /// Below 0 for one who is large or fast.
-    pub ordinariness: Number,
 }
 
 pub type SeenInLanes<R> = Seen<Planar<R>, R>;
@@ -92,8 +88,7 @@ pub type SeenInLanes<R> = Seen<Planar<R>, R>;
 impl Seen {
     #[inline(always)]
     pub fn to_record(self) -> Record {
-        let Self { position, velocity, heading, radius, mark, ordinariness } = self;
-        let radius = radius.copysign(ordinariness);
+        let Self { position, velocity, heading, radius, mark } = self;
         Record([position.x, position.y, velocity.x, velocity.y, heading.x, heading.y, radius, mark])
     }
 }
@@ -102,7 +97,7 @@ impl<R: Real> SeenInLanes<R> {
     #[inline(always)]
     pub fn from_fields([x, y, velocity_x, velocity_y, heading_x, heading_y, radius, mark]: [R; LANES]) -> Self {
         let (velocity, heading) = (Planar(velocity_x, velocity_y), Planar(heading_x, heading_y));
-        Self { position: Planar(x, y), velocity, heading, radius: radius.magnitude(), mark, ordinariness: radius }
+        Self { position: Planar(x, y), velocity, heading, radius, mark }
     }
 }
 
@@ -125,10 +120,10 @@ impl View {
 
     #[inline(always)]
     pub fn seen(&self, agent: usize) -> Seen {
-        let Seen { position, velocity, heading, radius, mark, ordinariness } = Seen::from_fields(self.records[agent].0);
+        let Seen { position, velocity, heading, radius, mark } = Seen::from_fields(self.records[agent].0);
         let vector = |Planar(x, y)| Vec2::new(x, y);
         let (position, velocity, heading) = (vector(position), vector(velocity), vector(heading));
-        Seen { position, velocity, heading, radius, mark, ordinariness }
+        Seen { position, velocity, heading, radius, mark }
     }
 
     /// The agent that each lane names.

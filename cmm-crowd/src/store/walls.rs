@@ -74,7 +74,19 @@ impl WallSense {
     /// A move, less what of it goes through the two walls.
     #[inline]
     pub fn hold(&self, radius: f32, step: Vec2) -> Vec2 {
-        let gaps = self.distances.abs() - radius;
+        self.hold_within(self.distances.abs() - radius, step)
+    }
+
+    /// The same, but it keeps off the walls and only touches corners. A file that was pushed into the outside of a bend
+    /// would wedge there.
+    #[inline]
+    pub fn hold_off(&self, radius: f32, step: Vec2) -> Vec2 {
+        const STANDOFF: f32 = 1.3;
+        self.hold_within(self.distances.map(|to| if to > 0.0 { to - STANDOFF * radius } else { -to - radius }), step)
+    }
+
+    #[inline]
+    fn hold_within(&self, gaps: Vec2, step: Vec2) -> Vec2 {
         let hold = |step: Vec2, normal: Vec2, gap: f32| step - normal * (gap.most(0.0) + normal.dot(step)).least(0.0);
         hold(hold(step, self.normals[0], gaps.x), self.normals[1], gaps.y)
     }

@@ -9,8 +9,9 @@ use crate::api::parameters::Coefficients;
 use crate::simd::{Planar, Real};
 use crate::store::view::SIGHT;
 
-/// If either of two is large or fast, each makes this share of a dodge, whatever walkers do.
-const FULL_DODGE: f32 = 1.0;
+/// In m²/s: the radii of two, times the speed at which they close. Walkers stay below the first, and make the model's
+/// share of a dodge. From the second on, they are so large or fast that each makes a whole one.
+const SEVERE: [f32; 2] = [1.2, 2.4];
 /// In metres to the side. Within about this of a dead-on course, it is not yet sure on which side to pass.
 const DOUBT: f32 = 0.05;
 /// One has the full lead over another at the inverse of this difference between the cosines of their bearings.
@@ -74,7 +75,7 @@ impl<R: Real> Look<R> {
             pace: (walker.velocity().square().root() + preferred * 0.25).least(preferred).at_least(1e-3),
             mark: walker.own_mark(),
             per_time_gap: zero.like(1.0) / time_gap,
-            standing_gap: by_urgency(walker, model.standing_gap, model.urgent_standing_gap),
+            standing_gap: by_urgency(walker, model.standing_gap, model.urgent_standing_gap) * walker.composure(),
             edging_speed: walker.edges() * model.edging_speed,
             least_speed: walker.edges() * model.least_speed,
             drift: zero,
@@ -91,7 +92,8 @@ impl<R: Real> Look<R> {
         let (speed, ahead) = ((closing.square() + TINY).root(), closing.dot(pair.toward));
         let (clear, doubt) = (pair.radii * (1.0 + self.model.margin) * speed, speed * DOUBT);
         let aside = closing.cross(pair.toward) + doubt;
-        let share = pair.ordinariness.below(speed.like(0.0), speed.like(FULL_DODGE), speed.like(self.model.avoidance));
+        let severity = (pair.radii * speed - SEVERE[0]) * (1.0 / (SEVERE[1] - SEVERE[0]));
+        let share = severity.at_least(0.0).at_most(1.0) * (1.0 - self.model.avoidance).max(0.0) + self.model.avoidance;
         let lack = (clear - aside.magnitude()).least(ahead).at_least(0.0) * pair.weight * share;
         closing.perp() * (lack * aside / ((aside.magnitude() + doubt) * (ahead * -1.0).least(clear * -1.0)))
     }

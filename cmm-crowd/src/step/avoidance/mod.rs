@@ -6,6 +6,7 @@
 mod anticipation;
 mod candidates;
 mod encounters;
+mod headway;
 mod orca;
 mod selection;
 mod social;
@@ -154,9 +155,10 @@ impl Surroundings<'_> {
             anticipation::velocity(walker, decision, &self.model, dt)
         } else {
             self.pair_up(walker, &outcome.candidates, pairs);
+            let speed = headway::speed_in_file(walker, pairs);
             let wanted = match self.options.model {
-                Model::Orca => orca::velocity(walker, pairs, dt),
-                _ => social::velocity(walker, pairs, self.options.attraction as f32, dt),
+                Model::Orca => orca::velocity(walker, speed, pairs, dt),
+                _ => social::velocity(walker, speed, pairs, self.options.attraction as f32, dt),
             };
             let (heading, least) = (walker.heading(), walker.least_speed().least(walker.speed()));
             let (onward, leftward) = (wanted.dot(heading), heading.cross(wanted));

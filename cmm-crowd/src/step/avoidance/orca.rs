@@ -18,11 +18,11 @@ const RESPONSE_TIME: f32 = 0.3;
 const LEAN: f32 = 0.03;
 
 #[inline(always)]
-pub fn velocity<R: Real>(walker: &Walker<R>, pairs: &mut [Pair<R>], dt: f32) -> Planar<R> {
+pub fn velocity<R: Real>(walker: &Walker<R>, speed: R, pairs: &mut [Pair<R>], dt: f32) -> Planar<R> {
     let zero = walker.zero;
     let lean = walker.heading() - walker.heading().perp() * zero.like(LEAN);
     let top_speed = walker.preferred_speed() * TOP_SPEED;
-    let wish = (lean * walker.speed() + walker.whole_push() * zero.like(RESPONSE_TIME)).capped(top_speed);
+    let wish = (lean * speed + walker.whole_push() * zero.like(RESPONSE_TIME)).capped(top_speed);
     for pair in pairs.iter_mut() {
         let (normal, least) = half_plane(walker, pair, dt.max(RESPONSE_TIME));
         // One who does not count allows everything.

@@ -30,10 +30,9 @@ const SIDESTEP: f32 = 0.4;
 const QUEUE_TIME_GAP: f32 = 0.3;
 
 #[inline(always)]
-pub fn velocity<R: Real>(walker: &Walker<R>, pairs: &[Pair<R>], attraction: f32, dt: f32) -> Planar<R> {
+pub fn velocity<R: Real>(walker: &Walker<R>, mut speed: R, pairs: &[Pair<R>], attraction: f32, dt: f32) -> Planar<R> {
     let (zero, heading) = (walker.zero, walker.heading());
     let (mut others, mut hindrance, mark) = (Planar::zero(zero), zero, walker.own_mark());
-    let mut speed = walker.speed();
     for pair in pairs {
         let force = force(heading, pair, attraction);
         others = others + force;

@@ -101,8 +101,7 @@ fn with_walker<T>(velocity: Vec2, act: impl FnOnce(&Walker<f32>) -> T) -> T {
 }
 
 fn body(position: Vec2, velocity: Vec2) -> SeenInLanes<f32> {
-    let seen =
-        Seen { position, velocity, heading: velocity.normalize_or_zero(), radius: 0.25, mark: 0.0, ordinariness: 1.0 };
+    let seen = Seen { position, velocity, heading: velocity.normalize_or_zero(), radius: 0.25, mark: 0.0 };
     Seen::from_fields(seen.to_record().0)
 }
 
@@ -137,7 +136,12 @@ fn two_agents_that_both_follow_orca_do_not_collide_within_its_horizon() {
         let (apart, velocities) = (any_vector(random, 2.5), [(); 2].map(|()| any_vector(random, 1.0).normalize()));
         let [one, other] = [(0, apart), (1, -apart)].map(|(own, toward)| {
             let Planar(x, y) = with_walker(velocities[own], |walker| {
-                orca::velocity(walker, &mut [walker.eyes().meet(&body(toward, velocities[1 - own]))], 0.1)
+                orca::velocity(
+                    walker,
+                    walker.speed(),
+                    &mut [walker.eyes().meet(&body(toward, velocities[1 - own]))],
+                    0.1,
+                )
             });
             Vec2::new(x, y)
         });

@@ -117,7 +117,7 @@ impl<'a, R: Real> Walker<'a, R> {
     pub fn eyes(&self) -> Eyes<R> {
         let [one, other] = [self.wall(0), self.wall(1)];
         let screens = [screen(one.0, one.1), screen(other.0, other.1)];
-        Eyes { position: self.seen.position, radius: self.radius(), ordinariness: self.seen.ordinariness, screens }
+        Eyes { position: self.seen.position, radius: self.radius(), screens }
     }
 }
 
@@ -132,7 +132,6 @@ fn screen<R: Real>(normal: Planar<R>, distance: R) -> Planar<R> {
 pub struct Eyes<R> {
     position: Planar<R>,
     radius: R,
-    ordinariness: R,
     /// An agent whose offset has a dot product above 1 with one of these is behind a wall.
     screens: [Planar<R>; 2],
 }
@@ -153,7 +152,6 @@ impl<R: Real> Eyes<R> {
             mark: other.mark,
             radii,
             distance,
-            ordinariness: self.ordinariness.least(other.ordinariness),
             weight: toward.square().least(is_in_sight).gate(radii.like(1.0)),
             notes: [radii; 3],
         }
@@ -171,8 +169,6 @@ pub struct Pair<R> {
     pub mark: R,
     pub radii: R,
     pub distance: R,
-    /// Below 0 if either is large or fast.
-    pub ordinariness: R,
     /// 1, or 0 if the neighbour does not count.
     pub weight: R,
     /// Room to keep something between passes.

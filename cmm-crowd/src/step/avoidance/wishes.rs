@@ -9,8 +9,8 @@ use crate::store::intent::{Decision, Mode};
 
 /// An agent gives way at this share of its preferred speed.
 const RETREAT_SPEED: f32 = 0.75;
-/// It then keeps this share of its time gap, as those behind it are about to move too.
-const RETREAT_TIME_GAP: f32 = 0.15;
+/// It then keeps this share of its gaps, as those behind it are about to move too.
+const RETREAT_GAPS: f32 = 0.15;
 /// In m/s. Under the models that would let it stand for good, one who is held up walks on at this.
 const SHOVE_SPEED: f32 = 0.15;
 
@@ -72,7 +72,7 @@ pub struct Wishes {
     /// 1 if it edges forward when it is blocked.
     pub edges: Numbers,
     pub urgency: Numbers,
-    /// The share of its time gap that it keeps.
+    /// The share of its gaps that it keeps.
     pub composure: Numbers,
     /// The most that it may turn to the left, without getting into the lanes of oncomers.
     pub leftmost: Numbers,
@@ -152,7 +152,7 @@ impl Wishes {
             self.edges[lane] = f32::from((presses[lane].mode == Mode::Walking) | efforts[lane].is_giving_way());
             (self.urgency[lane], self.caution[lane]) = (body.urgency, 1.0 - BOLDEST * body.boldness);
             let heading = chunk.view.seen(chunk.agents.start + lane).heading;
-            self.composure[lane] = if efforts[lane].is_giving_way() { RETREAT_TIME_GAP } else { 1.0 };
+            self.composure[lane] = if efforts[lane].is_giving_way() { RETREAT_GAPS } else { 1.0 };
             let keeps_right = efforts[lane].keeps_right() & !efforts[lane].is_giving_way();
             let strayed = keeps_right.then(|| walls[lane].out_of_right_half(heading, body.radius)).flatten();
             self.leftmost[lane] = strayed.map_or(f32::MAX, |strayed| (-strayed / body.radius).most(0.0));
