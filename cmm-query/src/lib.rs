@@ -60,10 +60,11 @@ pub mod internal {
     pub use crate::budget::Budget;
     pub use crate::ends::{check_way, locate_disc};
     pub use crate::fast::Delays;
+    pub use crate::fast::Horizon;
     pub use crate::fit::nearest_fit;
     pub use crate::pulley::{Bend, Pulley};
     pub use crate::sampler::PointSampler;
-    pub use crate::traffic::{Horizon, Sketch};
+    pub use crate::traffic::Sketch;
     pub use crate::trip::Statistics;
     pub use crate::variation::{bias, scramble};
 }

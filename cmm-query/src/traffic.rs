@@ -7,20 +7,13 @@ use glam::DVec2;
 use crate::budget::Budget;
 use crate::corridor::Corridor;
 use crate::error::QueryError;
-use crate::fast::Delays;
+use crate::fast::{Delays, Horizon};
 use crate::gates::RoomId;
 use crate::planner::Planner;
 use crate::pulley::Bend;
 use crate::query::{Query, Route};
 use crate::sampler::PointSampler;
 use crate::trip::Answer;
-
-/// How far a [`Sketch`] looks: the steps of its search, and the gates that it passes.
-#[derive(Clone, Copy)]
-pub struct Horizon {
-    pub steps: u64,
-    pub gates: usize,
-}
 
 /// A way, or its first part.
 pub struct Sketch<'a> {
@@ -90,9 +83,7 @@ impl Planner {
         let (conditions, bends) = (self.index.conditions(&query, delays), &mut self.corridor.bends);
         self.pending = None;
         self.trip.begin(conditions, start, [goal].into_iter());
-        if let Some(cost) =
-            horizon.and_then(|horizon| self.trip.sketch(conditions, horizon.steps, horizon.gates, bends))
-        {
+        if let Some(cost) = horizon.and_then(|horizon| self.trip.sketch(conditions, horizon, bends)) {
             return Some(Sketch { bends, cost, is_whole: false });
         }
         let Answer::Found { cost, .. } = self.trip.advance(conditions, &mut { Budget::UNLIMITED }, bends) else {

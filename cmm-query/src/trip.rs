@@ -3,7 +3,7 @@
 use cmm_map::Location;
 
 use crate::budget::Budget;
-use crate::fast::{Delays, Router, Tolls, Way};
+use crate::fast::{Delays, Horizon, Router, Tolls, Way};
 use crate::gates::Network;
 use crate::pulley::{Bend, Pulley};
 use crate::query::Route;
@@ -194,11 +194,10 @@ impl Trip {
 
     /// After [`begin`](Self::begin): the estimate for the whole way, if a few steps of search give its first part.
     /// That is left in `bends`. Otherwise the search can go on.
-    pub fn sketch(&mut self, conditions: Conditions, steps: u64, gates: usize, bends: &mut Vec<Bend>) -> Option<f64> {
+    pub fn sketch(&mut self, conditions: Conditions, horizon: Horizon, bends: &mut Vec<Bend>) -> Option<f64> {
         let (Context { net, terrain, .. }, tolls) = (conditions.context, conditions.tolls());
         (self.stage == Stage::Gates && !conditions.is_weighted()).then_some(())?;
-        self.router.run(net, &tolls, &mut Budget::of_steps(steps));
-        let estimate = self.router.sketch(net, &tolls, gates)?;
+        let estimate = self.router.sketch(net, &tolls, horizon)?;
         std::mem::swap(bends, &mut self.router.bends);
         terrain.is_none_or(|terrain| !terrain.has_barriers() || terrain.price(bends).is_finite()).then_some(estimate)
     }

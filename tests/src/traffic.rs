@@ -41,7 +41,7 @@ fn going_from_horizon_to_horizon_gets_there_by_nearly_the_shortest_way() {
             };
             lengths[0] += whole;
             let arrives = (0..100).any(|_| {
-                let horizon = Some(Horizon { steps: 32, gates: 6 });
+                let horizon = Some(Horizon { steps: 32, gates: 6, haste: 1.1 });
                 let sketch = planner.sketch([here, goal], Query::new(radius), Delays::default(), horizon).unwrap();
                 let (end, is_whole) = (sketch.bends[sketch.bends.len() - 1].pulley.centre, sketch.is_whole);
                 lengths[1] += planner.path(here.point(), end, radius).unwrap().length();

@@ -20,7 +20,7 @@ use crate::store::route::{Corners, Ending, KNOWN_CORNERS};
 
 /// In a larger crowd, a search looks only so far ahead, and trusts the planner's estimate for the rest.
 const LARGE_CROWD: usize = 30_000;
-const HORIZON: Horizon = Horizon { steps: 32, gates: 10 };
+const HORIZON: Horizon = Horizon { steps: 16, gates: 8, haste: 1.1 };
 /// After so many parts of a route that have brought it no nearer, an agent learns the whole of it.
 const MOST_SETBACKS: u8 = 3;
 /// This share of agents keeps to the nearest exit, unless another saves them more than so many seconds.

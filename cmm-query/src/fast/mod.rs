@@ -19,6 +19,7 @@ use crate::gates::{GateGraph, GateWay, GoalBounds, Network, Reach, RoomId};
 use crate::pulley::Bend;
 use itinerary::Itinerary;
 use search::GateSearch;
+pub use sketch::Horizon;
 use taut::Tightener;
 pub use tolls::{Delays, Tolls};
 use weights::{Crossing, Weights};

@@ -109,6 +109,21 @@ impl GateSearch {
         (self.weight, self.limit) = (weight, if self.exits.is_empty() { 0.0 } else { limit });
     }
 
+    /// Makes a search that has only its sources trust the estimates more, and so go deep before it goes wide.
+    pub fn hasten(&mut self, factor: f32) {
+        self.weight *= factor;
+        let mut entries = std::mem::take(&mut self.open).into_vec();
+        for Reverse(entry) in &mut entries {
+            let (edge, label) = (*entry as u32, &mut self.labels[*entry as u32 as usize]);
+            if label.key.to_bits() == (*entry >> 32) as u32 {
+                label.estimates *= factor;
+                label.key = (label.costs + label.estimates).min_element();
+                *entry = u64::from(label.key.to_bits()) << 32 | u64::from(edge);
+            }
+        }
+        self.open = entries.into();
+    }
+
     /// The points before an edge are at these costs from a source.
     pub fn add_source(&mut self, graph: &GateGraph, tolls: &Tolls, edge: u32, costs: Vec4, tag: u32) {
         self.offer(graph, tolls, edge, costs + tolls.of(graph, edge), SOURCE | tag);
@@ -192,12 +207,13 @@ impl GateSearch {
     }
 
     /// Of a search that has not ended: the crossing that it would go on from, with the estimate for the whole way.
-    pub fn most_promising(&mut self) -> Option<(Crossing, f32)> {
+    pub fn most_promising(&mut self, haste: f32) -> Option<(Crossing, f32)> {
         loop {
             let &Reverse(entry) = self.open.peek()?;
             let (edge, label) = (entry as u32, &self.labels[entry as u32 as usize]);
             if label.key.to_bits() == (entry >> 32) as u32 {
-                return Some((Crossing { edge, point: (label.costs + label.estimates).min_position() }, label.key));
+                let totals = label.costs + label.estimates / haste;
+                return Some((Crossing { edge, point: totals.min_position() }, totals.min_element()));
             }
             self.open.pop();
         }

@@ -3,23 +3,42 @@
 use super::Router;
 use super::tolls::Tolls;
 use crate::atlas::crosses;
+use crate::budget::Budget;
 use crate::gates::Network;
 use crate::pulley::{step_for, trace};
 
+/// How far a [`Sketch`] looks: the steps that its search takes at a time, and the gates that it passes.
+#[derive(Clone, Copy)]
+pub struct Horizon {
+    pub steps: u64,
+    pub gates: usize,
+    /// What the estimates are multiplied by. At 1.1, ways across a city are about 1% longer than at 1.
+    pub haste: f32,
+}
+
 impl Router {
-    /// Makes the way to about the gate that is `gates` ahead, and returns the estimate for the whole way.
+    /// Searches for some steps, makes the way to about the horizon's gate, and returns the estimate for the whole way.
     /// There is none if the whole way is hardly longer, or may need no gate.
-    pub fn sketch(&mut self, net: Network, tolls: &Tolls, gates: usize) -> Option<f64> {
+    pub fn sketch(&mut self, net: Network, tolls: &Tolls, Horizon { steps, gates, haste }: Horizon) -> Option<f64> {
         /// With no more gates than these beyond the horizon, the rest is not worth another search.
         const FEW: usize = 3;
-        let (arrival, graph) = (self.search.best, net.graph);
-        let (last, cost) =
-            arrival.map(|arrival| (arrival.last, arrival.cost)).or_else(|| self.search.most_promising())?;
         (self.best.is_none() && self.doors_by_ends.is_empty()).then_some(())?;
-        self.search.trace(&mut self.weights.passages(net, tolls.terrain()), tolls.radius, last, &mut self.crossings)?;
+        self.search.hasten(haste);
+        // Where queues or walls mislead the estimates, it takes more steps to get any distance.
+        let cost = loop {
+            let has_ended = self.run(net, tolls, &mut Budget::of_steps(steps));
+            let arrival = self.search.best.map(|arrival| (arrival.last, arrival.cost));
+            let (last, cost) = arrival.or_else(|| self.search.most_promising(haste))?;
+            let passages = &mut self.weights.passages(net, tolls.terrain());
+            self.search.trace(passages, tolls.radius, last, &mut self.crossings)?;
+            if self.crossings.len() > FEW + if arrival.is_some() { gates } else { 0 } {
+                break cost;
+            } else if has_ended || arrival.is_some() {
+                return None;
+            }
+        };
         self.crossings.reverse();
-        let count = self.crossings.len();
-        (count > FEW + if arrival.is_some() { gates } else { 0 }).then_some(())?;
+        let (count, graph) = (self.crossings.len(), net.graph);
         let end = (gates.min(count - 1)..count).find(|&index| !graph.is_link(self.crossings[index].edge))?;
         let edge = graph.edge(self.crossings[end].edge);
         let portal = edge.portal(edge.gate_portal);

@@ -98,8 +98,10 @@ impl<'a> Tolls<'a> {
     fn of_queue(&self, graph: &GateGraph, edge: u32) -> f32 {
         /// So many people fit in a half disc of unit radius, and each delays by one length over the gate's width.
         const QUEUE_PER_SQUARE: f64 = 4.7;
+        /// A shorter delay is not worth looking the gate up for.
+        const SHORT: f32 = 2.0;
         let delay = self.delays.at_gates.get(edge as usize / 2).copied().unwrap_or(0.0);
-        let Some(origin) = self.delays.origin.filter(|_| delay > 0.0) else { return delay };
+        let Some(origin) = self.delays.origin.filter(|_| delay > SHORT) else { return delay };
         let gate = &graph.edge(edge).gate;
         delay.min(
             (QUEUE_PER_SQUARE * origin.distance_squared(gate.ends[0].midpoint(gate.ends[1])) / gate.width()) as f32,
