@@ -41,7 +41,7 @@ fn empties(crowd: &mut Crowd, seconds: u32) -> bool {
 #[test]
 fn two_sides_take_turns_in_a_bent_passage_in_every_model() {
     let map = yards();
-    for_numbered_seeds(18, |seed, random| {
+    for_numbered_seeds(90, |seed, random| {
         let (mut crowd, radius) = (crowd_of(MODELS[seed as usize % 3], &map, seed), random.random_range(0.25..0.44));
         for (from, to) in [(2.0, 22.0), (17.0, 0.0)] {
             for index in 0..6 {
@@ -57,7 +57,7 @@ fn two_sides_take_turns_in_a_bent_passage_in_every_model() {
 #[test]
 fn one_who_is_cornered_in_a_dead_end_gets_out_whatever_its_priority() {
     let map = map_of("POLYGON ((0 0, 6 0, 6 6, 0 6)) POLYGON ((6 3, 12 3, 12 3.8, 6 3.8))");
-    for (seed, model) in (0..9).zip(MODELS.into_iter().cycle()) {
+    for (seed, model) in (0..60).zip(MODELS.into_iter().cycle()) {
         let mut crowd = crowd_of(model, &map, seed);
         crowd.add(Agent::at([7.0, 3.4]).priority(5.0).go_to([11.7, 3.4])).unwrap();
         crowd.add(Agent::at([10.0, 3.4]).go_to([1.0, 1.0])).unwrap();
@@ -92,10 +92,32 @@ fn roamers_among_random_blocks_keep_arriving() {
 }
 
 #[test]
+fn a_winding_passage_of_two_lanes_keeps_flowing_both_ways_in_every_model() {
+    let mut level = Level::new();
+    level.add_ring(Role::Walkable, rectangle([0.0, 0.0], [59.0, 8.0]));
+    for (index, x) in (0..19).map(|index| (index, 2.0 + 3.0 * f64::from(index))) {
+        let y = f64::from(index % 2) * 2.0;
+        level.add_ring(Role::Obstacle, rectangle([x, y], [x + 1.0, y + 6.0]));
+    }
+    let map = bake(&level).unwrap();
+    for_numbered_seeds(3, |seed, _| {
+        let (mut crowd, mut arrivals) = (crowd_of(MODELS[seed as usize % 3], &map, seed), [0; 4]);
+        for place in crowd.free_places(60, 0.4).unwrap() {
+            crowd.add(Agent::at(place).radius(0.4).roam()).unwrap();
+        }
+        for second in 0..1600 {
+            crowd.step(1.0).unwrap();
+            arrivals[second / 400] += crowd.events().iter().filter(|event| matches!(event, Event::Arrived(_))).count();
+        }
+        assert!(arrivals[0] > 100 && arrivals[3] * 10 > arrivals[0] * 7, "{arrivals:?}");
+    });
+}
+
+#[test]
 fn those_who_stand_step_aside_and_return_to_their_places() {
     // The last stands round a bend in the passage, and is driven all the way out of it.
     let homes = [[5.0, 1.5], [6.0, 1.4], [7.0, 1.5], [11.55, 4.0]].map(DVec2::from);
-    for seed in 0..10 {
+    for seed in 0..40 {
         let mut crowd = crowd_on(&yards(), seed);
         let ids = homes.map(|home| crowd.add(Agent::at(home).radius(0.3)).unwrap());
         let walker = crowd.add(Agent::at([1.0, 1.5]).radius(0.3).go_to([22.0, 4.0])).unwrap();

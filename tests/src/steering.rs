@@ -120,7 +120,10 @@ fn large_and_fast_agents_steer_apart_in_time_and_within_their_acceleration() {
 
 #[test]
 fn urgency_and_the_parameters_take_effect() {
-    let time = |changes: &[(&str, &str)]| report("bottleneck", changes).last_arrival.unwrap();
+    let time = |changes: &[(&str, &str)]| -> f64 {
+        let last = |seed| report("bottleneck", &[changes, &[("seed", seed)]].concat()).last_arrival.unwrap();
+        ["0", "1", "2", "3"].into_iter().map(last).sum()
+    };
     let usual = time(&[]);
     assert!(time(&[("population.0.urgency", "1")]) < 0.95 * usual);
     assert!(time(&[("parameters", "{ crowding = 2 }"), ("seconds", "900")]) > 1.2 * usual);

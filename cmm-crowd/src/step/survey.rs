@@ -19,7 +19,11 @@ pub fn sort(
     buffers: &mut SortBuffers,
     team: Team,
 ) {
-    grid.sort(map.bounds(), ordinary_reach(&columns.bodies, reach), &columns.positions, &columns.bodies, team);
+    /// A change of the cells costs a whole sort, so they are kept until they are too large by this share.
+    const SLACK: f32 = 0.25;
+    let (needed, before) = (ordinary_reach(&columns.bodies, reach), grid.ordinary_reach);
+    let ordinary = if (needed..needed * (1.0 + SLACK)).contains(&before) { before } else { needed };
+    grid.sort(map.bounds(), ordinary, &columns.positions, &columns.bodies, team);
     columns.reorder(&grid.reordering, buffers, team);
 }
 

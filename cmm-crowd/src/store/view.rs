@@ -13,8 +13,8 @@ pub const SIGHT: f32 = 1.6;
 /// The gap at which two like bodies that meet head-on must begin to dodge, beyond what a walker's sight allows for.
 #[inline(always)]
 fn swerving_gap(radius: f32, speed: f32, acceleration: f32) -> f32 {
-    const REACTION_TIME: f32 = 0.6;
-    const ALLOWED_FOR: f32 = 2.9;
+    const REACTION_TIME: f32 = 0.9;
+    const ALLOWED_FOR: f32 = 3.6;
     2.0 * speed * ((3.5 * radius / acceleration).sqrt() + REACTION_TIME) - ALLOWED_FOR
 }
 

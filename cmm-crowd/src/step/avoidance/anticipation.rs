@@ -10,16 +10,21 @@ use crate::simd::{Planar, Real};
 use crate::store::view::SIGHT;
 
 /// In m²/s: the radii of two, times the speed at which they close. Walkers stay below the first, and make the model's
-/// share of a dodge. From the second on, they are so large or fast that each makes a whole one.
+/// share of a dodge in a crowd. From the second on, they are so large or fast that each makes a whole one.
 const SEVERE: [f32; 2] = [1.2, 2.4];
 /// In metres to the side. Within about this of a dead-on course, it is not yet sure on which side to pass.
 const DOUBT: f32 = 0.05;
 /// One has the full lead over another at the inverse of this difference between the cosines of their bearings.
 const LEAD_SHARPNESS: f32 = 8.0;
+/// It follows its stream in full with the inverse of this much counterflow ahead.
+const LANE_SHARPNESS: f32 = 8.0;
+/// In metres. So it does in a passage of the first width, and from the second on the ground is open.
+const PASSAGE_WIDTHS: [f32; 2] = [4.0, 7.0];
 /// The tangent of the most that it drifts by, and of the most that it dodges by.
 const SHARPEST: [f32; 2] = [2.5, 1.5];
-/// In seconds.
-const BRAKING_TIME: f32 = 0.1;
+/// In seconds: how long it takes to brake, or to make a dodge that is the inverse of `DODGING_HASTE` or more at 1 m/s.
+const REFLEX_TIME: f32 = 0.1;
+const DODGING_HASTE: f32 = 4.0;
 
 /// The drift, the dodge and the restraint of a [`Decision`](crate::store::intent::Decision).
 pub type Decided<R> = [R; 3];
@@ -56,6 +61,11 @@ pub struct Look<R> {
     drift: R,
     /// The change of velocity that would clear everyone.
     dodge: Planar<R>,
+    /// The greatest, of those whom it dodges.
+    severity: R,
+    /// The turn towards its own stream, and how much there is of others.
+    following: R,
+    counterflow: R,
     crowding: R,
     top_speed: R,
 }
@@ -80,26 +90,29 @@ impl<R: Real> Look<R> {
             least_speed: walker.edges() * model.least_speed,
             drift: zero,
             dodge: Planar::zero(zero),
+            severity: zero,
+            following: zero,
+            counterflow: zero,
             crowding: zero,
             top_speed: preferred,
         }
     }
 
-    /// The least change of velocity, across the line on which two close, with which they pass clear of each other.
+    /// Adds the least change of velocity, across the line on which two close, with which they pass clear of each other.
     #[inline(always)]
-    fn dodge_for(&self, pair: &Pair<R>, closing: Planar<R>) -> Planar<R> {
+    fn add_dodge(&mut self, pair: &Pair<R>, closing: Planar<R>) {
         // Each length here is multiplied by the closing speed.
         let (speed, ahead) = ((closing.square() + TINY).root(), closing.dot(pair.toward));
-        let (clear, doubt) = (pair.radii * (1.0 + self.model.margin) * speed, speed * DOUBT);
-        let aside = closing.cross(pair.toward) + doubt;
-        let severity = (pair.radii * speed - SEVERE[0]) * (1.0 / (SEVERE[1] - SEVERE[0]));
-        let share = severity.at_least(0.0).at_most(1.0) * (1.0 - self.model.avoidance).max(0.0) + self.model.avoidance;
-        let lack = (clear - aside.magnitude()).least(ahead).at_least(0.0) * pair.weight * share;
-        closing.perp() * (lack * aside / ((aside.magnitude() + doubt) * (ahead * -1.0).least(clear * -1.0)))
+        let (severity, doubt) = (pair.radii * speed, speed * DOUBT);
+        let (clear, aside) = (severity * (1.0 + self.model.margin), closing.cross(pair.toward) + doubt);
+        let lack = (clear - aside.magnitude()).least(ahead).at_least(0.0) * pair.weight;
+        self.severity = self.severity.most(lack.gate(severity));
+        self.dodge = self.dodge - closing.perp() * (lack * aside / ((aside.magnitude() + doubt) * ahead.most(clear)));
     }
 
     #[inline(always)]
     pub fn add(&mut self, pair: &Pair<R>) {
+        self.add_dodge(pair, self.heading * self.pace - pair.velocity);
         let (model, heading, zero) = (&self.model, self.heading, pair.radii.like(0.0));
         let (unit, gap) = (pair.toward * (pair.weight / pair.distance), (pair.distance - pair.radii).at_least(0.0));
         let (ahead, across) = (heading.dot(unit), heading.cross(unit));
@@ -109,14 +122,14 @@ impl<R: Real> Look<R> {
             .least((against * 4.0).short_of(3.6))
             .at_least(0.0)
             .at_most(1.0);
-        self.dodge = self.dodge + self.dodge_for(pair, heading * self.pace - pair.velocity);
 
         let presence = (gap * 0.5).short_of(0.5 * SIGHT).at_least(0.0) * ahead.at_least(0.0);
         let side = (across * pair.distance + model.keep_right).at_least(-0.2).at_most(0.2);
-        let oncoming = side * against * against * (5.0 * model.oncoming_avoidance);
-        let following = across * (against * -2.0 + 1.0) * model.following;
+        let oncoming = presence * against * against;
         let spacing = gap.nearness(1.0 / model.spacing_range) * across * model.spacing;
-        self.drift = self.drift + (presence * (following - oncoming) - spacing);
+        self.drift = self.drift - (oncoming * side * (5.0 * model.oncoming_avoidance) + spacing);
+        self.following = self.following + presence * across * (against * -2.0 + 1.0);
+        self.counterflow = self.counterflow + oncoming;
         self.crowding = self.crowding + presence;
 
         // The free way to someone grows as they are less squarely in it.
@@ -133,7 +146,12 @@ impl<R: Real> Look<R> {
     #[inline(always)]
     pub fn decide(self, walker: &Walker<R>, period: f32) -> Decided<R> {
         let (model, one, preferred) = (&self.model, walker.zero.like(1.0), walker.preferred_speed().at_least(1e-6));
-        let mut drift = self.drift * walker.caution();
+        // Where all go one way across open ground, following would only gather them into clumps.
+        let width = walker.wall(0).1.magnitude() + walker.wall(1).1.magnitude();
+        let confinement = width.short_of(PASSAGE_WIDTHS[1]) * (1.0 / (PASSAGE_WIDTHS[1] - PASSAGE_WIDTHS[0]));
+        let following =
+            self.following * (self.counterflow * LANE_SHARPNESS).most(confinement).at_most(1.0) * model.following;
+        let mut drift = (self.drift + following) * walker.caution();
         // With nobody ahead it has nothing to swerve for, and keeps to its way.
         let wall_avoidance = (self.crowding * 4.0).at_most(1.0) * model.wall_avoidance;
         for side in 0..2 {
@@ -145,7 +163,11 @@ impl<R: Real> Look<R> {
         let freedom = walker.distance().at_most(1.0);
         let drift = drift.at_least(-SHARPEST[0]).at_most(SHARPEST[0]).least(walker.leftmost());
         let drift = (walker.drift() + (drift - walker.drift()) * easing(period, model.drifting_time)) * freedom;
-        let change = self.dodge * (walker.caution() / self.pace);
+        // Dodges for many would add up to too much. With only one ahead, it makes the whole of it.
+        let severity = (self.severity - SEVERE[0]) * (1.0 / (SEVERE[1] - SEVERE[0]));
+        let wholeness = severity.most(self.crowding.short_of(1.5)).at_least(0.0).at_most(1.0);
+        let share = wholeness * (1.0 - model.avoidance).max(0.0) + model.avoidance;
+        let change = self.dodge * (share * walker.caution() / self.pace);
         let dodge = self.heading.cross(change).at_least(-SHARPEST[1]).at_most(SHARPEST[1]).least(walker.leftmost());
         let dodge = (walker.dodge() + (dodge - walker.dodge()) * easing(period, model.dodging_time)) * freedom;
 
@@ -165,8 +187,11 @@ pub fn velocity<R: Real>(
 ) -> Planar<R> {
     let (zero, way, velocity) = (walker.zero, way(walker, drift + dodge), walker.velocity());
     let speed = (walker.preferred_speed() * restraint.short_of(1.0)).least(walker.speed());
-    let eased = velocity + (way * speed - velocity) * zero.like(easing(dt, model.relaxation_time));
-    // Braking is quicker than turning or setting off.
-    let excess = (way.dot(eased) - speed).at_least(0.0) * easing(dt, BRAKING_TIME);
+    // A dodge at speed cannot wait. In a crush, the same haste would make it shake.
+    let haste = (dodge.magnitude() * velocity.square() * DODGING_HASTE).at_most(1.0);
+    let [calm, hasty] = [easing(dt, model.relaxation_time), easing(dt, REFLEX_TIME)];
+    let eased = velocity + (way * speed - velocity) * (haste * (hasty - calm) + calm);
+    // Braking is quick too.
+    let excess = (way.dot(eased) - speed).at_least(0.0) * hasty;
     eased - way * excess + walker.push() * zero.like(dt)
 }

@@ -81,8 +81,10 @@ fn neighbours_are_those_in_range_of_either() {
     // Corners hide nobody.
     copy.columns.walls.iter_mut().for_each(|walls| walls.distances = Vec2::NEG_ONE);
     copy.visit(&CrowdOptions::default(), |around, agents, scans, wishes| {
-        let (place, reach) =
-            (|agent| around.view.seen(agent).position, |agent| around.view.blocks[agent / LANES].reach[agent % LANES]);
+        let (place, reach) = (
+            |agent| around.view.seen(agent).position,
+            |agent: usize| around.view.blocks[agent / LANES].reach[agent % LANES],
+        );
         for (agent, found) in agents.clone().zip(around.neighbours(agents, scans, wishes)) {
             let is_in_range =
                 |&other: &usize| place(agent).distance(place(other)) < f32::max(reach(agent), reach(other));
