@@ -16,7 +16,9 @@ pub const RADIUS: f64 = 0.25;
 /// The time step.
 pub const DT: f64 = 0.1;
 
-const CORPUS: [(&str, &str); 4] = [
+const CORPUS: [(&str, &str); 6] = [
+    ("maze", "grids/maze-128-128-2.map"),
+    ("blocks", "grids/random-64-64-20.map"),
     ("iron-harvest", "games/scene_mp_2p_01.mesh"),
     ("berlin", "grids/Berlin_1_256.map"),
     ("helsinki", "cities/helsinki-streets.wkt"),

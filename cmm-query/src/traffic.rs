@@ -10,7 +10,7 @@ use crate::error::QueryError;
 use crate::fast::{Delays, Horizon};
 use crate::gates::RoomId;
 use crate::planner::Planner;
-use crate::pulley::Bend;
+use crate::pulley::{Bend, Pulley};
 use crate::query::{Query, Route};
 use crate::sampler::PointSampler;
 use crate::trip::Answer;
@@ -71,6 +71,14 @@ impl Planner {
         self.index.conditions(&query, Delays::default()).least_straight_rate()
     }
 
+    /// The mean cost of a unit of a straight line, which is infinite across excluded ground.
+    pub fn rate_along(&self, (from, half): (DVec2, HalfId), to: DVec2, query: Query) -> f64 {
+        let Ok(query) = self.adopt(query.route(Route::Fast)) else { return f64::INFINITY };
+        let Some(terrain) = self.index.conditions(&query, Delays::default()).context.terrain else { return 1.0 };
+        let bends = [from, to].map(|point| Bend { half, pulley: Pulley::point(point), link: None });
+        terrain.price(&bends) / from.distance(to).max(f64::MIN_POSITIVE)
+    }
+
     /// The way between two places at which the disc fits: as far as the horizon, if there is one.
     pub fn sketch(
         &mut self,
@@ -86,8 +94,17 @@ impl Planner {
         if let Some(cost) = horizon.and_then(|horizon| self.trip.sketch(conditions, horizon, bends)) {
             return Some(Sketch { bends, cost, is_whole: false });
         }
-        let Answer::Found { cost, .. } = self.trip.advance(conditions, &mut { Budget::UNLIMITED }, bends) else {
-            return None;
+        /// A way under costs is soon found, and most of the work would go to proving it.
+        const SLICE: u64 = 2000;
+        let cost = loop {
+            match self.trip.advance(conditions, &mut Budget::of_work(SLICE), bends) {
+                Answer::Found { cost, .. } => break cost,
+                Answer::NoWay { .. } => return None,
+                Answer::Paused => {}
+            }
+            if let Some(cost) = self.trip.unproven_cost(conditions) {
+                break cost;
+            }
         };
         Some(Sketch { bends, cost: cost + self.trip.delay(conditions), is_whole: true })
     }

@@ -202,6 +202,11 @@ impl Trip {
         terrain.is_none_or(|terrain| !terrain.has_barriers() || terrain.price(bends).is_finite()).then_some(estimate)
     }
 
+    /// Of the way that a paused search under costs has left in `bends`, if all that remains is to look for a better.
+    pub fn unproven_cost(&self, conditions: Conditions) -> Option<f64> {
+        self.best.filter(|_| self.stage == Stage::Exact && conditions.is_weighted()).map(|best| best.1)
+    }
+
     /// What queues add to the way that was found.
     pub fn delay(&self, conditions: Conditions) -> f64 {
         if self.stage == Stage::Straight { 0.0 } else { self.router.delay(conditions.context.net, &conditions.tolls()) }

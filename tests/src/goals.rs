@@ -1,7 +1,8 @@
 //! Each kind of goal, and what an agent minds on its way.
 
+use cmm_build::{Level, Role, bake};
 use cmm_crowd::{Agent, AgentId, Crowd, CrowdOptions, Event, Goal, Metric, Selection};
-use cmm_map::{CorridorMap, DVec2};
+use cmm_map::{CorridorMap, DVec2, TaggedArea};
 use cmm_query::{InfluenceMap, Planner, Query, Source};
 
 use crate::scenes::{keep, map_of, rectangle, two_rooms};
@@ -149,6 +150,37 @@ fn agents_mind_costs_and_influence() {
         .unwrap();
     let (track, events) = watch(&mut crowd, id, 30);
     assert!(events == [Event::Arrived(id)] && track.iter().all(|at| at.distance(DVec2::new(35.0, 15.0)) > 2.5));
+}
+
+#[test]
+fn many_who_get_one_order_set_off_at_once_and_each_keeps_out_of_the_mud() {
+    let mut level = Level::new();
+    level.add_ring(Role::Walkable, rectangle([0.0, 0.0], [100.0, 60.0]));
+    level.add_wall([[12.0, 22.0], [12.0, 38.0]]);
+    let patches = [[[24.0, 15.0], [34.0, 45.0]], [[50.0, 35.0], [60.0, 55.0]]];
+    patches.iter().for_each(|&[low, high]| level.add_area(TaggedArea::new("mud", rectangle(low, high))));
+    let map = bake(&level).unwrap();
+    let mut crowd = crowd_on(&map, |_| {});
+    let wary = crowd.add_profile(Query::default().cost(map.tag("mud").unwrap(), 10.0)).unwrap();
+    for index in 0..96 {
+        let place = [2.5 + 2.0 * f64::from(index % 8), 19.0 + 2.0 * f64::from(index / 8)];
+        crowd.add(Agent::at(place).profile(wary).go_to(Goal::area(rectangle([95.0, 20.0], [100.0, 40.0])))).unwrap();
+    }
+    (0..15).for_each(|_| crowd.step(1.0 / 60.0).unwrap());
+    assert!(crowd.agents().all(|agent| agent.goal.is_some()));
+    for _ in 0..200 {
+        crowd.step(1.0).unwrap();
+        for agent in Vec::from_iter(crowd.agents()) {
+            let depth = |[low, high]: [[f64; 2]; 2]| {
+                (agent.position - DVec2::from(low)).min(DVec2::from(high) - agent.position)
+            };
+            assert!(patches.iter().all(|&patch| depth(patch).min_element() < 2.0), "{agent:?}");
+            if agent.goal.is_none() {
+                crowd.remove(agent.id).unwrap();
+            }
+        }
+    }
+    assert!(crowd.is_empty());
 }
 
 #[test]

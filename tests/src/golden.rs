@@ -6,13 +6,13 @@ use cmm_study::{Scenario, Simulation};
 
 /// A scenario, its model, and its `state_hash` after 20 s.
 const GOLDEN: [(&str, &str, &str); 8] = [
-    ("bottleneck", "anticipation", "35b88e838b962c11"),
-    ("counterflow", "social-force", "6c62c4d1cf78c09d"),
-    ("crossing", "orca", "05e1e562dac4ba50"),
-    ("mixed-sizes", "anticipation", "357106ecfc582734"),
-    ("closing-door", "anticipation", "7894a4d0f13f9f72"),
-    ("five-storeys", "anticipation", "8a1bb5a0e57f5a6f"),
-    ("group-wedge", "anticipation", "46eb4257b19d182e"),
+    ("bottleneck", "anticipation", "c84a3cd586a5fc0e"),
+    ("counterflow", "social-force", "4e796734bba097b9"),
+    ("crossing", "orca", "d1533ad491ff79bc"),
+    ("mixed-sizes", "anticipation", "adf12ebef13c4c0a"),
+    ("closing-door", "anticipation", "17339c5afcaf9305"),
+    ("five-storeys", "anticipation", "e9864a6cbcc91619"),
+    ("group-wedge", "anticipation", "f9a74e213979e416"),
     ("group-flight", "anticipation", "39513773bfe9a8f9"),
 ];
 

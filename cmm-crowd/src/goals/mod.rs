@@ -9,7 +9,7 @@ use glam::Vec2;
 
 use crate::api::agent::Event;
 use crate::api::goal::{Goal, Stage, Target};
-use crate::routing::Plan;
+use crate::routing::{Plan, gather_companions};
 use crate::store::columns::Columns;
 use crate::store::guide::Progress;
 use crate::store::intent::{Aim, Effort, Mode, Press, Signal};
@@ -88,29 +88,57 @@ impl World {
     }
 
     pub(crate) fn plan(&mut self, dt: f64, team: Team) {
-        self.watch();
         if self.options.rerouting && self.clock.floor() != (self.clock + dt).floor() {
             self.rethink();
         }
         let (mut due, mut jobs) = (std::mem::take(&mut self.planning.due), std::mem::take(&mut self.planning.jobs));
-        self.planning.requests.take_due(&mut self.roster, [self.clock, dt], |slot| due.push(slot));
+        let (mut companions, times) = (std::mem::take(&mut self.planning.companions), [self.clock, dt]);
+        let Self { planning, roster, columns, grid, .. } = self;
         // Some may have been stopped while they waited.
         let has_use_for_one =
             |state: &Slot| !matches!(state.activity, Activity::Idle | Activity::Beside | Activity::AtLink);
-        due.retain(|&slot| has_use_for_one(&self.roster.slots[slot as usize]));
+        let is_crowded = planning.requests.is_crowded();
+        planning.requests.take_due(roster, times, |roster, slot| {
+            let before = companions.len();
+            if has_use_for_one(&roster.slots[slot as usize]) {
+                due.push(slot);
+                if is_crowded {
+                    gather_companions(roster, columns, grid, slot, |companion| companions.push([slot, companion]));
+                }
+            }
+            1 + companions.len() - before
+        });
+        let mut pairs = companions.drain(..).peekable();
         for batch in due.chunks(BATCH) {
             jobs.extend(batch.iter().map(|&slot| (slot, None)));
             self.planning.find_routes(&mut jobs, (&self.map, &self.doors), (&self.roster, &self.columns), team);
-            jobs.drain(..).for_each(|(slot, plan)| self.hand_out(slot, plan));
+            for (slot, plan) in jobs.drain(..) {
+                while let Some(pair) = pairs.next_if(|pair| pair[0] == slot) {
+                    self.share(plan.as_ref(), pair);
+                }
+                self.hand_out(slot, plan);
+            }
         }
+        drop(pairs);
         due.clear();
-        (self.planning.due, self.planning.jobs) = (due, jobs);
+        (self.planning.due, self.planning.jobs, self.planning.companions) = (due, jobs, companions);
+    }
+
+    fn share(&mut self, plan: Option<&Plan>, pair @ [_, companion]: [u32; 2]) {
+        let (ground, agents) = ((&self.map, &self.doors), (&self.roster, &self.columns));
+        if let Some(plan) = plan.and_then(|plan| self.planning.share(plan, pair, ground, agents)) {
+            self.hand_out(companion, Some(plan));
+        } else {
+            self.roster.slots[companion as usize].route.refusals += 1;
+            self.request(companion, Need::Order);
+        }
     }
 
     fn hand_out(&mut self, slot: u32, plan: Option<Plan>) {
         let (id, index) = (self.roster.id(slot), self.roster.indices[slot as usize] as usize);
         let (state, columns) = (&mut self.roster.slots[slot as usize], &mut self.columns);
         let has_goal = state.stage().is_some();
+        state.route.refusals = 0;
         let Some(plan) = plan else {
             if state.activity != Activity::Barred {
                 self.events.extend(has_goal.then_some(Event::NoRoute(id)));

@@ -11,7 +11,7 @@ use crate::world::World;
 const FOLLOWING_GAP: f64 = 0.4;
 
 impl World {
-    pub(super) fn watch(&mut self) {
+    pub(crate) fn watch(&mut self) {
         let mut watched = std::mem::take(&mut self.watched);
         watched.retain(|&slot| {
             let (Some(index), state) = (self.roster.index(slot), &self.roster.slots[slot as usize]) else {

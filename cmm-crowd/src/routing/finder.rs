@@ -39,6 +39,14 @@ pub struct Network<'a> {
     pub doors: &'a ClosedDoors,
 }
 
+impl Network<'_> {
+    /// Of the agent with this slot and index.
+    pub fn query_of(&self, slot: u32, index: usize) -> Query {
+        let profile = self.roster.slots[slot as usize].profile.and_then(|own| self.profiles.get(usize::from(own.0)));
+        self.doors.apply(profile.cloned().unwrap_or_default().radius(self.columns.bodies[index].radius.into()))
+    }
+}
+
 /// A route, as it is handed to an agent.
 pub struct Plan {
     pub corners: Corners,
@@ -61,15 +69,15 @@ struct Finder<'a> {
 
 pub fn find(planner: &mut Planner, network: &Network, slot: u32) -> Option<Plan> {
     let (index, columns) = (network.roster.index(slot)?, network.columns);
+    let query = network.query_of(slot, index);
     let (slot, body) = (&network.roster.slots[slot as usize], &columns.bodies[index]);
     let start = network.map.locate_near(columns.walls[index].half, columns.positions[index])?;
-    let (radius, profile) = (body.radius.into(), slot.profile.and_then(|own| network.profiles.get(usize::from(own.0))));
+    let radius = body.radius.into();
     // Sliding along a wall can leave a body a hair inside it.
     let start = match start.clearance() < network.map.clearance_needed(radius) {
         true => nearest_fit(network.map, network.map.position_of(&start), radius, 2.0 * radius, None)?,
         false => start,
     };
-    let query = network.doors.apply(profile.cloned().unwrap_or_default().radius(radius));
     Finder { planner, network, slot, body, start, radius, query }.plan()
 }
 

@@ -1,6 +1,7 @@
 //! Gives agents their routes, a bounded number in each step.
 
 mod areas;
+mod companions;
 mod congestion;
 mod corners;
 pub(crate) mod doors;
@@ -21,6 +22,7 @@ use crate::store::columns::Columns;
 use crate::store::roster::Roster;
 use crate::workers::Team;
 pub use areas::point_in;
+pub use companions::gather as gather_companions;
 pub use congestion::Congestion;
 use finder::Network;
 pub use finder::Plan;
@@ -46,12 +48,24 @@ pub struct Planning {
     /// Kept for their memory.
     pub due: Vec<u32>,
     pub jobs: Vec<Job>,
+    /// Pairs of slots, by the order of the first in `due`: one who gets a route, and one who may share it.
+    pub companions: Vec<[u32; 2]>,
 }
 
 impl Planning {
     pub fn new(planner: Planner) -> Self {
-        let (helpers, requests, congestion, profiles, due, jobs) = Default::default();
-        Self { repairs: Repairs::none(planner.map()), planner, helpers, requests, congestion, profiles, due, jobs }
+        let (helpers, requests, congestion, profiles, due, jobs, companions) = Default::default();
+        Self {
+            repairs: Repairs::none(planner.map()),
+            planner,
+            helpers,
+            requests,
+            congestion,
+            profiles,
+            due,
+            jobs,
+            companions,
+        }
     }
 
     pub fn set_map(&mut self, prepared: PreparedMap) {
@@ -64,6 +78,18 @@ impl Planning {
             None => {}
         }
         self.congestion = Congestion::default();
+    }
+
+    /// A plan for the second of two slots, from that of the first.
+    pub fn share(
+        &self,
+        plan: &Plan,
+        slots: [u32; 2],
+        (map, doors): (&CorridorMap, &ClosedDoors),
+        (roster, columns): (&Roster, &Columns),
+    ) -> Option<Plan> {
+        let network = Network { map, columns, roster, congestion: &self.congestion, profiles: &self.profiles, doors };
+        companions::adapt(&self.planner, &network, plan, slots)
     }
 
     /// Finds the route of each job. No route depends on another, so the threads may share them in any way.

@@ -39,12 +39,23 @@ impl Requests {
         (self.queues[Need::Review as usize].len() as f64) < rate_for(Need::Review, agents)
     }
 
+    /// Whether so many wait with an order that they had better share searches.
+    pub fn is_crowded(&self) -> bool {
+        const FEW: usize = 8;
+        self.queues[Need::Order as usize].len() > FEW
+    }
+
     pub fn slots(&self) -> impl Iterator<Item = u32> {
         self.queues.iter().flatten().copied()
     }
 
-    /// Visits those whose turn it is in the `dt` seconds from `clock`.
-    pub fn take_due(&mut self, roster: &mut Roster, [clock, dt]: [f64; 2], mut visit: impl FnMut(u32)) {
+    /// Visits those whose turn it is in the `dt` seconds from `clock`. A visit returns how many it has served.
+    pub fn take_due(
+        &mut self,
+        roster: &mut Roster,
+        [clock, dt]: [f64; 2],
+        mut visit: impl FnMut(&mut Roster, u32) -> usize,
+    ) {
         let (agents, orders) = (roster.slots.len() - roster.vacant.len(), self.queues[Need::Order as usize].len());
         self.least_rate = if orders == 0 { 0.0 } else { self.least_rate.max(orders as f64 / DEADLINE) };
         for need in [Need::Order, Need::Whim, Need::Review] {
@@ -61,8 +72,7 @@ impl Requests {
                 let state = &mut roster.slots[slot as usize];
                 if state.need.take_if(|own| *own == need).is_some() {
                     budget = budget.saturating_sub(if state.profile.is_some() { PROFILE_WEIGHT } else { 1 });
-                    overdue = overdue.saturating_sub(1);
-                    visit(slot);
+                    overdue = overdue.saturating_sub(visit(roster, slot));
                 }
             }
             self.served_lengths[need as usize] = queue.len();

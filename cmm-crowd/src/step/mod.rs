@@ -31,11 +31,12 @@ pub fn substep(
     team: Team,
 ) {
     let first_event = world.events.len();
-    world.plan(dt, team);
-    groups.hear_members(world, first_event);
+    world.watch();
     if world.grid.needs_sorting() {
         stepper.sort(world, team);
     }
+    world.plan(dt, team);
+    groups.hear_members(world, first_event);
     groups.command(world, team);
     flights.fly(world, groups, dt, team);
 

@@ -126,7 +126,8 @@ impl NeighbourGrid {
         let Self { entries, strays, cells, .. } = self;
         cells.resize(entries.len(), u32::MAX);
         strays.clear();
-        strays.shrink_to(entries.len() / 2);
+        // A whole sort is rare, and in a large crowd its memory is not worth keeping.
+        strays.shrink_to((entries.len() / 2).max(1 << 16));
         strays.reserve(entries.len() / 4);
         let (mut kept, mut greatest) = (0, 0);
         for (index, &old_cell) in cells.iter().enumerate() {

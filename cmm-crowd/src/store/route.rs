@@ -63,5 +63,7 @@ pub struct Route {
     pub cost: f32,
     /// How many routes in a row have cost no less than that.
     pub setbacks: u8,
+    /// How many routes of companions have not suited it, since it last got one.
+    pub refusals: u8,
     pub ending: Ending,
 }

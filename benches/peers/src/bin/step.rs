@@ -1,12 +1,12 @@
-//! What groups cost, what a burst of new goals costs, and how near a step is to the machine's limits.
+//! What groups cost, what vectors and a focus save, and how near a step is to the machine's limits.
 
 use std::hint::black_box;
 
-use cmm_benches::{AGENTS, DT, RADIUS, maps, mixed_crowd, places};
+use cmm_benches::{AGENTS, DT, RADIUS, maps, mixed_crowd};
 use cmm_crowd::internal::{KernelBench, ROW_BYTES};
 use cmm_crowd::{Agent, Crowd, CrowdOptions, Formation, Goal, Group, Kernel};
 use cmm_map::CorridorMap;
-use cmm_peers::{mean, quantile, timed};
+use cmm_peers::{mean, timed};
 
 fn step_ms(crowd: &mut Crowd) -> f64 {
     timed(|| crowd.step(DT).expect("the time step is valid")).1 * 1e3
@@ -48,30 +48,32 @@ fn compare_groups(map: &CorridorMap) {
     }
 }
 
-fn burst_of_goals(map: &CorridorMap, crowd: &mut Crowd) {
-    let usual = quantile(&Vec::from_iter((0..100).map(|_| step_ms(crowd))), 0.5);
-    let (mut worst, mut longest) = (Vec::new(), 0.0_f64);
-    for goals in places(map, 5 * AGENTS, RADIUS).chunks(AGENTS) {
-        let ids = Vec::from_iter(crowd.agents().map(|agent| agent.id));
-        let mut sent = Vec::from_iter(
-            ids.into_iter().zip(goals).filter(|(id, goal)| crowd.go_to(*id, **goal).is_ok()).map(|entry| entry.0),
-        );
-        assert!(sent.len() > AGENTS * 9 / 10);
-        let mut times = Vec::new();
-        while !sent.is_empty() {
-            times.push(step_ms(crowd));
-            sent.retain(|&id| {
-                crowd.agent(id).is_ok_and(|agent| agent.goal.is_none())
-                    && !crowd.events().contains(&cmm_crowd::Event::Arrived(id))
-            });
-        }
-        worst.push(quantile(&times, 1.0) / usual);
-        longest = longest.max(times.len() as f64 * DT);
+/// The same crowd with narrower vectors, and with a focus.
+fn compare_settings(map: &CorridorMap) {
+    let snapshot = mixed_crowd(map, 1).snapshot();
+    let mut crowds = [
+        ("the widest vectors", Kernel::Vector, 0.0),
+        ("AVX2", Kernel::Vector256, 0.0),
+        ("SSE4.2", Kernel::Vector128, 0.0),
+        ("no vectors", Kernel::Plain, 0.0),
+        ("a focus of 30 m, and 0.3 s elsewhere", Kernel::Vector, 0.3),
+    ]
+    .map(|(name, kernel, period)| {
+        let mut options = CrowdOptions::default();
+        (options.threads, options.kernel) = (1, kernel);
+        let mut crowd = Crowd::new(map, options).expect("the options are valid");
+        crowd.restore(&snapshot).expect("it is the same map");
+        crowd.set_focus([map.bounds()[0].midpoint(map.bounds()[1])], 30.0, period).expect("the focus is sound");
+        (name, crowd, Vec::new())
+    });
+    for _ in 0..10 {
+        crowds.iter_mut().for_each(|(_, crowd, times)| times.extend((0..30).map(|_| step_ms(crowd))));
     }
-    println!(
-        "\nNew goals for all: the worst step takes {:.1} times the usual (median of five bursts), and all have routes within {longest:.1} s.",
-        quantile(&worst, 0.5)
-    );
+    println!("\n| 10,000 agents | step, ms | ratio |\n|---|---|---|");
+    for (name, _, times) in &crowds {
+        println!("| {name} | {:.2} | {:.2} |", mean(times), mean(times) / mean(&crowds[0].2));
+    }
+    assert!(crowds[..4].iter().all(|entry| entry.1.state_hash() == crowds[0].1.state_hash()));
 }
 
 /// Multiplications and additions a second, in vectors of eight.
@@ -109,7 +111,7 @@ fn limits(map: &CorridorMap) {
     let (mut bench, mut out) = (KernelBench::new(&crowd), Vec::new());
     let seconds = (0..30).map(|_| timed(|| bench.run(Kernel::Vector, &mut out)).1).fold(f64::MAX, f64::min);
     println!(
-        "At 0.5 /m² an agent has {:.1} neighbours in range, and a glance covers {:.0} million pairs a second.",
+        "At 0.5 /m² an agent has {:.1} neighbours in range, and the kernel covers {:.0} million pairs a second.",
         pairs as f64 / AGENTS as f64,
         pairs as f64 / seconds / 1e6
     );
@@ -118,7 +120,7 @@ fn limits(map: &CorridorMap) {
 fn main() {
     let (_, city) = maps(&["city"]).remove(0);
     compare_groups(&city);
-    burst_of_goals(&city, &mut mixed_crowd(&city, 1));
+    compare_settings(&city);
     limits(
         &cmm_build::bake(&cmm_levels::generate::city(212.0, 0).expect("the size is allowed").level())
             .expect("it bakes"),

@@ -86,7 +86,11 @@ pub fn run(folder: &Path, setting: &Setting) {
         pair.0.add(agent.radius(RADIUS).speed(speed_of(index))).expect("the place is free");
     }
     let mixing = if setting.trips.is_some() { 0 } else { MIXING_STEPS / if setting.agents > 100_000 { 2 } else { 1 } };
+    let start = std::time::Instant::now();
     (0..mixing).for_each(|_| pair.step());
+    if mixing > 0 {
+        println!("From the first step, on two cores: {:.2} ms a step", start.elapsed().as_secs_f64() * 1e3 / mixing as f64);
+    }
     let held = trial::resident_bytes() - before;
 
     let mut single = Ours(crowd_on(setting, 1));
