@@ -9,10 +9,26 @@ use crate::store::route::{Corner, origin};
 /// Of the bend at an index, which is not the first unless it is a point.
 pub fn corner(map: &CorridorMap, bends: &[Bend], index: usize, radius: f32) -> Corner {
     let pulley = bends[index].pulley;
-    let width =
-        bends.get(index.wrapping_sub(1)..index + 2).filter(|_| pulley.radius != 0.0).and_then(|own| width_at(map, own));
+    let point = (pulley.centre - origin(map)).as_vec2();
+    let around = bends.get(index.wrapping_sub(1)..index + 2);
+    if let Some(lengths) = around.and_then(|own| round_dear_ground(map, own, radius)) {
+        return Corner::new(point, lengths, radius);
+    }
+    let width = around.filter(|_| pulley.radius != 0.0).and_then(|own| width_at(map, own));
     let room = width.map_or(0.0, |width| width as f32 - 2.0 * radius);
-    Corner::new((pulley.centre - origin(map)).as_vec2(), [pulley.radius as f32, room], radius)
+    Corner::new(point, [pulley.radius as f32, room], radius)
+}
+
+/// The radius and the room of the second of three bends, if that turns in the open. The dear ground is on its inside,
+/// and a crowd that made for the point itself would spill into that.
+fn round_dear_ground(map: &CorridorMap, bends: &[Bend], radius: f32) -> Option<[f32; 2]> {
+    /// The sine of a turn that is too slight to have an inside.
+    const STRAIGHT: f64 = 0.02;
+    let pulley = bends[1].pulley;
+    (pulley.radius == 0.0 && bends[1].link.is_none() && bends[2].link.is_none()).then_some(())?;
+    let turn = bends[0].pulley.tangent_to(pulley)?.0.perp_dot(pulley.tangent_to(bends[2].pulley)?.0);
+    let room = map.locate_near(bends[1].half, pulley.centre)?.clearance() as f32 - 2.0 * radius;
+    (turn.abs() > STRAIGHT && room > radius).then_some([radius.copysign(turn as f32), room])
 }
 
 /// The least width of the ground round the outside of the second of three bends, if that is at a wall's corner.
