@@ -155,7 +155,7 @@ fn agents_mind_costs_and_influence() {
 #[test]
 fn many_who_get_one_order_set_off_at_once_and_each_keeps_out_of_the_mud() {
     let mut level = Level::new();
-    level.add_ring(Role::Walkable, rectangle([0.0, 0.0], [100.0, 60.0]));
+    level.add_ring(Role::Walkable, rectangle([0.0, 0.0], [200.0, 60.0]));
     level.add_wall([[12.0, 22.0], [12.0, 38.0]]);
     let patches = [[[24.0, 15.0], [34.0, 45.0]], [[50.0, 35.0], [60.0, 55.0]]];
     patches.iter().for_each(|&[low, high]| level.add_area(TaggedArea::new("mud", rectangle(low, high))));
@@ -164,11 +164,11 @@ fn many_who_get_one_order_set_off_at_once_and_each_keeps_out_of_the_mud() {
     let wary = crowd.add_profile(Query::default().cost(map.tag("mud").unwrap(), 10.0)).unwrap();
     for index in 0..96 {
         let place = [2.5 + 2.0 * f64::from(index % 8), 19.0 + 2.0 * f64::from(index / 8)];
-        crowd.add(Agent::at(place).profile(wary).go_to(Goal::area(rectangle([95.0, 20.0], [100.0, 40.0])))).unwrap();
+        crowd.add(Agent::at(place).profile(wary).go_to(Goal::area(rectangle([195.0, 20.0], [200.0, 40.0])))).unwrap();
     }
     (0..15).for_each(|_| crowd.step(1.0 / 60.0).unwrap());
     assert!(crowd.agents().all(|agent| agent.goal.is_some()));
-    for _ in 0..200 {
+    for _ in 0..400 {
         crowd.step(1.0).unwrap();
         for agent in Vec::from_iter(crowd.agents()) {
             let depth = |[low, high]: [[f64; 2]; 2]| {
@@ -181,6 +181,21 @@ fn many_who_get_one_order_set_off_at_once_and_each_keeps_out_of_the_mud() {
         }
     }
     assert!(crowd.is_empty());
+}
+
+#[test]
+fn one_who_is_on_its_excluded_ground_walks_off_it_and_goes_on() {
+    let mut level = Level::new();
+    level.add_ring(Role::Walkable, rectangle([0.0, 0.0], [40.0, 20.0]));
+    level.add_area(TaggedArea::new("water", rectangle([15.0, 4.0], [25.0, 16.0])));
+    let map = bake(&level).unwrap();
+    for depth in [0.1, 1.0, 2.5] {
+        let mut crowd = crowd_on(&map, |_| {});
+        let dry = crowd.add_profile(Query::default().exclude(map.tag("water").unwrap())).unwrap();
+        let id = crowd.add(Agent::at([19.0, 16.0 - depth]).speed(1.5).profile(dry).go_to([35.0, 10.0])).unwrap();
+        let (track, events) = watch(&mut crowd, id, 30);
+        assert!(events == [Event::Arrived(id)] && track.iter().all(|at| !(21.0..24.5).contains(&at.x) || at.y > 15.7));
+    }
 }
 
 #[test]

@@ -8,7 +8,7 @@ use super::branches::{Branch, Standoff};
 use super::right_of_way::is_in_lane;
 use crate::simd::{LANES, Real};
 use crate::store::chunk::{Chunk, Encounter};
-use crate::store::intent::{Effort, Mode};
+use crate::store::intent::{Effort, Mode, Plight};
 
 /// In metres. An agent who stands goes no further than this from its place...
 pub const COURTESY: f32 = 0.4;
@@ -78,11 +78,12 @@ pub fn choose(
         gain + habit - home.map_or(0.0, |home| 0.3 * ((home - step).length() - home.length()))
     };
     let (position, walls) = (chunk.positions[lane], chunk.walls[lane]);
+    let is_followed = chunk.presses[other].plight == Plight::GivingWay;
     let try_branch = |Branch { aim, end }| {
         let (direction, step) = ((aim - position).as_vec2().normalize_or(way), (end - position).as_vec2());
         // In a bend the two may be wedged side by side, and the wall then leads it into the other.
         let slide = walls.hold(own.radius, direction * own.radius).normalize_or_zero();
-        let is_wedged = is_in_lane(slide, -offset, radii) && offset.length() < 1.1 * radii;
+        let is_wedged = is_in_lane(slide, -offset, radii) && offset.length() < 1.1 * radii && !is_followed;
         (!is_wedged).then(|| (direction, worth(step) * (free_way(direction) / stride).clamp(0.4, 1.0)))
     };
     let try_turn = |turn: [f32; 2]| {

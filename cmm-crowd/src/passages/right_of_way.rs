@@ -184,11 +184,12 @@ fn meet(chunk: &Chunk, Encounter { lane, other }: Encounter, company: &mut Compa
         // first, and the longer the other cannot back out, the more of those behind it make room.
         demand.claim = effort.claim(&chunk.bodies[lane], own.mode) + 1.0;
         if theirs.plight == Plight::GivingWay {
+            demand.claim = demand.claim.max(theirs.claim);
             theirs.is_pressing() && is_in_their_way && is_touching
         } else {
             demand.reach =
                 if effort.is_giving_way() { reach_after(2.0 * (effort.stalled - WEDGED) + PATIENCE) } else { 0 };
-            let is_in_door = chunk.walls[lane].distances.abs().element_sum() < 8.0 * own_body.radius;
+            let is_in_door = chunk.walls[lane].is_in_door(own_body.radius) || theirs.is_in_door && is_held_up;
             let converge = heading.dot(offset) < 0.0 && their_body.heading.dot(offset) > 0.0;
             effort.stalled > WEDGED
                 && is_touching
@@ -300,6 +301,7 @@ fn update(chunk: &mut Chunk, map: &CorridorMap, meetings: &[Encounter], lane: us
             *aim = Aim::STAY;
         }
     }
+    press.is_in_door = chunk.walls[lane].is_in_door(body.radius);
     press.shoves = company.is_crossed && press.is_pressing() && effort.stalled > WEDGED;
     chunk.efforts[lane] = effort;
     press

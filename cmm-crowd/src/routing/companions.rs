@@ -10,8 +10,9 @@ use crate::store::neighbours::NeighbourGrid;
 use crate::store::roster::{Activity, Need, Roster};
 use crate::store::route::{Ending, origin};
 
-/// In metres.
-const RANGE: f32 = 20.0;
+/// Companions are within so many metres, and this share of the distance to go. Another way may be shorter for them by
+/// twice as much.
+const RANGE: (f64, f64) = (20.0, 0.06);
 /// One whom so many shared routes have not suited gets its own.
 const MOST_REFUSALS: u8 = 3;
 /// A companion joins the route at one of its first so many corners...
@@ -23,11 +24,15 @@ const DEAREST: f64 = 1.03;
 pub fn gather(roster: &mut Roster, columns: &Columns, grid: &NeighbourGrid, leader: u32, mut visit: impl FnMut(u32)) {
     let own = &roster.slots[leader as usize];
     // Of several targets, the nearest may be another for each.
-    let has_one_target = matches!(own.stage(), Some(Stage::Reach(targets)) if targets.len() == 1);
-    let (Some(index), Some(profile), true) = (roster.index(leader), own.profile, has_one_target) else { return };
+    let (Some(index), Some(profile), Some(Stage::Reach(targets))) = (roster.index(leader), own.profile, own.stage())
+    else {
+        return;
+    };
+    let [target] = &targets[..] else { return };
+    let range = RANGE.0.min(RANGE.1 * target.distance_from(columns.positions[index]));
     let (place, radius, itinerary) = (columns.positions[index], columns.bodies[index].radius, own.itinerary.clone());
-    for other in grid.within(place, RANGE).flatten() {
-        let (body, is_near) = (&columns.bodies[other], columns.positions[other].distance(place) < RANGE.into());
+    for other in grid.within(place, range as f32).flatten() {
+        let (body, is_near) = (&columns.bodies[other], columns.positions[other].distance(place) < range);
         let slot = &mut roster.slots[body.slot as usize];
         let is_alike = slot.need == Some(Need::Order) && slot.profile == Some(profile) && body.radius == radius;
         let has_order = matches!(slot.activity, Activity::Waiting | Activity::Walking);

@@ -12,11 +12,12 @@ use super::areas::point_in;
 use super::congestion::Congestion;
 use super::corners::corner;
 use super::doors::ClosedDoors;
+use super::exclusion::nearest_allowed;
 use super::wander::{may_reach, random_place, wander};
 use crate::api::goal::{Stage, Target};
 use crate::store::columns::{Body, Columns};
 use crate::store::roster::{Crossing, Roster, Slot};
-use crate::store::route::{Corners, Ending, KNOWN_CORNERS};
+use crate::store::route::{Corner, Corners, Ending, KNOWN_CORNERS, origin};
 
 /// In a larger crowd, a search looks only so far ahead, and trusts the planner's estimate for the rest.
 const LARGE_CROWD: usize = 30_000;
@@ -78,7 +79,8 @@ pub fn find(planner: &mut Planner, network: &Network, slot: u32) -> Option<Plan>
         true => nearest_fit(network.map, network.map.position_of(&start), radius, 2.0 * radius, None)?,
         false => start,
     };
-    Finder { planner, network, slot, body, start, radius, query }.plan()
+    let mut finder = Finder { planner, network, slot, body, start, radius, query };
+    finder.plan().or_else(|| finder.plan_from_allowed_ground())
 }
 
 impl Finder<'_> {
@@ -102,6 +104,16 @@ impl Finder<'_> {
             }
             _ => None,
         })
+    }
+
+    /// One who has been pushed onto its excluded ground first walks straight off it.
+    fn plan_from_allowed_ground(&mut self) -> Option<Plan> {
+        let Network { map, doors, .. } = *self.network;
+        self.slot.profile?;
+        self.start = nearest_allowed(self.planner, doors, &self.start, self.radius, &self.query)?;
+        let mut plan = self.plan()?;
+        plan.corners.insert(0, Corner::new((self.start.point() - origin(map)).as_vec2(), [0.0; 2], self.body.radius));
+        Some(plan)
     }
 
     /// The way to the target that is quickest to reach.

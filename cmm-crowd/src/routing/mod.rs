@@ -5,6 +5,7 @@ mod companions;
 mod congestion;
 mod corners;
 pub(crate) mod doors;
+mod exclusion;
 mod finder;
 pub(crate) mod prepared;
 mod repairs;

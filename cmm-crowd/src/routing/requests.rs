@@ -41,7 +41,7 @@ impl Requests {
 
     /// Whether so many wait with an order that they had better share searches.
     pub fn is_crowded(&self) -> bool {
-        const FEW: usize = 8;
+        const FEW: usize = 24;
         self.queues[Need::Order as usize].len() > FEW
     }
 

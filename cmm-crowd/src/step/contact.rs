@@ -68,12 +68,15 @@ impl Contacts {
             let [own, theirs] = [view.seen(agents[0]), view.seen(agents[1])];
             let (offset, radii) = (own.position - theirs.position, [own.radius, theirs.radius]);
             let presses = [&chunk.presses[agents[0]], &chunk.presses[agents[1]]];
+            let are_backing_out = (presses[0].plight == Plight::GivingWay) & (presses[1].plight == Plight::GivingWay);
             let mass = |side: usize| {
                 let prevails = presses[side].is_pressing() & (presses[side].claim > presses[1 - side].claim);
+                // In a file that backs out, the one in front is the one with the weaker claim.
+                let leads = are_backing_out & (presses[side].claim < presses[1 - side].claim);
                 let heft = (1.0 + HEFT * chunk.everyone[agents[side]].boldness)
-                    * if presses[side].stands_firm {
+                    * if presses[side].stands_firm | leads {
                         HEFT
-                    } else if prevails {
+                    } else if prevails & !are_backing_out {
                         PREVAILING
                     } else {
                         1.0

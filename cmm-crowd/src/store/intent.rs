@@ -96,6 +96,7 @@ pub struct Press {
     pub stands_firm: bool,
     /// It is held up by someone who is not going its way.
     pub shoves: bool,
+    pub is_in_door: bool,
 }
 
 impl Press {

@@ -49,6 +49,12 @@ impl WallSense {
         (self.distances.abs().element_sum() < 4.1 * radius) & (self.normals[0].dot(self.normals[1]) < -0.3)
     }
 
+    /// Whether a few bodies of this radius could form an arch here.
+    #[inline]
+    pub fn is_in_door(&self, radius: f32) -> bool {
+        self.distances.abs().element_sum() < 8.0 * radius
+    }
+
     /// Whether a place at this offset is behind the line of either wall. A corner hides nothing.
     #[inline]
     pub fn hides(&self, offset: Vec2) -> bool {

@@ -155,7 +155,7 @@ impl Surroundings<'_> {
             anticipation::velocity(walker, decision, &self.model, dt)
         } else {
             self.pair_up(walker, &outcome.candidates, pairs);
-            let speed = headway::speed_in_file(walker, pairs);
+            let speed = headway::speed(walker, pairs);
             let wanted = match self.options.model {
                 Model::Orca => orca::velocity(walker, speed, pairs, dt),
                 _ => social::velocity(walker, speed, pairs, self.options.attraction as f32, dt),

@@ -26,25 +26,15 @@ const RELAXATION_TIME: f32 = 0.5;
 /// An agent that oncomers hold back steps to its right, by this share of their push. The force alone
 /// has no side to prefer when two meet head-on.
 const SIDESTEP: f32 = 0.4;
-/// In seconds, kept to one ahead who makes for the same goal. At full drive, a queue would squeeze out its own front.
-const QUEUE_TIME_GAP: f32 = 0.3;
 
 #[inline(always)]
-pub fn velocity<R: Real>(walker: &Walker<R>, mut speed: R, pairs: &[Pair<R>], attraction: f32, dt: f32) -> Planar<R> {
+pub fn velocity<R: Real>(walker: &Walker<R>, speed: R, pairs: &[Pair<R>], attraction: f32, dt: f32) -> Planar<R> {
     let (zero, heading) = (walker.zero, walker.heading());
     let (mut others, mut hindrance, mark) = (Planar::zero(zero), zero, walker.own_mark());
     for pair in pairs {
         let force = force(heading, pair, attraction);
         others = others + force;
         hindrance = hindrance + heading.dot(force).at_most(0.0) * pair.opposition(heading, mark);
-        let in_line = (pair.radii - heading.cross(pair.toward).magnitude())
-            .least(heading.dot(pair.toward) + pair.heading.dot(pair.toward));
-        let queues = in_line
-            .least(heading.dot(pair.toward))
-            .least((mark - pair.mark).magnitude().short_of(0.5))
-            .least(pair.weight);
-        speed =
-            zero.below(queues, speed.least((pair.distance - pair.radii).at_least(0.0) * (1.0 / QUEUE_TIME_GAP)), speed);
     }
     let others = others * walker.caution();
     let sidestep = heading.perp() * (hindrance * walker.caution() * SIDESTEP);
