@@ -6,12 +6,12 @@ use cmm_study::{Scenario, Simulation};
 
 /// A scenario, its model, and its `state_hash` after 20 s.
 const GOLDEN: [(&str, &str, &str); 8] = [
-    ("bottleneck", "anticipation", "c84a3cd586a5fc0e"),
+    ("bottleneck", "anticipation", "899fae278f3c8d02"),
     ("counterflow", "social-force", "4e796734bba097b9"),
-    ("crossing", "orca", "d1533ad491ff79bc"),
+    ("crossing", "orca", "a4dc70bb784afeaf"),
     ("mixed-sizes", "anticipation", "adf12ebef13c4c0a"),
     ("closing-door", "anticipation", "17339c5afcaf9305"),
-    ("five-storeys", "anticipation", "e9864a6cbcc91619"),
+    ("five-storeys", "anticipation", "5ccba3c9b246fb2a"),
     ("group-wedge", "anticipation", "f9a74e213979e416"),
     ("group-flight", "anticipation", "39513773bfe9a8f9"),
 ];

@@ -55,6 +55,52 @@ fn two_sides_take_turns_in_a_bent_passage_in_every_model() {
 }
 
 #[test]
+fn long_files_back_out_round_the_bends_of_an_alley_in_every_model() {
+    let map = map_of(
+        "POLYGON ((8 0, 0 0, 0 8, 8 8, 8 2.35, 11.65 2.35, 11.65 7.35, 16.35 7.35, 16.35 2.35, 20 2.35, 20 8, 28 8,
+         28 0, 20 0, 20 1.65, 15.65 1.65, 15.65 6.65, 12.35 6.65, 12.35 1.65, 8 1.65))",
+    );
+    for_numbered_seeds(18, |seed, _| {
+        let mut crowd = crowd_of(MODELS[seed as usize % 3], &map, seed);
+        for (from, to) in [(2.0, 27.0), (22.0, 0.0)] {
+            for index in 0..10 {
+                let place = [from + f64::from(index % 5), 2.0 + f64::from(index / 5) * 2.0];
+                crowd.add(Agent::at(place).go_to(Goal::area(rectangle([to, 0.0], [to + 1.0, 8.0])))).unwrap();
+            }
+        }
+        assert!(empties(&mut crowd, 600), "{} are left", crowd.len());
+    });
+}
+
+#[test]
+fn a_door_does_not_clog_in_any_model() {
+    let map = map_of(
+        "POLYGON ((0 0, 20 0, 20 20, 0 20)) POLYGON ((20 9.6, 20.3 9.6, 20.3 10.4, 20 10.4))
+         POLYGON ((20.3 0, 30 0, 30 20, 20.3 20))",
+    );
+    for_numbered_seeds(6, |seed, _| {
+        let mut crowd = crowd_of(MODELS[seed as usize % 3], &map, seed);
+        for index in 0..120 {
+            let place = [10.0 + 0.9 * f64::from(index % 10), 3.0 + 1.2 * f64::from(index / 10)];
+            crowd.add(Agent::at(place).radius(0.2).go_to(Goal::area(rectangle([24.0, 0.0], [25.0, 20.0])))).unwrap();
+        }
+        assert!(empties(&mut crowd, 600), "{} are left", crowd.len());
+    });
+}
+
+#[test]
+fn those_who_stand_close_together_stay_still_in_every_model() {
+    for model in MODELS {
+        let mut crowd = crowd_of(model, &yards(), 0);
+        for index in 0..16 {
+            crowd.add(Agent::at([2.0 + f64::from(index % 4), 2.0 + f64::from(index / 4)])).unwrap();
+        }
+        crowd.step(10.0).unwrap();
+        assert!(crowd.agents().all(|agent| agent.velocity == DVec2::ZERO), "{model:?}");
+    }
+}
+
+#[test]
 fn one_who_is_cornered_in_a_dead_end_gets_out_whatever_its_priority() {
     let map = map_of("POLYGON ((0 0, 6 0, 6 6, 0 6)) POLYGON ((6 3, 12 3, 12 3.8, 6 3.8))");
     for (seed, model) in (0..60).zip(MODELS.into_iter().cycle()) {

@@ -126,7 +126,7 @@ fn urgency_and_the_parameters_take_effect() {
     };
     let usual = time(&[]);
     assert!(time(&[("population.0.urgency", "1")]) < 0.95 * usual);
-    assert!(time(&[("parameters", "{ crowding = 2 }"), ("seconds", "900")]) > 1.2 * usual);
+    assert!(time(&[("parameters.crowding", "2"), ("seconds", "900")]) > 1.2 * usual);
     let mut options = CrowdOptions::default();
     options.parameters.time_gap = 0.0;
     assert!(matches!(Crowd::new(&city(50.0), options), Err(CrowdError::OutOfRange { name: "time_gap", .. })));

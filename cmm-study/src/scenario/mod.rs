@@ -168,6 +168,9 @@ impl Scenario {
             Vec::from_iter(key.split('.').map(str::trim)),
             value.trim().parse().unwrap_or_else(|_| Value::from(value.trim())),
         );
+        if path[0] == "parameters" {
+            document.entry("parameters").or_insert(Item::Value(Value::InlineTable(Default::default())));
+        }
         set(document.as_item_mut(), &path, &value)
             .ok_or_else(|| source.error(None, format!("there is nothing at {} to set", quote(key))))?;
         Source { text: document.to_string(), path: source.path.clone() }

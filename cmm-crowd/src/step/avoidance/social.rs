@@ -32,7 +32,9 @@ pub fn velocity<R: Real>(walker: &Walker<R>, speed: R, pairs: &[Pair<R>], attrac
     let (zero, heading) = (walker.zero, walker.heading());
     let (mut others, mut hindrance, mark) = (Planar::zero(zero), zero, walker.own_mark());
     for pair in pairs {
-        let force = force(heading, pair, attraction);
+        // Two who stand would keep pushing each other off their places.
+        let either_walks = (heading.square() + pair.heading.square()).gate(zero.like(1.0));
+        let force = force(heading, pair, attraction) * either_walks;
         others = others + force;
         hindrance = hindrance + heading.dot(force).at_most(0.0) * pair.opposition(heading, mark);
     }
