@@ -28,7 +28,7 @@ class Films:
         self.runs = {run["name"]: run for run in json.loads(runs.read_text())}
         self.parameters = {name: (value, limits) for name, value, limits in self.answer()}
 
-    def answer(self) -> Any:
+    def answer(self) -> list[Any]:
         assert self.process.stdout
         return json.loads(self.process.stdout.readline())
 
@@ -36,7 +36,7 @@ class Films:
         """Each trial is the name of an experiment or the path of a scenario, and the keys to set."""
         asked = [{"name": name, "settings": settings, "with_tracks": with_tracks} for name, settings in trials]
         print(json.dumps(asked), file=self.process.stdin, flush=True)
-        return list(self.answer())
+        return self.answer()
 
     def errors(self, name: str, measured: Record) -> list[float]:
         return [measured[key] / self.runs[name]["film"][key] - 1 for key in MEASURES]

@@ -37,7 +37,14 @@ def loss(films: Films, results: list[Record]) -> float:
     errors = np.abs([films.errors(name, result) for name, result in zip(FITTED, results, strict=True)])
     backwards = max(result["backwards"] for result in results)
     jammed = np.mean([result["left_behind"] > 0 for result in results])
-    return float(errors.mean(axis=0) @ WEIGHTS + 0.3 * errors[:, 0].max() + BACKWARDS_WEIGHT * backwards + jammed + swinging + bumping)
+    return float(
+        errors.mean(axis=0) @ WEIGHTS
+        + 0.3 * errors[:, 0].max()
+        + BACKWARDS_WEIGHT * backwards
+        + jammed
+        + swinging
+        + bumping
+    )
 
 
 def main() -> None:

@@ -46,6 +46,7 @@ impl Crowd {
     }
 
     /// The map that it walks on.
+    #[expect(clippy::misnamed_getters, reason = "the host knows only the map that it gave")]
     pub fn map(&self) -> &CorridorMap {
         &self.world.given_map
     }

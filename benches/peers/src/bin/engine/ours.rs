@@ -89,7 +89,10 @@ pub fn run(folder: &Path, setting: &Setting) {
     let start = std::time::Instant::now();
     (0..mixing).for_each(|_| pair.step());
     if mixing > 0 {
-        println!("From the first step, on two cores: {:.2} ms a step", start.elapsed().as_secs_f64() * 1e3 / mixing as f64);
+        println!(
+            "From the first step, on two cores: {:.2} ms a step",
+            start.elapsed().as_secs_f64() * 1e3 / mixing as f64
+        );
     }
     let held = trial::resident_bytes() - before;
 
