@@ -7,7 +7,7 @@ use crate::budget::Budget;
 use crate::gates::Network;
 use crate::pulley::{step_for, trace};
 
-/// How far a [`Sketch`] looks: the steps that its search takes at a time, and the gates that it passes.
+/// How far a sketch looks: the steps that its search takes at a time, and the gates that it passes.
 #[derive(Clone, Copy)]
 pub struct Horizon {
     pub steps: u64,
