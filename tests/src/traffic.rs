@@ -29,11 +29,11 @@ fn a_delay_at_a_gate_is_avoided_while_the_detour_is_shorter() {
 #[test]
 fn going_from_horizon_to_horizon_gets_there_by_nearly_the_shortest_way() {
     let (kinds, checked) = ([Furniture::Bare, Furniture::Doors], Cases::default());
-    let seeds = for_numbered_seeds(6, |seed, random| {
+    let seeds = for_numbered_seeds(8, |seed, random| {
         let (map, radius) =
             (bake(&rooms(20, kinds[seed as usize % 2], random)).unwrap(), random.random_range(0.1..0.5));
         let (mut planner, mut lengths) = (Planner::new(&map), [0.0; 2]);
-        for _ in 0..20 {
+        for _ in 0..50 {
             let [mut here, goal] =
                 [(); 2].map(|()| map.locate(free_point(&map, radius + 0.01, random).unwrap()).unwrap());
             let Ok(whole) = planner.path(here.point(), goal.point(), radius).map(|path| path.length()) else {
@@ -53,7 +53,7 @@ fn going_from_horizon_to_horizon_gets_there_by_nearly_the_shortest_way() {
         }
         assert!(lengths[1] < 1.07 * lengths[0], "{lengths:?}");
     });
-    checked.assert_at_least(30 * seeds);
+    checked.assert_at_least(45 * seeds);
 }
 
 #[test]

@@ -37,13 +37,17 @@ fn every_kernel_gives_the_bits_of_a_pass_over_all_pairs() {
     let metrics =
         [Metric::Distance, Metric::TimeToCollision, Metric::SweptSegment, Metric::RelativeVelocity, Metric::Clusters];
     let (mut near, mut visitors) = (0, 0);
-    for seed in 0..36 {
+    for seed in 0..54 {
         let model = [Model::Anticipation, Model::SocialForce, Model::Orca][seed % 3];
         let selection = metrics.get(seed / 3 % 6).map(|&metric| Selection::new(metric, 4));
         let options = CrowdOptions { seed: seed as u64, model, selection, attraction: 0.1, ..CrowdOptions::default() };
         let crowd = mixed_crowd(&map, 1 + seed * 17, options.clone());
         let (count, mut copy) = (crowd.len(), SortedCopy::new(&crowd.world));
         visitors += (0..count / LANES).map(|block| copy.view.visitors.of_block(block).count()).sum::<usize>();
+        if count.is_multiple_of(2) {
+            let random = &mut Pcg64Mcg::seed_from_u64(seed as u64);
+            copy.view.storeys.heights = copy.view.records.iter().map(|_| random.random_range(0.0..4.0)).collect();
+        }
         let grid = copy.grid.clone();
         copy.visit(&options, |around, agents, _, wishes| {
             for decides_for in [0.0, around.turn.decides_for] {
