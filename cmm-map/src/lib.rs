@@ -49,7 +49,6 @@ mod projection;
 mod regions;
 #[allow(missing_docs)]
 mod reuse;
-#[allow(missing_docs)]
 mod skeleton;
 
 pub use annotations::{Door, DoorId, ObstacleHeight, OffMapLink, Tag, TaggedArea};
@@ -79,5 +78,4 @@ pub mod internal {
     pub use crate::patch::Spares;
     pub use crate::regions::Regions;
     pub use crate::reuse::{Pool, lengthen, room_for, take_spare};
-    pub use crate::skeleton::{Branch, CoreCell, Link, NodeRole, Skeleton};
 }

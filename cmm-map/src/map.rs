@@ -129,7 +129,7 @@ impl CorridorMap {
             max_clearance: axis.nodes.iter().map(|node| node.clearance).fold(0.0, f64::max),
             walls: parts.walls.corners.len(),
             cells,
-            junctions: skeleton.junctions.len(),
+            junctions: skeleton.junctions,
             grid_step: parts.grid.step(),
         }
     }
@@ -142,7 +142,7 @@ impl CorridorMap {
         for index in 0..map.axis().cell_count() {
             // Twigs are stored from the core outwards, so their cells join up when reversed.
             let along = HalfId::along(index);
-            let on_core = (index as usize) < map.skeleton().core.len();
+            let on_core = (index as usize) < map.skeleton().core_cells;
             let cell = map.axis().cell(if on_core { along } else { along.twin() });
             let mut line =
                 lines.pop_if(|_| line_end == Some(cell.right.origin)).unwrap_or_else(|| vec![cell.sample(0.0)]);
@@ -257,8 +257,7 @@ impl CorridorMap {
     }
 
     /// The map must be [in order](Self::in_order).
-    #[inline]
-    pub fn skeleton(&self) -> &Skeleton {
+    fn skeleton(&self) -> &Skeleton {
         let Form::Ordered { skeleton, .. } = self.form() else { unreachable!("a patched map has no skeleton") };
         skeleton
     }

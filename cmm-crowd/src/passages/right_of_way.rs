@@ -89,6 +89,19 @@ struct Company {
     is_crossed: bool,
     /// It has come up against others who have arrived at its own goal.
     has_settled: bool,
+    /// Its way back is blocked by one to whom it has passed the claim on, and who has yet to get going.
+    waits_for_file: bool,
+}
+
+impl Company {
+    const NONE: Self = Self {
+        opposed: NO_DEMAND,
+        backed: NO_DEMAND,
+        has_walkers: false,
+        is_crossed: false,
+        has_settled: false,
+        waits_for_file: false,
+    };
 }
 
 /// Updates the chunk's efforts from its meetings, and lists the presses that change, by index.
@@ -101,9 +114,7 @@ pub fn negotiate(
     signals: &mut Vec<(u32, Signal)>,
 ) {
     let (presses, first) = (chunk.presses, chunk.agents.start);
-    let mut companies =
-        [Company { opposed: NO_DEMAND, backed: NO_DEMAND, has_walkers: false, is_crossed: false, has_settled: false };
-            CHUNK];
+    let mut companies = [Company::NONE; CHUNK];
     for effort in chunk.efforts.iter_mut() {
         // A long wait in a queue must not make it forget.
         effort.keeps_right_for -= chunk.turn.decides_for * f32::from(effort.stalled == 0.0);
@@ -157,6 +168,14 @@ fn meet(chunk: &Chunk, Encounter { lane, other }: Encounter, company: &mut Compa
     let is_kin = (theirs.mark == own.mark) & (theirs.mark != 0);
     let mut demand = Demand { claim: theirs.claim, by: other, reach: theirs.reach.saturating_sub(1) };
     let is_held_up = effort.stalled > PATIENCE;
+    let is_touching = offset.length_squared() < radii * radii * 1.2;
+    company.waits_for_file |= effort.is_giving_way()
+        && is_touching
+        && their_body.velocity.dot(their_body.heading) < 0.1
+        && theirs.plight == Plight::GivingWay
+        && theirs.claim < own.claim
+        && their_body.heading.dot(offset) < 0.0
+        && is_in_lane(own_body.heading, -offset, radii);
 
     if own.mode == Mode::Standing {
         let is_passing = theirs.mode != Mode::Standing || theirs.plight == Plight::GivingWay;
@@ -177,7 +196,6 @@ fn meet(chunk: &Chunk, Encounter { lane, other }: Encounter, company: &mut Compa
     let is_head_on =
         (is_in_their_way && (likeness < 0.0 || is_blocked)) || (is_blocked && their_body.heading.dot(offset) > 0.0);
     let is_tight = theirs.plight != Plight::HeldUp || matches!(own.plight, Plight::Confined | Plight::GivingWay);
-    let is_touching = offset.length_squared() < radii * radii * 1.2;
     let has_escaper = effort.escape > 0.0 || theirs.claim >= ESCAPING && theirs.plight != Plight::GivingWay;
     let is_opposed = if is_kin && !has_escaper {
         // In their own queue, claims do not count. Of two who are wedged in the door, the one who is further on goes
@@ -253,13 +271,17 @@ fn update(chunk: &mut Chunk, map: &CorridorMap, meetings: &[Encounter], lane: us
     let handover = 0.05 * (1.0 + luck(body));
     let (opposed, backed) = (company.opposed.claim - handover, company.backed.claim - handover);
     let is_kin = chunk.presses[company.opposed.by as usize].mark == press.mark && press.mark != 0;
+    if company.waits_for_file && !is_kin {
+        // A long file takes longer to start than it takes to feel cornered, and both sides would keep turning round.
+        effort.stalled = effort.stalled.min(2.0 * CORNERED[0] + period);
+    }
     let is_walled_in = || {
         let step = effort.retreat.normalize_or_zero() * body.radius;
         chunk.walls[lane].hold_off(body.radius, step).dot(step) < 0.25 * step.length_squared()
     };
     let is_cornered = was_giving_way
         && match press.mode == Mode::Walking {
-            true if !is_kin && effort.stalled > CORNERED[1] * (1.0 + luck(body)) => true,
+            true if effort.stalled > CORNERED[1] * (1.0 + luck(body)) => true,
             false if company.opposed.reach < retreat::INSISTENCE => false,
             _ => effort.stalled > CORNERED[0] * (1.0 + luck(body)) && is_walled_in(),
         };

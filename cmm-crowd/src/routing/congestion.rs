@@ -1,6 +1,7 @@
 //! Where agents are queuing, as a cost in metres of walking.
 
 use cmm_query::Planner;
+use cmm_query::internal::Delays;
 use serde::{Deserialize, Serialize};
 
 use crate::store::columns::Columns;
@@ -8,8 +9,6 @@ use crate::store::intent::Mode;
 
 /// An agent below this share of its preferred speed is queuing.
 const SLOW: f32 = 0.4;
-/// A queue is no denser than this, per square metre of the half disc in front of its exit.
-const QUEUE_DENSITY: f64 = 3.0;
 /// An agent counts its own queue as this much shorter, so that it does not waver.
 const LOYALTY: f64 = 0.7;
 /// In metres. A shorter delay is forgotten.
@@ -55,7 +54,6 @@ impl Congestion {
     pub fn queue_at(&self, mark: u16, is_own: bool, distance: f64) -> f64 {
         let count = (self.queues.partition_point(|&other| other <= mark)
             - self.queues.partition_point(|&other| other < mark)) as f64;
-        count.min(QUEUE_DENSITY * std::f64::consts::FRAC_PI_2 * distance * distance)
-            * if is_own { LOYALTY } else { 1.0 }
+        count.min(Delays::most_ahead(distance)) * if is_own { LOYALTY } else { 1.0 }
     }
 }

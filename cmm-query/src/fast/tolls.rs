@@ -19,6 +19,12 @@ pub struct Delays<'a> {
 }
 
 impl Delays<'_> {
+    /// How many of a queue can be ahead of one who is this far from its exit: those in a half disc.
+    pub fn most_ahead(distance: f64) -> f64 {
+        const PEOPLE_PER_SQUARE_METRE: f64 = 3.0;
+        PEOPLE_PER_SQUARE_METRE * std::f64::consts::FRAC_PI_2 * distance * distance
+    }
+
     pub fn are_any(&self) -> bool {
         !self.at_gates.is_empty() || self.is_paced
     }
@@ -96,16 +102,13 @@ impl<'a> Tolls<'a> {
 
     #[inline]
     fn of_queue(&self, graph: &GateGraph, edge: u32) -> f32 {
-        /// So many people fit in a half disc of unit radius, and each delays by one length over the gate's width.
-        const QUEUE_PER_SQUARE: f64 = 4.7;
         /// A shorter delay is not worth looking the gate up for.
         const SHORT: f32 = 2.0;
         let delay = self.delays.at_gates.get(edge as usize / 2).copied().unwrap_or(0.0);
         let Some(origin) = self.delays.origin.filter(|_| delay > SHORT) else { return delay };
         let gate = &graph.edge(edge).gate;
-        delay.min(
-            (QUEUE_PER_SQUARE * origin.distance_squared(gate.ends[0].midpoint(gate.ends[1])) / gate.width()) as f32,
-        )
+        // Each who is ahead delays by one length over the gate's width.
+        delay.min((Delays::most_ahead(origin.distance(gate.ends[0].midpoint(gate.ends[1]))) / gate.width()) as f32)
     }
 
     fn of_link(&self, graph: &GateGraph, edge: u32) -> f32 {

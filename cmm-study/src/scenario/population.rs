@@ -92,10 +92,10 @@ impl Population {
                 [least, most] if least <= most && allowed.contains(&least) && allowed.contains(&most) => {
                     Ok(value.get_ref().clone())
                 }
-                _ => Err(source.at(
-                    value,
-                    format!("`{name}` must stay from {} to {}, with `min` below `max`", allowed.start(), allowed.end()),
-                )),
+                [least, most] if least > most => {
+                    Err(source.at(value, format!("`{name}` needs a `min` below its `max`")))
+                }
+                _ => Err(source.at(value, format!("`{name}` must stay from {} to {}", allowed.start(), allowed.end()))),
             };
             value.as_ref().map(check).transpose()
         };

@@ -160,7 +160,9 @@ impl Surroundings<'_> {
                 Model::Orca => orca::velocity(walker, speed, pairs, dt),
                 _ => social::velocity(walker, speed, pairs, self.options.attraction as f32, dt),
             };
-            let (heading, least) = (walker.heading(), walker.least_speed().least(walker.speed()));
+            // Both models have standstills in which nobody touches anybody, and so nobody gives way.
+            let least = walker.least_speed().least(walker.speed()).most(walker.nudging_speed().least(speed));
+            let heading = walker.heading();
             let (onward, leftward) = (wanted.dot(heading), heading.cross(wanted));
             let too_far_left = (leftward - walker.leftmost().at_most(1e3) * walker.speed()).at_least(0.0);
             wanted + heading * (least - onward).at_least(0.0) - heading.perp() * too_far_left

@@ -36,6 +36,7 @@ impl<'a, R: Real> Walker<'a, R> {
         speed,
         preferred_speed,
         least_speed,
+        nudging_speed,
         acceleration,
         distance,
         urgency,

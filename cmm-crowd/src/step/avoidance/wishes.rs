@@ -69,6 +69,8 @@ pub struct Wishes {
     pub distance: Numbers,
     /// What it keeps up under the other models. This and the rest are filled in only for a chunk that looks at the others.
     pub least_speed: Numbers,
+    /// The same, as far as its queue leaves it room.
+    pub nudging_speed: Numbers,
     /// 1 if it edges forward when it is blocked.
     pub edges: Numbers,
     pub urgency: Numbers,
@@ -91,6 +93,7 @@ impl Default for Wishes {
             speed: zeros,
             preferred_speed: zeros,
             least_speed: zeros,
+            nudging_speed: zeros,
             acceleration: zeros,
             drift: zeros,
             dodge: zeros,
@@ -149,6 +152,8 @@ impl Wishes {
             } else {
                 SHOVE_SPEED * f32::from(presses[lane].shoves)
             };
+            self.nudging_speed[lane] =
+                SHOVE_SPEED * f32::from(presses[lane].is_pressing() & (efforts[lane].stalled > 0.0));
             self.edges[lane] = f32::from((presses[lane].mode == Mode::Walking) | efforts[lane].is_giving_way());
             (self.urgency[lane], self.caution[lane]) = (body.urgency, 1.0 - BOLDEST * body.boldness);
             let heading = chunk.view.seen(chunk.agents.start + lane).heading;
