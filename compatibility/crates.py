@@ -12,7 +12,7 @@ from listing import ROOT
 
 Json = Any
 
-LIBRARIES = ["cmm-map", "cmm-build", "cmm-levels", "cmm-query", "cmm-crowd", "cmm-study"]
+LIBRARIES = ["cmm-map", "cmm-build", "cmm-levels", "cmm-query", "cmm-crowd", "cmm-game", "cmm-study"]
 WORKSPACE = ROOT / "Cargo.toml"
 BEVY = ROOT / "bindings" / "cmm-bevy" / "Cargo.toml"
 RUSTDOC = Path(__file__).resolve().parent / "rustdoc"

@@ -31,7 +31,7 @@ pub enum BuildError {
     /// Something other than a wall makes no sense, such as a link's cost or a layer's pace.
     #[error("{0}")]
     BadFeature(String),
-    /// The shape was removed, or is another editor's.
+    /// The shape, area, link or door was removed, or is another editor's.
     #[error("the editor has no such shape")]
     NoSuchShape,
     /// The level is past a stated limit.

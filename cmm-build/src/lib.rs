@@ -40,4 +40,5 @@ pub use repair::{Repair, RepairKind};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::bake::bake_by_voronoi;
+    pub use crate::edit::SavedEditor;
 }

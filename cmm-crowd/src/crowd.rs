@@ -1,6 +1,6 @@
 //! The crowd, as its host sees it. It hands each call on.
 
-use cmm_map::{CorridorMap, DoorId, Position};
+use cmm_map::{CorridorMap, DoorId, Position, Tag};
 use cmm_query::internal::scramble;
 use cmm_query::{Planner, Query};
 use glam::DVec2;
@@ -9,6 +9,7 @@ use crate::api::agent::{Agent, AgentState, Event, Profile};
 use crate::api::error::{CrowdError, in_range};
 use crate::api::goal::Goal;
 use crate::api::ids::{AgentId, FlightId, GroupId};
+use crate::api::navigation::Navigation;
 use crate::api::options::{CrowdOptions, Model};
 use crate::flight::{Flight, Flights, Flyer};
 use crate::groups::{Group, GroupState, Groups};
@@ -16,6 +17,7 @@ use crate::routing::prepared::PreparedMap;
 use crate::snapshot::{self, Provenance, Restored};
 use crate::step::{Force, SortedCopy, Stepper, substep};
 use crate::store::columns::MAX_AGENTS;
+use crate::store::control::Layers;
 use crate::store::focus::Focus;
 use crate::store::intent::Mode;
 use crate::workers::Workers;
@@ -73,7 +75,8 @@ impl Crowd {
         self.world.remove(id)
     }
 
-    /// Gives an agent a new goal: a point, or any [`Goal`]. It may be called at every step.
+    /// Gives an agent a new goal: a point, or any [`Goal`]. It may be called at every step, and one who is on a link
+    /// gets across first.
     pub fn go_to(&mut self, id: AgentId, goal: impl Into<Goal>) -> Result<(), CrowdError> {
         self.world.go_to(id, goal.into())
     }
@@ -82,6 +85,110 @@ impl Crowd {
     pub fn set_speed(&mut self, id: AgentId, speed: f64) -> Result<(), CrowdError> {
         self.world.columns.bodies[self.world.roster.find(id)?].speed = in_range("speed", speed, 0.01..=100.0)? as f32;
         Ok(())
+    }
+
+    /// Changes an agent's radius. It must fit where it is.
+    pub fn set_radius(&mut self, id: AgentId, radius: f64) -> Result<(), CrowdError> {
+        let radius = self.world.check_radius(id, radius)?;
+        self.groups.resize(&self.world, id, radius)?;
+        self.world.set_radius(id, radius)
+    }
+
+    /// Changes an agent's [acceleration](Agent::acceleration).
+    pub fn set_acceleration(&mut self, id: AgentId, acceleration: f64) -> Result<(), CrowdError> {
+        let body = &mut self.world.columns.bodies[self.world.roster.find(id)?];
+        body.acceleration = in_range("acceleration", acceleration, 0.01..=1000.0)? as f32;
+        Ok(())
+    }
+
+    /// Changes an agent's [priority](Agent::priority).
+    pub fn set_priority(&mut self, id: AgentId, priority: f64) -> Result<(), CrowdError> {
+        let body = &mut self.world.columns.bodies[self.world.roster.find(id)?];
+        body.priority = in_range("priority", priority, -100.0..=100.0)? as f32;
+        Ok(())
+    }
+
+    /// Makes an agent plan by another profile, or by none.
+    pub fn assign_profile(&mut self, id: AgentId, profile: Option<Profile>) -> Result<(), CrowdError> {
+        if self.world.assign_profile(id, profile)? {
+            self.groups.replan_for(&self.world, id);
+        }
+        Ok(())
+    }
+
+    /// Puts an agent at a place where it fits, at rest. It keeps its goal, its group and its chasers.
+    #[doc(alias = "warp")]
+    pub fn teleport(&mut self, id: AgentId, to: impl Into<Position>) -> Result<(), CrowdError> {
+        self.world.teleport(id, to.into())
+    }
+
+    /// Gives the host an agent's position, for root motion or physics, or takes it back. A step then only works out its
+    /// [`desired_velocity`](Navigation::desired_velocity), and the host calls [`move_to`](Self::move_to).
+    pub fn set_manual(&mut self, id: AgentId, is_manual: bool) -> Result<(), CrowdError> {
+        self.world.control_of(id).map(|control| control.is_manual = is_manual)
+    }
+
+    /// Moves an agent straight towards a point nearby, sliding along the walls and its closed doors and excluded
+    /// ground. Returns where it ends. It keeps its route.
+    pub fn move_to(&mut self, id: AgentId, to: impl Into<Position>) -> Result<Position, CrowdError> {
+        self.world.move_to(id, to.into())
+    }
+
+    /// Knocks an agent back with a velocity of up to 1,000 m/s, which fades. In the open that carries it a quarter of
+    /// a metre for each m/s, and it does not walk meanwhile. One who is held, or on a link, is not moved.
+    pub fn add_impulse(&mut self, id: AgentId, velocity: impl Into<DVec2>) -> Result<(), CrowdError> {
+        self.world.add_impulse(id, velocity.into())
+    }
+
+    /// Stops an agent, or lets it go on. While it is paused it keeps its goal, and steps aside like one who stands.
+    pub fn pause(&mut self, id: AgentId, is_paused: bool) -> Result<(), CrowdError> {
+        self.world.pause(id, is_paused)
+    }
+
+    /// Makes an agent immovable, or lets it go on. It keeps its goal, and others plan round a wall of such agents.
+    pub fn hold(&mut self, id: AgentId, is_held: bool) -> Result<(), CrowdError> {
+        self.world.hold(id, is_held)
+    }
+
+    /// Makes an agent arrive so many metres from a point, or from the centre of one that it follows, once that is in
+    /// sight. The default is 0.
+    pub fn set_stopping_distance(&mut self, id: AgentId, distance: f64) -> Result<(), CrowdError> {
+        self.world.set_stopping_distance(id, distance)
+    }
+
+    /// Makes an agent turn to [face](Navigation::facing) a direction. With none, the default, it faces the way that it
+    /// walks, or that its slot in a formation does. The facing has no effect on how it moves.
+    pub fn face(&mut self, id: AgentId, direction: Option<DVec2>) -> Result<(), CrowdError> {
+        self.world.face(id, direction)
+    }
+
+    /// Limits how fast an agent's facing turns, in radians a second. The default is infinity.
+    pub fn set_turn_rate(&mut self, id: AgentId, rate: f64) -> Result<(), CrowdError> {
+        let rate = in_range("turn rate", rate, 0.0..=f64::INFINITY)? as f32;
+        self.world.control_of(id).map(|control| control.turn_rate = rate)
+    }
+
+    /// Puts an agent on the layers whose bits are set. It avoids, and is pushed by, only those who are on a layer in its
+    /// `mask`. By default it is on layer 1 alone, and its mask has every bit.
+    pub fn set_avoidance_layers(&mut self, id: AgentId, layers: u32, mask: u32) -> Result<(), CrowdError> {
+        self.world.set_layers(id, Layers { own: layers, mask })
+    }
+
+    /// How an agent is getting on.
+    pub fn navigation(&self, id: AgentId) -> Result<Navigation, CrowdError> {
+        let index = self.world.roster.find(id)?;
+        Ok(self.groups.navigation(&self.world, index, self.world.navigation_at(index)))
+    }
+
+    /// An agent's place, the corners of its route, and its end. It is empty without a route. It may take a search.
+    pub fn route(&self, id: AgentId) -> Result<Vec<Position>, CrowdError> {
+        let index = self.world.roster.find(id)?;
+        Ok(self.groups.route(&self.world, index, self.world.route_at(index)))
+    }
+
+    /// Lets only so many agents at a time be on each link with a tag, or any number, which is the default.
+    pub fn set_link_capacity(&mut self, tag: Tag, capacity: Option<usize>) -> Result<(), CrowdError> {
+        self.world.set_link_capacity(tag, capacity)
     }
 
     /// The options, as they are now.
@@ -113,8 +220,8 @@ impl Crowd {
         self.world.finish_link(id)
     }
 
-    /// Registers costs, exclusions and influence for agents to plan by. The query's radius and
-    /// doors are replaced by the agent's and the crowd's.
+    /// Registers costs, exclusions, influence and doors for agents to plan and move by. The query's radius is replaced
+    /// by the agent's. A door that it opens or closes is so for its agents, whatever [`set_door`](Self::set_door) says.
     pub fn add_profile(&mut self, query: Query) -> Result<Profile, CrowdError> {
         self.world.add_profile(query)
     }
@@ -200,7 +307,7 @@ impl Crowd {
 
     /// Goes on with a map that was edited from the crowd's, and returns how many agents and groups
     /// must plan again: those whose routes it touches, and those who had none. An agent under a new
-    /// obstacle is moved to the nearest place at which it fits.
+    /// obstacle is moved to the nearest place at which it fits, on its own side of the walls.
     ///
     /// The crowd's tables are repaired round the changes, and agents take a shorter way that has opened.
     pub fn set_map(&mut self, map: impl Into<PreparedMap>) -> Result<usize, CrowdError> {
@@ -271,7 +378,7 @@ impl Crowd {
 
     /// Everything that the crowd's future depends on, except its map and its profiles.
     pub fn snapshot(&self) -> Vec<u8> {
-        snapshot::take(&self.world, &self.groups, &self.flights)
+        snapshot::take(&self.world, &self.groups, &self.flights, self.world.planning.repairs.store())
     }
 
     /// Replaces the crowd's state with a snapshot's. The crowd must be on a map of the same level,

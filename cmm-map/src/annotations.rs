@@ -1,5 +1,7 @@
 //! What a level says beside its walls.
 
+use std::collections::HashSet;
+
 use glam::DVec2;
 
 use crate::floors::FloorPlan;
@@ -19,6 +21,21 @@ pub struct Annotations {
     pub doors: Vec<Door>,
     pub heights: Vec<ObstacleHeight>,
     pub floors: Option<FloorPlan>,
+    /// Those that an editor has given out, in use or not. They keep their numbers through edits.
+    pub known_names: Names,
+}
+
+/// The tags and the names of doors, in the order of their numbers.
+#[doc(hidden)]
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Names {
+    pub tags: Vec<String>,
+    pub doors: Vec<String>,
+}
+
+fn distinct<'a>(known: &'a [String], used: impl Iterator<Item = &'a str>) -> impl Iterator<Item = &'a str> {
+    let mut seen = HashSet::new();
+    known.iter().map(String::as_str).chain(used).filter(move |&name| seen.insert(name))
 }
 
 /// Ground of one kind, such as road or mud, whose cost each query can set. Where areas overlap,
@@ -143,15 +160,15 @@ impl Door {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct NameId {
     pub map: u64,
-    /// Of the first thing that has the name.
+    /// Among the distinct names of its kind.
     pub index: u32,
 }
 
-/// A kind of area or link on one map.
+/// A kind of area or link on one map, and on those that are edited from it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Tag(#[doc(hidden)] pub NameId);
 
-/// The doors of one name on one map.
+/// The doors of one name on one map, and on those that are edited from it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct DoorId(#[doc(hidden)] pub NameId);
 
@@ -159,6 +176,15 @@ impl Annotations {
     /// The areas' tags, and then the links'.
     pub fn tags(&self) -> impl Iterator<Item = &str> {
         self.areas.iter().map(|area| area.tag.as_str()).chain(self.links.iter().map(|link| link.tag.as_str()))
+    }
+
+    /// Each once, in the order of their numbers.
+    pub fn tag_names(&self) -> impl Iterator<Item = &str> {
+        distinct(&self.known_names.tags, self.tags())
+    }
+
+    pub fn door_names(&self) -> impl Iterator<Item = &str> {
+        distinct(&self.known_names.doors, self.doors.iter().map(|door| door.name.as_str()))
     }
 
     pub fn check(&self) -> Result<(), String> {
@@ -208,13 +234,13 @@ impl CorridorMap {
 
     /// Looks up the tag of some area or link.
     pub fn tag(&self, name: &str) -> Option<Tag> {
-        let index = self.annotations().tags().position(|tag| tag == name)?;
+        let index = self.annotations().tag_names().position(|tag| tag == name)?;
         Some(Tag(NameId { map: self.identity(), index: index as u32 }))
     }
 
     /// Looks up a door.
     pub fn door(&self, name: &str) -> Option<DoorId> {
-        let index = self.doors().iter().position(|door| door.name == name)?;
+        let index = self.annotations().door_names().position(|door| door == name)?;
         Some(DoorId(NameId { map: self.identity(), index: index as u32 }))
     }
 }

@@ -64,7 +64,7 @@ pub use projection::Projection;
 /// What the other cmm crates build on. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::annotations::Annotations;
+    pub use crate::annotations::{Annotations, NameId, Names};
     pub use crate::atomic_file::AtomicFile;
     pub use crate::axis::{Axis, HalfCell, HalfId, Node};
     pub use crate::buckets::{Buckets, Layout};

@@ -19,6 +19,8 @@ pub struct Change {
     pub boxes: Vec<[DVec2; 2]>,
     /// Maps of a lower [`generation`](CorridorMap::generation) than this already had all the ground that it opens.
     pub opens_from: u64,
+    /// Whether it changes an area, a link or a door.
+    pub alters_features: bool,
 }
 
 /// The numbers that a patch has given new contents, or taken out of use.

@@ -55,7 +55,7 @@ pub fn nearest_fit_in_sight(basis: &Basis, position: Position, radius: f64, limi
 }
 
 /// `admits` is given each candidate, and a half that it is in.
-fn nearest_admitted(
+pub fn nearest_admitted(
     map: &CorridorMap,
     position: Position,
     radius: f64,

@@ -33,6 +33,7 @@ mod query;
 mod rules;
 #[allow(missing_docs)]
 mod sampler;
+mod saved;
 mod search;
 mod space;
 mod stations;
@@ -61,9 +62,11 @@ pub mod internal {
     pub use crate::ends::{check_way, locate_disc};
     pub use crate::fast::Delays;
     pub use crate::fast::Horizon;
-    pub use crate::fit::nearest_fit;
+    pub use crate::fit::{nearest_admitted, nearest_fit};
     pub use crate::pulley::{Bend, Pulley};
+    pub use crate::rules::Obstructions;
     pub use crate::sampler::PointSampler;
+    pub use crate::saved::SavedQuery;
     pub use crate::traffic::Sketch;
     pub use crate::trip::Statistics;
     pub use crate::variation::{bias, scramble};

@@ -126,15 +126,15 @@ impl Planner {
     /// Goes on with another map, and abandons any search that is under way. Prepared radii stay prepared.
     ///
     /// If an editor has made that map from the planner's in at most 64 commits, the tables are repaired round
-    /// the changes. Tables that a clone still shares are copied first. For any other map they
-    /// are made anew.
+    /// the changes. Tables that a clone still shares are copied first. For any other map, and for one
+    /// with other links or doors, they are made anew.
     pub fn set_map(&mut self, map: &CorridorMap) {
         let is_small = |edits: &&[Arc<Edit>]| {
             let cells: usize = edits.iter().map(|edit| edit.rewritten.cells.len()).sum();
             cells < (map.axis().cell_count() as usize / 2).max(LEAST_REMADE)
         };
         self.pending = None;
-        match map.patches_since(self.map()).filter(is_small) {
+        match self.repairable_edits(map).filter(is_small) {
             _ if map.is_same(self.map()) => {}
             Some(edits) => {
                 // It must let go of its own handles, or the walls would be copied.
@@ -142,6 +142,9 @@ impl Planner {
                 let atlas = Arc::make_mut(&mut self.index.atlas);
                 let repair = atlas.repair(map, edits);
                 self.trip.router.forget(&Arc::make_mut(&mut self.index.graph).repair(atlas, &repair.cells));
+                if edits.iter().any(|edit| edit.change.alters_features) {
+                    self.trip.router.forget_weights();
+                }
                 self.index.tables.repair(atlas, || atlas.aftermath(repair, edits), &mut self.trip.search.look);
                 (self.corridor.basis, self.checks_first) = (atlas.basis.clone(), false);
             }
@@ -153,6 +156,14 @@ impl Planner {
                 }
             }
         }
+    }
+
+    /// The edits that have made a map of the planner's, if its tables can be repaired round them.
+    #[doc(hidden)]
+    pub fn repairable_edits<'a>(&self, map: &'a CorridorMap) -> Option<&'a [Arc<Edit>]> {
+        let edits = map.patches_since(self.map())?;
+        let keeps_gates = || map.links() == self.map().links() && map.doors() == self.map().doors();
+        (edits.iter().all(|edit| !edit.change.alters_features) || keeps_gates()).then_some(edits)
     }
 
     /// Builds the tables that make [`Route::Optimal`] fastest for one radius, on all cores, and returns

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use cmm_map::internal::NameId;
 use cmm_map::{CorridorMap, DoorId, Tag};
 
+use crate::atlas::Features;
 use crate::error::QueryError;
 use crate::influence::InfluenceMap;
-use crate::rules::Rules;
+use crate::rules::{Obstructions, Rules};
 
 /// How hard a search tries.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -131,6 +133,26 @@ impl Query {
     #[doc(hidden)]
     pub fn influence_map(&self) -> Option<&(InfluenceMap, f64)> {
         self.rules.as_ref()?.influence.as_ref()
+    }
+
+    #[doc(hidden)]
+    pub fn excludes_any(&self) -> bool {
+        self.rules.iter().flat_map(|rules| &rules.costs).any(|entry| entry.1.is_infinite())
+    }
+
+    /// Sets a door, unless the query has its own setting for that.
+    #[doc(hidden)]
+    pub fn default_door(&mut self, door: DoorId, is_open: bool) {
+        if self.rules.iter().flat_map(|rules| &rules.doors).all(|entry| entry.0 != door) {
+            self.set_door(door, is_open);
+        }
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub fn obstructed_by(mut self, obstructions: &Obstructions, map: &CorridorMap) -> Self {
+        self.rules_mut().obstructions = Some(obstructions.clone());
+        self.exclude(Tag(NameId { map: map.identity(), index: Features::OBSTRUCTION }))
     }
 
     #[doc(hidden)]

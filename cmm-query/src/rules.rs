@@ -1,8 +1,12 @@
 //! What makes one way dearer than another of the same length.
 
-use cmm_map::{CorridorMap, DoorId, Tag};
+use std::fmt;
+use std::sync::Arc;
 
-use crate::atlas::Basis;
+use cmm_map::{CorridorMap, DoorId, Tag};
+use glam::DVec2;
+
+use crate::atlas::{Basis, Features};
 use crate::error::QueryError;
 use crate::influence::InfluenceMap;
 
@@ -14,6 +18,30 @@ pub struct Rules {
     pub doors: Vec<(DoorId, bool)>,
     /// With its weight.
     pub influence: Option<(InfluenceMap, f64)>,
+    pub obstructions: Option<Obstructions>,
+}
+
+/// Ground that is barred for some queries, beside what the map has. It holds for the map that it was made for.
+#[derive(Clone)]
+pub struct Obstructions(pub(crate) Arc<Features>);
+
+impl Obstructions {
+    /// The ground inside some rings.
+    pub fn new(map: &CorridorMap, rings: &[Vec<DVec2>]) -> Self {
+        Self(Features::new(map, rings).into())
+    }
+}
+
+impl PartialEq for Obstructions {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl fmt::Debug for Obstructions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Obstructions").finish_non_exhaustive()
+    }
 }
 
 impl Rules {
@@ -38,7 +66,7 @@ impl Rules {
     }
 
     pub fn cost_of_link(&self, basis: &Basis, link: u32) -> f64 {
-        let rate = self.cost_of(basis.features.tags[basis.map.areas().len() + link as usize]);
+        let rate = self.cost_of(basis.features.tag_of_link[link as usize]);
         cost_at(rate, basis.map.links()[link as usize].cost)
     }
 }

@@ -29,7 +29,7 @@ pub fn hair(terrain: Terrain) -> f64 {
 
 /// Visits the direction of each border that a station is beside.
 pub fn for_each_border_at(terrain: Terrain, station: DVec2, mut visit: impl FnMut(DVec2)) {
-    let (reach, features) = (2.0 * hair(terrain), &terrain.basis.features);
+    let (reach, features) = (2.0 * hair(terrain), terrain.features());
     features.border_tree.near([station - reach, station + reach], |border| {
         let [a, b] = features.borders[border].ends;
         let along = (b - a).normalize();
@@ -164,7 +164,7 @@ impl<'a> BorderStations<'a> {
 
     /// Dear ground may also narrow at a point where two borders cross, so the borders round it get its foot.
     fn add_opposite(&mut self, crossing: DVec2, reach: f64) {
-        let features = &self.terrain.basis.features;
+        let features = self.terrain.features();
         features.border_tree.near([crossing - reach, crossing + reach], |border| {
             let mut other = BorderStations::new(self.terrain, &features.borders[border], self.sampling, self.points);
             let (foot, depth) = other.place_of(crossing);
@@ -179,8 +179,9 @@ impl<'a> BorderStations<'a> {
         let (basis, ends @ [a, b], along) = (self.terrain.basis, self.border.ends, self.along);
         let reach = REACH * self.spacing_at(0.0).max(self.spacing_at(self.length));
         let around = [a.min(b) - reach, a.max(b) + reach];
-        basis.features.border_tree.near(around, |other| {
-            let other = &basis.features.borders[other];
+        let features = self.terrain.features();
+        features.border_tree.near(around, |other| {
+            let other = &features.borders[other];
             let across = (other.ends[1] - other.ends[0]).normalize();
             let is_joined = other.ends.contains(&a) || other.ends.contains(&b);
             if let Some(share) = crosses(ends, other.ends).filter(|_| !is_joined) {

@@ -3,7 +3,7 @@
 use glam::DVec2;
 use smallvec::SmallVec;
 
-use crate::atlas::{Basis, crosses};
+use crate::atlas::{Basis, Features, crosses};
 use crate::pulley::{Bend, Pulley, angle_between};
 use crate::rules::{Rules, cost_at};
 
@@ -44,7 +44,13 @@ pub struct Terrain<'a> {
     pub rules: &'a Rules,
 }
 
-impl Terrain<'_> {
+impl<'a> Terrain<'a> {
+    /// The map's, with the obstructions of the rules.
+    #[inline]
+    pub fn features(&self) -> &'a Features {
+        self.rules.obstructions.as_ref().map_or(&self.basis.features, |own| &own.0)
+    }
+
     /// Whether any ground costs other than its length.
     pub fn is_weighted(&self) -> bool {
         self.has_area_costs() || self.rules.influence.is_some()
@@ -61,8 +67,8 @@ impl Terrain<'_> {
     }
 
     fn area_costs(&self) -> impl Iterator<Item = f64> {
-        let of_areas =
-            self.rules.costs.iter().filter(|entry| (entry.0.0.index as usize) < self.basis.map.areas().len());
+        let tags = &self.features().area_tags;
+        let of_areas = self.rules.costs.iter().filter(|entry| tags.binary_search(&entry.0.0.index).is_ok());
         of_areas.map(|entry| entry.1)
     }
 
@@ -80,10 +86,10 @@ impl Terrain<'_> {
         if let Some([start, goal]) =
             ends.filter(|_| least < 1.0 && reach.is_finite() && self.basis.map.links().is_empty())
         {
-            let (middle, features) = (start.midpoint(goal), &self.basis.features);
+            let (middle, features) = (start.midpoint(goal), self.features());
             least = 1.0;
             features.areas.near([middle - reach, middle + reach], |area| {
-                least = least.min(self.rules.cost_of(features.tags[area]))
+                least = least.min(self.rules.cost_of(features.tag_of_area[area]))
             });
         }
         allure * least
@@ -97,14 +103,14 @@ impl Terrain<'_> {
 
     /// Of the areas alone.
     pub fn rate_at(&self, point: DVec2) -> f64 {
-        let features = &self.basis.features;
-        features.top_area_at(point).map_or(1.0, |area| self.rules.cost_of(features.tags[area]))
+        let features = self.features();
+        features.top_area_at(point).map_or(1.0, |area| self.rules.cost_of(features.tag_of_area[area]))
     }
 
     /// The rate within a distance of a point, if nothing there can change it.
     pub fn even_rate_round(&self, centre: DVec2, radius: f64) -> Option<f64> {
         let (around, features, mut has_closed_door) =
-            ([centre - 1.001 * radius, centre + 1.001 * radius], &self.basis.features, false);
+            ([centre - 1.001 * radius, centre + 1.001 * radius], self.features(), false);
         features.doors.near(around, |door| has_closed_door |= !self.rules.is_open(self.basis, door));
         let has_costs = self.has_area_costs();
         let varies =
@@ -138,7 +144,7 @@ impl Terrain<'_> {
         } else if !self.has_area_costs() {
             return self.influence_on(chord);
         }
-        let (features, [from, to]) = (&self.basis.features, chord.map(|end| end - centre));
+        let (features, [from, to]) = (self.features(), chord.map(|end| end - centre));
         let (radius, mut shares) = (from.length(), SmallVec::<[f64; 8]>::new());
         let sag = radius - from.midpoint(to).length();
         features.border_tree.near([chord[0].min(chord[1]) - sag, chord[0].max(chord[1]) + sag], |border| {
@@ -160,9 +166,25 @@ impl Terrain<'_> {
         })
     }
 
+    /// Where a line from allowed ground first enters excluded ground: the share of it, and the border's direction.
+    pub fn first_exclusion(&self, line @ [from, to]: [DVec2; 2]) -> Option<(f64, DVec2)> {
+        let (features, mut crossings) = (self.features(), SmallVec::<[(f64, DVec2); 8]>::new());
+        features.border_tree.near(line, |border| {
+            let ends @ [a, b] = features.borders[border].ends;
+            crossings.extend(crosses(line, ends).map(|share| (share, (b - a).normalize())));
+        });
+        (!crossings.is_empty() && self.rate_at(from).is_finite()).then_some(())?;
+        crossings.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let ends = crossings.iter().skip(1).map(|next| next.0).chain([1.0]);
+        let leads_in = |(crossing, end): &(&(f64, DVec2), f64)| {
+            self.rate_at(from.lerp(to, crossing.0.midpoint(*end))).is_infinite()
+        };
+        crossings.iter().zip(ends).find(leads_in).map(|entry| *entry.0)
+    }
+
     /// The shares of a line at which it crosses the border of an area, in order.
     pub fn border_crossings(&self, line: [DVec2; 2]) -> SmallVec<[f64; 64]> {
-        let (features, mut shares) = (&self.basis.features, SmallVec::new());
+        let (features, mut shares) = (self.features(), SmallVec::new());
         features.border_tree.near(line, |border| shares.extend(crosses(line, features.borders[border].ends)));
         shares.sort_unstable_by(f64::total_cmp);
         shares

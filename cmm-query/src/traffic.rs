@@ -13,6 +13,7 @@ use crate::planner::Planner;
 use crate::pulley::{Bend, Pulley};
 use crate::query::{Query, Route};
 use crate::sampler::PointSampler;
+use crate::terrain::Terrain;
 use crate::trip::Answer;
 
 /// A way, or its first part.
@@ -79,6 +80,23 @@ impl Planner {
         terrain.price(&bends) / from.distance(to).max(f64::MIN_POSITIVE)
     }
 
+    /// Where a line from allowed ground first enters ground that a query excludes: the share of it, and the
+    /// direction of the border.
+    pub fn first_exclusion(&self, line: [DVec2; 2], query: &Query) -> Option<(f64, DVec2)> {
+        Terrain { basis: &self.index.atlas, rules: query.rules.as_deref()? }.first_exclusion(line)
+    }
+
+    pub fn is_excluded(&self, point: DVec2, query: &Query) -> bool {
+        let terrain = query.rules.as_deref().map(|rules| Terrain { basis: &self.index.atlas, rules });
+        terrain.is_some_and(|terrain| terrain.rate_at(point).is_infinite())
+    }
+
+    /// Whether each of the map's doors is open to a query.
+    pub fn open_doors(&self, query: &Query) -> Vec<bool> {
+        let rules = query.rules.clone().unwrap_or_default();
+        (0..self.map().doors().len()).map(|door| rules.is_open(&self.index.atlas, door)).collect()
+    }
+
     /// The way between two places at which the disc fits: as far as the horizon, if there is one.
     pub fn sketch(
         &mut self,
@@ -94,17 +112,10 @@ impl Planner {
         if let Some(cost) = horizon.and_then(|horizon| self.trip.sketch(conditions, horizon, bends)) {
             return Some(Sketch { bends, cost, is_whole: false });
         }
-        /// A way under costs is soon found, and most of the work would go to proving it.
-        const SLICE: u64 = 2000;
-        let cost = loop {
-            match self.trip.advance(conditions, &mut Budget::of_work(SLICE), bends) {
-                Answer::Found { cost, .. } => break cost,
-                Answer::NoWay { .. } => return None,
-                Answer::Paused => {}
-            }
-            if let Some(cost) = self.trip.unproven_cost(conditions) {
-                break cost;
-            }
+        // A way under costs is soon found, and most of the work would go to proving it.
+        self.trip.waive_proof();
+        let Answer::Found { cost, .. } = self.trip.advance(conditions, &mut { Budget::UNLIMITED }, bends) else {
+            return None;
         };
         Some(Sketch { bends, cost: cost + self.trip.delay(conditions), is_whole: true })
     }

@@ -134,6 +134,7 @@ pub struct Trip {
     pub search: Search,
     pub statistics: Statistics,
     stage: Stage,
+    is_proof_waived: bool,
     /// The goal and the cost of the best way so far.
     best: Option<(usize, f64)>,
     /// What the gates' way walks, and the least that any can.
@@ -145,6 +146,7 @@ pub struct Trip {
 
 impl Trip {
     pub fn begin(&mut self, conditions: Conditions, start: Location, goals: impl Iterator<Item = Location>) {
+        self.is_proof_waived = false;
         self.ends.clear();
         self.ends.extend(goals.chain([start]));
         (self.stage, self.statistics.trips) = (Stage::Gates, self.statistics.trips + 1);
@@ -174,8 +176,9 @@ impl Trip {
             // A link's end may be on the other side of a gate for a wide disc, and excluded ground may
             // leave a gap between two stations. Without those, the gates are sure.
             let is_cut_off = self.least_length.is_infinite() && net.graph.link_edges == 0 && !conditions.is_weighted();
+            let is_last = self.stage == Stage::Exact || self.stage == Stage::Greedy && self.is_proof_waived;
             match self.best {
-                Some((goal, cost)) if self.stage == Stage::Exact || self.is_vouched_for(conditions, cost) => {
+                Some((goal, cost)) if is_last || self.is_vouched_for(conditions, cost) => {
                     return Answer::Found { goal, cost };
                 }
                 None if self.stage != Stage::Gates || is_cut_off => {
@@ -202,9 +205,9 @@ impl Trip {
         terrain.is_none_or(|terrain| !terrain.has_barriers() || terrain.price(bends).is_finite()).then_some(estimate)
     }
 
-    /// Of the way that a paused search under costs has left in `bends`, if all that remains is to look for a better.
-    pub fn unproven_cost(&self, conditions: Conditions) -> Option<f64> {
-        self.best.filter(|_| self.stage == Stage::Exact && conditions.is_weighted()).map(|best| best.1)
+    /// After [`begin`](Self::begin): a way under costs will do without the proof that none is much cheaper.
+    pub fn waive_proof(&mut self) {
+        self.is_proof_waived = true;
     }
 
     /// What queues add to the way that was found.

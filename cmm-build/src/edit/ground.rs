@@ -6,7 +6,7 @@ use glam::{DVec2, I64Vec2, IVec2};
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
-use super::Shape;
+use super::shapes::Shape;
 use crate::axis::{Ring, walls_of};
 use crate::box_tree::{Bounds, BoxTree, NearSegment, Search};
 use crate::error::BuildError;

@@ -1,14 +1,17 @@
 //! Changes a baked map while a game runs.
 
 mod ground;
+mod journal;
 mod overlay;
+mod saved;
+mod shapes;
 mod workings;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use cmm_map::CorridorMap;
-use cmm_map::internal::Change;
+use cmm_map::internal::{Annotations, Change, NameId, Names};
+use cmm_map::{CorridorMap, Door, DoorId, OffMapLink, Tag, TaggedArea};
 use glam::DVec2;
 
 use crate::bake::bake;
@@ -17,43 +20,13 @@ use crate::error::BuildError;
 use crate::level::{Level, Role};
 use crate::walkable::choose_grid;
 use ground::Ground;
+use journal::{Batch, Journal};
+pub use saved::SavedEditor;
+pub use shapes::ShapeId;
+use shapes::{Batched, Feature, Shape};
 use workings::Workings;
 
-/// A handle to a shape of one [`Editor`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct ShapeId(u64);
-
-impl ShapeId {
-    /// The handle as one number, for another language.
-    pub fn to_bits(self) -> u64 {
-        self.0
-    }
-
-    /// The handle that [`to_bits`](Self::to_bits) was called on. An editor refuses any other.
-    pub fn from_bits(bits: u64) -> Self {
-        Self(bits)
-    }
-}
-
-#[derive(Clone)]
-struct Shape {
-    role: Role,
-    ring: Vec<DVec2>,
-    /// That of the first map to have it as it is.
-    generation: u64,
-}
-
-impl Shape {
-    fn bounds(&self) -> Bounds {
-        Bounds::around(self.ring.iter().copied())
-    }
-
-    fn add_to(&self, level: &mut Level) {
-        level.add_ring(self.role, self.ring.iter().map(DVec2::to_array));
-    }
-}
-
-/// Lays obstacles and new ground over a map, and makes a new map of each batch of changes.
+/// Lays obstacles, new ground, areas, links and doors over a map, and makes a new map of each batch of changes.
 ///
 /// A map never changes, so an editor can work on one thread while others go on with the last map.
 /// New ground also opens the map's own obstacles, but not those of the editor or walls of zero width.
@@ -73,14 +46,23 @@ impl Shape {
 #[derive(Clone)]
 pub struct Editor {
     ground: Arc<Ground>,
-    shapes: BTreeMap<ShapeId, Shape>,
-    /// What each shape was at the last commit, if it has been changed since.
-    before: BTreeMap<ShapeId, Option<Shape>>,
+    shapes: Batched<Shape>,
+    /// The map's own come first.
+    features: Batched<Feature>,
+    names: Names,
     next_id: u64,
     map: CorridorMap,
     /// Round the ground and every shape since the last full bake.
     extent: Bounds,
+    /// Without them, the next commit is a full bake.
     workings: Option<Workings>,
+    journal: Journal,
+}
+
+fn number_of(names: &mut Vec<String>, name: &str) -> u32 {
+    let index = names.iter().position(|known| known == name).unwrap_or(names.len());
+    names.extend((index == names.len()).then(|| name.to_owned()));
+    index as u32
 }
 
 impl Editor {
@@ -91,9 +73,26 @@ impl Editor {
                 "a map with floors cannot be edited; change its level, and bake that".into(),
             ));
         }
-        let (ground, shapes) = (Arc::new(Ground::new(map)?), BTreeMap::new());
-        let (extent, workings) = (ground.bounds(), Workings::new(&ground, &shapes, map));
-        Ok(Self { ground, shapes, before: BTreeMap::new(), next_id: 0, map: map.clone(), extent, workings })
+        let (ground, annotations) = (Arc::new(Ground::new(map)?), map.annotations());
+        let features = (map.areas().iter().cloned().map(Feature::Area))
+            .chain(map.links().iter().cloned().map(Feature::Link))
+            .chain(map.doors().iter().cloned().map(Feature::Door));
+        let features = BTreeMap::from_iter((0..).map(ShapeId).zip(features));
+        Ok(Self {
+            extent: ground.bounds(),
+            // A file does not keep the numbering of another editor's map, so a saved game could not start from that.
+            workings: (!map.is_patched()).then(|| Workings::new(&ground, &BTreeMap::new(), map)).flatten(),
+            ground,
+            shapes: Batched::new(BTreeMap::new()),
+            next_id: features.len() as u64,
+            features: Batched::new(features),
+            names: Names {
+                tags: annotations.tag_names().map(str::to_owned).collect(),
+                doors: annotations.door_names().map(str::to_owned).collect(),
+            },
+            map: map.clone(),
+            journal: Journal::new(map),
+        })
     }
 
     /// The map of the last commit.
@@ -103,90 +102,201 @@ impl Editor {
 
     /// Adds an obstacle, or walkable ground, inside a ring.
     pub fn insert(&mut self, role: Role, ring: impl IntoIterator<Item = impl Into<DVec2>>) -> ShapeId {
-        let id = ShapeId(self.next_id);
-        self.next_id += 1;
-        self.before.insert(id, None);
-        let ring = ring.into_iter().map(Into::into).collect();
-        self.shapes.insert(id, Shape { role, ring, generation: self.map.generation() + 1 });
+        let id = self.take_id();
+        self.set_shape(id, role, ring.into_iter().map(Into::into).collect());
         id
     }
 
-    /// Moves a shape by an offset.
+    /// Adds an area, on top of the others.
+    pub fn insert_area(&mut self, area: TaggedArea) -> ShapeId {
+        self.tag(&area.tag);
+        self.insert_feature(Feature::Area(area))
+    }
+
+    /// Adds an off-map link.
+    pub fn insert_link(&mut self, mut link: OffMapLink) -> ShapeId {
+        self.tag(&link.tag);
+        link.heights = None;
+        self.insert_feature(Feature::Link(link))
+    }
+
+    /// Adds a door.
+    pub fn insert_door(&mut self, door: Door) -> ShapeId {
+        self.door(&door.name);
+        self.insert_feature(Feature::Door(door))
+    }
+
+    /// The tag with a name, even if no area or link has that yet. It serves every map of this editor.
+    pub fn tag(&mut self, name: &str) -> Tag {
+        Tag(NameId { map: self.map.identity(), index: number_of(&mut self.names.tags, name) })
+    }
+
+    /// The doors with a name, even if there are none yet. It serves every map of this editor.
+    pub fn door(&mut self, name: &str) -> DoorId {
+        DoorId(NameId { map: self.map.identity(), index: number_of(&mut self.names.doors, name) })
+    }
+
+    /// Every obstacle and piece of new ground.
+    pub fn shapes(&self) -> impl Iterator<Item = (ShapeId, Role, &[DVec2])> {
+        self.shapes.now.iter().map(|(&id, shape)| (id, shape.role, &shape.ring[..]))
+    }
+
+    /// Every area, the level's own included, in the order that the next map will have.
+    pub fn areas(&self) -> impl Iterator<Item = (ShapeId, &TaggedArea)> {
+        self.features
+            .now
+            .iter()
+            .filter_map(|(&id, own)| if let Feature::Area(area) = own { Some((id, area)) } else { None })
+    }
+
+    /// Every link, likewise.
+    pub fn links(&self) -> impl Iterator<Item = (ShapeId, &OffMapLink)> {
+        self.features
+            .now
+            .iter()
+            .filter_map(|(&id, own)| if let Feature::Link(link) = own { Some((id, link)) } else { None })
+    }
+
+    /// Every door, likewise.
+    pub fn doors(&self) -> impl Iterator<Item = (ShapeId, &Door)> {
+        self.features
+            .now
+            .iter()
+            .filter_map(|(&id, own)| if let Feature::Door(door) = own { Some((id, door)) } else { None })
+    }
+
+    /// Moves a shape, an area, a link or a door by an offset.
     pub fn translate(&mut self, id: ShapeId, offset: impl Into<DVec2>) -> Result<(), BuildError> {
         let offset = offset.into();
-        self.change(id).map(|shape| shape.ring.iter_mut().for_each(|at| *at += offset))
-    }
-
-    /// Gives a shape a new ring.
-    pub fn reshape(&mut self, id: ShapeId, ring: impl IntoIterator<Item = impl Into<DVec2>>) -> Result<(), BuildError> {
-        self.change(id).map(|shape| shape.ring = ring.into_iter().map(Into::into).collect())
-    }
-
-    /// Removes a shape.
-    pub fn remove(&mut self, id: ShapeId) -> Result<(), BuildError> {
-        self.change(id)?;
-        self.shapes.remove(&id);
+        if let Some(shape) = self.shapes.now.get(&id) {
+            self.set_shape(id, shape.role, shape.ring.iter().map(|at| at + offset).collect());
+        } else {
+            let mut feature = self.feature(id)?.clone();
+            feature.translate(offset);
+            self.features.set(id, Some(feature));
+        }
         Ok(())
     }
 
-    fn change(&mut self, id: ShapeId) -> Result<&mut Shape, BuildError> {
-        let shape = self.shapes.get_mut(&id).ok_or(BuildError::NoSuchShape)?;
-        self.before.entry(id).or_insert_with(|| Some(shape.clone()));
-        shape.generation = self.map.generation() + 1;
-        Ok(shape)
+    /// Gives a shape or an area a new ring, or a link or a door two new ends.
+    pub fn reshape(&mut self, id: ShapeId, ring: impl IntoIterator<Item = impl Into<DVec2>>) -> Result<(), BuildError> {
+        let ring = ring.into_iter().map(Into::into).collect();
+        if let Some(shape) = self.shapes.now.get(&id) {
+            self.set_shape(id, shape.role, ring);
+        } else {
+            self.features.set(id, Some(self.feature(id)?.reshaped(ring)?));
+        }
+        Ok(())
+    }
+
+    /// Removes a shape, an area, a link or a door.
+    pub fn remove(&mut self, id: ShapeId) -> Result<(), BuildError> {
+        if self.shapes.now.contains_key(&id) {
+            self.shapes.set(id, None);
+        } else {
+            self.feature(id)?;
+            self.features.set(id, None);
+        }
+        Ok(())
     }
 
     /// The level that the next commit stands for. Baking it gives the same walls and the same axis.
     pub fn level(&self) -> Level {
-        Level { annotations: self.map.annotations().clone(), ..self.ground.level(self.shapes.values()) }
+        Level { annotations: self.annotations(), ..self.ground.level(self.shapes.now.values()) }
     }
 
     /// Makes the map that has every change so far. If that fails, the changes since the last commit are undone.
     pub fn commit(&mut self) -> Result<&CorridorMap, BuildError> {
-        let before = std::mem::take(&mut self.before);
-        let change = self.change_from(&before);
-        if !change.boxes.is_empty() {
-            self.map = self.next_map(&before, change).inspect_err(|_| {
-                for (id, old) in before {
-                    self.shapes.remove(&id);
-                    self.shapes.extend(old.map(|shape| (id, shape)));
-                }
-            })?;
+        let change = self.change();
+        let outcome = if change.boxes.is_empty() && !change.alters_features {
+            self.journal.note(Batch::of_changes(&self.shapes, &self.features), false);
+            Ok(())
+        } else {
+            self.patch(change.clone()).and_then(|is_patched| if is_patched { Ok(()) } else { self.bake(change) })
+        };
+        if outcome.is_ok() {
+            self.shapes.before.clear();
+            self.features.before.clear();
+        } else {
+            self.shapes.undo();
+            self.features.undo();
         }
-        Ok(&self.map)
+        outcome.map(|()| &self.map)
     }
 
-    fn change_from(&self, before: &BTreeMap<ShapeId, Option<Shape>>) -> Change {
-        let (old, new) = (|| before.values().flatten(), || before.keys().filter_map(|id| self.shapes.get(id)));
-        let both = before.iter().flat_map(|(id, old)| old.iter().chain(self.shapes.get(id)));
-        let boxes = both.filter(|shape| !shape.ring.is_empty()).map(Shape::bounds);
-        let lifted = old().filter(|shape| shape.role == Role::Obstacle).map(|shape| shape.generation);
-        let opens_from = lifted.chain(new().filter(|shape| shape.role == Role::Walkable).map(|_| 0)).min();
+    fn take_id(&mut self) -> ShapeId {
+        self.next_id += 1;
+        ShapeId(self.next_id - 1)
+    }
+
+    fn set_shape(&mut self, id: ShapeId, role: Role, ring: Vec<DVec2>) {
+        self.shapes.set(id, Some(Shape { role, ring, generation: self.map.generation() + 1 }));
+    }
+
+    fn insert_feature(&mut self, feature: Feature) -> ShapeId {
+        let id = self.take_id();
+        self.features.set(id, Some(feature));
+        id
+    }
+
+    fn feature(&self, id: ShapeId) -> Result<&Feature, BuildError> {
+        self.features.now.get(&id).ok_or(BuildError::NoSuchShape)
+    }
+
+    fn annotations(&self) -> Annotations {
+        let old = self.map.annotations();
+        Annotations {
+            y_down: old.y_down,
+            projection: old.projection,
+            areas: self.areas().map(|entry| entry.1.clone()).collect(),
+            links: self.links().map(|entry| entry.1.clone()).collect(),
+            doors: self.doors().map(|entry| entry.1.clone()).collect(),
+            heights: old.heights.clone(),
+            floors: None,
+            known_names: self.names.clone(),
+        }
+    }
+
+    fn change(&self) -> Change {
+        let (old, new) = (self.shapes.before.values().flatten(), self.shapes.changes().filter_map(|entry| entry.1));
+        let boxes = self.shapes.old_and_new().filter(|shape| !shape.ring.is_empty()).map(Shape::bounds);
+        let boxes = boxes.chain(self.features.old_and_new().flat_map(Feature::boxes));
+        let lifted = old.filter(|shape| shape.role == Role::Obstacle).map(|shape| shape.generation);
+        let opens_from = lifted.chain(new.filter(|shape| shape.role == Role::Walkable).map(|_| 0)).min();
         Change {
             boxes: boxes.map(|bounds| [bounds.min, bounds.max]).collect(),
             opens_from: opens_from.unwrap_or(u64::MAX),
+            alters_features: self.features.old_and_new().next().is_some(),
         }
     }
 
-    fn next_map(
-        &mut self,
-        before: &BTreeMap<ShapeId, Option<Shape>>,
-        change: Change,
-    ) -> Result<CorridorMap, BuildError> {
+    /// Makes the next map with local work, and says whether that could be done. It cannot if the tracer gives up, the
+    /// level has outgrown its grid, or the journal is full.
+    fn patch(&mut self, change: Change) -> Result<bool, BuildError> {
+        let annotations = change.alters_features.then(|| self.annotations());
+        annotations.iter().try_for_each(Annotations::check).map_err(BuildError::BadFeature)?;
         let (mut batch, mut so_far) = (Level::new(), Level::new());
-        before.keys().filter_map(|id| self.shapes.get(id)).for_each(|shape| shape.add_to(&mut batch));
+        self.shapes.changes().filter_map(|entry| entry.1).for_each(|shape| shape.add_to(&mut batch));
         so_far.add_ring(Role::Walkable, [self.extent.min, self.extent.max].map(<[f64; 2]>::from));
         let keeps_grid = choose_grid(&[&batch, &so_far])?.exponent == self.ground.grid.exponent;
-        if let Some(mut workings) = self.workings.take().filter(|_| keeps_grid)
-            && let Some(map) = workings.patch((&self.ground, &self.map), &self.shapes, before, change.clone())
-        {
-            (self.extent, self.workings) = (self.extent.union(Bounds::around(batch.points)), Some(workings));
-            return Ok(map);
-        }
-        // The tracer has given up, or the level has outgrown its grid.
-        let map = self.map.followed_by(bake(&self.level())?, change);
-        self.extent = self.shapes.values().map(Shape::bounds).fold(self.ground.bounds(), Bounds::union);
-        self.workings = Workings::new(&self.ground, &self.shapes, &map);
-        Ok(map)
+        let Some(mut workings) = self.workings.take().filter(|_| keeps_grid && !self.journal.is_full()) else {
+            return Ok(false);
+        };
+        let Batched { now, before } = &self.shapes;
+        let Some(map) = workings.patch((&self.ground, &self.map), now, before, (annotations, change)) else {
+            return Ok(false);
+        };
+        (self.map, self.workings) = (map, Some(workings));
+        self.extent = self.extent.union(Bounds::around(batch.points));
+        self.journal.note(Batch::of_changes(&self.shapes, &self.features), true);
+        Ok(true)
+    }
+
+    fn bake(&mut self, change: Change) -> Result<(), BuildError> {
+        self.map = self.map.followed_by(bake(&self.level())?, change);
+        self.extent = self.shapes.now.values().map(Shape::bounds).fold(self.ground.bounds(), Bounds::union);
+        self.workings = Workings::new(&self.ground, &self.shapes.now, &self.map);
+        self.journal.restart(Batch::of_all(&self.shapes, &self.features));
+        Ok(())
     }
 }

@@ -12,7 +12,7 @@ use rstar::{AABB, RTree};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ground::Ground;
-use super::{Shape, ShapeId};
+use super::shapes::{Shape, ShapeId};
 use crate::axis::{Ring, walls_of};
 use crate::box_tree::Bounds;
 use crate::error::BuildError;

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use cmm_map::CorridorMap;
-use cmm_map::internal::{Change, Spares};
+use cmm_map::internal::{Annotations, Change, Patch, Spares};
 
 use super::ground::Ground;
 use super::overlay::Overlay;
-use super::{Shape, ShapeId};
+use super::shapes::{Shape, ShapeId};
 use crate::axis::Patcher;
 
 #[derive(Clone)]
@@ -33,8 +33,18 @@ impl Workings {
         (ground, map): (&Ground, &CorridorMap),
         shapes: &BTreeMap<ShapeId, Shape>,
         before: &BTreeMap<ShapeId, Option<Shape>>,
-        change: Change,
+        (annotations, change): (Option<Annotations>, Change),
     ) -> Option<CorridorMap> {
+        let patch = if before.is_empty() { Patch::default() } else { self.rebuild((ground, map), shapes, before)? };
+        map.patched(&patch, annotations, change, &mut self.spares).ok()
+    }
+
+    fn rebuild(
+        &mut self,
+        (ground, map): (&Ground, &CorridorMap),
+        shapes: &BTreeMap<ShapeId, Shape>,
+        before: &BTreeMap<ShapeId, Option<Shape>>,
+    ) -> Option<Patch> {
         for (&id, old) in before {
             old.iter().for_each(|shape| self.overlay.remove(ground, id, shape));
             shapes.get(&id).into_iter().for_each(|shape| self.overlay.add(ground, id, shape));
@@ -42,6 +52,6 @@ impl Workings {
         let pieces = self.overlay.changed_pieces(ground, shapes, map.grid()).ok()?;
         let (walls, rebuilding) = self.patcher.walls.replace(&pieces.old_walls, &pieces.rings);
         self.overlay.settle(pieces.names, walls);
-        map.patched(&self.patcher.patch(map, &rebuilding)?, change, &mut self.spares).ok()
+        self.patcher.patch(map, &rebuilding)
     }
 }

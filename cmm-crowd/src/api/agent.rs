@@ -11,6 +11,18 @@ use crate::api::ids::{AgentId, GroupId};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Profile(pub(crate) u16);
 
+impl Profile {
+    /// Profiles are numbered from 0 as they are added.
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+
+    /// The handle that has an [`index`](Self::index). A crowd refuses one that it has no profile for.
+    pub fn from_index(index: u16) -> Self {
+        Self(index)
+    }
+}
+
 /// An agent to be added. Without a goal it stands, steps aside for others, and returns to its place.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
@@ -123,7 +135,7 @@ pub struct AgentState {
     pub radius: f64,
     /// The point that it is walking to, if any.
     pub goal: Option<Position>,
-    /// It has a goal, and has not got a metre from one spot in 30 seconds.
+    /// It has a goal, and has not got a metre, or its diameter if that is more, from one spot in 30 seconds.
     pub is_stuck: bool,
     /// The group that it is a member of.
     pub group: Option<GroupId>,
@@ -140,7 +152,8 @@ impl AgentState {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Event {
-    /// The agent got to its goal: inside the area, or within its radius or 0.3 m of the point.
+    /// The agent got to its goal: inside the area, or within 0.3 m or its stopping distance of the point. If others
+    /// who were sent there fill the place, it got to their edge.
     Arrived(AgentId),
     /// It got to a part of its goal that is not the last, with this index.
     Passed(AgentId, usize),
@@ -148,7 +161,7 @@ pub enum Event {
     Stuck(AgentId),
     /// It stands at the off-map link that has this index among the map's.
     AtLink(AgentId, usize),
-    /// There is no way to its goal. It stands, and tries again when a door or its profile changes.
+    /// There is no way to its goal. It stands, and tries again when the map, a door, a hold or its profile changes.
     NoRoute(AgentId),
     /// Every member of a group has arrived.
     GroupArrived(GroupId),

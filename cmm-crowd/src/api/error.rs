@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use cmm_query::QueryError;
+use glam::DVec2;
 
 use crate::api::ids::{AgentId, FlightId, GroupId};
 
@@ -59,6 +60,23 @@ pub enum CrowdError {
     /// The profile is another crowd's.
     #[error("the profile is not one of this crowd's")]
     NoSuchProfile,
+    /// The crowd's map has no door of that name.
+    #[error("the crowd's map has no such door")]
+    NoSuchDoor,
+    /// The crowd's map has never had an area or a link with that tag.
+    #[error("the crowd's map has no such tag")]
+    NoSuchTag,
+    /// The agent would not fit at its place.
+    #[error("a radius of {radius} does not fit at {},{}, which is {clearance:.4} from a wall", at.x, at.y)]
+    #[non_exhaustive]
+    DoesNotFit {
+        /// The agent's.
+        radius: f64,
+        /// The place.
+        at: DVec2,
+        /// Its distance to the nearest wall: 0 if it is inside one, or off the map.
+        clearance: f64,
+    },
     /// The agent is not waiting at an off-map link.
     #[error("agent {} is not at a link", .0.index())]
     NotAtLink(AgentId),

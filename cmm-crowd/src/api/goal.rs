@@ -33,13 +33,18 @@ pub(crate) enum Target {
     Point(Position),
     /// With the height of its floor.
     Area(Vec<DVec2>, Option<f64>),
+    /// The nearest place to it that can be reached.
+    Near(Position),
+    /// By way of these points, to the last.
+    Path(Vec<Position>),
 }
 
 impl Target {
     /// Agents with the same mark are going to the same place. It is never 0.
     pub(crate) fn mark(&self) -> u16 {
         let (points, height) = match self {
-            Self::Point(point) => (std::slice::from_ref(&**point), point.height()),
+            Self::Point(point) | Self::Near(point) => (std::slice::from_ref(&**point), point.height()),
+            Self::Path(points) => return points.last().map_or(1, |&end| Self::Point(end).mark()),
             Self::Area(ring, height) => (&ring[..], *height),
         };
         let stir = |hash: u64, at: &DVec2| scramble(scramble(hash ^ at.x.to_bits()) ^ at.y.to_bits());
@@ -49,7 +54,8 @@ impl Target {
     /// In a straight line.
     pub(crate) fn distance_from(&self, from: DVec2) -> f64 {
         match self {
-            Self::Point(point) => point.distance(from),
+            Self::Point(point) | Self::Near(point) => point.distance(from),
+            Self::Path(points) => points.last().map_or(0.0, |end| end.distance(from)),
             Self::Area(ring, _) => distance_outside(ring, from),
         }
     }
@@ -83,6 +89,19 @@ impl Goal {
         Self::of([Stage::Reach(vec![Target::Point(point.into())])])
     }
 
+    /// Walk to the reachable place that is nearest to a point, as a player means by a click. The point may be in
+    /// an obstacle, off the map, or cut off. One whom a door, excluded ground or held agents stop goes as near as it
+    /// can, reports [`NoRoute`](crate::Event::NoRoute) there, and goes on when the way opens.
+    pub fn near(point: impl Into<Position>) -> Self {
+        Self::of([Stage::Reach(vec![Target::Near(point.into())])])
+    }
+
+    /// Walk a path of your own, straight from point to point. The crowd plans only the way to a point that is out of
+    /// sight. A group makes for the last point by its own way.
+    pub fn path(points: impl IntoIterator<Item = impl Into<Position>>) -> Self {
+        Self::of([Stage::Reach(vec![Target::Path(points.into_iter().map(Into::into).collect())])])
+    }
+
     /// Walk until inside a ring. Its first point's height tells its floor.
     pub fn area(ring: impl IntoIterator<Item = impl Into<Position>>) -> Self {
         let ring = Vec::from_iter(ring.into_iter().map(Into::into));
@@ -111,7 +130,7 @@ impl Goal {
         Self::of([Stage::Wander])
     }
 
-    /// Keep walking to another agent, for as long as that is in the crowd.
+    /// Keep walking to another agent, for as long as that is in the crowd. Several surround one that stands.
     pub fn follow(leader: AgentId) -> Self {
         Self::of([Stage::Follow(leader)])
     }

@@ -1,20 +1,27 @@
 //! Takes each agent through the stages of its goal.
 
+mod chase;
+mod control;
+mod eviction;
+mod links;
+mod navigation;
 mod orders;
 mod placement;
 mod remap;
+mod surround;
 mod watch;
 
 use glam::Vec2;
 
 use crate::api::agent::Event;
 use crate::api::goal::{Goal, Stage, Target};
-use crate::routing::{Plan, gather_companions};
+use crate::routing::{Plan, Scene, gather_companions};
 use crate::store::columns::Columns;
 use crate::store::guide::Progress;
 use crate::store::intent::{Aim, Effort, Mode, Press, Signal};
 use crate::store::itinerary::Milestone;
 use crate::store::roster::{Activity, Need, Slot};
+use crate::store::route::{Shortfall, origin};
 use crate::workers::Team;
 use crate::world::World;
 
@@ -35,9 +42,13 @@ pub(crate) fn halt(columns: &mut Columns, index: usize, mark: u16) {
 /// Stops an agent at a place that it then keeps to.
 pub(crate) fn settle(columns: &mut Columns, index: usize, mark: u16) {
     halt(columns, index, mark);
+    columns.aims[index] = resting_aim(columns, index);
+}
+
+/// For the place at which an agent comes to rest, if it brakes now.
+fn resting_aim(columns: &Columns, index: usize) -> Aim {
     let (velocity, acceleration) = (columns.velocities[index], columns.bodies[index].acceleration);
-    columns.aims[index] =
-        Aim { offset: velocity * STOPPING_TIME.max(velocity.length() / (6.0 * acceleration)), ..Aim::STAY };
+    Aim { offset: velocity * STOPPING_TIME.max(velocity.length() / (6.0 * acceleration)), ..Aim::STAY }
 }
 
 fn set_walking(columns: &mut Columns, index: usize, slot: &mut Slot, mark: u16) {
@@ -45,7 +56,8 @@ fn set_walking(columns: &mut Columns, index: usize, slot: &mut Slot, mark: u16) 
         (slot.guide_mut().progress, columns.efforts[index]) = (Progress::FRESH, Effort::default());
     }
     columns.aims[index].valid_for = 0.0;
-    columns.presses[index] = Press { mode: Mode::Walking, mark, stands_firm: false, ..columns.presses[index] };
+    columns.presses[index] =
+        Press { mode: Mode::Walking, mark, stands_firm: false, keeps_close: false, ..columns.presses[index] };
 }
 
 impl World {
@@ -61,11 +73,19 @@ impl World {
     /// A walker keeps its aim until it has its new route, so a new goal at every step does not stop it.
     pub(crate) fn enter_stage(&mut self, slot: u32, index: usize) {
         let (state, columns) = (&mut self.roster.slots[slot as usize], &mut self.columns);
-        (state.has_destination, state.activity, state.crossing) = (false, Activity::Idle, None);
-        (state.route.cost, state.route.setbacks) = (f32::INFINITY, 0);
+        (state.has_destination, state.has_arrived) = (false, false);
+        if state.activity == Activity::AtLink {
+            // It enters the stage when it is across.
+            return;
+        }
+        (state.activity, state.crossing) = (Activity::Idle, None);
+        (state.route.cost, state.route.setbacks, state.route.shortfall) = (f32::INFINITY, 0, None);
         let was_walking = columns.presses[index].mode == Mode::Walking;
         match state.stage() {
-            None => return settle(columns, index, 0),
+            None => {
+                state.note_heading(columns.velocities[index]);
+                return settle(columns, index, 0);
+            }
             Some(Stage::Drive(velocity)) => {
                 (columns.aims[index], columns.efforts[index]) = (Aim::driven(velocity.as_vec2()), Effort::default());
                 columns.presses[index] = Press::begin(Mode::Driven, 0);
@@ -95,8 +115,9 @@ impl World {
         let (mut companions, times) = (std::mem::take(&mut self.planning.companions), [self.clock, dt]);
         let Self { planning, roster, columns, grid, .. } = self;
         // Some may have been stopped while they waited.
-        let has_use_for_one =
-            |state: &Slot| !matches!(state.activity, Activity::Idle | Activity::Beside | Activity::AtLink);
+        let has_use_for_one = |state: &Slot| {
+            !matches!(state.activity, Activity::Idle | Activity::Closing | Activity::Beside | Activity::AtLink)
+        };
         let is_crowded = planning.requests.is_crowded();
         planning.requests.take_due(roster, times, |roster, slot| {
             let before = companions.len();
@@ -111,7 +132,8 @@ impl World {
         let mut pairs = companions.drain(..).peekable();
         for batch in due.chunks(BATCH) {
             jobs.extend(batch.iter().map(|&slot| (slot, None)));
-            self.planning.find_routes(&mut jobs, (&self.map, &self.doors), (&self.roster, &self.columns), team);
+            let Self { map, doors, roster, columns, controls, planning, .. } = self;
+            planning.find_routes(&mut jobs, Scene { map, doors, roster, columns, controls }, team);
             for (slot, plan) in jobs.drain(..) {
                 while let Some(pair) = pairs.next_if(|pair| pair[0] == slot) {
                     self.share(plan.as_ref(), pair);
@@ -125,8 +147,9 @@ impl World {
     }
 
     fn share(&mut self, plan: Option<&Plan>, pair @ [_, companion]: [u32; 2]) {
-        let (ground, agents) = ((&self.map, &self.doors), (&self.roster, &self.columns));
-        if let Some(plan) = plan.and_then(|plan| self.planning.share(plan, pair, ground, agents)) {
+        let Self { map, doors, roster, columns, controls, planning, .. } = &*self;
+        let scene = Scene { map, doors, roster, columns, controls };
+        if let Some(plan) = plan.and_then(|plan| planning.share(plan, pair, scene)) {
             self.hand_out(companion, Some(plan));
         } else {
             self.roster.slots[companion as usize].route.refusals += 1;
@@ -150,9 +173,15 @@ impl World {
         let route = &mut state.route;
         route.setbacks = if plan.cost < route.cost.into() { 0 } else { route.setbacks.saturating_add(1) };
         (route.corners, route.ending, route.cost) = (plan.corners, plan.ending, route.cost.min(plan.cost as f32));
+        (route.beyond, route.path_start, route.shortfall) = (plan.beyond, plan.path_start, plan.shortfall);
         (state.crossing, state.target, state.has_destination) = (plan.crossing.map(Box::new), plan.target, has_goal);
         state.activity = if has_goal { Activity::Walking } else { Activity::Returning };
-        state.set_goal(plan.destination);
+        // A chaser remembers where the other was, to tell when that has moved.
+        if plan.shortfall.is_none() || !matches!(state.stage(), Some(Stage::Follow(_))) {
+            state.set_goal(plan.destination);
+        } else {
+            state.route.end_at(*plan.destination, origin(&self.map));
+        }
         state.guide_mut().start(&columns.bodies[index]);
         let mark = state.target().map_or(0, Target::mark);
         set_walking(columns, index, state, mark);
@@ -174,33 +203,61 @@ impl World {
         });
     }
 
-    fn finish_stage(&mut self, slot: u32, index: usize) {
+    /// `is_there` says that it is at the very place, and not at the edge of others who fill that.
+    fn finish_stage(&mut self, slot: u32, index: usize, is_there: bool) {
         let (id, state) = (self.roster.id(slot), &mut self.roster.slots[slot as usize]);
-        let (milestone, mark) = (state.itinerary.finish_stage(), self.columns.presses[index].mark);
+        let mark = self.columns.presses[index].mark;
+        if state.route.shortfall == Some(Shortfall::Barred) || matches!(state.stage(), Some(Stage::Follow(_))) {
+            // A chaser that has got to where the other was is told what next by its chase.
+            let is_barred = state.route.shortfall.is_some();
+            self.events.extend(is_barred.then_some(Event::NoRoute(id)));
+            (state.activity, state.has_destination) =
+                if is_barred { (Activity::Barred, true) } else { (Activity::Waiting, false) };
+            if is_barred {
+                settle(&mut self.columns, index, mark);
+            }
+            return;
+        }
+        let is_exact = is_there && state.stopping_distance == 0.0 && !matches!(state.target(), Some(Target::Area(..)));
+        let (milestone, to_goal) = (state.itinerary.finish_stage(), state.goal_point - self.columns.positions[index]);
         self.events.extend(milestone.event(id));
         let effort = &mut self.columns.efforts[index];
         *effort = Effort { keeps_right_for: effort.keeps_right_for, ..Effort::default() };
         self.enter_stage(slot, index);
         if milestone == Milestone::End {
-            self.columns.presses[index].mark = mark;
+            (self.roster.slots[slot as usize].has_arrived, self.columns.presses[index].mark) = (true, mark);
+            if is_exact {
+                self.columns.aims[index].offset = to_goal.as_vec2();
+            }
         }
+    }
+
+    /// Whether one who has stopped was sent to an agent's own goal. Their marks may be equal by chance.
+    fn shares_goal(&self, slot: u32, other: u32) -> bool {
+        let [own, theirs] = [slot, other].map(|slot| &self.roster.slots[slot as usize]);
+        matches!(own.target(), Some(Target::Area(..) | Target::Near(_))) || own.goal_point == theirs.goal_point
     }
 
     pub(crate) fn heed(&mut self, slot: u32, signal: Signal) {
         let Some(index) = self.roster.index(slot) else { return };
+        if matches!(signal, Signal::Crowded(other) if !self.shares_goal(slot, other)) {
+            return;
+        }
         let (id, state) = (self.roster.id(slot), &mut self.roster.slots[slot as usize]);
         match (signal, state.activity) {
             (Signal::EndOfRoute, Activity::Walking | Activity::Returning) if state.crossing.is_some() => {
-                self.wait_at_link(slot, index);
+                self.enter_link(slot, index);
             }
-            (Signal::EndOfRoute, Activity::Walking) => self.finish_stage(slot, index),
-            (Signal::Crowded, Activity::Walking) if state.itinerary.is_last_stage() => self.finish_stage(slot, index),
+            (Signal::EndOfRoute, Activity::Walking) => self.finish_stage(slot, index, true),
+            (Signal::Crowded(_), Activity::Walking) if state.itinerary.is_last_stage() => {
+                self.finish_stage(slot, index, false)
+            }
             (Signal::EndOfRoute, Activity::Returning) => {
                 let home = state.goal_point;
-                self.enter_stage(slot, index);
+                self.stand_again(slot, index);
                 self.columns.aims[index].offset = (home - self.columns.positions[index]).as_vec2();
             }
-            (Signal::Stuck, Activity::Returning) => self.enter_stage(slot, index),
+            (Signal::Stuck, Activity::Returning) => self.stand_again(slot, index),
             (Signal::RunningOut | Signal::Lost, Activity::Walking | Activity::Returning) => {
                 self.request(slot, Need::Order)
             }
@@ -219,11 +276,39 @@ impl World {
         }
     }
 
+    /// Ends a walk back to its place.
+    fn stand_again(&mut self, slot: u32, index: usize) {
+        let has_arrived = self.roster.slots[slot as usize].has_arrived;
+        self.enter_stage(slot, index);
+        self.roster.slots[slot as usize].has_arrived = has_arrived;
+    }
+
+    /// For one who is no longer where its route leads from, or has changed its size or its profile.
+    pub(crate) fn drop_route(&mut self, slot: u32, index: usize) {
+        let state = &mut self.roster.slots[slot as usize];
+        match state.activity {
+            Activity::Idle | Activity::Strolling | Activity::Closing | Activity::Beside | Activity::AtLink => return,
+            Activity::Barred => {}
+            Activity::Waiting | Activity::Walking | Activity::Returning => {
+                (state.activity, state.crossing, state.route.cost) = (Activity::Waiting, None, f32::INFINITY);
+                let is_walking = self.columns.presses[index].mode == Mode::Walking;
+                self.columns.aims[index].valid_for = if is_walking { f32::INFINITY } else { f32::MAX };
+            }
+        }
+        if state.has_destination || !matches!(state.stage(), Some(Stage::Follow(_))) {
+            self.request(slot, Need::Order);
+        }
+    }
+
     /// Drops an agent's own route, and leaves it walking, for its group to steer.
     pub(crate) fn take_charge(&mut self, slot: u32) {
         let (index, state) = (self.roster.indices[slot as usize] as usize, &mut self.roster.slots[slot as usize]);
         state.itinerary.begin(Goal::stand());
-        (state.has_destination, state.crossing, state.activity) = (false, None, Activity::Idle);
+        state.has_destination = false;
+        if state.activity == Activity::AtLink {
+            return;
+        }
+        (state.crossing, state.activity) = (None, Activity::Idle);
         match self.columns.presses[index].mode {
             Mode::Walking => self.columns.aims[index].valid_for = f32::INFINITY,
             Mode::Standing => self.columns.aims[index] = Aim::STAND,

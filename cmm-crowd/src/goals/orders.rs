@@ -74,6 +74,7 @@ impl World {
         if let Some(moved) = self.columns.bodies.get(index) {
             self.roster.set_index(moved.slot, index);
         }
+        self.is_blockade_stale |= self.controls.remove(&id.slot).is_some_and(|control| control.is_held);
         self.roster.dismiss(id.slot);
         self.grid.upset();
         Ok(())
@@ -84,6 +85,12 @@ impl World {
         if self.columns.bodies[index].group().is_some() {
             return Err(CrowdError::InAGroup(id));
         }
+        let state = &self.roster.slots[id.index()];
+        let is_under_way =
+            matches!(state.activity, Activity::Walking | Activity::Closing | Activity::Beside | Activity::AtLink);
+        if is_under_way && goal.stages.len() == 1 && state.itinerary.goal == goal && goal != Goal::roam() {
+            return Ok(());
+        }
         let here = self
             .map
             .locate_near(self.columns.walls[index].half, self.columns.positions[index])
@@ -93,18 +100,10 @@ impl World {
         Ok(())
     }
 
-    pub fn finish_link(&mut self, id: AgentId) -> Result<(), CrowdError> {
-        let index = self.roster.find(id)?;
-        if self.roster.slots[id.index()].activity != Activity::AtLink {
-            return Err(CrowdError::NotAtLink(id));
-        }
-        self.cross_link(id.slot, index);
-        Ok(())
-    }
-
     pub fn add_profile(&mut self, query: Query) -> Result<Profile, CrowdError> {
         query.check(&self.map)?;
         let index = in_range("number of profiles", self.planning.profiles.len() as f64, 0.0..=u16::MAX.into())?;
+        self.doors.add_profile(&self.planning.planner, &query);
         self.planning.profiles.push(query);
         Ok(Profile(index as u16))
     }
@@ -112,6 +111,7 @@ impl World {
     pub fn set_profile(&mut self, profile: Profile, query: Query) -> Result<(), CrowdError> {
         query.check(&self.map)?;
         *self.profile_mut(profile)? = query;
+        self.reset_doors(self.doors.is_open.clone());
         self.replan(|slot| slot.profile == Some(profile));
         Ok(())
     }
@@ -120,12 +120,14 @@ impl World {
     pub fn set_door(&mut self, door: DoorId, is_open: bool) -> Result<bool, CrowdError> {
         Query::default().door(door, is_open).check(&self.map)?;
         let doors = self.map.doors().iter().zip(&self.doors.is_open);
-        let name = &self.map.doors()[door.0.index as usize].name;
+        let name = self.map.annotations().door_names().nth(door.0.index as usize);
+        let name = name.filter(|&name| self.map.doors().iter().any(|door| door.name == name));
+        let name = &name.ok_or(CrowdError::NoSuchDoor)?.to_owned();
         let states: Vec<bool> =
             doors.map(|(other, &was_open)| if other.name == *name { is_open } else { was_open }).collect();
         let is_change = states != self.doors.is_open;
         if is_change {
-            self.doors.reset(&self.map, states);
+            self.reset_doors(states);
             let named = self.map.doors().iter().filter(|other| other.name == *name);
             let boxes =
                 Vec::from_iter(named.map(|door| [door.ends[0].min(door.ends[1]), door.ends[0].max(door.ends[1])]));
@@ -139,6 +141,14 @@ impl World {
         let reach = |target: &Target| -> Result<(), CrowdError> {
             let place = match target {
                 Target::Point(point) => locate_disc(&self.map, *point, radius, Endpoint::Goal)?,
+                Target::Near(point) if point.is_finite() => return Ok(()),
+                Target::Near(_) => return Err(QueryError::NotFinite(Endpoint::Goal).into()),
+                Target::Path(points) => {
+                    // The chords of a path that is taut round a corner pass a little nearer to it than the radius.
+                    let mut places =
+                        points.iter().map(|&point| locate_disc(&self.map, point, 0.9 * radius, Endpoint::Goal));
+                    places.try_fold(None, |_, place| place.map(Some))?.ok_or(CrowdError::EmptyGoal)?
+                }
                 Target::Area(ring, _) if ring.iter().any(|at| !at.is_finite()) => {
                     return Err(QueryError::NotFinite(Endpoint::Goal).into());
                 }
@@ -156,7 +166,7 @@ impl World {
         })
     }
 
-    fn profile_mut(&mut self, profile: Profile) -> Result<&mut Query, CrowdError> {
+    pub(super) fn profile_mut(&mut self, profile: Profile) -> Result<&mut Query, CrowdError> {
         self.planning.profiles.get_mut(usize::from(profile.0)).ok_or(CrowdError::NoSuchProfile)
     }
 
@@ -166,7 +176,7 @@ impl World {
 }
 
 /// Rounded down, so that an agent still fits a gap of exactly its diameter.
-fn stored_radius(radius: f64) -> Result<f32, CrowdError> {
+pub(super) fn stored_radius(radius: f64) -> Result<f32, CrowdError> {
     let rounded = in_range("radius", radius, 0.01..=1000.0)? as f32;
     Ok(if f64::from(rounded) > radius { rounded.next_down() } else { rounded })
 }

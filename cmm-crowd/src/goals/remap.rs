@@ -1,33 +1,15 @@
 //! Moves a crowd to an edited map, and finds those to whom a change matters.
 
-use cmm_query::internal::{crosses, nearest_fit};
 use glam::DVec2;
 
+use super::eviction;
 use crate::api::error::CrowdError;
-use crate::api::goal::nearest_on_edge;
+use crate::routing::boxes::{Bounds, distance_to, passes};
 use crate::routing::prepared::PreparedMap;
 use crate::store::roster::{Activity, Need, Slot};
 use crate::store::route::{Ending, origin};
 use crate::store::walls::WallSense;
 use crate::world::World;
-
-/// The lowest and the highest corner of a box.
-type Bounds = [DVec2; 2];
-
-fn distance_to([min, max]: Bounds, point: DVec2) -> f64 {
-    point.distance(point.clamp(min, max))
-}
-
-/// Whether a line comes within `margin` of a box.
-fn passes(line @ [from, to]: [DVec2; 2], bounds @ [min, max]: Bounds, margin: f64) -> bool {
-    let corners = [min, min.with_x(max.x), max, max.with_x(min.x)];
-    let is_near = |corner: &DVec2| nearest_on_edge(line, *corner).distance(*corner) <= margin;
-    (from.min(to) - margin).cmple(max).all()
-        && (from.max(to) + margin).cmpge(min).all()
-        && (line.iter().any(|&end| distance_to(bounds, end) <= margin)
-            || corners.iter().any(is_near)
-            || [0, 1].iter().any(|&first| crosses(line, [corners[first], corners[first + 2]]).is_some()))
-}
 
 impl World {
     /// Returns how many agents must plan again.
@@ -46,25 +28,39 @@ impl World {
             rewritten.as_ref().is_none_or(|cells| cells.binary_search(&self.columns.walls[index].half.cell()).is_ok())
         };
         let place_of = |index: usize| {
-            let radius = f64::from(self.columns.bodies[index].radius);
-            let place = nearest_fit(&map, self.columns.positions[index], radius, f64::INFINITY, None);
+            let (body, from) =
+                (&self.columns.bodies[index], (self.columns.positions[index], self.columns.walls[index].half));
+            let radius = f64::from(body.radius);
+            let place = eviction::new_place(&map, self.barriers_of(body.slot), from, radius);
             place.map(|place| (index, place)).ok_or(CrowdError::NoRoom { wanted: 1, radius, room: 0 })
         };
         let places: Vec<_> = (0..self.columns.len()).filter(is_touched).map(place_of).collect::<Result<_, _>>()?;
 
         let everything = || vec![[DVec2::splat(-1e30), DVec2::splat(1e30)]];
         let boxes = map.changes_since(&self.given_map).map_or_else(everything, Iterator::collect);
-        let opens_ground = map
-            .patches_since(&self.given_map)
-            .is_none_or(|edits| edits.iter().any(|edit| edit.change.opens_from < u64::MAX));
+        let opens_ground = map.patches_since(&self.given_map).is_none_or(|edits| {
+            edits.iter().any(|edit| edit.change.opens_from < u64::MAX || edit.change.alters_features)
+        });
         self.planning.set_map(prepared);
-        (self.given_map, self.map) = (map.clone(), map);
-        for (index, place) in places {
-            if std::mem::replace(&mut self.columns.positions[index], place.point()) != place.point() {
-                self.grid.upset();
-            }
-            self.columns.walls[index] = WallSense::at(&self.map, &place);
+        self.given_map = map.clone();
+        let old = std::mem::replace(&mut self.map, map);
+        if old.doors() != self.map.doors() {
+            self.reset_doors(self.doors.states_on(&self.planning.planner));
         }
+        for (index, place) in places {
+            let shift = place.point().distance(self.columns.positions[index]);
+            self.columns.walls[index] = WallSense::at(&self.map, &place);
+            if shift > 0.0 {
+                self.put(index, &place);
+            }
+            if shift > f64::from(self.columns.bodies[index].radius) {
+                self.forget_place(index);
+            }
+        }
+        if old.links() != self.map.links() {
+            self.renumber_links(&old);
+        }
+        self.is_blockade_stale |= !self.planning.blockade.is_empty();
         Ok(self.review_routes(&boxes, opens_ground))
     }
 

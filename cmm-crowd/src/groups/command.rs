@@ -1,9 +1,12 @@
 //! The groups' part of a substep: plan, take turns, and hand the orders to the members.
 
+use cmm_query::internal::nearest_fit;
+
 use super::Groups;
 use super::member::{Member, Order, Tie};
-use super::squad::{Phase, Squad, Surround};
+use super::squad::{Phase, Squad};
 use super::strangers::Effects;
+use super::surroundings::Surround;
 use crate::api::agent::Event;
 use crate::api::goal::Goal;
 use crate::goals::halt;
@@ -52,16 +55,9 @@ impl Groups {
             .take(budget)
             .for_each(|squad| squad.plan(world));
 
-        let World { map, columns, roster, planning, grid, clock, .. } = &*world;
-        let around = Surround {
-            map,
-            planner: &planning.planner,
-            columns,
-            roster,
-            grid,
-            profiles: &planning.profiles,
-            clock: *clock,
-        };
+        let World { map, columns, roster, planning, grid, clock, controls, .. } = &*world;
+        let (ground, blockade) = (world.ground(), &planning.blockade);
+        let around = Surround { map, ground, blockade, controls, columns, roster, grid, clock: *clock };
         outputs.resize_with(squads.len().div_ceil(SHARE), TurnOutput::default);
         team.for_each(squads.chunks_mut(SHARE).zip(&mut *outputs), |(squads, TurnOutput { flocking, effects })| {
             squads
@@ -130,7 +126,10 @@ fn hand_out_orders(world: &mut World, squad: &mut Squad) {
             member.tie = Tie::Released;
             world.assign(member.id.slot, member.now.index, goal);
         } else {
-            obey(world, &mut squad.members[index]);
+            obey(world, &mut squad.members[index], !squad.drill.slots.is_empty());
+        }
+        if let Some(control) = world.controls.get_mut(&squad.members[index].id.slot) {
+            control.slot_facing = squad.slot_facing(&squad.members[index]);
         }
     }
     if squad.phase == Phase::Through {
@@ -141,7 +140,7 @@ fn hand_out_orders(world: &mut World, squad: &mut Squad) {
 }
 
 #[inline]
-fn obey(world: &mut World, member: &mut Member) {
+fn obey(world: &mut World, member: &mut Member, has_slot: bool) {
     let (slot, index) = (member.id.slot, member.now.index);
     let (mode, order) = (world.columns.presses[index].mode, std::mem::take(&mut member.order));
     if member.has_own_route && matches!(order, Order::Walk(..) | Order::Wait | Order::Drive(_)) {
@@ -155,12 +154,14 @@ fn obey(world: &mut World, member: &mut Member) {
                 world.columns.presses[index] = Press::begin(Mode::Walking, 0);
                 world.roster.slots[slot as usize].guide_mut().progress = Progress::FRESH;
             }
-            let is_slow = member.now.velocity.length_squared() < SLOW * SLOW;
+            world.columns.presses[index].keeps_close = has_slot;
+            let is_slow =
+                member.now.velocity.length_squared() < SLOW * SLOW || world.columns.efforts[index].waited > 0.0;
             if is_slow || member.is_slow {
                 let progress = &mut world.roster.slots[slot as usize].guide_mut().progress;
                 world.events.extend(
                     progress
-                        .note((member.now.position - origin(&world.map)).as_vec2(), world.clock)
+                        .note((member.now.position - origin(&world.map)).as_vec2(), member.now.radius, world.clock)
                         .then_some(Event::Stuck(member.id)),
                 );
                 member.is_slow = is_slow || progress.is_stuck();
@@ -173,7 +174,9 @@ fn obey(world: &mut World, member: &mut Member) {
         }
         Order::Rejoin(point) => {
             (member.tie, member.has_own_route) = (Tie::Rejoining, true);
-            world.assign(slot, index, Goal::point(point));
+            // A track is taut round corners, so its chords pass a little too near to them.
+            let place = nearest_fit(&world.map, point, member.now.radius.into(), member.now.radius.into(), None);
+            world.assign(slot, index, Goal::point(place.map_or(point, |place| world.map.position_of(&place))));
         }
         Order::Wait | Order::CarryOn | Order::Release => {}
     }

@@ -1,50 +1,67 @@
 //! Moves a formation's slots along its track, and its members to them.
+//!
+//! Slots are only ever where the formation has room. Before a stretch that has none, they move on at once to a *rally
+//! point* beyond it, and the members get there by routes of their own, as loose agents would. So nobody waits in a
+//! narrow place, and a formation gets through wherever its members can.
 
 use cmm_map::Position;
-use cmm_query::Planner;
-use glam::{DVec2, Vec2};
+use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::assignment::cost;
+use super::extent::Extent;
 use super::layout::{Formation, FormationSlot, Pattern, Shape};
 use super::member::{Member, Order, Tie};
-use super::track::Track;
-use crate::store::storeys::are_level;
+use super::post;
+use super::surroundings::Surround;
+use super::track::{SPACING, Track};
 
 /// It moves at this share of the slowest member's speed, so that all can catch up.
-const MARCH: f32 = 0.85;
+const MARCH: f32 = 0.9;
 /// In seconds. A member aims at where its slot will be by then.
 const LEAD: f32 = 0.7;
-/// In metres. A slot narrows for what lies so far ahead of it.
-const WARNING: f32 = 1.5;
-/// It stops for a mean lag of this many metres, or for one member's.
-const LAGS: [f32; 2] = [1.2, 3.0];
+/// It stops for a mean lag of this many spacings, or for one member's.
+const LAGS: [f32; 2] = [2.0, 5.0];
 /// In metres: near enough to a slot to count as on it, and far enough to set off for it again.
 const ON_SLOT: f32 = 0.12;
 const OFF_SLOT: f32 = 0.3;
 /// In seconds, between assignments while it is broken.
 const RESHUFFLE: f32 = 1.0;
-/// In seconds. Members who cannot get to their slots by then count as having arrived.
-const SETTLING: f32 = 15.0;
+/// In seconds. Members who are near their slots, and have come no nearer for so long, count as having arrived.
+const SETTLING: f32 = 10.0;
+/// In radii for each member: the roomy stretch that is worth gathering for. They will queue again at its end.
+const WORTHWHILE: f32 = 4.0;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Drill {
     /// Empty when they are to be laid out and assigned anew.
     pub slots: Vec<FormationSlot>,
+    extent: Extent,
     /// How far along the track its origin is, and how fast that moves.
-    anchor: f32,
+    pub anchor: f32,
     speed: f32,
+    /// The track is known to have room up to here.
+    roomy_until: f32,
     pattern: Pattern,
     since_assignment: f32,
-    /// The way that it faces, once it is at the end of its track, and how long it has been.
-    pub post: Option<(Vec2, f32)>,
+    pub post: Option<Post>,
+}
+
+/// Where a formation stands at the end of its track.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Post {
+    pub facing: Vec2,
+    /// Of each slot.
+    pub places: Vec<Position>,
+    /// The least that the members' distances to them have added up to, and the seconds since.
+    least_gaps: f32,
+    waited: f32,
 }
 
 /// What a formation's step reads.
 pub struct FormationContext<'a> {
     pub formation: &'a Formation,
-    pub track: &'a Track,
-    pub planner: &'a Planner,
+    pub around: &'a Surround<'a>,
     /// The way to face at the end of the track, if it is to stop there.
     pub facing: Option<Vec2>,
     /// The share of its width that strangers leave it.
@@ -70,56 +87,49 @@ pub fn width(formation: &Formation, members: &[Member]) -> f32 {
     2.0 * (slots.iter().map(extent).fold(0.0, f32::max) + largest_radius(members) + 0.4)
 }
 
-impl Drill {
-    /// How far its slots reach forwards or backwards.
-    pub fn depth(&self) -> f32 {
-        self.slots.iter().map(|slot| slot.offset.x.abs()).fold(0.0, f32::max)
-    }
+/// Turns a vector of the map into one with x along `way`.
+fn in_frame(way: Vec2, vector: glam::DVec2) -> Vec2 {
+    Vec2::new(way.x, -way.y).rotate(vector.as_vec2())
+}
 
-    fn assign(&mut self, formation: &Formation, members: &mut [Member], place_of: impl Fn(&Member) -> Vec2) {
-        let places = Vec::from_iter(members.iter().map(place_of));
+impl Drill {
+    /// Says whether it has got to the end of its track, and formed up there if it is to stop.
+    pub fn steer(&mut self, members: &mut [Member], track: &mut Track, context: &FormationContext) -> bool {
+        self.since_assignment += context.elapsed;
+        if context.formation.shape == Shape::Friends && self.post.is_none() {
+            self.choose_pattern(members, track, context);
+        }
         let is_new = self.slots.len() != members.len();
         if is_new {
-            self.slots = formation.slots(&places, spacing(formation, members), self.pattern);
+            self.lay_out(members, track, context.formation);
         }
-        let posts = Vec::from_iter(places.into_iter().zip(members.iter().map(|member| member.role)));
-        let slots = Vec::from_iter(self.slots.iter().map(|slot| (slot.offset, slot.role)));
-        let chosen = formation.assignment.assign(&posts, &slots);
-        let total = |chosen: &mut dyn Iterator<Item = usize>| {
-            posts.iter().zip(chosen).map(|(&post, slot)| cost(post, slots[slot])).sum::<i64>()
-        };
-        // A method that is not optimal would otherwise send members to and fro.
-        if is_new || total(&mut chosen.iter().copied()) < total(&mut members.iter().map(|member| member.slot as usize))
-        {
-            members.iter_mut().zip(chosen).for_each(|(member, slot)| member.slot = slot as u32);
-        }
-        self.since_assignment = 0.0;
-    }
-
-    /// Says whether it stands formed at the end of its track.
-    pub fn steer(&mut self, members: &mut [Member], context: &FormationContext) -> bool {
-        let (track, is_new) = (context.track, self.slots.len() != members.len());
-        self.since_assignment += context.elapsed;
-        if is_new && self.post.is_none() {
-            self.anchor = members.iter().map(|member| member.along).sum::<f32>() / members.len() as f32;
-        }
+        let has_jumped = self.post.is_none() && self.advance(members, track, context);
+        let is_at_end = self.anchor + self.extent.front >= track.length();
         match context.facing {
-            Some(facing) if self.post.is_some() || self.anchor + self.depth() >= track.length() => {
-                if is_new || self.post.is_none() {
-                    self.take_post(members, context, facing);
-                }
-                self.hold_post(members, context)
-            }
+            Some(facing) if is_at_end || self.post.is_some() => self.stand(members, track, context, facing, is_new),
             _ => {
-                self.march(members, context);
-                false
+                self.march(members, track, context, is_new || has_jumped);
+                let distances = members.iter().map(|member| member.now.position.distance(track.end()) as f32);
+                is_at_end && distances.sum::<f32>() / (members.len() as f32) < self.extent.near()
             }
         }
     }
 
-    fn choose_pattern(&mut self, members: &[Member], context: &FormationContext) {
+    fn lay_out(&mut self, members: &[Member], track: &Track, formation: &Formation) {
+        let origin = track.sample(track.number_at(self.anchor));
+        let places =
+            Vec::from_iter(members.iter().map(|member| in_frame(origin.way, member.now.position - origin.point)));
+        let spacing = spacing(formation, members);
+        self.slots = formation.slots(&places, spacing, self.pattern);
+        self.extent = Extent::of(&self.slots, largest_radius(members), spacing);
+        // It forms up ahead of its start, so that nobody has to walk back.
+        self.anchor = self.anchor.max(self.extent.back).min(track.length());
+        self.roomy_until = (self.anchor - self.extent.back).max(self.extent.back.min(self.extent.half_width));
+    }
+
+    fn choose_pattern(&mut self, members: &[Member], track: &Track, context: &FormationContext) {
         let (spacing, span) = (spacing(context.formation, members), (members.len() - 1) as f32 / 2.0);
-        let room = context.track.least_room([self.anchor - 1.0, self.anchor + 3.0]) - largest_radius(members);
+        let room = track.least_room([self.anchor - 1.0, self.anchor + 4.0]) - largest_radius(members);
         // A wider pattern needs some room to spare, so that they do not dither.
         let fits = |pattern: Pattern, share: f32| {
             room * context.openness
@@ -133,113 +143,189 @@ impl Drill {
         }
     }
 
-    fn march(&mut self, members: &mut [Member], context: &FormationContext) {
-        let FormationContext { formation, track, elapsed, .. } = *context;
-        self.anchor = (self.anchor + self.speed * elapsed).min(track.length());
-        if formation.shape == Shape::Friends {
-            self.choose_pattern(members, context);
-        }
-        let anchor = self.anchor;
-        let lag_of =
-            |slots: &[FormationSlot], member: &Member| anchor + slots[member.slot as usize].offset.x - member.along;
-        let is_stale = |drill: &Self| {
-            drill.since_assignment > RESHUFFLE
-                && members.iter().any(|member| member.target.distance(member.now.position) > formation.spacing)
+    /// Moves the anchor on, and says whether that was to a rally point.
+    fn advance(&mut self, members: &[Member], track: &mut Track, context: &FormationContext) -> bool {
+        let (extent, map, length) = (self.extent, context.around.map, track.length());
+        self.anchor = (self.anchor + self.speed * context.elapsed).min(length);
+        let is_barred = |line| context.around.bars(&members[0], line);
+        let mut first_cramped = |[from, to]: [f32; 2]| {
+            track.cover(map, [0.0, to]);
+            let mut numbers = track.number_at(from)..=track.number_at(to);
+            numbers
+                .find(|&number| from < length && !extent.fits(track.sample(number), is_barred))
+                .map(|number| number as f32 * SPACING)
         };
-        if self.slots.len() != members.len() || is_stale(self) {
-            self.assign(formation, members, |member| Vec2::new(member.along - anchor, member.aside));
+        let ahead = self.anchor + extent.front + extent.spacing;
+        let (mut cramped, before) =
+            ((self.roomy_until < ahead).then(|| first_cramped([self.roomy_until, ahead])).flatten(), self.anchor);
+        self.roomy_until = self.roomy_until.max(ahead);
+        while let Some(last) = cramped {
+            // Those who wait must leave the way out of the narrows free.
+            let anchor = last + 2.0 * extent.spacing + extent.back;
+            self.anchor = anchor.max(self.anchor).min(length);
+            self.roomy_until = anchor + extent.front + WORTHWHILE * extent.radius * members.len() as f32;
+            cramped = first_cramped([last + SPACING, self.roomy_until]);
+        }
+        track.cover(
+            map,
+            [self.anchor - extent.back - 2.0 * extent.spacing, self.anchor + extent.near() + 2.0 * extent.spacing],
+        );
+        self.anchor > before
+    }
+
+    /// The members and the `places` of the slots are in the formation's frame.
+    fn assign(
+        &mut self,
+        members: &mut [Member],
+        formation: &Formation,
+        is_new: bool,
+        position_of: impl Fn(&Member) -> Vec2,
+        places: impl Iterator<Item = Vec2>,
+    ) {
+        let posts = Vec::from_iter(members.iter().map(|member| (position_of(member), member.role)));
+        let slots = Vec::from_iter(places.zip(&self.slots).map(|(place, slot)| (place, slot.role)));
+        let chosen = formation.assignment.assign(&posts, &slots);
+        let total = |chosen: &mut dyn Iterator<Item = usize>| {
+            posts.iter().zip(chosen).map(|(&post, slot)| cost(post, slots[slot])).sum::<i64>()
+        };
+        // A method that is not optimal would otherwise send members to and fro.
+        if is_new || total(&mut chosen.iter().copied()) < total(&mut members.iter().map(|member| member.slot as usize))
+        {
+            members.iter_mut().zip(chosen).for_each(|(member, slot)| member.slot = slot as u32);
+        }
+        self.since_assignment = 0.0;
+    }
+
+    fn needs_assigning(&self, members: &[Member], least_gap: f32) -> bool {
+        self.since_assignment > RESHUFFLE
+            && members.iter().any(|member| member.tie == Tie::Led && member.gap() > least_gap)
+    }
+
+    fn march(&mut self, members: &mut [Member], track: &Track, context: &FormationContext, is_new: bool) {
+        let (&FormationContext { formation, elapsed, .. }, anchor, extent) = (context, self.anchor, self.extent);
+        let origin = *track.sample(track.number_at(anchor));
+        if is_new || self.needs_assigning(members, extent.spacing) {
+            let offsets = Vec::from_iter(self.slots.iter().map(|slot| slot.offset));
+            let position_of = |member: &Member| match offsets.get(member.slot as usize) {
+                // Round a bend, the slots follow the track.
+                Some(&offset) if !is_new && member.tie == Tie::Led => {
+                    let way = track.sample(track.number_at(anchor + offset.x)).way;
+                    offset + in_frame(way, member.now.position - *member.target)
+                }
+                _ => in_frame(origin.way, member.now.position - origin.point),
+            };
+            self.assign(members, formation, is_new, position_of, offsets.iter().copied());
         }
 
-        let (radius, spacing) = (largest_radius(members), spacing(formation, members));
-        let half_width = self.slots.iter().map(|slot| slot.offset.y.abs()).fold(1e-3, f32::max);
-        let squeeze_at =
-            |along: f32| ((track.least_room([along, along + WARNING]) - radius - 0.1) / half_width).clamp(0.0, 1.0);
-        let is_roomy = track.least_room([anchor - self.depth() - 2.0, anchor + self.depth() + 2.0 + WARNING])
-            >= half_width + radius + 0.1;
-        let squeeze_at = |along: f32| if is_roomy { 1.0 } else { squeeze_at(along) };
-        let is_broken = self
-            .slots
-            .iter()
-            .any(|slot| slot.offset.y != 0.0 && squeeze_at(anchor + slot.offset.x) * spacing < 2.4 * radius);
-        let lags = members
-            .iter()
-            .filter(|member| member.is_on_the_way())
-            .map(|member| (lag_of(&self.slots, member) - 0.2).max(0.0));
-        let (sum, most) = lags.fold((0.0, 0.0_f32), |(sum, most), lag| (sum + lag, most.max(lag)));
-        let pace = 1.0 - (sum / members.len() as f32 / LAGS[0]).max(most / LAGS[1]);
-        // Slots that stayed in a gap would block it, so they move on to where there is room to wait.
-        let is_queue = is_broken && most < 2.0 * LAGS[1] + members.len() as f32 * spacing;
+        let span = [anchor - extent.back - extent.spacing, anchor + extent.front + 2.0 * extent.spacing];
+        let is_wide = extent.squeeze(track.least_room(span)) == 1.0;
+        let place = |offset: Vec2, along: f32| {
+            let squeeze =
+                if is_wide { 1.0 } else { extent.squeeze(track.least_room([along, along + 1.5 * extent.spacing])) };
+            track.place(along, offset.y * squeeze, extent.radius + 0.02)
+        };
         let slowest = members.iter().map(|member| member.now.speed).fold(f32::MAX, f32::min);
-        self.speed = slowest * MARCH * pace.max(if is_queue { 0.8 } else { 0.0 });
-
-        for member in members {
-            let offset = self.slots[member.slot as usize].offset;
-            let place = |along: f32| track.place(along, offset.y * squeeze_at(along), radius);
-            member.target = place(anchor + offset.x);
-            if member.tie != Tie::Led || member.order != Order::CarryOn {
-                continue;
-            }
-            let (soon, sight) = (anchor + offset.x + self.speed * LEAD, member.look_ahead(track).0);
-            let way = (place(soon.min(sight).max(member.along - 1.0)) - member.now.position).as_vec2();
-            let error = (member.target - member.now.position).as_vec2();
-            member.order = if formation.is_rigid && !is_broken && error.length() < OFF_SLOT {
-                let velocity = (place(anchor + offset.x + self.speed * LEAD) - member.target).as_vec2() / LEAD;
-                Order::Drive(velocity + error / elapsed.max(0.1))
-            } else if way.length() < ON_SLOT || member.along > soon && self.speed > 0.3 * slowest {
-                Order::Wait
-            } else {
-                Order::Walk(way, way.length().max(soon - member.along) / LEAD)
-            };
-        }
-    }
-
-    /// Lays the slots out round the end of the track, no further than a wall lets each.
-    fn take_post(&mut self, members: &mut [Member], context: &FormationContext, facing: Vec2) {
-        let (centre, back) = (context.track.end(), facing * Vec2::new(1.0, -1.0));
-        self.assign(context.formation, members, |member| back.rotate((member.now.position - centre).as_vec2()));
-        for member in members {
-            let wanted = centre + facing.rotate(self.slots[member.slot as usize].offset).as_dvec2();
-            member.target = context
-                .planner
-                .slide(
-                    Position::new(centre, context.track.sample(context.track.last()).place().height()),
-                    wanted,
-                    member.now.radius.into(),
-                )
-                .map_or(centre, Position::xy);
-        }
-        self.post = Some((facing, 0.0));
-    }
-
-    fn hold_post(&mut self, members: &mut [Member], context: &FormationContext) -> bool {
-        let Some((facing, waited)) = self.post else { return false };
-        let gap = |member: &Member| member.target.distance(member.now.position) as f32;
-        let is_formed = members.iter().all(|member| gap(member) < OFF_SLOT);
-        if !is_formed && self.since_assignment > RESHUFFLE && waited < SETTLING {
-            self.take_post(members, context, facing);
-        }
-        let near = 2.0 * context.track.half_width.max(self.depth()) + 2.0;
-        let are_near = members.iter().all(|member| gap(member) < near);
-        self.post = Some((facing, waited + context.elapsed * f32::from(are_near)));
+        let (mut sum, mut most) = (0.0, 0.0_f32);
         for member in members.iter_mut().filter(|member| member.is_on_the_way()) {
-            let is_resting = member.now.velocity.length() < 0.05;
-            let is_in_sight = |to: DVec2| {
-                gap(member) < near
-                    && are_level(member.now.place(), context.track.sample(context.track.last()).place())
-                    && context
-                        .planner
-                        .cast(member.now.place(), to, f64::from(member.now.radius) / 2.0)
-                        .is_ok_and(|hit| hit.is_none())
-            };
-            if gap(member) < if is_resting { OFF_SLOT * 0.9 } else { ON_SLOT } {
-                member.order = if context.formation.is_rigid { Order::Drive(Vec2::ZERO) } else { Order::Wait };
-            } else if is_in_sight(member.target) {
-                member.order = Order::Walk((member.target - member.now.position).as_vec2(), gap(member) / LEAD + 0.1);
-            } else if member.tie == Tie::Led && member.order == Order::CarryOn {
-                let along = member.look_ahead(context.track).0.min(context.track.length());
-                member.order = Order::Walk(member.way_to(context.track, along, 0.0), member.now.speed);
+            let offset = self.slots[member.slot as usize].offset;
+            let (along, sample) = (anchor + offset.x, track.sample(track.number_at(anchor + offset.x)));
+            member.target = Position::new(place(offset, along), sample.place().height());
+            member.along = along - member.gap();
+            let error = (*member.target - member.now.position).as_vec2();
+            let has_slot = anchor < track.length() && member.makes_for_slot(context.around, origin.place(), extent);
+            let lag = if has_slot { sample.way.dot(error) } else { error.length() };
+            let lag = (lag / extent.spacing.max(1.0) - 0.3).max(0.0);
+            (sum, most) = (sum + lag, most.max(lag));
+            if anchor >= track.length() {
+                member.send_to(origin.place(), extent.spacing);
+            } else if has_slot {
+                let soon = place(offset, along + self.speed * LEAD);
+                let way = (soon - member.now.position).as_vec2();
+                member.order = if formation.is_rigid && error.length() < OFF_SLOT {
+                    Order::Drive((soon - *member.target).as_vec2() / LEAD + error / elapsed.max(0.1))
+                } else if way.length() < ON_SLOT
+                    || way.dot(sample.way) < -way.length() / 2.0 && self.speed > 0.3 * slowest
+                {
+                    Order::Wait
+                } else {
+                    Order::Walk(way, way.length() / LEAD)
+                };
             }
         }
-        is_formed || waited > SETTLING
+        let hindrance = (sum / members.len() as f32 / LAGS[0]).max(most / LAGS[1]);
+        self.speed = slowest * MARCH * (1.0 - hindrance * hindrance).max(0.0);
+    }
+
+    /// Says whether it has formed up.
+    fn stand(
+        &mut self,
+        members: &mut [Member],
+        track: &mut Track,
+        context: &FormationContext,
+        facing: Vec2,
+        is_new: bool,
+    ) -> bool {
+        let (extent, is_new) = (self.extent, is_new || self.post.is_none());
+        track.cover(context.around.map, [track.length(); 2]);
+        let centre = Position::new(track.end(), track.sample(track.last()).place().height());
+        let mut post = self.post.take().filter(|_| !is_new).unwrap_or_else(|| {
+            let places = post::places(context.around, &members[0], (centre, facing), &self.slots, extent);
+            Post { facing, places, least_gaps: f32::MAX, waited: 0.0 }
+        });
+        self.anchor = track.length();
+        if is_new || self.needs_assigning(members, OFF_SLOT) {
+            let position_of = |member: &Member| in_frame(post.facing, member.now.position - *centre);
+            let places = post.places.iter().map(|place| in_frame(post.facing, **place - *centre));
+            self.assign(members, context.formation, is_new, position_of, places);
+        }
+        let (mut gaps, mut widest_gap) = (0.0, 0.0_f32);
+        for member in members.iter_mut().filter(|member| member.is_on_the_way()) {
+            member.target = post.places[member.slot as usize];
+            let (gap, is_resting) = (member.gap(), member.now.velocity.length() < 0.05);
+            (gaps, widest_gap, member.along) = (gaps + gap, widest_gap.max(gap), track.length() - gap);
+            if gap < if is_resting { OFF_SLOT * 0.9 } else { ON_SLOT } {
+                member.order = if context.formation.is_rigid { Order::Drive(Vec2::ZERO) } else { Order::Wait };
+            } else if member.makes_for_slot(context.around, centre, extent) {
+                member.order = Order::Walk((*member.target - member.now.position).as_vec2(), gap / LEAD + 0.1);
+            }
+        }
+        let is_gaining = gaps < post.least_gaps - OFF_SLOT || widest_gap > extent.near();
+        post.waited = if is_gaining { 0.0 } else { post.waited + context.elapsed };
+        post.least_gaps = if is_gaining { gaps } else { post.least_gaps };
+        let has_arrived = widest_gap < OFF_SLOT || post.waited > SETTLING;
+        self.post = Some(post);
+        has_arrived
+    }
+}
+
+impl Member {
+    /// To its slot.
+    fn gap(&self) -> f32 {
+        (self.target.distance(self.now.position) + self.target.rise_to(self.now.place())) as f32
+    }
+
+    /// Says whether it is to walk straight at its slot. If not, it is given a route: to the formation's `origin` from afar.
+    fn makes_for_slot(&mut self, around: &Surround, origin: Position, extent: Extent) -> bool {
+        let is_led = self.tie == Tie::Led && !self.has_own_route;
+        let is_near = self.now.position.distance(*origin) as f32 <= extent.near() * if is_led { 1.5 } else { 1.0 };
+        let is_direct = is_near && around.admits(self, self.target, if is_led { 0.5 } else { 0.95 });
+        if !is_direct {
+            // One who has a route to its slot keeps to that, even if it leads a long way round.
+            let is_sent_to_slot =
+                self.tie == Tie::Rejoining && self.sent_to.distance(*origin) > f64::from(extent.spacing);
+            self.send_to(
+                if is_near || is_sent_to_slot && self.sent_to == *self.target { self.target } else { origin },
+                extent.spacing,
+            );
+        }
+        is_direct
+    }
+
+    /// Unless it is on its way to about there.
+    fn send_to(&mut self, place: Position, spacing: f32) {
+        let leeway = f64::from(spacing).max(0.2 * place.distance(self.now.position));
+        if self.tie != Tie::Rejoining || self.sent_to.distance(*place) > leeway {
+            (self.order, self.sent_to) = (Order::Rejoin(place), *place);
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use cmm_map::{Location, Position};
 use cmm_query::internal::{nearest_fit, scramble};
+use cmm_query::{Planner, Query};
 use glam::DVec2;
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
@@ -12,7 +13,9 @@ use super::squad::{Phase, Squad};
 use super::track::Track;
 use crate::api::agent::Event;
 use crate::api::goal::{Goal, Stage, Target};
-use crate::routing::{point_in, random_place};
+use crate::routing::blockade::Passer;
+use crate::routing::{Planning, nearest, point_in, random_place};
+use crate::store::control::layers_of;
 use crate::store::itinerary::Milestone;
 use crate::world::World;
 
@@ -26,6 +29,7 @@ struct Way {
     points: Vec<DVec2>,
     beyond_link: Option<Position>,
     cost: f64,
+    end: Position,
 }
 
 impl Squad {
@@ -54,6 +58,10 @@ impl Squad {
                 }
             }
         }
+        self.is_cut_short = false;
+        if best.is_none() {
+            best = self.come_near(world, &start, radius, width.into());
+        }
         if best.is_none() && self.stage().is_some() {
             world.events.extend(self.members.iter().map(|member| Event::NoRoute(member.id)));
         }
@@ -65,7 +73,7 @@ impl Squad {
         let way = self.track.as_ref().map_or(glam::Vec2::X, |track| track.sample(track.last()).way);
         self.members.iter().for_each(|member| world.take_charge(member.id.slot));
         match best.map(|best| best.0.points).or(in_place) {
-            Some(points) => self.take_track(&world.map, Track::new(&world.map, &start, points, width / 2.0, way)),
+            Some(points) => self.take_track(&world.map, Track::new(&world.map, &start, points, self.girth(), way)),
             None => {
                 self.track = None;
                 self.members.iter_mut().for_each(|member| member.tie = Tie::Led);
@@ -82,6 +90,10 @@ impl Squad {
             Some(Stage::Reach(targets)) => {
                 let place = |target: &Target| match target {
                     Target::Point(point) => Some(*point),
+                    Target::Path(points) => points.last().copied(),
+                    Target::Near(point) => {
+                        Some(world.map.position_of(&nearest_fit(&world.map, *point, radius, f64::INFINITY, None)?))
+                    }
                     Target::Area(ring, height) => {
                         let middle = ring.iter().sum::<DVec2>() / ring.len().max(1) as f64;
                         let edge = point_in(&world.map, (ring, *height), start.point(), radius)?;
@@ -109,15 +121,65 @@ impl Squad {
         }
     }
 
-    fn way_for(&self, world: &mut World, [from, to]: [Position; 2], radius: f64, width: f64) -> Option<Way> {
+    /// For a goal that is only to be come near, and cannot be reached: the way of its first member, as far as that gets.
+    fn come_near(
+        &mut self,
+        world: &mut World,
+        start: &Location,
+        radius: f64,
+        width: f64,
+    ) -> Option<(Way, Position, u32)> {
+        let Some(Stage::Reach(targets)) = self.stage() else { return None };
+        let (point, target) = targets.iter().zip(0..).find_map(|(target, index)| match target {
+            Target::Near(point) => Some((*point, index)),
+            _ => None,
+        })?;
+        let (from, goal) =
+            (world.map.position_of(start), nearest::within_walls(&world.planning.planner, point, start, radius)?);
+        let way = self.way_for(world, [from, world.map.position_of(&goal)], radius, width).or_else(|| {
+            let query = world.planning.blockade.obstruct(
+                self.query(world).radius(radius),
+                &world.map,
+                self.passer(world, radius),
+            );
+            let end = nearest::reached(&mut world.planning.planner, [start, &goal], &query, radius)?;
+            self.is_cut_short = !world.planning.planner.is_excluded(goal.point(), &self.query(world));
+            self.way_for(world, [from, world.map.position_of(&end)], radius, width)
+        })?;
+        let end = way.end;
+        Some((way, end, target))
+    }
+
+    fn query(&self, world: &World) -> Query {
         let profile = world.roster.slots[self.members[0].id.index()].profile;
-        let query = world.doors.apply(
-            profile
-                .and_then(|profile| world.planning.profiles.get(usize::from(profile.0)))
-                .cloned()
-                .unwrap_or_default(),
-        );
-        let planner = &mut world.planning.planner;
+        world.doors.apply(profile.and_then(|own| world.planning.profiles.get(own.index())).cloned().unwrap_or_default())
+    }
+
+    fn passer(&self, world: &World, radius: f64) -> Passer {
+        Passer { radius, mask: layers_of(&world.controls, self.members[0].id.slot).mask }
+    }
+
+    /// Round the walls of held agents, if it would run into one.
+    fn way_for(&self, world: &mut World, ends: [Position; 2], radius: f64, width: f64) -> Option<Way> {
+        let (query, passer) = (self.query(world), self.passer(world, radius));
+        let Planning { planner, blockade, .. } = &mut world.planning;
+        let way = Self::roomy_way(planner, &query, ends, radius, width)?;
+        let at = |point: DVec2| Position::new(point, ends[0].height());
+        let mut posts = way.points.windows(2).filter_map(|pair| blockade.first_on([at(pair[0]), at(pair[1])], passer));
+        if blockade.is_empty() || posts.next().is_none() {
+            return Some(way);
+        }
+        let ends = ends.map(|end| Position::new(blockade.clear_of(*end, passer), end.height()));
+        Self::roomy_way(planner, &blockade.obstruct(query, &world.map, passer), ends, radius, 0.0)
+    }
+
+    fn roomy_way(
+        planner: &mut Planner,
+        query: &Query,
+        [from, to]: [Position; 2],
+        radius: f64,
+        width: f64,
+    ) -> Option<Way> {
         let mut way_of = |size: f64| {
             let query = query.clone().radius(size).clearance((width / 2.0 - size).max(0.0)).snap(size + radius);
             // An end may be moved off a wall, but not through it.
@@ -132,6 +194,7 @@ impl Squad {
                 points: path.points()[..end].to_vec(),
                 beyond_link: path.positions().nth(end),
                 cost: path.cost(),
+                end: to,
             })
         };
         let is_short = |way: &Way, least: f64| way.cost <= least * DETOUR[0] + DETOUR[1];
@@ -164,6 +227,12 @@ impl Squad {
         if self.beyond_link.is_some() {
             return;
         }
+        if self.is_cut_short {
+            // It keeps its goal, and plans again when something changes.
+            world.events.extend(self.members.iter().map(|member| Event::NoRoute(member.id)));
+            self.phase = Phase::Resting;
+            return;
+        }
         let (stops, scatters) = (self.stops(), self.scatters());
         let milestone = if stops { self.itinerary.finish() } else { self.itinerary.finish_stage() };
         // Those who were let go have each told of their own arrival.
@@ -171,7 +240,7 @@ impl Squad {
         if matches!(milestone, Milestone::End | Milestone::Arrival) {
             world.events.push(Event::GroupArrived(self.id));
         }
-        self.destination = None;
+        (self.destination, self.has_arrived) = (None, milestone == Milestone::End);
         if stops {
             if scatters {
                 self.track = None;

@@ -92,7 +92,9 @@ pub struct Member {
     pub heading: Vec2,
     /// In a formation: its slot, and where that is.
     pub slot: u32,
-    pub target: DVec2,
+    pub target: Position,
+    /// Where its own route was last to lead.
+    pub sent_to: DVec2,
     pub unseen_for: f32,
     /// The crowd, and not the group, has last steered it.
     pub has_own_route: bool,
@@ -121,7 +123,8 @@ impl Member {
             lane: 0.0,
             heading: now.velocity.normalize_or(Vec2::new(cos, sin)),
             slot: 0,
-            target: now.position,
+            target: now.place(),
+            sent_to: now.position,
             unseen_for: 0.0,
             has_own_route: false,
             is_slow: false,

@@ -76,6 +76,7 @@ impl Groups {
         if squad.members.is_empty() {
             self.squads.remove(place);
         }
+        world.controls.entry(agent.slot).and_modify(|control| control.slot_facing = None);
         world.assign(agent.slot, index, Goal::stand());
         Ok(())
     }
@@ -85,6 +86,7 @@ impl Groups {
             let index = world.roster.find(member.id)?;
             let body = &mut world.columns.bodies[index];
             (body.group, body.fence, body.boldness) = (0, Fence::default(), member.own_boldness);
+            world.controls.entry(member.id.slot).and_modify(|control| control.slot_facing = None);
             world.assign(member.id.slot, index, Goal::stand());
         }
         Ok(())
@@ -102,7 +104,22 @@ impl Groups {
         check_group(world, &group, &squad.members)?;
         let squad = self.get_mut(id)?;
         squad.itinerary.begin(std::mem::take(&mut group.goal));
-        (squad.group, squad.destination, squad.phase) = (group, None, Phase::Planning);
+        (squad.group, squad.destination, squad.phase, squad.has_arrived) = (group, None, Phase::Planning, false);
+        Ok(())
+    }
+
+    /// Checks that an agent's group, if it has one, can take it with a new radius, and lets that plan again.
+    pub fn resize(&mut self, world: &World, agent: AgentId, radius: f32) -> Result<(), CrowdError> {
+        let body = &world.columns.bodies[world.roster.find(agent)?];
+        let Some(id) = body.group().filter(|_| body.radius != radius) else { return Ok(()) };
+        let squad = self.get_mut(id)?;
+        let radius_of = |member: &Member| match member.id == agent {
+            true => Ok(radius.into()),
+            false => world.roster.find(member.id).map(|index| world.columns.bodies[index].radius.into()),
+        };
+        squad.group.check(&squad.members.iter().map(radius_of).collect::<Result<Vec<f64>, _>>()?)?;
+        squad.drill.slots.clear();
+        self.replan_for(world, agent);
         Ok(())
     }
 
@@ -119,11 +136,8 @@ impl Groups {
     pub fn state(&self, id: GroupId) -> Result<GroupState, CrowdError> {
         let squad = self.get(id)?;
         let state_of = |member: &Member| {
-            let slot = squad.drill.slots.get(member.slot as usize);
-            let way = || squad.track.as_ref().map_or(member.heading, |track| track.sample(member.sample).way);
-            let facing = slot
-                .map_or(member.heading, |slot| squad.drill.post.map_or_else(way, |post| post.0).rotate(slot.facing));
-            let slot = slot.map(|_| (member.slot as usize, member.target));
+            let facing = squad.slot_facing(member).unwrap_or(member.heading);
+            let slot = squad.drill.slots.get(member.slot as usize).map(|_| (member.slot as usize, *member.target));
             MemberState { id: member.id, slot, facing: facing.into(), is_cut_off: member.tie == Tie::Rejoining }
         };
         let path = squad

@@ -4,15 +4,19 @@
 mod assignment;
 mod coherent;
 mod command;
+mod extent;
 mod formation;
 mod journey;
 mod kinds;
 mod layout;
 mod member;
 mod membership;
+mod navigation;
+mod post;
 mod social;
 mod squad;
 mod strangers;
+mod surroundings;
 mod track;
 
 use cmm_map::CorridorMap;
@@ -21,6 +25,7 @@ use serde::{Deserialize, Serialize};
 use crate::api::error::CrowdError;
 use crate::api::ids::{AgentId, GroupId};
 use crate::store::columns::Row;
+use crate::world::World;
 pub use assignment::Assignment;
 pub(crate) use kinds::Kind;
 pub use kinds::{Group, GroupState, MemberState};
@@ -62,9 +67,24 @@ impl Groups {
 
     /// Every group that has somewhere to go plans again.
     pub fn replan(&mut self) {
-        let is_under_way =
-            |squad: &&mut Squad| squad.stage().is_some() && squad.members.iter().all(Member::is_on_the_way);
-        self.squads.iter_mut().filter(is_under_way).for_each(|squad| squad.phase = Phase::Planning);
+        self.squads.iter_mut().filter(|squad| squad.is_under_way()).for_each(|squad| squad.phase = Phase::Planning);
+    }
+
+    /// The group of an agent plans again, if it has one.
+    pub fn replan_for(&mut self, world: &World, agent: AgentId) {
+        let group = world.roster.find(agent).ok().and_then(|index| world.columns.bodies[index].group());
+        if let Some(squad) = group.and_then(|group| self.get_mut(group).ok()).filter(|squad| squad.is_under_way()) {
+            squad.phase = Phase::Planning;
+        }
+    }
+
+    /// After held agents have come or gone within some boxes.
+    pub fn note_changes(&mut self, boxes: &[[glam::DVec2; 2]]) {
+        for squad in self.squads.iter_mut().filter(|squad| squad.is_under_way() && !boxes.is_empty()) {
+            if squad.is_cut_short || squad.track.as_ref().is_none_or(|track| track.passes(boxes)) {
+                squad.phase = Phase::Planning;
+            }
+        }
     }
 
     /// Returns how many groups must plan again.
@@ -72,7 +92,7 @@ impl Groups {
         let (changes, mut replanned) = (new.changes_since(old).map(Vec::from_iter), 0);
         for squad in &mut self.squads {
             let is_touched = squad.track.as_mut().is_none_or(|track| track.move_to(changes.as_deref()));
-            if is_touched
+            if (is_touched || squad.is_cut_short)
                 && (squad.stage().is_some() || squad.track.is_some())
                 && squad.members.iter().all(Member::is_on_the_way)
             {
@@ -95,6 +115,7 @@ impl Groups {
             squad.group.check(&vec![0.0; count]).is_ok()
                 && squad.track.as_ref().is_none_or(|track| track.is_sound(map))
                 && (squad.drill.slots.is_empty() || squad.members.iter().all(|member| (member.slot as usize) < count))
+                && squad.drill.post.iter().all(|post| squad.drill.slots.is_empty() || post.places.len() == count)
         };
         listed == marked && self.squads.is_sorted_by(|a, b| a.id < b.id) && self.squads.iter().all(is_sound)
     }

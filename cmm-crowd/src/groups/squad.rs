@@ -1,7 +1,6 @@
 //! A group under way: what it tells its members, a few times a second.
 
 use cmm_map::{CorridorMap, Position};
-use cmm_query::{Planner, Query};
 use glam::{DVec2, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -9,13 +8,13 @@ use super::formation::{Drill, FormationContext};
 use super::kinds::{Group, Kind};
 use super::member::{Member, Order, Stance, Tie};
 use super::strangers::{Effects, Footprint};
+use super::surroundings::Surround;
 use super::track::Track;
 use super::{coherent, formation, social};
 use crate::api::goal::Stage;
 use crate::api::ids::GroupId;
-use crate::store::columns::{Columns, Fence};
+use crate::store::columns::Columns;
 use crate::store::itinerary::Itinerary;
-use crate::store::neighbours::NeighbourGrid;
 use crate::store::roster::Roster;
 use crate::urges::{Boid, Flocking, Stimuli};
 
@@ -29,24 +28,6 @@ const LOOK_PERIOD: f32 = 0.55;
 const OVERHANG: f32 = 8.0;
 /// The width of corridor that a flock with a goal uses, and the area for each member.
 const FLOCK_LIMITS: [f32; 2] = [12.0, 8.0];
-
-/// In metres along its track.
-const PROGRESS: f32 = 2.0;
-/// Groups that are wedged among each other could stand for good. So after this many seconds without
-/// progress, a group drops its fences for a few seconds in every so many.
-const GRIDLOCK: f32 = 300.0;
-const SHUFFLE: [f32; 2] = [2.0, 30.0];
-
-/// What a group reads of the crowd.
-pub struct Surround<'a> {
-    pub map: &'a CorridorMap,
-    pub planner: &'a Planner,
-    pub columns: &'a Columns,
-    pub roster: &'a Roster,
-    pub grid: &'a NeighbourGrid,
-    pub profiles: &'a [Query],
-    pub clock: f64,
-}
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Phase {
@@ -72,13 +53,15 @@ pub struct Squad {
     pub destination: Option<(Position, u32)>,
     /// The far end of the link at which the track stops.
     pub beyond_link: Option<Position>,
+    /// Its track ends short of its goal, at what bars the way.
+    pub is_cut_short: bool,
+    /// It has carried out its last order.
+    pub has_arrived: bool,
     pub drill: Drill,
     /// By the crowd's clock.
     pub last_turn: f64,
     pub next_turn: f64,
     since_look: f32,
-    /// How far along its track it was when it last made progress, and the seconds since.
-    progress: [f32; 2],
     /// Strangers round it, for each square metre.
     density: f32,
     /// A bolder group that it walks round, and for how many more seconds.
@@ -99,11 +82,12 @@ impl Squad {
             track: None,
             destination: None,
             beyond_link: None,
+            is_cut_short: false,
+            has_arrived: false,
             drill: Drill::default(),
             last_turn: clock,
             next_turn: clock,
             since_look: 0.0,
-            progress: [0.0; 2],
             density: 0.0,
             yields_to: None,
             enemies: Vec::new(),
@@ -116,13 +100,14 @@ impl Squad {
 
     /// Whether the group stops at the end of its track.
     pub fn stops(&self) -> bool {
-        self.stage() != Some(&Stage::Roam) && self.itinerary.is_last_stage()
+        self.is_cut_short || self.stage() != Some(&Stage::Roam) && self.itinerary.is_last_stage()
     }
 
     /// Whether the members walk the last few metres by themselves.
     pub fn scatters(&self) -> bool {
         let holds_slots = matches!(self.group.kind, Kind::Formation(_));
-        self.beyond_link.is_some() || self.stops() && !holds_slots && matches!(self.stage(), Some(Stage::Reach(_)))
+        self.beyond_link.is_some()
+            || self.stops() && !holds_slots && !self.is_cut_short && matches!(self.stage(), Some(Stage::Reach(_)))
     }
 
     pub fn width(&self) -> f32 {
@@ -132,6 +117,22 @@ impl Squad {
             Kind::Formation(layout) => formation::width(layout, &self.members),
             Kind::Flock => FLOCK_LIMITS[0],
         }
+    }
+
+    /// Half its width, and whether it keeps a shape.
+    pub fn girth(&self) -> (f32, bool) {
+        (self.width() / 2.0, matches!(self.group.kind, Kind::Formation(_)))
+    }
+
+    /// The way that a member's slot faces, if it has one.
+    pub fn slot_facing(&self, member: &Member) -> Option<Vec2> {
+        let (slot, track) = (self.drill.slots.get(member.slot as usize)?, self.track.as_ref()?);
+        let way = || track.sample(track.number_at(self.drill.anchor + slot.offset.x)).way;
+        Some(self.drill.post.as_ref().map_or_else(way, |post| post.facing).rotate(slot.facing))
+    }
+
+    pub fn is_under_way(&self) -> bool {
+        self.stage().is_some() && self.members.iter().all(Member::is_on_the_way)
     }
 
     pub fn see_members(&mut self, map: &CorridorMap, roster: &Roster, columns: &Columns) {
@@ -149,7 +150,7 @@ impl Squad {
             member.find_place(&track, 0.0);
         }
         coherent::choose_lanes(&mut self.members);
-        (self.track, self.drill, self.progress) = (Some(track), Drill::default(), [0.0; 2]);
+        (self.track, self.drill) = (Some(track), Drill::default());
     }
 
     /// Leaves each member its order.
@@ -170,7 +171,13 @@ impl Squad {
                 Footprint::of(&self.members).look_round(around, &self.members, self.group.boldness as f32, effects);
             (self.since_look, self.density) = (0.0, self.density.midpoint(density));
         }
-        if self.track.is_some() {
+        if self.track.is_some() && self.members.iter().all(|member| !member.is_on_the_way()) {
+            if self.members.iter().all(|member| member.tie == Tie::Arrived) && self.phase == Phase::Walking {
+                self.phase = Phase::Through;
+            }
+        } else if self.track.is_some() && matches!(self.group.kind, Kind::Formation(_)) {
+            self.keep_formation(around, elapsed);
+        } else if self.track.is_some() {
             self.follow_track(around, elapsed);
         } else {
             self.members
@@ -203,59 +210,54 @@ impl Squad {
         }
     }
 
-    fn follow_track(&mut self, around: &Surround, elapsed: f32) {
-        let (scatters, stops, is_following) =
-            (self.scatters(), self.stops(), matches!(self.stage(), Some(Stage::Follow(_))));
+    /// The share of its width that strangers leave it.
+    fn openness(&self) -> f32 {
+        (1.15 - 2.0 * self.density).clamp(0.1, 1.0)
+    }
+
+    fn keep_formation(&mut self, around: &Surround, elapsed: f32) {
+        let (scatters, stops, openness) = (self.scatters(), self.stops(), self.openness());
+        let is_following = matches!(self.stage(), Some(Stage::Follow(_)));
         let Self { track: Some(track), members, group, drill, .. } = self else { return };
+        let Kind::Formation(formation) = &group.kind else { return };
+        let facing = (stops && !scatters)
+            .then(|| group.facing.map_or_else(|| track.last_way(), |way| way.normalize().as_vec2()));
+        let is_through =
+            drill.steer(members, track, &FormationContext { formation, around, facing, openness, elapsed });
+        if scatters && (is_through || drill.anchor >= track.length()) {
+            members.iter_mut().filter(|member| member.is_on_the_way()).for_each(|member| member.order = Order::Release);
+        } else if is_through && !is_following && self.phase == Phase::Walking {
+            self.phase = Phase::Through;
+        }
+    }
+
+    fn follow_track(&mut self, around: &Surround, elapsed: f32) {
+        let (scatters, stops, openness) = (self.scatters(), self.stops(), self.openness());
+        let Self { track: Some(track), members, group, .. } = self else { return };
         let count = members.len() as f32;
         let (mut rear, mut front, mut sum, mut largest) = (f32::MAX, f32::MIN, 0.0, 0.0_f32);
         for member in members.iter_mut().filter(|member| member.is_on_the_way()) {
             member.find_place(track, elapsed);
-            member.order = member.way_back(track, around.planner).unwrap_or_default();
+            member.order = member.way_back(track, around.ground.planner).unwrap_or_default();
             (rear, front, sum) = (rear.min(member.along), front.max(member.along), sum + member.along);
             largest = largest.max(member.now.radius);
         }
-        if rear > front {
-            if members.iter().all(|member| member.tie == Tie::Arrived) && self.phase == Phase::Walking {
-                self.phase = Phase::Through;
-            }
-            return;
-        }
-        let reach = OVERHANG + 2.0 * drill.depth() + if drill.slots.is_empty() { 0.0 } else { count };
-        track.cover(around.map, [rear - reach, front + reach]);
-        // They fill a disc of about this radius when they stand.
-        let last_stretch = track.length() - 1.0 - 1.6 * largest * count.sqrt();
-        let openness = (1.15 - 2.0 * self.density).clamp(0.1, 1.0);
-        let mut is_through = !stops && !scatters && sum / count > last_stretch.min(track.length() - drill.depth());
+        track.cover(around.map, [rear - OVERHANG, front + OVERHANG]);
         match &group.kind {
             Kind::Coherent { area, .. } => coherent::steer(members, track, [rear, front], *area as f32),
             Kind::Flock => coherent::steer(members, track, [rear, front], FLOCK_LIMITS[1] * (count + 4.0)),
-            Kind::Social(_) | Kind::Led => social::steer(members, &group.kind, track, rear, openness),
-            Kind::Formation(formation) => {
-                let last_way = || track.sample(track.last()).way;
-                let facing =
-                    (stops && !scatters).then(|| group.facing.map_or_else(last_way, |way| way.normalize().as_vec2()));
-                let context = FormationContext { formation, track, planner: around.planner, facing, openness, elapsed };
-                is_through |= drill.steer(members, &context) && !is_following;
-            }
+            _ => social::steer(members, &group.kind, track, rear, openness),
         }
-        let [gained_at, stalled_for] = self.progress;
-        self.progress =
-            if sum / count > gained_at + PROGRESS { [sum / count, 0.0] } else { [gained_at, stalled_for + elapsed] };
-        if stalled_for > GRIDLOCK && stalled_for % SHUFFLE[1] < SHUFFLE[0] {
-            members.iter_mut().for_each(|member| member.fence = Fence::default());
-        }
-        let is_holding = stops && !scatters && matches!(group.kind, Kind::Formation(_));
-        let last_stretch = last_stretch - 2.0 * drill.depth();
-        for member in
-            members.iter_mut().filter(|member| member.tie == Tie::Led && member.along > last_stretch && !is_holding)
-        {
+        // They fill a disc of about this radius when they stand.
+        let last_stretch = track.length() - 1.0 - 1.6 * largest * count.sqrt();
+        for member in members.iter_mut().filter(|member| member.tie == Tie::Led && member.along > last_stretch) {
             if scatters {
                 member.order = Order::Release;
             } else if stops {
                 member.order = Order::Wait;
             }
         }
+        let is_through = !stops && !scatters && sum / count > last_stretch || self.is_cut_short && front > last_stretch;
         if is_through && self.phase == Phase::Walking {
             self.phase = Phase::Through;
         }
@@ -272,7 +274,7 @@ impl Squad {
             .members
             .iter()
             .map(|member| Boid { position: flat(member.now.position), heading: member.heading.extend(0.0) });
-        let stimuli = Stimuli { origin, enemies: &self.enemies, profiles: around.profiles };
+        let stimuli = Stimuli { origin, enemies: &self.enemies, profiles: around.ground.profiles };
         let cruises = self.group.kind == Kind::Flock && self.track.is_none();
         let turns = flocking.steer(&self.group.urges, boids, &stimuli);
         for (member, &Vec3 { x, y, .. }) in self.members.iter_mut().zip(turns) {

@@ -5,7 +5,8 @@ use glam::{DVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
 use super::member::{Member, Stance};
-use super::squad::Surround;
+use super::surroundings::Surround;
+use crate::store::control::layers_of;
 use crate::store::intent::{Aim, Mode};
 use crate::store::storeys::are_level;
 
@@ -82,7 +83,8 @@ impl Footprint {
         let time = (ahead - self.radius / 2.0).max(ahead / 2.0) / speed;
         let shifts = if left < -right { [left + berth, right - berth] } else { [right - berth, left + berth] };
         let is_free = |offset: &Vec2| {
-            let cast = around.planner.cast(walker.place(), walker.position + offset.as_dvec2(), walker.radius.into());
+            let cast =
+                around.ground.planner.cast(walker.place(), walker.position + offset.as_dvec2(), walker.radius.into());
             cast.is_ok_and(|hit| hit.is_none())
         };
         shifts
@@ -130,6 +132,7 @@ impl Footprint {
             } else if body.boldness <= boldness
                 && columns.presses[index].mode == Mode::Walking
                 && aim.valid_for.is_finite()
+                && layers_of(around.controls, body.slot).minds(layers_of(around.controls, members[0].id.slot))
             {
                 let wish = aim.offset.normalize_or_zero() * aim.speed;
                 let Some((offset, valid_for)) =

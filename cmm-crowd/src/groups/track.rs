@@ -7,9 +7,12 @@ use cmm_map::{CorridorMap, Location, Position};
 use glam::{DVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
+use crate::routing::boxes::passes;
+
 /// In metres, between samples.
 pub const SPACING: f32 = 0.5;
-/// The direction at a sample is that of the chord from this many metres before it to as many after.
+/// The direction at a sample is that of the chord from this many metres before it to as many after, or from half the
+/// width of a formation, which cannot turn on the spot.
 const SMOOTHING: f64 = 1.0;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -35,6 +38,8 @@ pub struct Track {
     /// The distance along it of each point.
     marks: Vec<f64>,
     pub half_width: f32,
+    /// It is a formation's.
+    is_stiff: bool,
     /// The number of the first sample that is kept. There is always one.
     first: u32,
     samples: VecDeque<Sample>,
@@ -46,12 +51,25 @@ impl Track {
     pub const BEND_SAMPLES: u32 = 7;
 
     /// `way` is its direction if it has no length.
-    pub fn new(map: &CorridorMap, start: &Location, points: Vec<DVec2>, half_width: f32, way: Vec2) -> Self {
+    pub fn new(
+        map: &CorridorMap,
+        start: &Location,
+        points: Vec<DVec2>,
+        (half_width, is_stiff): (f32, bool),
+        way: Vec2,
+    ) -> Self {
         let steps = points.windows(2).map(|pair| pair[0].distance(pair[1]));
         let marks =
             [0.0].into_iter().chain(steps).scan(0.0, |sum, step| Some(*sum + step).inspect(|&next| *sum = next));
-        let mut track =
-            Self { marks: marks.collect(), points, half_width, first: 0, samples: VecDeque::new(), hint: start.half() };
+        let mut track = Self {
+            marks: marks.collect(),
+            points,
+            half_width,
+            is_stiff,
+            first: 0,
+            samples: VecDeque::new(),
+            hint: start.half(),
+        };
         track.push_sample(map, way);
         track
     }
@@ -64,6 +82,12 @@ impl Track {
         self.points[self.points.len() - 1]
     }
 
+    /// The direction in which it ends.
+    pub fn last_way(&self) -> Vec2 {
+        let before = self.point_at(f64::from(self.length()) - 2.0 * SMOOTHING.max(self.half_width.into()));
+        (self.end() - before).as_vec2().normalize_or(self.sample(self.last()).way)
+    }
+
     fn point_at(&self, along: f64) -> DVec2 {
         let index = self.marks.partition_point(|&mark| mark <= along).max(1) - 1;
         let next = self.points.get(index + 1).unwrap_or(&self.points[index]);
@@ -73,7 +97,8 @@ impl Track {
     fn push_sample(&mut self, map: &CorridorMap, way: Vec2) {
         let along = f64::from(self.first + self.samples.len() as u32) * f64::from(SPACING);
         let point = self.point_at(along);
-        let way = (self.point_at(along + SMOOTHING) - self.point_at(along - SMOOTHING)).as_vec2().normalize_or(way);
+        let span = if self.is_stiff { SMOOTHING.max(self.half_width.into()) } else { SMOOTHING };
+        let way = (self.point_at(along + span) - self.point_at(along - span)).as_vec2().normalize_or(way);
         let location = map.locate_near(self.hint, point);
         let clearance = location.map_or(0.0, |here| here.clearance() as f32);
         self.hint = location.map_or(self.hint, |here| here.half());
@@ -157,12 +182,20 @@ impl Track {
     /// Forgets the cell that it was in, and says whether a change comes near what is left of it.
     pub fn move_to(&mut self, changes: Option<&[[DVec2; 2]]>) -> bool {
         self.hint = HalfId::default();
-        let numbers = self.first..=(self.length() / SPACING) as u32 + 1;
-        let is_near = |&[min, max]: &[DVec2; 2]| {
-            let mut points = numbers.clone().map(|number| self.point_at(f64::from(number as f32 * SPACING)));
-            points.any(|point| point.distance(point.clamp(min, max)) < f64::from(self.half_width + SPACING))
-        };
-        changes.is_none_or(|changes| changes.iter().any(is_near))
+        changes.is_none_or(|changes| self.passes(changes))
+    }
+
+    /// Whether what is left of it comes near one of some boxes.
+    pub fn passes(&self, boxes: &[[DVec2; 2]]) -> bool {
+        let first = self.marks.partition_point(|&mark| mark <= f64::from(self.first as f32 * SPACING)).max(1) - 1;
+        let (rest, margin) = (&self.points[first..], f64::from(self.half_width + SPACING));
+        let lines = || rest.iter().zip(rest.iter().skip(1).chain(rest.last())).map(|(&from, &to)| [from, to]);
+        boxes.iter().any(|&bounds| lines().any(|line| passes(line, bounds, margin)))
+    }
+
+    /// Its points beyond a distance along it.
+    pub fn points_after(&self, along: f32) -> &[DVec2] {
+        &self.points[self.marks.partition_point(|&mark| mark <= along.into()).min(self.points.len() - 1)..]
     }
 
     pub fn is_sound(&self, map: &CorridorMap) -> bool {

@@ -87,8 +87,8 @@ struct Company {
     has_walkers: bool,
     /// Someone is not going its way.
     is_crossed: bool,
-    /// It has come up against others who have arrived at its own goal.
-    has_settled: bool,
+    /// The slot of one whom it has come up against, and who has arrived at its own goal.
+    settled_by: Option<u32>,
     /// Its way back is blocked by one to whom it has passed the claim on, and who has yet to get going.
     waits_for_file: bool,
 }
@@ -99,7 +99,7 @@ impl Company {
         backed: NO_DEMAND,
         has_walkers: false,
         is_crossed: false,
-        has_settled: false,
+        settled_by: None,
         waits_for_file: false,
     };
 }
@@ -153,7 +153,7 @@ pub fn negotiate(
     }));
     for lane in involved.iter() {
         changes.push(((first + lane) as u32, update(chunk, map, meetings, lane, &companies[lane])));
-        signals.extend(companies[lane].has_settled.then_some((chunk.bodies[lane].slot, Signal::Crowded)));
+        signals.extend(companies[lane].settled_by.map(|other| (chunk.bodies[lane].slot, Signal::Crowded(other))));
     }
 }
 
@@ -187,7 +187,9 @@ fn meet(chunk: &Chunk, Encounter { lane, other }: Encounter, company: &mut Compa
         return;
     }
     let is_ahead = is_in_lane(heading, -offset, radii * 1.5);
-    company.has_settled |= is_ahead & is_kin & (theirs.mode == Mode::Standing) & (effort.stalled > 0.0);
+    if is_ahead & is_kin & (theirs.mode == Mode::Standing) & (effort.stalled > 0.0) {
+        company.settled_by = Some(chunk.everyone[other as usize].slot);
+    }
     if !(theirs.is_pressing() || is_kin && theirs.mode == Mode::Walking) {
         return;
     }

@@ -4,7 +4,7 @@ use cmm_query::Planner;
 use glam::DVec2;
 
 use super::finder::{Network, Plan};
-use crate::api::goal::Stage;
+use crate::api::goal::{Stage, Target};
 use crate::store::columns::Columns;
 use crate::store::neighbours::NeighbourGrid;
 use crate::store::roster::{Activity, Need, Roster};
@@ -28,7 +28,7 @@ pub fn gather(roster: &mut Roster, columns: &Columns, grid: &NeighbourGrid, lead
     else {
         return;
     };
-    let [target] = &targets[..] else { return };
+    let [target @ (Target::Point(_) | Target::Area(..) | Target::Near(_))] = &targets[..] else { return };
     let range = RANGE.0.min(RANGE.1 * target.distance_from(columns.positions[index]));
     let (place, radius, itinerary) = (columns.positions[index], columns.bodies[index].radius, own.itinerary.clone());
     for other in grid.within(place, range as f32).flatten() {
@@ -46,7 +46,8 @@ pub fn gather(roster: &mut Roster, columns: &Columns, grid: &NeighbourGrid, lead
 
 /// The leader's plan from the furthest corner that a companion can walk straight to, if there is one.
 pub fn adapt(planner: &Planner, network: &Network, plan: &Plan, slots: [u32; 2]) -> Option<Plan> {
-    let Network { map, columns, roster, doors, .. } = *network;
+    let Network { map, columns, roster, doors, blockade, .. } = *network;
+    let doors = doors.of(roster.slots[slots[1] as usize].profile);
     let [leader, companion] = [roster.index(slots[0])?, roster.index(slots[1])?];
     let [from, to] = [leader, companion].map(|index| columns.position(map, index));
     (from.rise_to(to) < 0.5).then_some(())?;
@@ -60,6 +61,8 @@ pub fn adapt(planner: &Planner, network: &Network, plan: &Plan, slots: [u32; 2])
         let (start, end) =
             ((columns.positions[index], columns.walls[index].half), waypoint(corner, columns.positions[index]));
         let is_free = planner.is_free(start, end, (0.7 * radius).into()) && !doors.bar([start.0, end]);
+        let line = [start.0, end].map(|point| map.position_at(start.1, point));
+        let is_free = is_free && blockade.first_on(line, network.passer(index)).is_none();
         is_free.then(|| planner.rate_along(start, end, query.clone()))
     };
     let dearest = DEAREST * rate(leader, 0).filter(|rate| rate.is_finite())?;

@@ -56,3 +56,8 @@ fn width_at(map: &CorridorMap, bends: &[Bend]) -> Option<f64> {
     let after = widths(axis.half(beside.half()).next, |map, half| map.axis().half(half).next);
     Some(2.0 * before.min(after).sqrt())
 }
+
+/// Of the straight parts of a taut path.
+pub fn length_of(bends: &[Bend]) -> f64 {
+    bends.windows(2).filter_map(|pair| pair[0].pulley.tangent_to(pair[1].pulley)).map(|tangent| tangent.1).sum()
+}

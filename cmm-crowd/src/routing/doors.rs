@@ -1,36 +1,71 @@
-//! The doors that are closed to a crowd.
+//! The doors that are closed to a crowd, and to each of its profiles.
 
 use cmm_map::{CorridorMap, DoorId};
-use cmm_query::Query;
 use cmm_query::internal::{BoxTree, crosses};
+use cmm_query::{Planner, Query};
 use glam::{DVec2, Vec2};
 
+use crate::api::agent::Profile;
 use crate::api::goal::nearest_on_edge;
-use crate::store::columns::Body;
 
-pub struct ClosedDoors {
-    /// For each of the map's doors.
+pub struct Doors {
+    /// For each of the map's doors, unless a profile says otherwise.
     pub is_open: Vec<bool>,
     /// Those that are not as the map has them.
     changed: Vec<(DoorId, bool)>,
+    common: ClosedDoors,
+    /// For each profile that has other doors closed.
+    by_profile: Vec<Option<ClosedDoors>>,
+}
+
+impl Doors {
+    pub fn new(planner: &Planner, is_open: Vec<bool>, profiles: &[Query]) -> Self {
+        let map = planner.map();
+        let differing = map.doors().iter().zip(&is_open).filter(|entry| entry.0.is_open != *entry.1);
+        let changed = differing.filter_map(|(door, &is_open)| Some((map.door(&door.name)?, is_open))).collect();
+        let mut doors = Self { common: ClosedDoors::new(map, &is_open), is_open, changed, by_profile: Vec::new() };
+        profiles.iter().for_each(|profile| doors.add_profile(planner, profile));
+        doors
+    }
+
+    pub fn add_profile(&mut self, planner: &Planner, profile: &Query) {
+        let is_open = planner.open_doors(&self.apply(profile.clone()));
+        self.by_profile.push((is_open != self.is_open).then(|| ClosedDoors::new(planner.map(), &is_open)));
+    }
+
+    /// How the doors of an edited map stand.
+    pub fn states_on(&self, planner: &Planner) -> Vec<bool> {
+        planner.open_doors(&self.apply(Query::default()))
+    }
+
+    #[inline]
+    pub fn of(&self, profile: Option<Profile>) -> &ClosedDoors {
+        profile.and_then(|profile| self.by_profile.get(profile.index())?.as_ref()).unwrap_or(&self.common)
+    }
+
+    pub fn are_any_closed(&self) -> bool {
+        self.by_profile.iter().flatten().chain([&self.common]).any(ClosedDoors::are_any)
+    }
+
+    /// Gives a query the doors that it has no setting for, as they stand.
+    pub fn apply(&self, mut query: Query) -> Query {
+        self.changed.iter().for_each(|&(door, is_open)| query.default_door(door, is_open));
+        query
+    }
+}
+
+pub struct ClosedDoors {
     lines: Vec<[DVec2; 2]>,
     index: BoxTree,
 }
 
 impl ClosedDoors {
-    pub fn new(map: &CorridorMap, is_open: Vec<bool>) -> Self {
-        let lines: Vec<_> =
-            map.doors().iter().zip(&is_open).filter(|entry| !entry.1).map(|entry| entry.0.ends).collect();
-        let differing = map.doors().iter().zip(&is_open).filter(|entry| entry.0.is_open != *entry.1);
-        let changed = differing.filter_map(|(door, &is_open)| Some((map.door(&door.name)?, is_open))).collect();
-        Self { is_open, changed, index: BoxTree::new(lines.iter().copied()), lines }
+    fn new(map: &CorridorMap, is_open: &[bool]) -> Self {
+        let lines = Vec::from_iter(map.doors().iter().zip(is_open).filter(|entry| !entry.1).map(|entry| entry.0.ends));
+        Self { index: BoxTree::new(lines.iter().copied()), lines }
     }
 
-    pub fn reset(&mut self, map: &CorridorMap, is_open: Vec<bool>) {
-        *self = Self::new(map, is_open);
-    }
-
-    pub fn are_any(&self) -> bool {
+    fn are_any(&self) -> bool {
         !self.lines.is_empty()
     }
 
@@ -48,23 +83,16 @@ impl ClosedDoors {
         is_barred
     }
 
-    /// Gives a query the doors as they stand.
-    pub fn apply(&self, mut query: Query) -> Query {
-        self.changed.iter().for_each(|&(door, is_open)| query.set_door(door, is_open));
-        query
-    }
-
-    /// Shortens the moves that would take a body into a closed door.
-    pub fn hold(&self, bodies: &[Body], positions: &[DVec2], moves: &mut [Vec2]) {
-        for (lane, step) in moves.iter_mut().enumerate().take_while(|_| self.are_any()) {
-            let (position, radius) = (positions[lane], bodies[lane].radius);
-            let reach = f64::from(radius + step.length());
-            self.index.near([position - reach, position + reach], |door| {
-                let (normal, distance) =
-                    (position - nearest_on_edge(self.lines[door], position)).as_vec2().normalize_and_length();
-                // One who was in the doorway when it closed is let out, and no further in.
-                *step += normal * ((radius - distance).min(0.0) - normal.dot(*step)).max(0.0);
-            });
-        }
+    /// Shortens a move that would take a body into a closed door, and says whether one is near.
+    pub fn hold(&self, position: DVec2, radius: f32, step: &mut Vec2) -> bool {
+        let (reach, mut is_near) = (f64::from(radius + step.length()), false);
+        self.index.near([position - reach, position + reach], |door| {
+            let (normal, distance) =
+                (position - nearest_on_edge(self.lines[door], position)).as_vec2().normalize_and_length();
+            // One who was in the doorway when it closed is let out, and no further in.
+            *step += normal * ((radius - distance).min(0.0) - normal.dot(*step)).max(0.0);
+            is_near = true;
+        });
+        is_near
     }
 }

@@ -7,7 +7,7 @@ use glam::DVec2;
 use super::doors::ClosedDoors;
 
 /// In metres: the rings on which it looks.
-const DISTANCES: [f64; 7] = [0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0];
+const DISTANCES: [f64; 14] = [0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0, 24.0, 32.0, 48.0, 64.0];
 const DIRECTIONS: u32 = 16;
 
 /// About the nearest place that a disc may be on and can walk straight to. None if it may be where it is.
@@ -19,9 +19,9 @@ pub fn nearest_allowed(
     query: &Query,
 ) -> Option<Location> {
     let from = (start.point(), start.half());
+    planner.is_excluded(from.0, query).then_some(())?;
     let is_allowed =
         |point: DVec2, way: DVec2| planner.rate_along((point, from.1), point + way, query.clone()).is_finite();
-    (!is_allowed(from.0, DVec2::X * 1e-3)).then_some(())?;
     let ways = (0..DIRECTIONS).map(|turn| {
         let (sine, cosine) = libm::sincos(std::f64::consts::TAU * f64::from(turn) / f64::from(DIRECTIONS));
         DVec2::new(cosine, sine)

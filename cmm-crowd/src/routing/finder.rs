@@ -4,20 +4,24 @@ use cmm_map::internal::HalfId;
 use cmm_map::{CorridorMap, Location, Position};
 use cmm_query::internal::{Delays, Horizon, Sketch, nearest_fit, scramble};
 use cmm_query::{Planner, Query};
+use glam::DVec2;
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 use smallvec::SmallVec;
 
 use super::areas::point_in;
+use super::blockade::{Blockade, Passer};
 use super::congestion::Congestion;
-use super::corners::corner;
-use super::doors::ClosedDoors;
+use super::corners::{corner, length_of};
+use super::doors::Doors;
 use super::exclusion::nearest_allowed;
+use super::nearest;
 use super::wander::{may_reach, random_place, wander};
 use crate::api::goal::{Stage, Target};
 use crate::store::columns::{Body, Columns};
+use crate::store::control::{Controls, layers_of};
 use crate::store::roster::{Crossing, Roster, Slot};
-use crate::store::route::{Corner, Corners, Ending, KNOWN_CORNERS, origin};
+use crate::store::route::{Corner, Corners, Ending, KNOWN_CORNERS, Shortfall, origin};
 
 /// In a larger crowd, a search looks only so far ahead, and trusts the planner's estimate for the rest.
 const LARGE_CROWD: usize = 30_000;
@@ -37,7 +41,11 @@ pub struct Network<'a> {
     pub roster: &'a Roster,
     pub congestion: &'a Congestion,
     pub profiles: &'a [Query],
-    pub doors: &'a ClosedDoors,
+    pub doors: &'a Doors,
+    pub blockade: &'a Blockade,
+    pub controls: &'a Controls,
+    /// So many wait for a route that each search had better be short.
+    pub is_rushed: bool,
 }
 
 impl Network<'_> {
@@ -45,6 +53,11 @@ impl Network<'_> {
     pub fn query_of(&self, slot: u32, index: usize) -> Query {
         let profile = self.roster.slots[slot as usize].profile.and_then(|own| self.profiles.get(usize::from(own.0)));
         self.doors.apply(profile.cloned().unwrap_or_default().radius(self.columns.bodies[index].radius.into()))
+    }
+
+    pub fn passer(&self, index: usize) -> Passer {
+        let body = &self.columns.bodies[index];
+        Passer { radius: body.radius.into(), mask: layers_of(self.controls, body.slot).mask }
     }
 }
 
@@ -56,6 +69,10 @@ pub struct Plan {
     pub destination: Position,
     pub target: u32,
     pub cost: f64,
+    /// As in a [`Route`](crate::store::route::Route).
+    pub beyond: f32,
+    pub path_start: [u32; 2],
+    pub shortfall: Option<Shortfall>,
 }
 
 struct Finder<'a> {
@@ -65,6 +82,7 @@ struct Finder<'a> {
     body: &'a Body,
     start: Location,
     radius: f64,
+    passer: Passer,
     query: Query,
 }
 
@@ -79,15 +97,15 @@ pub fn find(planner: &mut Planner, network: &Network, slot: u32) -> Option<Plan>
         true => nearest_fit(network.map, network.map.position_of(&start), radius, 2.0 * radius, None)?,
         false => start,
     };
-    let mut finder = Finder { planner, network, slot, body, start, radius, query };
-    finder.plan().or_else(|| finder.plan_from_allowed_ground())
+    let mut finder = Finder { planner, network, slot, body, start, radius, passer: network.passer(index), query };
+    finder.plan_from_allowed_ground().unwrap_or_else(|| finder.plan())
 }
 
 impl Finder<'_> {
     fn plan(&mut self) -> Option<Plan> {
         let (Network { map, doors, .. }, slot, radius) = (*self.network, self.slot, self.radius);
         if let Some(Stage::Reach(targets)) = slot.stage() {
-            return self.choose(targets);
+            return self.choose(targets).or_else(|| self.come_near_one_of(targets));
         }
         let known = (slot.has_destination || slot.stage().is_none()).then(|| slot.goal());
         let kept = known.and_then(|point| nearest_fit(map, point, radius, 4.0 * radius + 2.0, None));
@@ -98,21 +116,84 @@ impl Finder<'_> {
                 let place = random_place(self.planner, &self.start, radius, tries >= ROAMING_TRIES[0], &mut random);
                 self.route_to(place, 0)
             }),
+            Stage::Follow(_) => self.come_near(known?, 0),
             Stage::Wander => {
-                let end = wander((map, doors), &self.start, Some(HalfId(slot.target)), radius, &mut random);
+                let end =
+                    wander((map, doors.of(slot.profile)), &self.start, Some(HalfId(slot.target)), radius, &mut random);
                 self.route_to(map.locate_near(end, map.axis().cell(end).to.point)?, end.0)
             }
             _ => None,
         })
     }
 
-    /// One who has been pushed onto its excluded ground first walks straight off it.
-    fn plan_from_allowed_ground(&mut self) -> Option<Plan> {
-        let Network { map, doors, .. } = *self.network;
-        self.slot.profile?;
+    /// One who is on its excluded ground first walks straight off it. For any other, there is no answer.
+    fn plan_from_allowed_ground(&mut self) -> Option<Option<Plan>> {
+        let doors = self.network.doors.of(Some(self.slot.profile?));
         self.start = nearest_allowed(self.planner, doors, &self.start, self.radius, &self.query)?;
-        let mut plan = self.plan()?;
-        plan.corners.insert(0, Corner::new((self.start.point() - origin(map)).as_vec2(), [0.0; 2], self.body.radius));
+        Some(self.plan().map(|plan| self.by_way_of(self.start.point(), plan)))
+    }
+
+    fn plain_corner(&self, point: DVec2) -> Corner {
+        Corner::new((point - origin(self.network.map)).as_vec2(), [0.0; 2], self.body.radius)
+    }
+
+    fn by_way_of(&self, point: DVec2, mut plan: Plan) -> Plan {
+        plan.corners.insert(0, self.plain_corner(point));
+        plan.path_start[1] += 1;
+        plan
+    }
+
+    fn come_near_one_of(&mut self, targets: &[Target]) -> Option<Plan> {
+        let plans = targets.iter().zip(0..).filter_map(|(target, index)| match target {
+            Target::Near(point) => self.come_near(*point, index).map(|plan| (plan.destination.distance(**point), plan)),
+            _ => None,
+        });
+        plans.min_by(|a, b| a.0.total_cmp(&b.0)).map(|entry| entry.1)
+    }
+
+    /// The way to the nearest place that can be reached, to a point that cannot.
+    fn come_near(&mut self, point: Position, target: u32) -> Option<Plan> {
+        let (Network { map, blockade, .. }, radius) = (*self.network, self.radius);
+        let mut goal = nearest::within_walls(self.planner, point, &self.start, radius)?;
+        let mut plan = self.route_to(goal, target);
+        if plan.is_some() && map.links().is_empty() {
+            return plan.map(|plan| Plan { shortfall: Some(Shortfall::CutOff), ..plan });
+        }
+        let query = blockade.obstruct(self.query.clone(), map, self.passer);
+        let (start, wanted) = (self.clear_of_posts(self.start), nearest_fit(map, point, radius, f64::INFINITY, None)?);
+        let reached = nearest::reached(self.planner, [&start, &wanted], &query, radius)?;
+        // A link may have led to ground that is nearer.
+        let beyond_links = nearest::within_walls(self.planner, point, &reached, radius)?;
+        if beyond_links.point().distance(*point) < goal.point().distance(*point) {
+            (goal, plan) = (beyond_links, self.route_to(beyond_links, target));
+        }
+        match plan {
+            Some(plan) => Some(Plan { shortfall: Some(Shortfall::CutOff), ..plan }),
+            // A click on excluded ground is as good as one on an obstacle.
+            None if self.planner.is_excluded(goal.point(), &self.query) => {
+                let doors = self.network.doors.of(self.slot.profile);
+                let shore = nearest_allowed(self.planner, doors, &goal, radius, &self.query);
+                let plan =
+                    shore.and_then(|shore| self.route_to(shore, target)).or_else(|| self.route_to(reached, target));
+                plan.map(|plan| Plan { shortfall: Some(Shortfall::CutOff), ..plan })
+            }
+            None => self.route_to(reached, target).map(|plan| Plan { shortfall: Some(Shortfall::Barred), ..plan }),
+        }
+    }
+
+    /// Along the host's points, from the first that it has not passed.
+    fn trace(&mut self, points: &[Position], target: u32) -> Option<Plan> {
+        let (map, passed) = (self.network.map, self.slot.points_passed().min(points.len().checked_sub(1)? as u32));
+        let rest = &points[passed as usize..];
+        let next = nearest_fit(map, rest[0], self.radius, self.radius, None)?;
+        let mut plan = self.route_to(next, target)?;
+        if plan.ending != Ending::Goal {
+            return Some(Plan { path_start: [passed, u32::MAX / 2], ..plan });
+        }
+        plan.path_start = [passed, plan.corners.len() as u32];
+        plan.corners.extend(rest[..rest.len() - 1].iter().map(|point| self.plain_corner(**point)));
+        plan.cost += rest.windows(2).map(|pair| pair[0].distance(*pair[1])).sum::<f64>();
+        plan.destination = map.position_of(&nearest_fit(map, rest[rest.len() - 1], self.radius, self.radius, None)?);
         Some(plan)
     }
 
@@ -141,7 +222,10 @@ impl Finder<'_> {
             if bound >= least {
                 break;
             }
-            let plan = self.place_of(&targets[index as usize]).and_then(|place| self.route_to(place, index));
+            let plan = match &targets[index as usize] {
+                Target::Path(points) => self.trace(points, index),
+                target => self.place_of(target).and_then(|place| self.route_to(place, index)),
+            };
             if let Some(plan) = plan.filter(|plan| plan.cost + extra < least) {
                 (least, best) = (plan.cost + extra, Some(plan));
             }
@@ -154,19 +238,42 @@ impl Finder<'_> {
         match target {
             Target::Point(point) => map.locate(*point).filter(|at| at.clearance() >= map.clearance_needed(self.radius)),
             Target::Area(ring, height) => point_in(map, (ring, *height), self.start.point(), self.radius),
+            Target::Near(point) => nearest_fit(map, *point, self.radius, f64::INFINITY, None),
+            Target::Path(_) => None,
         }
     }
 
+    fn clear_of_posts(&self, place: Location) -> Location {
+        let Network { map, blockade, .. } = *self.network;
+        let moved = map.position_at(place.half(), blockade.clear_of(place.point(), self.passer));
+        nearest_fit(map, moved, self.radius, self.radius, None).unwrap_or(place)
+    }
+
     fn route_to(&mut self, place: Location, target: u32) -> Option<Plan> {
-        let (Network { map, columns, congestion, .. }, start) = (*self.network, self.start);
-        may_reach(map, [&start, &place], self.radius).then_some(())?;
+        let Network { map, blockade, .. } = *self.network;
+        may_reach(map, [&self.start, &place], self.radius).then_some(())?;
+        let (plan, is_obstructed) = self.search([self.start, place], self.query.clone(), false)?;
+        if !is_obstructed {
+            return Some(Plan { target, ..plan });
+        }
+        let ends @ [start, goal] = [self.start, place].map(|end| self.clear_of_posts(end));
+        let (mut plan, _) = self.search(ends, blockade.obstruct(self.query.clone(), map, self.passer), true)?;
+        if plan.ending == Ending::Goal && goal.point() != place.point() {
+            plan.corners.push(self.plain_corner(goal.point()));
+        }
+        let plan = Plan { target, destination: map.position_of(&place), ..plan };
+        Some(if start.point() == self.start.point() { plan } else { self.by_way_of(start.point(), plan) })
+    }
+
+    /// Also says whether the way runs into held agents.
+    fn search(&mut self, ends @ [start, goal]: [Location; 2], query: Query, is_dear: bool) -> Option<(Plan, bool)> {
+        let Network { map, columns, congestion, blockade, is_rushed, .. } = *self.network;
         // A search under costs is too dear to make twice.
-        let is_kept_whole = self.slot.profile.is_some() || self.slot.route.setbacks >= MOST_SETBACKS;
-        let horizon = (columns.len() > LARGE_CROWD && !is_kept_whole).then_some(HORIZON);
+        let is_kept_whole = is_dear || self.slot.profile.is_some() || self.slot.route.setbacks >= MOST_SETBACKS;
+        let is_short = (columns.len() > LARGE_CROWD || is_rushed && blockade.is_empty()) && !is_kept_whole;
         let delays =
             Delays { at_gates: &congestion.delays, origin: Some(start.point()), is_paced: map.floors().is_some() };
-        let Sketch { bends, cost, is_whole } =
-            self.planner.sketch([start, place], self.query.clone(), delays, horizon)?;
+        let Sketch { bends, cost, is_whole } = self.planner.sketch(ends, query, delays, is_short.then_some(HORIZON))?;
 
         let (mut count, mut ending) = match bends.iter().position(|bend| bend.link.is_some()) {
             Some(far_end) => (far_end, Ending::Link),
@@ -181,7 +288,22 @@ impl Finder<'_> {
         let crossing = bends.get(count).filter(|_| ending == Ending::Link).and_then(|bend| {
             Some(Crossing { link: bend.link?, far_end: map.position_at(bend.half, bend.pulley.centre), across_at: 0.0 })
         });
-        let corners = (first..count).map(|index| corner(map, bends, index, self.body.radius)).collect();
-        Some(Plan { corners, ending, crossing, destination: map.position_of(&place), target, cost })
+        let beyond = match ending {
+            Ending::Goal => 0.0,
+            _ if is_whole => length_of(&bends[count.max(1) - 1..]),
+            _ => (cost - length_of(&bends[..count])).max(0.0),
+        };
+        let plan = Plan {
+            corners: (first..count).map(|index| corner(map, bends, index, self.body.radius)).collect(),
+            ending,
+            crossing,
+            destination: map.position_of(&goal),
+            target: 0,
+            cost,
+            beyond: beyond as f32,
+            path_start: [0; 2],
+            shortfall: None,
+        };
+        Some((plan, !blockade.is_empty() && blockade.stops(map, bends, self.passer, goal.point())))
     }
 }

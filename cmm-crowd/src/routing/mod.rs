@@ -1,12 +1,16 @@
 //! Gives agents their routes, a bounded number in each step.
 
 mod areas;
+pub(crate) mod barriers;
+pub(crate) mod blockade;
+pub(crate) mod boxes;
 mod companions;
 mod congestion;
 mod corners;
 pub(crate) mod doors;
 mod exclusion;
 mod finder;
+pub(crate) mod nearest;
 pub(crate) mod prepared;
 mod repairs;
 mod requests;
@@ -17,9 +21,11 @@ use std::sync::Mutex;
 use cmm_map::CorridorMap;
 use cmm_query::{Planner, Query};
 
-use crate::routing::doors::ClosedDoors;
+use crate::routing::blockade::Blockade;
+use crate::routing::doors::Doors;
 use crate::routing::prepared::PreparedMap;
 use crate::store::columns::Columns;
+use crate::store::control::Controls;
 use crate::store::roster::Roster;
 use crate::workers::Team;
 pub use areas::point_in;
@@ -37,6 +43,23 @@ const SHARE: usize = 8;
 /// A slot, and its route once that is found.
 pub type Job = (u32, Option<Plan>);
 
+/// What planning reads of the rest of the crowd.
+#[derive(Clone, Copy)]
+pub struct Scene<'a> {
+    pub map: &'a CorridorMap,
+    pub doors: &'a Doors,
+    pub roster: &'a Roster,
+    pub columns: &'a Columns,
+    pub controls: &'a Controls,
+}
+
+impl<'a> Scene<'a> {
+    fn with(self, congestion: &'a Congestion, profiles: &'a [Query], blockade: &'a Blockade) -> Network<'a> {
+        let Self { map, doors, roster, columns, controls } = self;
+        Network { map, columns, roster, congestion, profiles, doors, blockade, controls, is_rushed: false }
+    }
+}
+
 pub struct Planning {
     pub planner: Planner,
     pub repairs: Repairs,
@@ -44,6 +67,7 @@ pub struct Planning {
     helpers: Vec<Planner>,
     pub requests: Requests,
     pub congestion: Congestion,
+    pub blockade: Blockade,
     /// As the host gave them.
     pub profiles: Vec<Query>,
     /// Kept for their memory.
@@ -58,6 +82,7 @@ impl Planning {
         let (helpers, requests, congestion, profiles, due, jobs, companions) = Default::default();
         Self {
             repairs: Repairs::none(planner.map()),
+            blockade: Blockade::default(),
             planner,
             helpers,
             requests,
@@ -82,32 +107,19 @@ impl Planning {
     }
 
     /// A plan for the second of two slots, from that of the first.
-    pub fn share(
-        &self,
-        plan: &Plan,
-        slots: [u32; 2],
-        (map, doors): (&CorridorMap, &ClosedDoors),
-        (roster, columns): (&Roster, &Columns),
-    ) -> Option<Plan> {
-        let network = Network { map, columns, roster, congestion: &self.congestion, profiles: &self.profiles, doors };
-        companions::adapt(&self.planner, &network, plan, slots)
+    pub fn share(&self, plan: &Plan, slots: [u32; 2], scene: Scene) -> Option<Plan> {
+        companions::adapt(&self.planner, &scene.with(&self.congestion, &self.profiles, &self.blockade), plan, slots)
     }
 
     /// Finds the route of each job. No route depends on another, so the threads may share them in any way.
-    pub fn find_routes(
-        &mut self,
-        jobs: &mut [Job],
-        (map, doors): (&CorridorMap, &ClosedDoors),
-        (roster, columns): (&Roster, &Columns),
-        team: Team,
-    ) {
-        let Self { planner, helpers, congestion, profiles, .. } = self;
+    pub fn find_routes(&mut self, jobs: &mut [Job], scene: Scene, team: Team) {
+        let Self { planner, helpers, congestion, profiles, blockade, requests, .. } = self;
         let team = Team { size: team.size.min(jobs.len() / (2 * SHARE)).max(1) };
         while helpers.len() + 1 < team.size {
             helpers.push(planner.clone());
         }
-        let (network, shares) =
-            (Network { map, columns, roster, congestion, profiles, doors }, Mutex::new(jobs.chunks_mut(SHARE)));
+        let network = Network { is_rushed: requests.is_rushed(), ..scene.with(congestion, profiles, blockade) };
+        let shares = Mutex::new(jobs.chunks_mut(SHARE));
         let next_share = || shares.lock().ok()?.next();
         team.for_each([planner].into_iter().chain(helpers).take(team.size), |planner| {
             for (slot, plan) in std::iter::from_fn(next_share).flatten() {

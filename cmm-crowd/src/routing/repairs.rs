@@ -36,7 +36,7 @@ impl Repairs {
     /// Moves a planner to a map, and says whether its gates have kept their numbers.
     pub fn follow(&mut self, planner: &mut Planner, map: &CorridorMap) -> bool {
         let has_room = self.cells < MOST_CELLS.max(map.axis().cell_count() as usize);
-        let Some(edits) = map.patches_since(planner.map()).filter(|_| has_room) else {
+        let Some(edits) = planner.repairable_edits(map).filter(|_| has_room) else {
             (*planner, *self) = (Planner::for_crowds(map), Self::none(map));
             return false;
         };
@@ -45,6 +45,16 @@ impl Repairs {
         self.batches.extend((!batch.is_empty()).then_some(batch));
         planner.set_map(map);
         true
+    }
+
+    /// For the map that the tables were made for, and each that they were repaired for: how many edits ago that was.
+    pub fn history(&self) -> Vec<usize> {
+        let mut ago: usize = self.batches.iter().map(Vec::len).sum();
+        let later = self.batches.iter().map(move |batch| {
+            ago -= batch.len();
+            ago
+        });
+        [self.batches.iter().map(Vec::len).sum()].into_iter().chain(later).collect()
     }
 
     /// Nothing, if the tables are those of the map as it is saved.
@@ -61,7 +71,7 @@ impl StoredRepairs {
         let (mut planner, mut repairs) = (Planner::for_crowds(&map), Repairs::none(&map));
         for batch in &self.batches {
             for (patch, change) in batch {
-                map = map.patched(patch, change.clone(), &mut spares).ok()?;
+                map = map.patched(patch, None, change.clone(), &mut spares).ok()?;
             }
             repairs.follow(&mut planner, &map);
         }

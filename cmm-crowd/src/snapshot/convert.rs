@@ -143,6 +143,8 @@ impl Storable for Target {
         match self {
             Self::Point(point) => stored::Target::Point(point.store()),
             Self::Area(ring, height) => stored::Target::Area { ring: convert_all(ring), height: *height },
+            Self::Near(point) => stored::Target::Near(point.store()),
+            Self::Path(points) => stored::Target::Path(points.iter().map(Position::store).collect()),
         }
     }
 
@@ -150,6 +152,8 @@ impl Storable for Target {
         match stored {
             stored::Target::Point(point) => Self::Point(Position::load(point)),
             stored::Target::Area { ring, height } => Self::Area(convert_all(ring), *height),
+            stored::Target::Near(point) => Self::Near(Position::load(point)),
+            stored::Target::Path(points) => Self::Path(points.iter().map(Position::load).collect()),
         }
     }
 }

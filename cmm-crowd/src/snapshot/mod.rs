@@ -11,15 +11,21 @@ mod record;
 mod stored;
 mod working;
 
+use cmm_query::Planner;
+
 use crate::api::error::CrowdError;
 use crate::flight::Flights;
 use crate::groups::Groups;
+use crate::routing::{Repairs, StoredRepairs};
 use crate::world::World;
 use envelope::{decode, refusal, seal, unseal};
 use stored::{v1, v2, v3};
 
 const MAGIC: &[u8; 8] = b"\x89CMC\r\n\x1a\n";
 const VERSION: u32 = 3;
+
+/// A planner, and how it came to be as it is.
+pub struct Tables(pub(crate) (Planner, Repairs));
 
 /// What the caller knows of a snapshot's map, beyond what the snapshot says.
 #[derive(Clone, Copy, Default)]
@@ -28,6 +34,8 @@ pub struct Provenance<'a> {
     pub is_same_level: bool,
     /// The agents' heights, by their indices.
     pub heights: &'a [Option<f64>],
+    /// The crowd's tables, if the snapshot has left their making to the caller.
+    pub tables: Option<&'a Tables>,
 }
 
 /// All that a snapshot replaces.
@@ -37,8 +45,8 @@ pub struct Restored {
     pub flights: Flights,
 }
 
-pub fn take(world: &World, groups: &Groups, flights: &Flights) -> Vec<u8> {
-    let (record, working) = (record::record(world, groups, flights), working::save(world, groups, flights));
+pub fn take(world: &World, groups: &Groups, flights: &Flights, repairs: Option<StoredRepairs>) -> Vec<u8> {
+    let (record, working) = (record::record(world, groups, flights), working::save(world, groups, flights, repairs));
     let base = v2::Snapshot { walls: map_identity::walls_of(&world.map), record, working };
     seal(MAGIC, VERSION, &v3::Snapshot { base, additions: record::additions(world) })
 }
@@ -74,7 +82,7 @@ pub fn open(world: &World, snapshot: &[u8], provenance: Provenance) -> Result<Re
         return Err(refusal("it was taken with another number of profiles"));
     }
     let restored = match working {
-        Some(working) => working::load(world, &working.state)?,
+        Some(working) => working::load(world, &working.state, provenance.tables.map(|tables| &tables.0))?,
         None => rebuild::rebuild(world, &record, &additions)?,
     };
     if working::is_sound(&restored) { Ok(restored) } else { Err(rebuild::unsound()) }

@@ -18,6 +18,7 @@ use crate::flight::Airborne;
 use crate::goals::settle;
 use crate::groups::{Group, Member, Phase, Squad, Tie, Track};
 use crate::store::columns::{Body, Row};
+use crate::store::control::{Control, Layers};
 use crate::store::guide::Progress;
 use crate::store::intent::{Aim, Mode, Press};
 use crate::store::itinerary::Itinerary;
@@ -49,7 +50,7 @@ fn fill(Restored { world, groups, flights }: &mut Restored, record: &v2::Record)
     world.options = CrowdOptions { threads, kernel, ..CrowdOptions::load(&record.options) };
     world.clock = record.clock;
     world.random = Pcg64Mcg::new(record.random);
-    world.doors.reset(&world.map, record.doors.clone());
+    world.reset_doors(record.doors.clone());
     world.roster.slots.resize_with(record.generations.len(), Default::default);
     for (slot, &generation) in world.roster.slots.iter_mut().zip(&record.generations) {
         slot.generation = generation;
@@ -74,6 +75,26 @@ fn add(world: &mut World, additions: &v3::Additions) {
         *value = additions.parameters.iter().find(|entry| entry.0 == name).map_or(*value, |entry| entry.1);
     }
     world.columns.bodies.iter_mut().zip(&additions.urgencies).for_each(|(body, &urgency)| body.urgency = urgency);
+    let own = additions.stopping_distances.iter().zip(&additions.have_arrived);
+    for (body, (&stopping_distance, &has_arrived)) in world.columns.bodies.iter().zip(own) {
+        let state = &mut world.roster.slots[body.slot as usize];
+        (state.stopping_distance, state.has_arrived) = (stopping_distance, has_arrived);
+    }
+    for &(slot, passed) in &additions.path_starts {
+        world.roster.slots.get_mut(slot as usize).into_iter().for_each(|state| state.route.path_start = [passed, 0]);
+    }
+    let control = |stored: &v3::Control| Control {
+        is_held: stored.is_held,
+        pause: stored.is_paused.then_some((Aim::STAY, Press::default())),
+        is_manual: stored.is_manual,
+        knock: stored.knock.into(),
+        layers: Layers { own: stored.layers, mask: stored.mask },
+        turn_rate: stored.turn_rate,
+        wanted_facing: stored.wanted_facing.map(Into::into),
+        ..Control::new(stored.facing.into())
+    };
+    world.controls = additions.controls.iter().map(|stored| (stored.slot, control(stored))).collect();
+    (world.link_capacities, world.is_blockade_stale) = (additions.link_capacities.iter().cloned().collect(), true);
 }
 
 /// Exactly where it was, unless a later bake has moved a wall into its body.
@@ -175,7 +196,7 @@ fn rebuild_squad(world: &mut World, stored: &v2::Squad) -> Result<Squad, CrowdEr
     }
     if let Some((post, facing)) = &stored.post {
         let place = place_for(&world.map, Position::load(post), 0.01)?;
-        let track = Track::new(&world.map, &place, vec![place.point()], squad.width() / 2.0, (*facing).into());
+        let track = Track::new(&world.map, &place, vec![place.point()], squad.girth(), (*facing).into());
         squad.take_track(&world.map, track);
     }
     // A new track would lead those who have arrived back, and count them twice. So the rest finish alone too.
@@ -183,7 +204,7 @@ fn rebuild_squad(world: &mut World, stored: &v2::Squad) -> Result<Squad, CrowdEr
         squad.phase = Phase::Walking;
         // Without a track, a flock would cruise.
         let place = place_for(&world.map, squad.members[0].now.place(), 0.01)?;
-        squad.track = Some(Track::new(&world.map, &place, vec![place.point()], squad.width() / 2.0, Vec2::X));
+        squad.track = Some(Track::new(&world.map, &place, vec![place.point()], squad.girth(), Vec2::X));
         let last_leg = squad.last_leg();
         for (member, stored) in squad.members.iter_mut().zip(&stored.members) {
             member.tie = if stored.progress == v2::Progress::Arrived { Tie::Arrived } else { Tie::Released };

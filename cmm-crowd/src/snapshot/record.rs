@@ -3,8 +3,10 @@
 use super::convert::Storable;
 use super::envelope::generator_state;
 use super::stored::{v2, v3, values};
+use crate::api::goal::Target;
 use crate::flight::Flights;
 use crate::groups::{Groups, Phase, Squad, Tie};
+use crate::store::control::Control;
 use crate::store::intent::Mode;
 use crate::store::roster::{Activity, Crossing};
 use crate::world::World;
@@ -76,7 +78,7 @@ fn squad(squad: &Squad) -> v2::Squad {
     let post = squad.track.as_ref().filter(|_| is_resting).map(|track| {
         let last = track.sample(track.last());
         let place = values::Position { point: track.end().into(), height: last.place().height() };
-        (place, squad.drill.post.map_or(last.way, |post| post.0).into())
+        (place, squad.drill.post.as_ref().map_or(last.way, |post| post.facing).into())
     });
     v2::Squad {
         id: squad.id.0,
@@ -93,7 +95,26 @@ fn squad(squad: &Squad) -> v2::Squad {
 
 pub fn additions(world: &World) -> v3::Additions {
     let mut parameters = world.options.parameters;
+    let slots = || world.columns.bodies.iter().map(|body| (body.slot, &world.roster.slots[body.slot as usize]));
+    let on_paths = slots().filter(|entry| matches!(entry.1.target(), Some(Target::Path(_))));
+    let control = |(&slot, control): (&u32, &Control)| v3::Control {
+        slot,
+        is_held: control.is_held,
+        is_paused: control.pause.is_some(),
+        is_manual: control.is_manual,
+        knock: control.knock.into(),
+        layers: control.layers.own,
+        mask: control.layers.mask,
+        facing: control.facing.into(),
+        turn_rate: control.turn_rate,
+        wanted_facing: control.wanted_facing.map(Into::into),
+    };
     v3::Additions {
+        stopping_distances: slots().map(|entry| entry.1.stopping_distance).collect(),
+        have_arrived: slots().map(|entry| entry.1.has_arrived).collect(),
+        path_starts: on_paths.map(|(slot, state)| (slot, state.points_passed())).collect(),
+        controls: world.controls.iter().map(control).collect(),
+        link_capacities: world.link_capacities.clone().into_iter().collect(),
         parameters: parameters.entries().into_iter().map(|(name, value, _)| (name.into(), *value)).collect(),
         urgencies: world.columns.bodies.iter().map(|body| body.urgency).collect(),
     }

@@ -103,7 +103,7 @@ fn a_snapshot_opens_on_another_bake_of_its_level_and_on_no_other_map() {
 fn a_change_of_the_live_structs_comes_with_a_new_revision() {
     let mut crowd = busy_crowd(&yards(0.0));
     arrivals(&mut crowd, 50);
-    let state = working::save(&crowd.world, &crowd.groups, &crowd.flights).state;
+    let state = working::save(&crowd.world, &crowd.groups, &crowd.flights, None).state;
     assert_eq!(
         (working::REVISION, crc32fast::hash(&state)),
         (2, 3_358_602_577),

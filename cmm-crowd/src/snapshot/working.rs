@@ -1,7 +1,8 @@
 //! The live structs as they are, for going on to the same bytes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+use cmm_query::Planner;
 use rand_pcg::Pcg64Mcg;
 use serde::{Deserialize, Serialize};
 
@@ -14,8 +15,10 @@ use crate::api::error::CrowdError;
 use crate::api::options::CrowdOptions;
 use crate::flight::Flights;
 use crate::groups::Groups;
-use crate::routing::{Congestion, Requests, StoredRepairs};
+use crate::routing::blockade::{Blockade, Post};
+use crate::routing::{Congestion, Repairs, Requests, StoredRepairs};
 use crate::store::columns::Row;
+use crate::store::control::{Controls, Spot};
 use crate::store::focus::Focus;
 use crate::store::neighbours::NeighbourGrid;
 use crate::store::roster::{Slot, VACANT};
@@ -23,7 +26,7 @@ use crate::world::World;
 
 /// Raise this when a live struct changes its layout or its meaning. Snapshots of another revision
 /// are rebuilt from their records.
-pub const REVISION: u32 = 2;
+pub const REVISION: u32 = 3;
 
 #[derive(Serialize, Deserialize)]
 struct State<Slots, Groups, Flights> {
@@ -40,13 +43,23 @@ struct State<Slots, Groups, Flights> {
     requests: Requests,
     watched: BTreeSet<u32>,
     congestion: Congestion,
+    controls: Controls,
+    /// The held agents as planning knows them, and whether they have changed since.
+    posts: (Vec<Post>, bool),
+    spots: BTreeMap<[u32; 2], Spot>,
+    link_capacities: BTreeMap<String, u32>,
     groups: Groups,
     flights: Flights,
 }
 
-pub fn save(world: &World, groups: &Groups, flights: &Flights) -> v2::Working {
+/// Without the `repairs`, the tables must be made again in some other way.
+pub fn save(world: &World, groups: &Groups, flights: &Flights, repairs: Option<StoredRepairs>) -> v2::Working {
     let state = State {
-        repairs: world.planning.repairs.store(),
+        repairs,
+        controls: world.controls.clone(),
+        posts: (world.planning.blockade.posts.clone(), world.is_blockade_stale),
+        spots: world.spots.clone(),
+        link_capacities: world.link_capacities.clone(),
         options: world.options.clone(),
         clock: world.clock,
         random: world.random.clone(),
@@ -66,9 +79,12 @@ pub fn save(world: &World, groups: &Groups, flights: &Flights) -> v2::Working {
 }
 
 /// On the map and with the profiles of `old`.
-pub fn load(old: &World, state: &[u8]) -> Result<Restored, CrowdError> {
+pub fn load(old: &World, state: &[u8], tables: Option<&(Planner, Repairs)>) -> Result<Restored, CrowdError> {
     let state: State<Vec<Slot>, Groups, Flights> = decode(state)?;
-    let mut world = old.emptied(state.repairs.as_ref()).ok_or_else(unsound)?;
+    let mut world = match tables {
+        Some(tables) => old.emptied_with(tables.clone()),
+        None => old.emptied(state.repairs.as_ref()).ok_or_else(unsound)?,
+    };
     let mut used = Vec::from_iter(state.rows.iter().map(|row| row.bodies.slot).chain(state.vacant.iter().copied()));
     used.sort_unstable();
     if !used.into_iter().eq(0..state.slots.len() as u32) || state.doors.len() != world.map.doors().len() {
@@ -78,7 +94,9 @@ pub fn load(old: &World, state: &[u8]) -> Result<Restored, CrowdError> {
     (world.clock, world.random, world.watched) = (state.clock, state.random, state.watched);
     (world.grid, world.focus) = (state.grid, state.focus);
     (world.planning.requests, world.planning.congestion) = (state.requests, state.congestion);
-    world.doors.reset(&world.map, state.doors);
+    (world.controls, world.spots, world.link_capacities) = (state.controls, state.spots, state.link_capacities);
+    (world.planning.blockade, world.is_blockade_stale) = (Blockade::of(state.posts.0), state.posts.1);
+    world.reset_doors(state.doors);
     world.roster.indices = vec![VACANT; state.slots.len()];
     (world.roster.slots, world.roster.vacant) = (state.slots, state.vacant);
     for (index, row) in state.rows.into_iter().enumerate() {
@@ -107,6 +125,7 @@ pub fn is_sound(Restored { world, groups, flights }: &Restored) -> bool {
             .slots()
             .chain(world.watched.iter().copied())
             .all(|slot| (slot as usize) < slots.len())
+        && world.controls.iter().all(|(&slot, control)| world.roster.index(slot).is_some() && control.knock.is_finite())
         && world.grid.fits(rows.len())
         && slots.iter().all(is_slot)
         && groups.fit(map, &rows)

@@ -152,8 +152,9 @@ impl Contacts {
         self.touches.truncate(kept);
     }
 
+    /// Replaces each move that would make an overlap too deep with what `instead` makes of it.
     #[inline(never)]
-    fn veto(&mut self, moves: &[Vec2]) {
+    fn veto(&mut self, moves: &[Vec2], instead: impl Fn(&Touch, Vec2) -> Vec2) {
         for touch in &self.touches {
             let (own, least) = (moves[touch.own as usize], touch.apart * (1.0 - DEEPEST));
             let after = (touch.offset + own - moves[touch.other as usize]).length_squared();
@@ -161,11 +162,23 @@ impl Contacts {
                 let before = touch.offset.length();
                 // Bodies that start deep inside each other must be free to part, and a driven one never stops.
                 let is_bound = before > touch.apart * (1.0 - 2.0 * DEEPEST) && touch.share > 1e-3;
-                let stops = is_bound && after < before * before && own != Vec2::ZERO;
-                self.corrections.extend(stops.then_some((touch.own, Vec2::ZERO)));
+                if is_bound && after < before * before && own != Vec2::ZERO {
+                    self.corrections.push((touch.own, instead(touch, own)));
+                }
             }
         }
     }
+}
+
+/// What is left of a move that goes round the other body. Two who are wedged abreast would otherwise stop each other
+/// for good, with a free way ahead.
+fn slide(touch: &Touch, step: Vec2, Columns { walls, bodies, presses, .. }: &Columns) -> Vec2 {
+    let (agent, normal) = (touch.own as usize, touch.offset.normalize_or_zero());
+    if !presses[agent].is_pressing() {
+        return Vec2::ZERO;
+    }
+    let step = bodies[agent].fence.sideways().hold(step - normal * normal.dot(step).min(0.0));
+    walls[agent].hold(bodies[agent].radius, step)
 }
 
 /// Each round reads only the moves of the round before, so the order of the chunks is free.
@@ -183,6 +196,9 @@ pub fn resolve<T: AsMut<Contacts> + Send>(parts: &mut [T], moves: &mut [Vec2], c
     };
     (0..ROUNDS[0])
         .all(|_| round(|own| own.unsettled.iter().map(Range::len).sum(), &|own, moves| own.relax(moves, dt, columns)));
-    round(|own| own.touches.len(), &Contacts::narrow);
-    (0..ROUNDS[1]).all(|_| round(|own| own.touches.len(), &Contacts::veto));
+    let touches = |own: &Contacts| own.touches.len();
+    round(touches, &Contacts::narrow);
+    if round(touches, &|own, moves| own.veto(moves, |touch, step| slide(touch, step, columns))) {
+        (0..ROUNDS[1]).all(|_| round(touches, &|own, moves| own.veto(moves, |_, _| Vec2::ZERO)));
+    }
 }

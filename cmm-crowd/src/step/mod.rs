@@ -4,6 +4,7 @@ mod avoidance;
 mod contact;
 mod inspection;
 mod motion;
+mod overrides;
 mod schedule;
 mod steer;
 mod survey;
@@ -31,7 +32,11 @@ pub fn substep(
     team: Team,
 ) {
     let first_event = world.events.len();
+    if world.is_blockade_stale {
+        groups.note_changes(&world.renew_blockade());
+    }
     world.watch();
+    overrides::note_moves(world);
     if world.grid.needs_sorting() {
         stepper.sort(world, team);
     }

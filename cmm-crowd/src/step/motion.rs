@@ -6,11 +6,13 @@ use glam::{DVec2, Vec2};
 use super::Force;
 use super::avoidance::{Outcome, Scans, Surroundings, Wishes};
 use super::contact::{self, Contacts};
+use super::overrides::Overrides;
 use super::schedule::Schedule;
 use super::steer::{Steered, Steering};
 use super::survey::{self, Findings, Surveyed};
 use crate::api::options::Model;
 use crate::passages::right_of_way;
+use crate::routing::barriers::Ground;
 use crate::simd::LANES;
 use crate::store::chunk::{Chunk, Encounter, Turn};
 use crate::store::columns::{Body, CHUNK, Columns, Fence, Picked, SortBuffers};
@@ -51,6 +53,7 @@ impl AsMut<Contacts> for Part {
 pub struct Stepper {
     view: View,
     moves: Vec<Vec2>,
+    overrides: Overrides,
     buffers: SortBuffers,
     parts: Vec<Part>,
     /// The agents in a part.
@@ -63,13 +66,20 @@ fn chunks(turns: &[Turn], count: usize) -> impl Iterator<Item = (std::ops::Range
     turns.iter().zip((0..).step_by(CHUNK)).map(move |(&turn, first)| (first..count.min(first + CHUNK), turn))
 }
 
+/// The seconds by which the agent at an index moves on in this substep.
+fn dt_of(parts: &[Part], share: usize) -> impl Fn(usize) -> f32 {
+    move |index| parts[index / share].turns[index % share / CHUNK].dt
+}
+
 impl Stepper {
     pub fn sort(&mut self, World { map, options, grid, columns, roster, .. }: &mut World, team: Team) {
         survey::sort(map, Reach::of(options), grid, columns, &mut self.buffers, team);
         columns.bodies.iter().enumerate().for_each(|(index, body)| roster.set_index(body.slot, index));
     }
 
-    pub fn begin(&mut self, World { map, columns, .. }: &World, dt: f64, team: Team) {
+    pub fn begin(&mut self, world: &mut World, dt: f64, team: Team) {
+        self.overrides.suspend(world, &mut self.view.layers);
+        let World { map, columns, .. } = world;
         let (count, parts) = (columns.len(), if team.size == 1 { 1 } else { team.size * PARTS_PER_THREAD });
         (self.share, self.dt) = (count.div_ceil(parts).next_multiple_of(CHUNK).max(CHUNK), dt as f32);
         self.parts.resize_with(count.div_ceil(self.share), Part::default);
@@ -82,7 +92,8 @@ impl Stepper {
     pub fn steer(&mut self, world: &mut World, dt: f64, team: Team) {
         let World { options, columns, roster, planning, doors, grid, focus, clock, .. } = world;
         let (schedule, share) = (Schedule { focus, clock: *clock, dt, agents: columns.len() }, self.share);
-        let (steering, reach) = (Steering::new(&planning.planner, doors, &roster.slots, *clock), Reach::of(options));
+        let ground = Ground { planner: &planning.planner, doors, profiles: &planning.profiles };
+        let (steering, reach) = (Steering::new(ground, &roster.slots, *clock), Reach::of(options));
         let Columns { bodies, positions, velocities, aims, walls, presses, efforts, .. } = columns;
         let View { blocks, records, storeys, .. } = &mut self.view;
         let shares = aims.chunks_mut(share).zip(blocks.chunks_mut(share / LANES).zip(records.chunks_mut(share)));
@@ -109,7 +120,14 @@ impl Stepper {
                             Position::new(positions[index], storeys.heights.get(index).map(|&height| height.into()));
                         let (body, walls, effort) = (&bodies[index], &walls[index], &efforts[index]);
                         let signal = steering.renew(
-                            &Steered { body, here, velocity: velocities[index], walls, effort },
+                            &Steered {
+                                body,
+                                here,
+                                velocity: velocities[index],
+                                walls,
+                                effort,
+                                mode: presses[index].mode,
+                            },
                             &mut aims[index - first],
                         );
                         part.signals[0].extend(signal.map(|signal| (body.slot, signal)));
@@ -188,10 +206,15 @@ impl Stepper {
     }
 
     pub fn keep_apart(&mut self, world: &World, team: Team) {
+        self.overrides.choose_moves(world, &mut self.moves, dt_of(&self.parts, self.share));
         contact::resolve(&mut self.parts, &mut self.moves, &world.columns, self.dt, team);
+        self.overrides.cancel_moves(world, &mut self.moves, dt_of(&self.parts, self.share));
     }
 
-    pub fn travel(&mut self, World { map, columns, doors, grid, .. }: &mut World, team: Team) {
+    pub fn travel(&mut self, world: &mut World, team: Team) {
+        let World { map, columns, doors, grid, roster, planning, .. } = world;
+        let ground = Some(Ground { planner: &planning.planner, doors, profiles: &planning.profiles });
+        let ground = ground.filter(|ground| ground.has_barriers());
         let (share, Columns { bodies, positions, velocities, aims, walls, presses, .. }) = (self.share, columns);
         let states = positions.chunks_mut(share).zip(velocities.chunks_mut(share)).zip(walls.chunks_mut(share));
         let rest = aims.chunks_mut(share).zip(presses.chunks_mut(share)).zip(self.moves.chunks_mut(share));
@@ -201,14 +224,18 @@ impl Stepper {
             part.presses.drain(..).for_each(|(index, press)| presses[index as usize - start] = press);
             for (own, turn) in chunks(&part.turns, moves.len()).filter(|entry| entry.1.dt > 0.0) {
                 let (bodies, moves) = (&bodies[start..][own.clone()], &mut moves[own.clone()]);
-                doors.hold(bodies, &positions[own.clone()], moves);
-                travel(map, bodies, &mut walls[own.clone()], &mut positions[own.clone()], moves);
+                let (walls, positions) = (&mut walls[own.clone()], &mut positions[own.clone()]);
+                match ground {
+                    Some(ground) => travel_within(ground, roster, bodies, walls, positions, moves),
+                    None => travel(map, bodies, walls, positions, moves),
+                }
                 note_moves(moves, turn.dt, &mut velocities[own.clone()], &mut aims[own]);
             }
         });
         // The speeds are a step old, so one who speeds up may be noticed a step late, at the very edge of the range.
         let top_speed = |kind: usize| self.parts.iter().map(|part| part.findings.top_speeds[kind]).fold(0.0, f32::max);
         grid.add_drift([top_speed(0), top_speed(0).max(top_speed(1))].map(|speed| speed * self.dt));
+        self.overrides.resume(world, self.dt, dt_of(&self.parts, self.share));
     }
 
     /// In an order that does not depend on the number of parts.
@@ -257,6 +284,38 @@ fn travel(map: &CorridorMap, bodies: &[Body], walls: &mut [WallSense], positions
     }));
     for index in near_walls.iter() {
         moves[index] = walls[index].travel(map, &mut positions[index], bodies[index].radius, moves[index]);
+    }
+}
+
+/// The same, where there are closed doors or excluded ground.
+#[inline(never)]
+fn travel_within(
+    ground: Ground,
+    roster: &Roster,
+    bodies: &[Body],
+    walls: &mut [WallSense],
+    positions: &mut [DVec2],
+    moves: &mut [Vec2],
+) {
+    for (lane, body) in bodies.iter().enumerate() {
+        if moves[lane] == Vec2::ZERO {
+            continue;
+        }
+        let barriers = ground.barriers_of(roster.slots[body.slot as usize].profile);
+        let (before, one) = ((positions[lane], walls[lane]), lane..lane + 1);
+        let is_near = barriers.hold(before.0, body.radius, &mut moves[lane]);
+        let held = moves[lane];
+        travel(
+            ground.planner.map(),
+            &bodies[one.clone()],
+            &mut walls[one.clone()],
+            &mut positions[one.clone()],
+            &mut moves[one],
+        );
+        let line = [before.0, positions[lane]];
+        if is_near && (barriers.doors.bar(line) || moves[lane] != held && barriers.is_trespass(line)) {
+            (positions[lane], walls[lane], moves[lane]) = (before.0, before.1, Vec2::ZERO);
+        }
     }
 }
 

@@ -4,14 +4,13 @@
 //! the corner, which its lane and its Perlin noise decide, so a crowd spreads over the room that there is.
 
 use cmm_map::Position;
-use cmm_query::Planner;
 use glam::{DVec2, Vec2};
 
 use crate::api::goal::{Target, distance_outside, nearest_on_ring};
-use crate::routing::doors::ClosedDoors;
+use crate::routing::barriers::{Barriers, Ground};
 use crate::store::columns::Body;
 use crate::store::guide::Guide;
-use crate::store::intent::{Aim, Effort, Signal};
+use crate::store::intent::{Aim, Effort, Mode, Signal};
 use crate::store::roster::{Activity, Slot};
 use crate::store::route::{Ending, origin};
 use crate::store::storeys::are_level;
@@ -21,9 +20,9 @@ use crate::store::walls::WallSense;
 const REFRESH_SHARE: f32 = 0.7;
 /// ...and in so many seconds at the latest.
 const LONGEST_REFRESH: f32 = 2.0;
-/// An agent arrives within its radius of the goal, or this if it is more.
+/// An agent arrives within so many metres of the goal, or its stopping distance if that is more.
 const ARRIVAL_DISTANCE: f32 = 0.3;
-/// It passes a waypoint within this.
+/// It passes a waypoint within this, or its radius.
 const PASSING_DISTANCE: f32 = 1.0;
 /// It slows down over the last so many seconds, so as not to orbit the goal.
 const BRAKING_TIME: f32 = 0.5;
@@ -43,8 +42,7 @@ const AT_HOME: f32 = 0.1;
 
 /// What steering needs besides the agent.
 pub struct Steering<'a> {
-    planner: &'a Planner,
-    doors: &'a ClosedDoors,
+    ground: Ground<'a>,
     slots: &'a [Slot],
     origin: DVec2,
     clock: f64,
@@ -57,6 +55,7 @@ pub struct Steered<'a> {
     pub velocity: Vec2,
     pub walls: &'a WallSense,
     pub effort: &'a Effort,
+    pub mode: Mode,
 }
 
 /// A straight stretch of the way.
@@ -93,15 +92,15 @@ impl Waypoint {
 }
 
 impl<'a> Steering<'a> {
-    pub fn new(planner: &'a Planner, doors: &'a ClosedDoors, slots: &'a [Slot], clock: f64) -> Self {
-        Self { planner, doors, slots, origin: origin(planner.map()), clock }
+    pub fn new(ground: Ground<'a>, slots: &'a [Slot], clock: f64) -> Self {
+        Self { ground, slots, origin: origin(ground.planner.map()), clock }
     }
 
     /// Replaces an aim that has run out.
     #[inline(never)]
     pub fn renew(&self, agent: &Steered, aim: &mut Aim) -> Option<Signal> {
         let slot = &self.slots[agent.body.slot as usize];
-        if !slot.has_route() && slot.activity != Activity::Strolling {
+        if agent.mode == Mode::Standing || !slot.has_route() && slot.activity != Activity::Strolling {
             return self.keep_place(agent, aim);
         }
         let guide = &mut *slot.guide();
@@ -120,7 +119,8 @@ impl<'a> Steering<'a> {
         // Its way is soon blocked or passed if it walks elsewhere, to give way.
         aim.valid_for = if agent.effort.is_giving_way() { aim.valid_for.min(0.4) } else { aim.valid_for };
         let has_ended = signal == Some(Signal::EndOfRoute);
-        let is_stuck = !has_ended && guide.progress.note((*agent.here - self.origin).as_vec2(), self.clock);
+        let is_stuck =
+            !has_ended && guide.progress.note((*agent.here - self.origin).as_vec2(), agent.body.radius, self.clock);
         is_stuck.then_some(Signal::Stuck).or(signal)
     }
 
@@ -129,9 +129,17 @@ impl<'a> Steering<'a> {
     fn is_free(&self, agent: &Steered, step: Vec2, share: f32) -> bool {
         let (from, radius) = (*agent.here, agent.body.radius * share);
         let to = from + step.as_dvec2();
+        let barriers = self.barriers_of(agent);
+        // Where a wall may be grazed, so may a border.
         (agent.walls.clearance - radius >= step.length()
-            || self.planner.is_free((from, agent.walls.half), to, radius.into()))
-            && !self.doors.bar([from, to])
+            || barriers.planner.is_free((from, agent.walls.half), to, radius.into()))
+            && !barriers.doors.bar([from, to])
+            && !(share >= 0.9 && barriers.is_trespass([from, to]))
+    }
+
+    #[inline]
+    fn barriers_of(&self, agent: &Steered) -> Barriers<'a> {
+        self.ground.barriers_of(self.slots[agent.body.slot as usize].profile)
     }
 
     /// One who stands goes back to its place.
@@ -178,11 +186,17 @@ impl Follower<'_> {
         let is_end = self.guide.next >= last && route.ending != Ending::Horizon;
         let goes_on = route.ending == Ending::Goal && self.slot.itinerary.goes_on();
         let is_area = route.ending == Ending::Goal && self.area().is_some();
-        let near_enough = body.radius.max(if goes_on { PASSING_DISTANCE } else { ARRIVAL_DISTANCE });
+        let stop_short =
+            self.slot.stopping_distance * f32::from(route.ending == Ending::Goal && !goes_on && self.stops_short());
+        let near_enough = match route.ending {
+            Ending::Goal if goes_on => body.radius.max(PASSING_DISTANCE),
+            Ending::Goal => ARRIVAL_DISTANCE.max(stop_short),
+            _ => ARRIVAL_DISTANCE.max(body.radius),
+        };
         let to_end = if route.ending == Ending::Goal { (self.slot.goal_point - *here).as_vec2() } else { own.offset };
         let is_in_reach = match route.ending {
             // The goal may lie nearer to the last corner than the agent keeps from that.
-            Ending::Goal => !is_area && self.is_level(),
+            Ending::Goal => !is_area && self.is_level() && (is_end || !self.is_on_a_path()),
             _ => is_end,
         };
         if to_area == 0.0
@@ -194,12 +208,19 @@ impl Follower<'_> {
         }
 
         let (Line { way, length, holds_for }, is_lost) = self.way_to(own, wide);
-        let speed = match is_end && !goes_on && !is_area {
-            true => body.speed.min(length / BRAKING_TIME).min((2.0 * body.acceleration * length).sqrt()).max(0.01),
-            false => body.speed,
-        };
+        let stops_in = (length - (stop_short - ARRIVAL_DISTANCE).max(0.0)).max(0.0);
+        let stops_in =
+            if is_end && !goes_on && !is_area { stops_in.max(length.min(ARRIVAL_DISTANCE)) } else { f32::MAX };
+        let speed = body.speed.min(stops_in / BRAKING_TIME).min((2.0 * body.acceleration * stops_in).sqrt()).max(0.01);
         // A quarter of the way round a corner is time to look again.
         let valid_over = (REFRESH_SHARE * length.min(to_area)).max(0.4 * wide.radius.abs().min(to_area));
+        let valid_over = match stop_short > 0.0 {
+            true => valid_over.min(REFRESH_SHARE * (to_end.length() - stop_short).max(ARRIVAL_DISTANCE)),
+            false => valid_over,
+        };
+        // It looks again before it must brake, and often while it does.
+        let braking_distance = (body.speed * BRAKING_TIME).max(body.speed * body.speed / (2.0 * body.acceleration));
+        let valid_over = valid_over.min((stops_in - braking_distance).max(0.3 * stops_in));
         let beyond = if is_end && !is_area { 0.0 } else { 1.0 + 0.3 * body.speed + wide.radius.abs() };
         *aim = Aim {
             offset: way * (length + beyond),
@@ -211,6 +232,15 @@ impl Follower<'_> {
             return Some(Signal::Lost);
         }
         (self.guide.next >= last && route.ending == Ending::Horizon).then_some(Signal::RunningOut)
+    }
+
+    /// A chase, and a walk back to its place, go all the way.
+    fn stops_short(&self) -> bool {
+        self.slot.target().is_some()
+    }
+
+    fn is_on_a_path(&self) -> bool {
+        matches!(self.slot.target(), Some(Target::Path(_)))
     }
 
     fn is_level(&self) -> bool {
@@ -243,7 +273,10 @@ impl Follower<'_> {
     fn has_passed(&self, own: Waypoint, next: Waypoint) -> bool {
         let (distance, is_beyond) = (own.offset.length(), own.offset.dot(next.offset - own.offset) < 0.0);
         if own.radius == 0.0 {
-            return distance < self.agent.body.radius.max(0.4) || is_beyond && distance < 2.0;
+            let (barriers, here) = (self.steering.barriers_of(self.agent), *self.agent.here);
+            let onward = next.offset.clamp_length_max(2.0 * distance + 1.0).as_dvec2();
+            return (distance < self.agent.body.radius.max(0.4) || is_beyond && distance < 2.0)
+                && (distance < 0.05 || !barriers.is_trespass([here, here + onward]));
         }
         let wide = next.widened(self.berth(next));
         let Line { way, length, .. } = wide.tangent();
@@ -260,12 +293,12 @@ impl Follower<'_> {
 
     /// The agent's lane, with 1 to the left of its way as the map's numbers have it.
     fn lane(&self) -> f32 {
-        if self.steering.planner.map().y_down() { -self.slot.lane } else { self.slot.lane }
+        if self.steering.ground.planner.map().y_down() { -self.slot.lane } else { self.slot.lane }
     }
 
     /// One who minds costs could stray into dear ground.
     fn variation(&self) -> f32 {
-        self.slot.variation * if self.slot.profile.is_some() { 0.25 } else { 1.0 }
+        self.slot.variation * f32::from(!self.is_on_a_path()) * if self.slot.profile.is_some() { 0.25 } else { 1.0 }
     }
 
     /// What one who keeps to the right leaves free between itself and a corner.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::store::columns::Body;
 
-/// An agent that has not got this many metres from one spot...
+/// An agent that has not got this many metres, or its diameter, from one spot...
 const STUCK_DISTANCE: f32 = 1.0;
 /// ...in this many seconds is stuck.
 const STUCK_TIME: f32 = 30.0;
@@ -68,9 +68,10 @@ impl Progress {
 
     /// Says whether the agent has just become stuck.
     #[inline]
-    pub fn note(&mut self, spot: Vec2, clock: f64) -> bool {
+    pub fn note(&mut self, spot: Vec2, radius: f32, clock: f64) -> bool {
+        let least = STUCK_DISTANCE.max(2.0 * radius);
         let here = Self { spot, time: clock as f32 };
-        let has_moved = here.spot.distance_squared(self.spot) >= STUCK_DISTANCE * STUCK_DISTANCE;
+        let has_moved = here.spot.distance_squared(self.spot) >= least * least;
         *self = std::hint::select_unpredictable(has_moved, here, *self);
         let is_stuck = here.time - self.time >= STUCK_TIME;
         self.time = if is_stuck { f32::INFINITY } else { self.time };

@@ -42,8 +42,8 @@ pub enum Signal {
     EndOfRoute,
     /// It is making for the last corner that it knows of.
     RunningOut,
-    /// Others fill its goal.
-    Crowded,
+    /// Others fill its goal, among them the one with this slot.
+    Crowded(u32),
     /// Something is between it and its attraction point.
     Lost,
     /// It stands, and has been pushed out of sight of its place.
@@ -97,6 +97,8 @@ pub struct Press {
     /// It is held up by someone who is not going its way.
     pub shoves: bool,
     pub is_in_door: bool,
+    /// It closes in on another, or holds a slot, and so keeps hardly any gap.
+    pub keeps_close: bool,
 }
 
 impl Press {

@@ -2,6 +2,7 @@
 
 pub(crate) mod chunk;
 pub(crate) mod columns;
+pub(crate) mod control;
 pub(crate) mod focus;
 pub(crate) mod guide;
 pub(crate) mod intent;

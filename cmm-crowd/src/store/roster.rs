@@ -3,7 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use cmm_map::Position;
-use glam::DVec2;
+use glam::{DVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
 use crate::api::agent::Profile;
@@ -29,6 +29,8 @@ pub enum Activity {
     Returning,
     /// It has no route, until something changes.
     Barred,
+    /// It follows another, and is near enough to need no route.
+    Closing,
     /// It follows another, and has caught up.
     Beside,
     AtLink,
@@ -61,6 +63,7 @@ pub struct Slot {
     guide: Mutex<Guide>,
     pub lane: f32,
     pub variation: f32,
+    pub stopping_distance: f32,
     /// Not a number on a flat map.
     goal_height: f32,
     /// Where the route leads.
@@ -75,6 +78,10 @@ pub struct Slot {
     pub activity: Activity,
     /// Whether it is known yet where the present stage ends.
     pub has_destination: bool,
+    /// It has carried out its last order.
+    pub has_arrived: bool,
+    /// The way that it was going when it last stopped, in parts of 127.
+    last_heading: [i8; 2],
     /// The queue that it waits in. Its entries in any other are void.
     pub need: Option<Need>,
 }
@@ -107,6 +114,20 @@ impl Slot {
     /// Where the present stage ends.
     pub fn destination(&self) -> Option<Position> {
         self.has_destination.then(|| self.goal())
+    }
+
+    pub fn last_heading(&self) -> Vec2 {
+        Vec2::from(self.last_heading.map(f32::from)).normalize_or(Vec2::X)
+    }
+
+    pub fn note_heading(&mut self, velocity: Vec2) {
+        self.last_heading = (velocity.normalize_or(self.last_heading()) * 127.0).to_array().map(|part| part as i8);
+    }
+
+    /// How many points of the host's path it has passed.
+    pub fn points_passed(&self) -> u32 {
+        let [first, lead] = self.route.path_start;
+        if self.has_destination { first + self.guide().next.saturating_sub(lead) } else { 0 }
     }
 
     pub fn has_route(&self) -> bool {

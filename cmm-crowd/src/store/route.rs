@@ -39,6 +39,13 @@ impl Corner {
     pub fn point(self, origin: DVec2) -> DVec2 {
         origin + self.point.as_dvec2()
     }
+
+    /// About where the path from `before` to `after` passes it.
+    pub fn passed_at(self, origin: DVec2, [before, after]: [DVec2; 2], unit: f32) -> DVec2 {
+        let point = self.point(origin);
+        let way = (point - before).normalize_or_zero() + (after - point).normalize_or_zero();
+        point - way.normalize_or_zero().perp() * f64::from(self.lengths(unit)[0])
+    }
 }
 
 pub fn origin(map: &CorridorMap) -> DVec2 {
@@ -52,13 +59,29 @@ pub enum Ending {
     Goal,
     /// The last corner is the start of an off-map link.
     Link,
+    /// The last corner is as near to the goal as it can get.
+    Short,
     /// More of the way, which is planned when the agent makes for the last corner.
     Horizon,
+}
+
+/// Why a route ends short of its goal.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Shortfall {
+    /// By the walls.
+    CutOff,
+    /// By doors, excluded ground or held agents.
+    Barred,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Route {
     pub corners: Corners,
+    /// In metres: what is left of the way after the last corner, if the goal does not come next.
+    pub beyond: f32,
+    /// On a path of the host's: the first of its points that was left at planning, and how many corners lead to that.
+    pub path_start: [u32; 2],
+    pub shortfall: Option<Shortfall>,
     /// The least that the whole way has been found to cost, on this stage.
     pub cost: f32,
     /// How many routes in a row have cost no less than that.
@@ -66,4 +89,14 @@ pub struct Route {
     /// How many routes of companions have not suited it, since it last got one.
     pub refusals: u8,
     pub ending: Ending,
+}
+
+impl Route {
+    /// Makes a route that would end at its goal end at another point.
+    pub fn end_at(&mut self, point: DVec2, origin: DVec2) {
+        if self.ending == Ending::Goal {
+            self.corners.push(Corner::new((point - origin).as_vec2(), [0.0; 2], 1.0));
+            self.ending = Ending::Short;
+        }
+    }
 }

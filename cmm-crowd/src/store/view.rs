@@ -4,6 +4,7 @@ use glam::Vec2;
 
 use crate::api::options::{CrowdOptions, Model};
 use crate::simd::{LANES, Planar, Real, Record};
+use crate::store::control::Layers;
 use crate::store::storeys::Storeys;
 use crate::store::visitors::Visitors;
 
@@ -109,6 +110,8 @@ pub struct View {
     /// Of an ordinary agent.
     pub greatest_bulk: f32,
     pub storeys: Storeys,
+    /// One for each lane of the blocks. Empty if everyone minds everyone.
+    pub layers: Vec<Layers>,
     pub visitors: Visitors,
 }
 

@@ -119,9 +119,18 @@ impl MapData {
 
 #[doc(hidden)]
 impl CorridorMap {
-    /// This flat map with a patch, whose cells are checked as those of a bake are.
-    pub fn patched(&self, patch: &Patch, change: Change, spares: &mut Spares) -> Result<Self, String> {
+    /// This flat map with a patch, whose cells are checked as those of a bake are, and perhaps other annotations.
+    pub fn patched(
+        &self,
+        patch: &Patch,
+        annotations: Option<Annotations>,
+        change: Change,
+        spares: &mut Spares,
+    ) -> Result<Self, String> {
         let mut data = spares.copy_of(self);
+        if let (Some(annotations), Form::Patched(patched)) = (annotations, &mut data.form) {
+            patched.annotations = annotations.into();
+        }
         let rewritten = data.patch(self.data(), patch)?;
         data.lineage = self.lineage().after(change, patch.clone(), rewritten);
         spares.keep(self);
@@ -151,7 +160,7 @@ impl CorridorMap {
         walls.extend(whole.walls.iter().copied());
         let patch =
             Patch { walls: walls.into_iter().collect(), gone_cells: self.axis().cell_ids().collect(), ..whole.clone() };
-        self.patched(&patch, Change::default(), &mut Spares::default())
+        self.patched(&patch, None, Change::default(), &mut Spares::default())
     }
 
     /// A map that has just been baked, as an edit of this one.

@@ -4,6 +4,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::{Patched, put};
+use crate::annotations::Annotations;
 use crate::axis::{Axis, HalfCell, HalfId};
 use crate::map::{CorridorMap, Form, MapData};
 use crate::parts::Wall;
@@ -20,12 +21,15 @@ fn roomy<T: Copy>(table: &[T]) -> Vec<T> {
     copy
 }
 
-fn fresh_copy(map: &CorridorMap) -> MapData {
-    let data = map.data();
-    let annotations = match &data.form {
+fn annotations_of(map: &CorridorMap) -> Arc<Annotations> {
+    match map.form() {
         Form::Patched(patched) => patched.annotations.clone(),
         Form::Ordered { parts, .. } => Arc::new(parts.annotations.clone()),
-    };
+    }
+}
+
+fn fresh_copy(map: &CorridorMap) -> MapData {
+    let (data, annotations) = (map.data(), annotations_of(map));
     MapData {
         lineage: data.lineage.clone(),
         axis: Axis { nodes: roomy(&data.axis.nodes), halves: roomy(&data.axis.halves), ..data.axis },
@@ -41,6 +45,9 @@ fn caught_up(spare: CorridorMap, map: &CorridorMap) -> Option<MapData> {
     let (edits, mut data, new) = (map.patches_since(&spare)?, spare.into_data()?, map.data());
     let Form::Patched(patched) = &mut data.form else { return None };
     (patched.ordered, data.regions) = (OnceLock::new(), OnceLock::new());
+    if edits.iter().any(|edit| edit.change.alters_features) {
+        patched.annotations = annotations_of(map);
+    }
     (data.bounds, data.axis.rounding) = (new.bounds, new.axis.rounding);
     let keeps_layout = edits.iter().all(|edit| edit.rewritten.buckets.is_some());
     for rewritten in edits.iter().map(|edit| &edit.rewritten) {

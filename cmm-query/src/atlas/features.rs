@@ -1,6 +1,6 @@
 //! Finds the areas and doors along a line.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::{ControlFlow, Range};
 
 use cmm_map::{CorridorMap, OffMapLink};
@@ -66,48 +66,61 @@ pub struct Features {
     pub doors: BoxTree,
     /// The start and then the end of each link.
     pub link_ends: BoxTree,
-    /// The tags that some link has.
+    /// The tags that some area has, and those that some link has. Sorted.
+    pub area_tags: Vec<u32>,
     pub link_tags: Vec<u32>,
     /// The least cost of a link for each unit that it spans, and the least span.
     pub least_link_rate: f64,
     pub shortest_link: f64,
-    /// The index of each area's tag, and then of each link's.
-    pub tags: Vec<u32>,
+    /// The index of each area's tag, and of each link's.
+    pub tag_of_area: Vec<u32>,
+    pub tag_of_link: Vec<u32>,
     /// The index of each door's name.
     pub door_names: Vec<u32>,
     pub has_closed_door: bool,
 }
 
-fn first_uses<'a>(names: impl Iterator<Item = &'a str>) -> Vec<u32> {
-    let mut first = HashMap::new();
-    names.zip(0..).map(|(name, index)| *first.entry(name).or_insert(index)).collect()
+/// The index of each name that is used.
+fn numbered<'a>(names: impl Iterator<Item = &'a str>, used: impl Iterator<Item = &'a str>) -> Vec<u32> {
+    let numbers = HashMap::<_, u32>::from_iter(names.zip(0..));
+    used.map(|name| numbers[name]).collect()
+}
+
+fn distinct(tags: &[u32]) -> Vec<u32> {
+    Vec::from_iter(BTreeSet::from_iter(tags.iter().copied()))
 }
 
 impl Features {
-    pub fn new(map: &CorridorMap) -> Self {
+    /// The index of the tag that obstructions have.
+    pub const OBSTRUCTION: u32 = u32::MAX;
+
+    /// Each of the `obstructions` is the ring of one more area, which lies on top of the map's.
+    pub fn new(map: &CorridorMap, obstructions: &[Vec<DVec2>]) -> Self {
+        let areas = || map.areas().iter().map(|area| &area.rings[..]).chain(obstructions.chunks(1));
         let (mut borders, mut extents) = (Vec::new(), Vec::new());
-        for (index, area) in map.areas().iter().enumerate() {
+        for (index, rings) in areas().enumerate() {
             let first = borders.len();
-            borders.extend(area.rings.iter().flat_map(|ring| borders_of(index, ring)));
-            extents.push((first..borders.len(), area.rings.iter().flatten().map(|at| at.x).fold(f64::MIN, f64::max)));
+            borders.extend(rings.iter().flat_map(|ring| borders_of(index, ring)));
+            extents.push((first..borders.len(), rings.iter().flatten().map(|at| at.x).fold(f64::MIN, f64::max)));
         }
-        let tags = first_uses(map.annotations().tags());
-        let mut link_tags = tags[map.areas().len()..].to_vec();
-        link_tags.sort_unstable();
-        link_tags.dedup();
+        let mut tag_of_area = numbered(map.annotations().tag_names(), map.annotations().tags());
+        let tag_of_link = tag_of_area.split_off(map.areas().len());
+        tag_of_area.resize(extents.len(), Self::OBSTRUCTION);
         let span = |link: &OffMapLink| link.ends[0].distance(link.ends[1]);
         Self {
             border_tree: BoxTree::new(borders.iter().map(|border| border.ends)),
             borders,
             extents,
             link_ends: BoxTree::new(map.links().iter().flat_map(|link| link.ends).map(|end| [end])),
-            link_tags,
+            area_tags: distinct(&tag_of_area),
+            link_tags: distinct(&tag_of_link),
             least_link_rate: map.links().iter().map(|link| link.cost / span(link)).fold(1.0, f64::min),
             shortest_link: map.links().iter().map(span).fold(f64::INFINITY, f64::min),
-            areas: BoxTree::new(map.areas().iter().map(|area| area.rings.iter().flatten().copied())),
+            areas: BoxTree::new(areas().map(|rings| rings.iter().flatten().copied())),
             doors: BoxTree::new(map.doors().iter().map(|door| door.ends)),
-            tags,
-            door_names: first_uses(map.doors().iter().map(|door| door.name.as_str())),
+            tag_of_area,
+            tag_of_link,
+            door_names: numbered(map.annotations().door_names(), map.doors().iter().map(|door| door.name.as_str())),
             has_closed_door: map.doors().iter().any(|door| !door.is_open),
         }
     }

@@ -62,7 +62,7 @@ impl Atlas {
         trees.repair(axis, ways);
         let corners = Corners::new(axis, walls.wall_count(), &trees);
         let portals = Portals::new(Sources { axis, corners: &corners, trees: &trees });
-        let basis = Basis { map: map.clone(), walls: walls.into(), features: Features::new(map).into() };
+        let basis = Basis { map: map.clone(), walls: walls.into(), features: Features::new(map, &[]).into() };
         Self { basis, corners, portals, trees, sampler: Arc::default(), lent_walls: Vec::new() }
     }
 

@@ -6,10 +6,10 @@ use cmm_map::CorridorMap;
 use cmm_map::internal::{Axis, Edit, HalfId, take_spare};
 use glam::DVec2;
 
-use super::Atlas;
 use super::beam::Disc;
 use super::corners::Alteration;
 use super::portals::Sources;
+use super::{Atlas, Features};
 
 /// A place where walls have changed.
 pub struct Scene {
@@ -62,6 +62,9 @@ impl Atlas {
     pub fn repair(&mut self, map: &CorridorMap, edits: &[Arc<Edit>]) -> Repair {
         let (old, axis) = (std::mem::replace(&mut self.basis.map, map.clone()), map.axis());
         self.sampler = Arc::default();
+        if edits.iter().any(|edit| edit.change.alters_features) {
+            self.basis.features = Features::new(map, &[]).into();
+        }
         let walls = self.walls.changes(map, edits);
         self.repair_walls(map, old.generation());
         let mut cells = Vec::from_iter(edits.iter().flat_map(|edit| &edit.rewritten.cells).copied());

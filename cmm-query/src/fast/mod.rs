@@ -97,6 +97,11 @@ impl Router {
         self.weights.forget(rooms);
     }
 
+    /// To be called when an edit has changed the areas.
+    pub fn forget_weights(&mut self) {
+        self.weights = Weights::default();
+    }
+
     /// `least_rate` is the least by which the query scales the cost of a link.
     pub fn begin(&mut self, net: Network, tolls: &Tolls, start: &Location, goals: &[Location], least_rate: f64) {
         let graph = net.graph;

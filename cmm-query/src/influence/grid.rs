@@ -14,7 +14,7 @@ pub struct Grid {
     min: DVec2,
     size: IVec2,
     /// Each square's centre or, if that is in a wall, a walkable point of it; and the clearance there.
-    points: Vec<Option<(DVec2, f32)>>,
+    pub points: Vec<Option<(DVec2, f32)>>,
 }
 
 impl Grid {

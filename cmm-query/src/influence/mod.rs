@@ -2,6 +2,7 @@
 
 mod grid;
 mod layer;
+mod saved;
 mod spread;
 
 use std::fmt;
@@ -16,6 +17,7 @@ use crate::planner::Planner;
 use crate::query::{Query, check_distance};
 use grid::Grid;
 pub use layer::{InfluenceLayer, Refresh};
+pub use saved::SavedInfluence;
 pub use spread::{Falloff, Source};
 
 /// A value for each place: above 0 allures, and below 0 repels. It never changes, and a clone is

@@ -99,7 +99,7 @@ impl Stations {
     }
 
     fn list_room(&mut self, net: Network, terrain: Terrain, room: RoomId) {
-        let (features, map) = (&net.atlas.features, &net.atlas.map);
+        let (features, map) = (terrain.features(), &net.atlas.map);
         // A link is taken from where the disc fits, which may be in the next room.
         let [min, max] = net.graph.bounds_of(net.atlas, room, &mut self.work);
         let bounds @ [min, max] = [min - 2.0 * net.girth.needed, max + 2.0 * net.girth.needed];

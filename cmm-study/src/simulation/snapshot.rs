@@ -53,7 +53,7 @@ impl Simulation {
         let heights = Vec::from_iter(state.people.iter().map(|person| person.position.height()));
         // The checksum says nothing of edits, so after those the walls must agree.
         let is_same_level = is_same_level && state.edits_made == 0;
-        let provenance = Provenance { is_same_level, heights: &heights };
+        let provenance = Provenance { is_same_level, heights: &heights, tables: None };
         fresh.crowd.restore_with(&contents.crowd, provenance).map_err(StudyError::new)?;
         if fresh.crowd.agents().any(|agent| agent.id.index() >= state.people.len()) {
             return Err(another_scenario());

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::v2;
+use super::values::Vector;
 
 #[derive(Serialize, Deserialize)]
 pub struct Snapshot {
@@ -16,4 +17,26 @@ pub struct Additions {
     pub parameters: Vec<(String, f64)>,
     /// In the order of the record's agents.
     pub urgencies: Vec<f32>,
+    pub stopping_distances: Vec<f32>,
+    pub have_arrived: Vec<bool>,
+    /// By slot: the first point that each agent on a path of the host's has not passed.
+    pub path_starts: Vec<(u32, u32)>,
+    pub controls: Vec<Control>,
+    /// By the links' tags.
+    pub link_capacities: Vec<(String, u32)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Control {
+    pub slot: u32,
+    pub is_held: bool,
+    pub is_paused: bool,
+    pub is_manual: bool,
+    /// In m/s: what is left of its impulses.
+    pub knock: Vector,
+    pub layers: u32,
+    pub mask: u32,
+    pub facing: Vector,
+    pub turn_rate: f32,
+    pub wanted_facing: Option<Vector>,
 }

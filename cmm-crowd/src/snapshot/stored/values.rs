@@ -1,4 +1,4 @@
-//! What the host gave the crowd, as versions 1 and 2 both store it.
+//! What the host gave the crowd, as every version stores it.
 
 use serde::{Deserialize, Serialize};
 
@@ -63,7 +63,13 @@ pub enum Stage {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum Target {
     Point(Position),
-    Area { ring: Vec<Point>, height: Option<f64> },
+    Area {
+        ring: Vec<Point>,
+        height: Option<f64>,
+    },
+    /// This and the next are in version 3 and later.
+    Near(Position),
+    Path(Vec<Position>),
 }
 
 #[derive(Serialize, Deserialize)]

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::simd::{LANES, Planar, Real};
 use crate::store::chunk::Encounter;
+use crate::store::control::Layers;
 use crate::store::storeys::APART;
 use crate::store::view::View;
 
@@ -161,7 +162,10 @@ fn possible_pairs<R: Real>(zero: R, view: &View, own: usize, other: usize) -> u6
     const DIAGONAL: u64 = 0x8040_2010_0804_0201;
     let (rows, columns) = (view.blocks[own].bounds.count, view.blocks[other].bounds.count);
     let pairs = (FIRST_BITS >> (64 - LANES as u32 * rows)) * ((1 << columns) - 1);
-    let pairs = pairs & !(DIAGONAL * u64::from(own == other));
+    let mut pairs = pairs & !(DIAGONAL * u64::from(own == other));
+    if !view.layers.is_empty() {
+        pairs &= minded_pairs(view, own, other);
+    }
     let (heights, mut are_level) = (&view.storeys.heights, 0);
     if heights.is_empty() {
         return pairs;
@@ -173,4 +177,14 @@ fn possible_pairs<R: Real>(zero: R, view: &View, own: usize, other: usize) -> u6
         }
     }
     pairs & are_level
+}
+
+/// The same, for those who mind the other's layers.
+fn minded_pairs(view: &View, own: usize, other: usize) -> u64 {
+    let [rows, columns] = [own, other].map(|block| &view.layers[block * LANES..][..LANES]);
+    if rows.iter().chain(columns).all(|&layers| layers == Layers::USUAL) {
+        return u64::MAX;
+    }
+    let minds = |bit: usize| u64::from(rows[bit / LANES].minds(columns[bit % LANES])) << bit;
+    (0..LANES * LANES).map(minds).sum()
 }

@@ -157,7 +157,8 @@ impl Wishes {
             self.edges[lane] = f32::from((presses[lane].mode == Mode::Walking) | efforts[lane].is_giving_way());
             (self.urgency[lane], self.caution[lane]) = (body.urgency, 1.0 - BOLDEST * body.boldness);
             let heading = chunk.view.seen(chunk.agents.start + lane).heading;
-            self.composure[lane] = if efforts[lane].is_giving_way() { RETREAT_GAPS } else { 1.0 };
+            self.composure[lane] =
+                if efforts[lane].is_giving_way() | presses[lane].keeps_close { RETREAT_GAPS } else { 1.0 };
             let keeps_right = efforts[lane].keeps_right() & !efforts[lane].is_giving_way();
             let strayed = keeps_right.then(|| walls[lane].out_of_right_half(heading, body.radius)).flatten();
             self.leftmost[lane] = strayed.map_or(f32::MAX, |strayed| (-strayed / body.radius).most(0.0));

@@ -9,6 +9,7 @@ use cmm_map::internal::lengthen;
 use cmm_map::{Location, Tag};
 
 use crate::gates::{GateWay, Network, Passage};
+use crate::rules::{Obstructions, Rules};
 use crate::terrain::Terrain;
 pub use roadmap::Crossing;
 use roadmap::{ROUGHNESS, Roadmap};
@@ -19,6 +20,7 @@ const MOST_TABLES: usize = 8;
 #[derive(Default)]
 struct Table {
     costs: Vec<(Tag, f64)>,
+    obstructions: Option<Obstructions>,
     /// For each room, once it has been looked at.
     rooms: Vec<Option<Option<Box<Roadmap>>>>,
 }
@@ -40,11 +42,15 @@ pub struct Passages<'a> {
 impl Weights {
     pub fn passages<'a>(&'a mut self, net: Network<'a>, terrain: Option<Terrain<'a>>) -> Passages<'a> {
         let weighed = terrain.filter(Terrain::has_area_costs).map(|terrain| {
-            match self.tables.iter().position(|table| table.costs == terrain.rules.costs) {
+            let Rules { costs, obstructions, .. } = terrain.rules;
+            match self.tables.iter().position(|table| table.costs == *costs && table.obstructions == *obstructions) {
                 Some(index) => self.tables[..=index].rotate_right(1),
                 None => {
                     self.tables.truncate(MOST_TABLES - 1);
-                    self.tables.insert(0, Table { costs: terrain.rules.costs.clone(), rooms: Vec::new() });
+                    self.tables.insert(
+                        0,
+                        Table { costs: costs.clone(), obstructions: obstructions.clone(), rooms: Vec::new() },
+                    );
                 }
             }
             lengthen(&mut self.tables[0].rooms, net.graph.rooms.len(), None);

@@ -83,13 +83,13 @@ pub struct Roadmap {
 impl Roadmap {
     /// There is none if lengths will do, or if four points cannot stand for a gate because a border is near it.
     pub fn new(net: Network, terrain: Terrain, room: u32, work: &mut u64) -> Option<Self> {
-        let (graph, features, mut cells) = (net.graph, &net.atlas.features, 0);
+        let (graph, features, mut cells) = (net.graph, terrain.features(), 0);
         let (gates, bounds) =
             (graph.rooms[room as usize].gates(), graph.bounds_of(net.atlas, RoomId::Room(room), &mut cells));
         *work += cells as u64;
         let (mut least, mut most, mut borders) = (1.0_f64, 1.0_f64, Vec::new());
         features.areas.near(bounds, |area| {
-            let rate = terrain.rules.cost_of(features.tags[area]);
+            let rate = terrain.rules.cost_of(features.tag_of_area[area]);
             (least, most) = (least.min(rate), most.max(rate));
         });
         (least == 1.0 && most > 1.0).then_some(())?;

@@ -1,0 +1,140 @@
+//! The commits since the last full bake.
+//!
+//! The numbers of a map's cells depend on the order of its edits, and a crowd's choice between equal ways depends on
+//! those. So a saved game holds the commits, and loading it makes them again. The layout of a batch is frozen: see
+//! docs/format.md.
+
+use cmm_map::{CorridorMap, Door, OffMapLink, TaggedArea};
+use glam::DVec2;
+use serde::{Deserialize, Serialize};
+
+use super::shapes::{Batched, Feature, Shape, ShapeId};
+use crate::level::Role;
+
+/// After so many commits, or one for each so many cells if that is more, the map is baked anew. That bounds the
+/// journal's memory, and the time that loading takes.
+const MOST_COMMITS: (usize, usize) = (8192, 16);
+
+type Point = [f64; 2];
+
+#[derive(Clone, Serialize, Deserialize)]
+enum Entry {
+    NoShape,
+    Obstacle(Vec<Point>),
+    Ground(Vec<Point>),
+    NoFeature,
+    Area { tag: String, rings: Vec<Vec<Point>> },
+    Link { tag: String, ends: [Point; 2], is_one_way: bool, cost: f64 },
+    Door { name: String, ends: [Point; 2], is_open: bool },
+}
+
+fn points(ring: &[DVec2]) -> Vec<Point> {
+    ring.iter().map(DVec2::to_array).collect()
+}
+
+fn ring(points: &[Point]) -> Vec<DVec2> {
+    points.iter().copied().map(DVec2::from).collect()
+}
+
+impl Entry {
+    fn of_shape(shape: Option<&Shape>) -> Self {
+        match shape {
+            None => Self::NoShape,
+            Some(Shape { role: Role::Obstacle, ring, .. }) => Self::Obstacle(points(ring)),
+            Some(Shape { role: Role::Walkable, ring, .. }) => Self::Ground(points(ring)),
+        }
+    }
+
+    fn of_feature(feature: Option<&Feature>) -> Self {
+        match feature.cloned() {
+            None => Self::NoFeature,
+            Some(Feature::Area(TaggedArea { tag, rings, .. })) => {
+                Self::Area { tag, rings: rings.iter().map(|ring| points(ring)).collect() }
+            }
+            Some(Feature::Link(OffMapLink { tag, ends, is_one_way, cost, .. })) => {
+                Self::Link { tag, ends: ends.map(Into::into), is_one_way, cost }
+            }
+            Some(Feature::Door(Door { name, ends, is_open, .. })) => {
+                Self::Door { name, ends: ends.map(Into::into), is_open }
+            }
+        }
+    }
+
+    fn feature(&self) -> Option<Feature> {
+        match self {
+            Self::Area { tag, rings } => {
+                let mut area = TaggedArea::new(tag, [DVec2::ZERO; 0]);
+                area.rings = rings.iter().map(|points| ring(points)).collect();
+                Some(Feature::Area(area))
+            }
+            Self::Link { tag, ends: [from, to], is_one_way, cost } => {
+                let link = OffMapLink::new(tag, *from, *to).cost(*cost);
+                Some(Feature::Link(if *is_one_way { link.one_way() } else { link }))
+            }
+            Self::Door { name, ends: [from, to], is_open } => {
+                let door = Door::new(name, *from, *to);
+                Some(Feature::Door(if *is_open { door } else { door.closed() }))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// What some ids stand for from now on.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Batch(Vec<(u64, Entry)>);
+
+impl Batch {
+    pub fn of_changes(shapes: &Batched<Shape>, features: &Batched<Feature>) -> Self {
+        let shapes = shapes.changes().map(|(id, shape)| (id.0, Entry::of_shape(shape)));
+        Self(shapes.chain(features.changes().map(|(id, feature)| (id.0, Entry::of_feature(feature)))).collect())
+    }
+
+    pub fn of_all(shapes: &Batched<Shape>, features: &Batched<Feature>) -> Self {
+        let shapes = shapes.now.iter().map(|(id, shape)| (id.0, Entry::of_shape(Some(shape))));
+        Self(shapes.chain(features.now.iter().map(|(id, feature)| (id.0, Entry::of_feature(Some(feature))))).collect())
+    }
+
+    /// `generation` is that of the next map.
+    pub fn apply(&self, shapes: &mut Batched<Shape>, features: &mut Batched<Feature>, generation: u64) {
+        for (id, entry) in self.0.iter().map(|(id, entry)| (ShapeId(*id), entry)) {
+            let shape = |role, points| Some(Shape { role, ring: ring(points), generation });
+            match entry {
+                Entry::NoShape => shapes.set(id, None),
+                Entry::Obstacle(points) => shapes.set(id, shape(Role::Obstacle, points)),
+                Entry::Ground(points) => shapes.set(id, shape(Role::Walkable, points)),
+                _ => features.set(id, entry.feature()),
+            }
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Journal {
+    /// The one that the editor was made for.
+    pub first_map: CorridorMap,
+    /// Everything at the last full bake, if there has been one.
+    pub baked: Option<Batch>,
+    pub commits: Vec<Batch>,
+    /// How many of those have made a map.
+    pub patches: usize,
+}
+
+impl Journal {
+    pub fn new(map: &CorridorMap) -> Self {
+        Self { first_map: map.clone(), baked: None, commits: Vec::new(), patches: 0 }
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.commits.len() >= MOST_COMMITS.0.max(self.first_map.axis().cell_count() as usize / MOST_COMMITS.1)
+    }
+
+    pub fn note(&mut self, batch: Batch, makes_map: bool) {
+        self.commits.extend((!batch.0.is_empty()).then_some(batch));
+        self.patches += usize::from(makes_map);
+    }
+
+    pub fn restart(&mut self, everything: Batch) {
+        (self.baked, self.commits, self.patches) = (Some(everything), Vec::new(), 0);
+    }
+}

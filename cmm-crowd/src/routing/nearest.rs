@@ -1,0 +1,34 @@
+//! The places to try for a goal that cannot be reached.
+
+use cmm_map::{Location, Position};
+use cmm_query::internal::nearest_fit;
+use cmm_query::{Planner, Query};
+
+/// The nearest to a goal at which a disc fits, and that only barriers could keep it from walking to from `origin`.
+pub fn within_walls(planner: &Planner, goal: Position, origin: &Location, radius: f64) -> Option<Location> {
+    nearest_fit(planner.map(), goal, radius, f64::INFINITY, Some(origin))
+}
+
+/// The nearest to a goal that a search under a query gets to.
+pub fn reached(planner: &mut Planner, [start, goal]: [&Location; 2], query: &Query, radius: f64) -> Option<Location> {
+    let [start, goal] = [start, goal].map(|end| planner.map().position_of(end));
+    let end = planner.path(start, goal, query.clone().partial()).ok()?.positions().last()?;
+    let end = nearest_fit(planner.map(), end, radius, radius, None)?;
+    Some(approach(planner, end, goal, query, radius))
+}
+
+/// Straight towards a goal, until a radius before what bars the way.
+fn approach(planner: &Planner, from: Location, goal: Position, query: &Query, radius: f64) -> Location {
+    const HALVINGS: u32 = 12;
+    let (start, (way, distance)) = ((from.point(), from.half()), (*goal - from.point()).normalize_and_length());
+    let is_open = |length: f64| {
+        planner.is_free(start, start.0 + way * length, radius)
+            && planner.rate_along(start, start.0 + way * (length + radius), query.clone()).is_finite()
+    };
+    let (mut open, mut shut) = (0.0, distance);
+    for _ in 0..HALVINGS {
+        let middle = f64::midpoint(open, shut);
+        *(if is_open(middle) { &mut open } else { &mut shut }) = middle;
+    }
+    planner.map().locate_near(start.1, start.0 + way * open).unwrap_or(from)
+}
