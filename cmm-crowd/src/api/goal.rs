@@ -40,15 +40,21 @@ pub(crate) enum Target {
 }
 
 impl Target {
-    /// Agents with the same mark are going to the same place. It is never 0.
+    /// Agents with the same mark are going to the same place, but for one pair of places in 65,000. It is never 0.
     pub(crate) fn mark(&self) -> u16 {
+        self.fingerprint() as u16
+    }
+
+    /// A longer mark, which begins with that.
+    pub(crate) fn fingerprint(&self) -> u32 {
         let (points, height) = match self {
             Self::Point(point) | Self::Near(point) => (std::slice::from_ref(&**point), point.height()),
-            Self::Path(points) => return points.last().map_or(1, |&end| Self::Point(end).mark()),
+            Self::Path(points) => return points.last().map_or(1, |&end| Self::Point(end).fingerprint()),
             Self::Area(ring, height) => (&ring[..], *height),
         };
         let stir = |hash: u64, at: &DVec2| scramble(scramble(hash ^ at.x.to_bits()) ^ at.y.to_bits());
-        (points.iter().fold(height.map_or(0, f64::to_bits), stir) as u16).max(1)
+        let hash = points.iter().fold(height.map_or(0, f64::to_bits), stir) as u32;
+        hash + u32::from(hash as u16 == 0)
     }
 
     /// In a straight line.

@@ -3,6 +3,7 @@
 use cmm_map::Position;
 use glam::DVec2;
 
+use super::surround::place_of;
 use super::{set_walking, settle};
 use crate::api::agent::Event;
 use crate::routing::blockade::Passer;
@@ -30,14 +31,14 @@ impl World {
     /// Of two agents, by their indices.
     pub(super) fn chase(&mut self, index: usize, leader: usize) {
         let [own, theirs] = [index, leader].map(|agent| self.columns.bodies[agent]);
-        let [here, there] = [index, leader].map(|agent| self.columns.position(&self.map, agent));
+        let (here, there) = (self.columns.position(&self.map, index), place_of(&self.map, &self.columns, leader));
         let state = &self.roster.slots[own.slot as usize];
         let reach = (f64::from(own.radius + theirs.radius) + FOLLOWING_GAP).max(state.stopping_distance.into());
         let (distance, key) = (here.distance(*there) + here.rise_to(there), [theirs.slot, own.slot]);
         let is_beside = state.activity == Activity::Beside;
         let is_near = distance < reach.max(self.outermost_spot(theirs.slot)) + CLOSING_TIME * f64::from(own.speed);
         let is_in_sight = is_near && self.sees(index, there);
-        let is_still = self.columns.velocities[leader].length() < STILL;
+        let is_still = self.columns.velocities[leader].length() < STILL || there.xy() != self.columns.positions[leader];
         let claims = is_in_sight && is_still && (!is_beside || distance < reach + FOLLOWING_GAP);
         if !self.spots.contains_key(&key) && claims {
             // One with a long reach has no need to step back.

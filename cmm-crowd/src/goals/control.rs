@@ -52,7 +52,10 @@ impl World {
         let step = walls.travel(&self.map, &mut position, radius, step);
         if step != Vec2::ZERO && !barriers.bar([from, position]) {
             (self.columns.positions[index], self.columns.walls[index]) = (position, walls);
-            if self.columns.presses[index].mode == Mode::Walking {
+            // One who was never sent anywhere stands wherever it is moved to.
+            let keeps_aim =
+                self.columns.presses[index].mode == Mode::Walking || self.roster.slots[id.index()].has_arrived;
+            if keeps_aim && self.columns.aims[index].is_for_a_place() {
                 self.columns.aims[index].offset -= step;
             }
             let control = self.control_at(index);

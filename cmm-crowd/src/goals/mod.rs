@@ -28,6 +28,9 @@ use crate::world::World;
 /// An agent in a queue thinks of another way about once in this many seconds: if it has been sent
 /// somewhere, and if it only roams.
 const RETHINK_PERIODS: [u64; 2] = [6, 18];
+/// So many times, one who is kept from its place walks back and asks for the way. After that it stays where it is, as two
+/// may have the same place.
+const MOST_HOMECOMINGS: u8 = 3;
 /// Routes that are planned before any is handed out, which bounds their memory.
 const BATCH: usize = 4096;
 /// In seconds: about how long an agent goes on for, once it means to stop.
@@ -62,7 +65,9 @@ fn set_walking(columns: &mut Columns, index: usize, slot: &mut Slot, mark: u16) 
 
 impl World {
     pub(crate) fn assign(&mut self, slot: u32, index: usize, goal: Goal) {
-        self.roster.slots[slot as usize].itinerary.begin(goal);
+        let state = &mut self.roster.slots[slot as usize];
+        state.itinerary.begin(goal);
+        state.homecomings = 0;
         self.enter_stage(slot, index);
     }
 
@@ -73,7 +78,7 @@ impl World {
     /// A walker keeps its aim until it has its new route, so a new goal at every step does not stop it.
     pub(crate) fn enter_stage(&mut self, slot: u32, index: usize) {
         let (state, columns) = (&mut self.roster.slots[slot as usize], &mut self.columns);
-        (state.has_destination, state.has_arrived) = (false, false);
+        (state.has_destination, state.has_arrived, state.stopped_at) = (false, false, 0);
         if state.activity == Activity::AtLink {
             // It enters the stage when it is across.
             return;
@@ -183,7 +188,7 @@ impl World {
             state.route.end_at(*plan.destination, origin(&self.map));
         }
         state.guide_mut().start(&columns.bodies[index]);
-        let mark = state.target().map_or(0, Target::mark);
+        let mark = state.target().map_or(state.stopped_at as u16, Target::mark);
         set_walking(columns, index, state, mark);
     }
 
@@ -206,7 +211,7 @@ impl World {
     /// `is_there` says that it is at the very place, and not at the edge of others who fill that.
     fn finish_stage(&mut self, slot: u32, index: usize, is_there: bool) {
         let (id, state) = (self.roster.id(slot), &mut self.roster.slots[slot as usize]);
-        let mark = self.columns.presses[index].mark;
+        let (mark, fingerprint) = (self.columns.presses[index].mark, state.target().map_or(0, Target::fingerprint));
         if state.route.shortfall == Some(Shortfall::Barred) || matches!(state.stage(), Some(Stage::Follow(_))) {
             // A chaser that has got to where the other was is told what next by its chase.
             let is_barred = state.route.shortfall.is_some();
@@ -214,7 +219,9 @@ impl World {
             (state.activity, state.has_destination) =
                 if is_barred { (Activity::Barred, true) } else { (Activity::Waiting, false) };
             if is_barred {
-                settle(&mut self.columns, index, mark);
+                // It has no place to keep to, and so does not close the way again for those who may pass.
+                halt(&mut self.columns, index, mark);
+                state.stopped_at = fingerprint;
             }
             return;
         }
@@ -225,7 +232,8 @@ impl World {
         *effort = Effort { keeps_right_for: effort.keeps_right_for, ..Effort::default() };
         self.enter_stage(slot, index);
         if milestone == Milestone::End {
-            (self.roster.slots[slot as usize].has_arrived, self.columns.presses[index].mark) = (true, mark);
+            let state = &mut self.roster.slots[slot as usize];
+            (state.has_arrived, state.stopped_at, self.columns.presses[index].mark) = (true, fingerprint, mark);
             if is_exact {
                 self.columns.aims[index].offset = to_goal.as_vec2();
             }
@@ -235,7 +243,8 @@ impl World {
     /// Whether one who has stopped was sent to an agent's own goal. Their marks may be equal by chance.
     fn shares_goal(&self, slot: u32, other: u32) -> bool {
         let [own, theirs] = [slot, other].map(|slot| &self.roster.slots[slot as usize]);
-        matches!(own.target(), Some(Target::Area(..) | Target::Near(_))) || own.goal_point == theirs.goal_point
+        // A snapshot's record has only the mark.
+        theirs.stopped_at == 0 || own.target().map_or(own.stopped_at, Target::fingerprint) == theirs.stopped_at
     }
 
     pub(crate) fn heed(&mut self, slot: u32, signal: Signal) {
@@ -257,7 +266,7 @@ impl World {
                 self.stand_again(slot, index);
                 self.columns.aims[index].offset = (home - self.columns.positions[index]).as_vec2();
             }
-            (Signal::Stuck, Activity::Returning) => self.stand_again(slot, index),
+            (Signal::Stuck | Signal::Crowded(_), Activity::Returning) => self.stand_again(slot, index),
             (Signal::RunningOut | Signal::Lost, Activity::Walking | Activity::Returning) => {
                 self.request(slot, Need::Order)
             }
@@ -265,22 +274,34 @@ impl World {
                 self.events.push(Event::Stuck(id));
                 self.request(slot, Need::Order);
             }
+            (Signal::KeptAway, Activity::Idle)
+                if state.homecomings < MOST_HOMECOMINGS
+                    && self.columns.aims[index].offset.length() > self.columns.bodies[index].radius.min(0.25)
+                    && self.columns.bodies[index].group().is_none() =>
+            {
+                state.homecomings += 1;
+                self.heed(slot, Signal::Displaced);
+            }
             (Signal::Displaced, Activity::Idle) if self.columns.bodies[index].group().is_none() => {
                 let (here, offset) = (self.columns.position(&self.map, index), self.columns.aims[index].offset);
                 state.set_goal(cmm_map::Position::new(*here + offset.as_dvec2(), here.height()));
                 state.activity = Activity::Waiting;
                 self.request(slot, Need::Order);
             }
-            (Signal::Displaced, _) => self.columns.aims[index] = Aim::STAY,
+            (Signal::Displaced | Signal::KeptAway, _) if self.columns.presses[index].mode == Mode::Standing => {
+                self.columns.aims[index] = Aim::STAY
+            }
             _ => {}
         }
     }
 
     /// Ends a walk back to its place.
     fn stand_again(&mut self, slot: u32, index: usize) {
-        let has_arrived = self.roster.slots[slot as usize].has_arrived;
+        let Slot { has_arrived, stopped_at, .. } = self.roster.slots[slot as usize];
         self.enter_stage(slot, index);
-        self.roster.slots[slot as usize].has_arrived = has_arrived;
+        let state = &mut self.roster.slots[slot as usize];
+        (state.has_arrived, state.stopped_at, self.columns.presses[index].mark) =
+            (has_arrived, stopped_at, stopped_at as u16);
     }
 
     /// For one who is no longer where its route leads from, or has changed its size or its profile.

@@ -2,11 +2,13 @@
 
 use std::f64::consts::{PI, TAU};
 
-use cmm_map::Position;
+use cmm_map::{CorridorMap, Position};
 use glam::DVec2;
 
 use crate::api::goal::Stage;
+use crate::store::columns::Columns;
 use crate::store::control::Spot;
+use crate::store::intent::Mode;
 use crate::store::roster::Activity;
 use crate::world::World;
 
@@ -22,6 +24,14 @@ fn turned(way: DVec2, angle: f64) -> DVec2 {
     DVec2::new(cosine, sine).rotate(way)
 }
 
+/// Where one who is chased is or, if it has only stepped aside, where it will return to.
+pub fn place_of(map: &CorridorMap, columns: &Columns, index: usize) -> Position {
+    let (here, aim) = (columns.position(map, index), &columns.aims[index]);
+    let has_place = columns.presses[index].mode == Mode::Standing && aim.is_for_a_place();
+    let is_close = aim.offset.length() < columns.walls[index].clearance.min(1.0 + 2.0 * columns.bodies[index].radius);
+    if has_place && is_close { Position::new(*here + aim.offset.as_dvec2(), here.height()) } else { here }
+}
+
 impl World {
     fn spots_round(&self, leader: u32) -> impl Iterator<Item = &Spot> {
         self.spots.range([leader, 0]..=[leader, u32::MAX]).map(|entry| entry.1)
@@ -33,21 +43,21 @@ impl World {
     }
 
     pub(super) fn drop_old_spots(&mut self) {
-        let Self { spots, roster, columns, .. } = self;
+        let Self { map, spots, roster, columns, .. } = self;
         spots.retain(|&[leader, chaser], spot| {
             let (Some(theirs), Some(own)) = (roster.index(leader), roster.index(chaser)) else { return false };
             let (state, leeway) = (&roster.slots[chaser as usize], MOVED.max(columns.bodies[theirs].radius.into()));
             let is_away = state.activity == Activity::Beside
                 && columns.positions[own].distance(*spot.place) > leeway + 4.0 * spot.radius;
             state.stage() == Some(&Stage::Follow(roster.id(leader)))
-                && columns.positions[theirs].distance(spot.centre) < leeway
+                && place_of(map, columns, theirs).distance(spot.centre) < leeway
                 && !is_away
         });
     }
 
     /// In the innermost ring from `first_ring` on that has room, and as near to the chaser's own side as it can be.
     pub(super) fn free_spot(&self, index: usize, leader: usize, first_ring: f64) -> Option<Spot> {
-        let (body, centre) = (&self.columns.bodies[index], self.columns.position(&self.map, leader));
+        let (body, centre) = (&self.columns.bodies[index], place_of(&self.map, &self.columns, leader));
         let (radius, leader_slot) = (f64::from(body.radius), self.columns.bodies[leader].slot);
         let (bearing, barriers) =
             ((self.columns.positions[index] - *centre).normalize_or(DVec2::X), self.barriers_of(body.slot));
@@ -87,7 +97,9 @@ impl World {
             (*spot.place - spot.centre).normalize_and_length(),
         );
         let angle = libm::atan2(own_way.perp_dot(spot_way), own_way.dot(spot_way));
-        if angle.abs() * ring < 1.5 * spot.radius {
+        if angle.abs() * ring < 1.5 * spot.radius
+            || self.columns.positions[index].distance(*spot.place) < 3.0 * spot.radius
+        {
             return *spot.place;
         }
         let reaches = self.spots_round(leader).map(|other| (other.place.distance(spot.centre), other.radius));

@@ -143,7 +143,7 @@ fn hand_out_orders(world: &mut World, squad: &mut Squad) {
 fn obey(world: &mut World, member: &mut Member, has_slot: bool) {
     let (slot, index) = (member.id.slot, member.now.index);
     let (mode, order) = (world.columns.presses[index].mode, std::mem::take(&mut member.order));
-    if member.has_own_route && matches!(order, Order::Walk(..) | Order::Wait | Order::Drive(_)) {
+    if member.has_own_route && matches!(order, Order::Walk(..) | Order::Wait | Order::Stand(_) | Order::Drive(_)) {
         (member.tie, member.has_own_route) = (Tie::Led, false);
         world.take_charge(slot);
     }
@@ -168,6 +168,10 @@ fn obey(world: &mut World, member: &mut Member, has_slot: bool) {
             }
         }
         Order::Wait if mode != Mode::Standing => halt(&mut world.columns, index, 0),
+        Order::Stand(offset) => {
+            halt(&mut world.columns, index, 0);
+            world.columns.aims[index] = Aim { offset, ..Aim::STAY };
+        }
         Order::Drive(velocity) => {
             (world.columns.aims[index], world.columns.efforts[index]) = (Aim::driven(velocity), Effort::default());
             world.columns.presses[index] = Press::begin(Mode::Driven, 0);

@@ -8,6 +8,7 @@ use super::track::Sample;
 
 /// In radii: the least distance between the centres of two who walk abreast.
 const ABREAST: f32 = 2.3;
+const FEW: usize = 4;
 /// In metres, from a body to the wall.
 const MARGIN: f32 = 0.1;
 
@@ -19,6 +20,8 @@ pub struct Extent {
     pub half_width: f32,
     /// The share of its width that it can be pressed into.
     least_squeeze: f32,
+    /// To each side of a file, for others to pass it. A short one, which is soon through, needs none.
+    passing_room: f32,
     /// Of its largest member.
     pub radius: f32,
     pub spacing: f32,
@@ -38,6 +41,7 @@ impl Extent {
             back: most(|slot| -slot.offset.x),
             half_width: most(|slot| slot.offset.y.abs()),
             least_squeeze: squeezes.fold(0.0, f32::max).min(1.0),
+            passing_room: if slots.len() > FEW { 0.5 * ABREAST * radius } else { 0.0 },
             radius,
             spacing,
         }
@@ -53,9 +57,8 @@ impl Extent {
         ((room - self.radius - MARGIN) / self.half_width.max(1e-3)).clamp(0.0, 1.0)
     }
 
-    /// Even a file needs room for another to pass it.
     pub fn fits(self, sample: &Sample, is_barred: impl Fn([Position; 2]) -> bool) -> bool {
-        let half_width = (self.half_width * self.least_squeeze).max(0.5 * ABREAST * self.radius);
+        let half_width = (self.half_width * self.least_squeeze).max(self.passing_room);
         let aside = (sample.way.perp() * self.half_width * self.squeeze(sample.clearance)).as_dvec2();
         sample.clearance >= half_width + self.radius + MARGIN
             && ![aside, -aside]

@@ -11,24 +11,26 @@ use serde::{Deserialize, Serialize};
 use super::assignment::cost;
 use super::extent::Extent;
 use super::layout::{Formation, FormationSlot, Pattern, Shape};
-use super::member::{Member, Order, Tie};
+use super::member::{Approach, Member, Order, Tie};
 use super::post;
 use super::surroundings::Surround;
 use super::track::{SPACING, Track};
+use crate::store::intent::Mode;
 
 /// It moves at this share of the slowest member's speed, so that all can catch up.
 const MARCH: f32 = 0.9;
 /// In seconds. A member aims at where its slot will be by then.
 const LEAD: f32 = 0.7;
 /// It stops for a mean lag of this many spacings, or for one member's.
-const LAGS: [f32; 2] = [2.0, 5.0];
+const LAGS: [f32; 2] = [1.5, 4.0];
 /// In metres: near enough to a slot to count as on it, and far enough to set off for it again.
 const ON_SLOT: f32 = 0.12;
 const OFF_SLOT: f32 = 0.3;
 /// In seconds, between assignments while it is broken.
 const RESHUFFLE: f32 = 1.0;
-/// In seconds. Members who are near their slots, and have come no nearer for so long, count as having arrived.
-const SETTLING: f32 = 10.0;
+/// In seconds. One who is among the others, and has come no nearer to its slot for so long, takes the place that it has.
+/// Strangers may have as good a right to the slot's.
+const SETTLING: f32 = 8.0;
 /// In radii for each member: the roomy stretch that is worth gathering for. They will queue again at its end.
 const WORTHWHILE: f32 = 4.0;
 
@@ -53,9 +55,6 @@ pub struct Post {
     pub facing: Vec2,
     /// Of each slot.
     pub places: Vec<Position>,
-    /// The least that the members' distances to them have added up to, and the seconds since.
-    least_gaps: f32,
-    waited: f32,
 }
 
 /// What a formation's step reads.
@@ -161,7 +160,7 @@ impl Drill {
         self.roomy_until = self.roomy_until.max(ahead);
         while let Some(last) = cramped {
             // Those who wait must leave the way out of the narrows free.
-            let anchor = last + 2.0 * extent.spacing + extent.back;
+            let anchor = last + extent.spacing + extent.back;
             self.anchor = anchor.max(self.anchor).min(length);
             self.roomy_until = anchor + extent.front + WORTHWHILE * extent.radius * members.len() as f32;
             cramped = first_cramped([last + SPACING, self.roomy_until]);
@@ -196,15 +195,14 @@ impl Drill {
         self.since_assignment = 0.0;
     }
 
-    fn needs_assigning(&self, members: &[Member], least_gap: f32) -> bool {
-        self.since_assignment > RESHUFFLE
-            && members.iter().any(|member| member.tie == Tie::Led && member.gap() > least_gap)
+    fn needs_assigning(&self, members: &[Member], is_off_slot: impl Fn(&Member) -> bool) -> bool {
+        self.since_assignment > RESHUFFLE && members.iter().any(|member| member.tie == Tie::Led && is_off_slot(member))
     }
 
     fn march(&mut self, members: &mut [Member], track: &Track, context: &FormationContext, is_new: bool) {
         let (&FormationContext { formation, elapsed, .. }, anchor, extent) = (context, self.anchor, self.extent);
         let origin = *track.sample(track.number_at(anchor));
-        if is_new || self.needs_assigning(members, extent.spacing) {
+        if is_new || self.needs_assigning(members, |member| member.gap() > extent.spacing) {
             let offsets = Vec::from_iter(self.slots.iter().map(|slot| slot.offset));
             let position_of = |member: &Member| match offsets.get(member.slot as usize) {
                 // Round a bend, the slots follow the track.
@@ -232,13 +230,14 @@ impl Drill {
             member.target = Position::new(place(offset, along), sample.place().height());
             member.along = along - member.gap();
             let error = (*member.target - member.now.position).as_vec2();
-            let has_slot = anchor < track.length() && member.makes_for_slot(context.around, origin.place(), extent);
+            let has_slot = anchor < track.length()
+                && member.makes_for_slot(context.around, origin.place(), [extent.near(), extent.spacing]);
             let lag = if has_slot { sample.way.dot(error) } else { error.length() };
-            let lag = (lag / extent.spacing.max(1.0) - 0.3).max(0.0);
+            let lag = (lag / extent.spacing.max(1.0) - 0.2).max(0.0);
             (sum, most) = (sum + lag, most.max(lag));
             if anchor >= track.length() {
                 member.send_to(origin.place(), extent.spacing);
-            } else if has_slot {
+            } else if has_slot && !(self.speed == 0.0 && member.stands_on_slot(context.around)) {
                 let soon = place(offset, along + self.speed * LEAD);
                 let way = (soon - member.now.position).as_vec2();
                 member.order = if formation.is_rigid && error.length() < OFF_SLOT {
@@ -253,7 +252,7 @@ impl Drill {
             }
         }
         let hindrance = (sum / members.len() as f32 / LAGS[0]).max(most / LAGS[1]);
-        self.speed = slowest * MARCH * (1.0 - hindrance * hindrance).max(0.0);
+        self.speed = slowest * MARCH * (1.0 - hindrance).max(0.0);
     }
 
     /// Says whether it has formed up.
@@ -270,29 +269,41 @@ impl Drill {
         let centre = Position::new(track.end(), track.sample(track.last()).place().height());
         let mut post = self.post.take().filter(|_| !is_new).unwrap_or_else(|| {
             let places = post::places(context.around, &members[0], (centre, facing), &self.slots, extent);
-            Post { facing, places, least_gaps: f32::MAX, waited: 0.0 }
+            members.iter_mut().for_each(|member| member.approach = Approach::default());
+            Post { facing, places }
         });
         self.anchor = track.length();
-        if is_new || self.needs_assigning(members, OFF_SLOT) {
+        if is_new || self.needs_assigning(members, |member| member.approach.least_gap < f32::MAX) {
             let position_of = |member: &Member| in_frame(post.facing, member.now.position - *centre);
             let places = post.places.iter().map(|place| in_frame(post.facing, **place - *centre));
             self.assign(members, context.formation, is_new, position_of, places);
         }
-        let (mut gaps, mut widest_gap) = (0.0, 0.0_f32);
+        // In an alley the slots are strung out.
+        let furthest = post.places.iter().map(|place| place.distance(*centre) as f32).fold(0.0, f32::max);
+        let (near, mut has_arrived) = (extent.near().max(furthest + 3.0 * extent.spacing), true);
         for member in members.iter_mut().filter(|member| member.is_on_the_way()) {
-            member.target = post.places[member.slot as usize];
-            let (gap, is_resting) = (member.gap(), member.now.velocity.length() < 0.05);
-            (gaps, widest_gap, member.along) = (gaps + gap, widest_gap.max(gap), track.length() - gap);
-            if gap < if is_resting { OFF_SLOT * 0.9 } else { ON_SLOT } {
-                member.order = if context.formation.is_rigid { Order::Drive(Vec2::ZERO) } else { Order::Wait };
-            } else if member.makes_for_slot(context.around, centre, extent) {
-                member.order = Order::Walk((*member.target - member.now.position).as_vec2(), gap / LEAD + 0.1);
+            let place = &mut post.places[member.slot as usize];
+            let is_among_others = member.now.position.distance(*centre) as f32 <= near;
+            if member.approach.waited > SETTLING && is_among_others {
+                *place = member.now.place();
+            }
+            member.target = *place;
+            let gap = member.gap();
+            member.along = track.length() - gap;
+            if member.stands_on_slot(context.around) {
+                member.approach = Approach::default();
+                if context.formation.is_rigid && gap < OFF_SLOT {
+                    member.order = Order::Drive(Vec2::ZERO);
+                }
+                continue;
+            }
+            has_arrived = false;
+            member.approach.note(gap, context.elapsed * f32::from(is_among_others));
+            if member.makes_for_slot(context.around, centre, [near, extent.spacing]) {
+                member.order =
+                    Order::Walk((*member.target - member.now.position).as_vec2(), member.speed_to_slot(context.around));
             }
         }
-        let is_gaining = gaps < post.least_gaps - OFF_SLOT || widest_gap > extent.near();
-        post.waited = if is_gaining { 0.0 } else { post.waited + context.elapsed };
-        post.least_gaps = if is_gaining { gaps } else { post.least_gaps };
-        let has_arrived = widest_gap < OFF_SLOT || post.waited > SETTLING;
         self.post = Some(post);
         has_arrived
     }
@@ -304,15 +315,31 @@ impl Member {
         (self.target.distance(self.now.position) + self.target.rise_to(self.now.place())) as f32
     }
 
+    fn speed_to_slot(&self, around: &Surround) -> f32 {
+        let acceleration = around.columns.bodies[self.now.index].acceleration;
+        (self.gap() / LEAD + 0.1).min((2.0 * acceleration * self.gap()).sqrt())
+    }
+
+    /// Makes a slot that does not move its place, once it is there. It then steps aside and returns like anyone who
+    /// stands. Says whether that is so.
+    fn stands_on_slot(&mut self, around: &Surround) -> bool {
+        let (aim, to_slot) = (&around.columns.aims[self.now.index], (*self.target - self.now.position).as_vec2());
+        let is_standing = around.columns.presses[self.now.index].mode == Mode::Standing;
+        let is_its_place = is_standing && aim.is_for_a_place() && aim.offset.distance(to_slot) < ON_SLOT;
+        if !is_its_place && self.gap() < OFF_SLOT {
+            self.order = Order::Stand(to_slot);
+        }
+        is_its_place && self.tie == Tie::Led || self.gap() < OFF_SLOT
+    }
+
     /// Says whether it is to walk straight at its slot. If not, it is given a route: to the formation's `origin` from afar.
-    fn makes_for_slot(&mut self, around: &Surround, origin: Position, extent: Extent) -> bool {
+    fn makes_for_slot(&mut self, around: &Surround, origin: Position, [near, spacing]: [f32; 2]) -> bool {
         let is_led = self.tie == Tie::Led && !self.has_own_route;
-        let is_near = self.now.position.distance(*origin) as f32 <= extent.near() * if is_led { 1.5 } else { 1.0 };
+        let is_near = self.now.position.distance(*origin) as f32 <= near * if is_led { 1.5 } else { 1.0 };
         let is_direct = is_near && around.admits(self, self.target, if is_led { 0.5 } else { 0.95 });
         if !is_direct {
             // One who has a route to its slot keeps to that, even if it leads a long way round.
-            let is_sent_to_slot =
-                self.tie == Tie::Rejoining && self.sent_to.distance(*origin) > f64::from(extent.spacing);
+            let is_sent_to_slot = self.tie == Tie::Rejoining && self.sent_to.distance(*origin) > f64::from(spacing);
             self.send_to(
                 if is_near || is_sent_to_slot && self.sent_to == *self.target { self.target } else { origin },
                 extent.spacing,

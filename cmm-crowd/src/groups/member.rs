@@ -38,9 +38,35 @@ pub enum Order {
     /// By an offset, at a speed.
     Walk(Vec2, f32),
     Wait,
+    /// At a place, by its offset.
+    Stand(Vec2),
     Drive(Vec2),
     Rejoin(Position),
     Release,
+}
+
+/// The nearest that a member has been to its slot, and the seconds since.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Approach {
+    pub least_gap: f32,
+    pub waited: f32,
+}
+
+impl Default for Approach {
+    fn default() -> Self {
+        Self { least_gap: f32::MAX, waited: 0.0 }
+    }
+}
+
+impl Approach {
+    pub fn note(&mut self, gap: f32, elapsed: f32) {
+        let is_gain = gap < 0.9 * self.least_gap;
+        *self = if is_gain {
+            Self { least_gap: gap, waited: 0.0 }
+        } else {
+            Self { waited: self.waited + elapsed, ..*self }
+        };
+    }
 }
 
 /// A member's body at the start of a substep.
@@ -95,6 +121,7 @@ pub struct Member {
     pub target: Position,
     /// Where its own route was last to lead.
     pub sent_to: DVec2,
+    pub approach: Approach,
     pub unseen_for: f32,
     /// The crowd, and not the group, has last steered it.
     pub has_own_route: bool,
@@ -125,6 +152,7 @@ impl Member {
             slot: 0,
             target: now.place(),
             sent_to: now.position,
+            approach: Approach::default(),
             unseen_for: 0.0,
             has_own_route: false,
             is_slow: false,

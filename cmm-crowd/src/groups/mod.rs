@@ -81,7 +81,7 @@ impl Groups {
     /// After held agents have come or gone within some boxes.
     pub fn note_changes(&mut self, boxes: &[[glam::DVec2; 2]]) {
         for squad in self.squads.iter_mut().filter(|squad| squad.is_under_way() && !boxes.is_empty()) {
-            if squad.is_cut_short || squad.track.as_ref().is_none_or(|track| track.passes(boxes)) {
+            if squad.is_barred() || squad.track.as_ref().is_none_or(|track| track.passes(boxes)) {
                 squad.phase = Phase::Planning;
             }
         }
@@ -92,7 +92,7 @@ impl Groups {
         let (changes, mut replanned) = (new.changes_since(old).map(Vec::from_iter), 0);
         for squad in &mut self.squads {
             let is_touched = squad.track.as_mut().is_none_or(|track| track.move_to(changes.as_deref()));
-            if (is_touched || squad.is_cut_short)
+            if (is_touched || squad.is_barred())
                 && (squad.stage().is_some() || squad.track.is_some())
                 && squad.members.iter().all(Member::is_on_the_way)
             {

@@ -25,7 +25,7 @@ pub fn places(
     let Some(middle) = map.locate(centre) else { return vec![centre; slots.len()] };
     let reach = |from: &Location, to: DVec2| {
         let is_free = barriers.admit((from.point(), from.half()), to, 0.9 * radius) && !around.is_held_at(first, to);
-        is_free.then(|| map.locate_near(from.half(), to)).flatten().filter(|place| place.clearance() >= radius)
+        is_free.then(|| map.locate_near(from.half(), to)).flatten().filter(|place| place.clearance() >= 0.99 * radius)
     };
     let mut order = Vec::from_iter(0..slots.len());
     order.sort_by(|&a, &b| slots[a].offset.length().total_cmp(&slots[b].offset.length()));

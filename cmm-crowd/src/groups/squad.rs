@@ -131,6 +131,11 @@ impl Squad {
         Some(self.drill.post.as_ref().map_or_else(way, |post| post.facing).rotate(slot.facing))
     }
 
+    /// Whether a change anywhere may open a way for it.
+    pub fn is_barred(&self) -> bool {
+        self.is_cut_short || self.phase == Phase::Resting && self.stage().is_some()
+    }
+
     pub fn is_under_way(&self) -> bool {
         self.stage().is_some() && self.members.iter().all(Member::is_on_the_way)
     }

@@ -33,12 +33,14 @@ const PATIENCE: f32 = 2.0;
 const WEDGED: f32 = 0.6;
 /// The most agents that a claim passes through, which also keeps it from feeding itself.
 const LONGEST_REACH: u8 = 30;
+/// How many who stand may pass a walker's request on, when that presses no claim.
+const COURTESIES: u8 = 2;
 /// In seconds: how long it gives way for after it was last asked to.
 const GIVING_WAY: f32 = 0.5;
 /// In seconds. One who cannot give way for so long, because of the walls or of anything, is cornered, and takes the
 /// right of way itself.
 const CORNERED: [f32; 2] = [1.5, 5.0];
-/// In seconds. One who stands, and cannot get back to its place for so long, stays where it is.
+/// In seconds. One who stands, and cannot get back to its place for about so long, is kept from it.
 const HOMESICK: f32 = 6.0;
 /// In seconds: how long an agent keeps to the right for, after it has brushed past an oncomer.
 const KEEPING_RIGHT: f32 = 60.0;
@@ -74,9 +76,10 @@ struct Demand {
     by: u32,
     /// How many agents further it may pass.
     reach: u8,
+    courtesies: u8,
 }
 
-const NO_DEMAND: Demand = Demand { claim: f32::MIN, by: 0, reach: 0 };
+const NO_DEMAND: Demand = Demand { claim: f32::MIN, by: 0, reach: 0, courtesies: 0 };
 
 /// What an agent makes of those whom it meets.
 #[derive(Clone, Copy)]
@@ -85,10 +88,12 @@ struct Company {
     opposed: Demand,
     backed: Demand,
     has_walkers: bool,
+    has_standers: bool,
     /// Someone is not going its way.
     is_crossed: bool,
     /// The slot of one whom it has come up against, and who has arrived at its own goal.
     settled_by: Option<u32>,
+    settled_kin: u16,
     /// Its way back is blocked by one to whom it has passed the claim on, and who has yet to get going.
     waits_for_file: bool,
 }
@@ -98,8 +103,10 @@ impl Company {
         opposed: NO_DEMAND,
         backed: NO_DEMAND,
         has_walkers: false,
+        has_standers: false,
         is_crossed: false,
         settled_by: None,
+        settled_kin: 0,
         waits_for_file: false,
     };
 }
@@ -148,11 +155,16 @@ pub fn negotiate(
             | (company.opposed.claim.max(company.backed.claim) > f32::MIN)
             | chunk.walls[lane].is_single_file(seen.radius)
             | presses[first + lane].is_pressing()
+            | (presses[first + lane].is_among_standers != company.has_standers)
             | ((presses[first + lane].mode != Mode::Walking) & (chunk.aims[lane].speed > 0.0))
             | (presses[first + lane].mode == Mode::Driven)
     }));
     for lane in involved.iter() {
         changes.push(((first + lane) as u32, update(chunk, map, meetings, lane, &companies[lane])));
+        let (body, is_standing) = (&chunk.bodies[lane], presses[first + lane].mode == Mode::Standing);
+        let patience = HOMESICK * (0.5 + luck(body)) + 3.0 * chunk.aims[lane].offset.length() / body.speed;
+        let is_kept_away = is_standing && !chunk.efforts[lane].is_giving_way() && chunk.efforts[lane].waited > patience;
+        signals.extend(is_kept_away.then_some((body.slot, Signal::KeptAway)));
         signals.extend(companies[lane].settled_by.map(|other| (chunk.bodies[lane].slot, Signal::Crowded(other))));
     }
 }
@@ -166,7 +178,8 @@ fn meet(chunk: &Chunk, Encounter { lane, other }: Encounter, company: &mut Compa
     let heading = if effort.is_giving_way() { chunk.aims[lane].heading() } else { own_body.heading };
     let is_in_their_way = is_in_lane(their_body.heading, offset, radii);
     let is_kin = (theirs.mark == own.mark) & (theirs.mark != 0);
-    let mut demand = Demand { claim: theirs.claim, by: other, reach: theirs.reach.saturating_sub(1) };
+    let courtesies = if theirs.mode == Mode::Standing { theirs.courtesies.saturating_sub(1) } else { COURTESIES };
+    let mut demand = Demand { claim: theirs.claim, by: other, reach: theirs.reach.saturating_sub(1), courtesies };
     let is_held_up = effort.stalled > PATIENCE;
     let is_touching = offset.length_squared() < radii * radii * 1.2;
     company.waits_for_file |= effort.is_giving_way()
@@ -178,7 +191,8 @@ fn meet(chunk: &Chunk, Encounter { lane, other }: Encounter, company: &mut Compa
         && is_in_lane(own_body.heading, -offset, radii);
 
     if own.mode == Mode::Standing {
-        let is_passing = theirs.mode != Mode::Standing || theirs.plight == Plight::GivingWay;
+        let is_passing = theirs.mode != Mode::Standing
+            || theirs.plight == Plight::GivingWay && (theirs.courtesies > 0 || theirs.is_pressing());
         company.has_walkers |= is_passing;
         if is_passing && is_in_their_way && !(is_kin && theirs.mode == Mode::Walking) {
             demand.claim = demand.claim.max(0.0);
@@ -187,8 +201,13 @@ fn meet(chunk: &Chunk, Encounter { lane, other }: Encounter, company: &mut Compa
         return;
     }
     let is_ahead = is_in_lane(heading, -offset, radii * 1.5);
+    company.has_standers |= is_ahead & !is_kin & (theirs.mode == Mode::Standing);
     if is_ahead & is_kin & (theirs.mode == Mode::Standing) & (effort.stalled > 0.0) {
-        company.settled_by = Some(chunk.everyone[other as usize].slot);
+        // One who stopped behind the first that it met would make a file, far out from the goal.
+        company.settled_kin += 1;
+        if company.settled_kin > 1 || is_held_up {
+            company.settled_by = Some(chunk.everyone[other as usize].slot);
+        }
     }
     if !(theirs.is_pressing() || is_kin && theirs.mode == Mode::Walking) {
         return;
@@ -227,7 +246,7 @@ fn meet(chunk: &Chunk, Encounter { lane, other }: Encounter, company: &mut Compa
     if is_opposed && demand.claim > company.opposed.claim {
         company.opposed = demand;
     } else if theirs.is_pressing() && !is_head_on && is_in_their_way && theirs.claim > company.backed.claim {
-        company.backed = Demand { claim: theirs.claim, by: other, reach: theirs.reach - 1 };
+        company.backed = Demand { claim: theirs.claim, reach: theirs.reach - 1, ..demand };
     }
 }
 
@@ -236,7 +255,13 @@ fn reach_after(stalled: f32) -> u8 {
 }
 
 /// Counts the time since the last decision into an agent's effort.
-fn count_effort(effort: &mut Effort, aim: &Aim, velocity: Vec2, is_confined: bool, period: f32) {
+fn count_effort(
+    effort: &mut Effort,
+    aim: &Aim,
+    velocity: Vec2,
+    [is_confined, is_among_standers]: [bool; 2],
+    period: f32,
+) {
     /// In seconds. A longer stall would take too long to undo.
     const LONGEST_STALL: f32 = 20.0;
     let way = if effort.is_giving_way() { effort.retreat } else { aim.heading() };
@@ -252,7 +277,8 @@ fn count_effort(effort: &mut Effort, aim: &Aim, velocity: Vec2, is_confined: boo
         effort.depth = (effort.depth + walked).clamp(0.0, DEEPEST);
     } else {
         let forget = |value: f32, way: f32| (value - (value + 0.5) * (way / MEMORY).clamp(0.0, 1.0)).max(0.0);
-        let onward = if effort.is_giving_way() { 0.0 } else { walked };
+        // Those who stand return to their places, and push it back by as much as it has gained.
+        let onward = if effort.is_giving_way() || is_among_standers { 0.0 } else { walked };
         effort.escape = (effort.escape - onward).clamp(0.0, MEMORY * f32::from(effort.escape > 0.0));
         (effort.waited, effort.depth) = (forget(effort.waited, onward), forget(effort.depth, walked.abs()));
     }
@@ -268,7 +294,13 @@ fn update(chunk: &mut Chunk, map: &CorridorMap, meetings: &[Encounter], lane: us
         return Press { claim, plight: Plight::Confined, reach: LONGEST_REACH, ..press };
     }
     let (is_confined, was_giving_way) = (chunk.walls[lane].is_single_file(body.radius), effort.is_giving_way());
-    count_effort(&mut effort, &chunk.aims[lane], chunk.view.seen(agent).velocity, is_confined, period);
+    count_effort(
+        &mut effort,
+        &chunk.aims[lane],
+        chunk.view.seen(agent).velocity,
+        [is_confined, company.has_standers],
+        period,
+    );
     effort.giving_way_for = (effort.giving_way_for - period).max(0.0);
     let handover = 0.05 * (1.0 + luck(body));
     let (opposed, backed) = (company.opposed.claim - handover, company.backed.claim - handover);
@@ -303,13 +335,15 @@ fn update(chunk: &mut Chunk, map: &CorridorMap, meetings: &[Encounter], lane: us
             effort.stalled.min(if is_kin { WEDGED } else { PATIENCE } + period)
         };
         (press.claim, press.reach, press.plight) = (opposed, company.opposed.reach, Plight::GivingWay);
+        press.courtesies = company.opposed.courtesies;
         press.stands_firm = press.mode == Mode::Standing
             && (effort.retreat == Vec2::ZERO || effort.retreat.dot(chunk.aims[lane].offset) > 0.5 * retreat::COURTESY);
     } else if effort.is_giving_way() {
         // It is no longer asked, and so asks nobody else.
-        press.reach = 0;
+        (press.reach, press.courtesies) = (0, 0);
     } else if press.mode == Mode::Walking || effort.escape > 0.0 && is_away {
-        let own_reach = if is_confined || effort.escape > 0.0 { LONGEST_REACH } else { reach_after(effort.stalled) };
+        let held_up_for = effort.stalled.max(0.5 * effort.waited * f32::from(company.has_standers));
+        let own_reach = if is_confined || effort.escape > 0.0 { LONGEST_REACH } else { reach_after(held_up_for) };
         press.plight = if is_confined { Plight::Confined } else { Plight::HeldUp };
         (press.claim, press.reach) = (effort.claim(body, press.mode), own_reach);
         if backed > press.claim {
@@ -318,13 +352,11 @@ fn update(chunk: &mut Chunk, map: &CorridorMap, meetings: &[Encounter], lane: us
     } else {
         (press.claim, press.reach, press.plight) = (claim, 0, Plight::None);
         press.stands_firm = chunk.aims[lane].speed > 0.0 && chunk.aims[lane].offset.length() > 0.5 * retreat::COURTESY;
-        let (aim, before) = (&mut chunk.aims[lane], chunk.efforts[lane].waited);
+        let (aim, before) = (&chunk.aims[lane], chunk.efforts[lane].waited);
         let is_on_its_way = aim.speed > 0.0 && aim.is_for_a_place() && !company.has_walkers && !was_giving_way;
         effort = Effort { waited: (before + period) * f32::from(is_on_its_way), ..Effort::default() };
-        if effort.waited > HOMESICK + 3.0 * aim.offset.length() / body.speed {
-            *aim = Aim::STAY;
-        }
     }
+    press.is_among_standers = company.has_standers;
     press.is_in_door = chunk.walls[lane].is_in_door(body.radius);
     press.shoves = company.is_crossed && press.is_pressing() && effort.stalled > WEDGED;
     chunk.efforts[lane] = effort;

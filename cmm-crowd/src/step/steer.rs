@@ -273,6 +273,8 @@ impl Follower<'_> {
     fn has_passed(&self, own: Waypoint, next: Waypoint) -> bool {
         let (distance, is_beyond) = (own.offset.length(), own.offset.dot(next.offset - own.offset) < 0.0);
         if own.radius == 0.0 {
+            // Before a sharp turn of the host's, it is beyond the point without having been there.
+            let is_beyond = is_beyond && !(self.is_on_a_path() && self.agent.velocity.dot(own.offset) >= 0.0);
             let (barriers, here) = (self.steering.barriers_of(self.agent), *self.agent.here);
             let onward = next.offset.clamp_length_max(2.0 * distance + 1.0).as_dvec2();
             return (distance < self.agent.body.radius.max(0.4) || is_beyond && distance < 2.0)

@@ -48,6 +48,8 @@ pub enum Signal {
     Lost,
     /// It stands, and has been pushed out of sight of its place.
     Displaced,
+    /// It stands, and others keep it from its place.
+    KeptAway,
     Stuck,
 }
 
@@ -92,6 +94,9 @@ pub struct Press {
     pub plight: Plight,
     /// Through how many more agents the claim may pass. At 0, only those who stand step aside.
     pub reach: u8,
+    /// It steps aside, and so many more who stand will step aside for it in turn. Without an end, a ring of them would
+    /// keep each other moving.
+    pub courtesies: u8,
     /// It stands, and will not be pushed further from its place.
     pub stands_firm: bool,
     /// It is held up by someone who is not going its way.
@@ -99,6 +104,8 @@ pub struct Press {
     pub is_in_door: bool,
     /// It closes in on another, or holds a slot, and so keeps hardly any gap.
     pub keeps_close: bool,
+    /// It makes its way through some who stand.
+    pub is_among_standers: bool,
 }
 
 impl Press {

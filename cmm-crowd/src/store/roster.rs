@@ -78,8 +78,12 @@ pub struct Slot {
     pub activity: Activity,
     /// Whether it is known yet where the present stage ends.
     pub has_destination: bool,
+    /// The fingerprint of the target at which it has stopped, or 0.
+    pub stopped_at: u32,
     /// It has carried out its last order.
     pub has_arrived: bool,
+    /// How often it has had to ask for the way back to its place.
+    pub homecomings: u8,
     /// The way that it was going when it last stopped, in parts of 127.
     last_heading: [i8; 2],
     /// The queue that it waits in. Its entries in any other are void.

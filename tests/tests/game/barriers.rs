@@ -17,7 +17,7 @@ fn rank(crowd: &mut Crowd, [from, to]: [[f64; 2]; 2], radius: f64, most_gap: f64
 fn add_some(crowd: &mut Crowd, random: &mut Random, radius: f64, goal: Goal) -> Vec<AgentId> {
     let ids = block(crowd, [10.0, 5.0], (random.random_range(1..13), 1.5), |agent| agent.radius(radius).speed(2.0));
     match random.random_range(0..4) {
-        0 => drop(crowd.add_group(Group::formation(Formation::square()).go_to(goal), ids.clone()).unwrap()),
+        0 => _ = crowd.add_group(Group::formation(Formation::square()).go_to(goal), ids.clone()).unwrap(),
         _ => ids.iter().for_each(|&id| crowd.go_to(id, goal.clone()).unwrap()),
     }
     ids

@@ -15,12 +15,12 @@ pub fn edit_at_random(editor: &mut Editor, random: &mut Random) {
     match (random.random_range(0..10), old) {
         (0 | 1, Some(id)) => editor.translate(id, way).unwrap(),
         (2 | 3, Some(id)) => editor.remove(id).unwrap(),
-        (4 | 5, _) => drop(editor.insert_area(TaggedArea::new(["mud", "water"][random.random_range(0..2)], ring))),
-        (6, _) => drop(editor.insert_link(OffMapLink::new("jump", at, at + way))),
+        (4 | 5, _) => _ = editor.insert_area(TaggedArea::new(["mud", "water"][random.random_range(0..2)], ring)),
+        (6, _) => _ = editor.insert_link(OffMapLink::new("jump", at, at + way)),
         (7, _) => {
-            drop(editor.insert_door(Door::new(["gate", "hatch"][random.random_range(0..2)], at, at + way).closed()))
+            _ = editor.insert_door(Door::new(["gate", "hatch"][random.random_range(0..2)], at, at + way).closed())
         }
-        _ => drop(editor.insert(Role::Obstacle, ring.map(|corner| at.midpoint(corner)))),
+        _ => _ = editor.insert(Role::Obstacle, ring.map(|corner| at.midpoint(corner))),
     }
 }
 

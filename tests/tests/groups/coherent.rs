@@ -150,7 +150,7 @@ fn cross(map: &CorridorMap, paths: &mut Vec<Vec<DVec2>>, most_seconds: f64) -> O
 
 fn assert_coherence_matters(map: &CorridorMap) {
     let mut paths = Vec::new();
-    let [together, apart] = [2400.0, 150.0].map(|seconds| cross(map, &mut paths, seconds));
+    let [together, apart] = [1200.0, 150.0].map(|seconds| cross(map, &mut paths, seconds));
     println!("coherent: {together:?}\nnot: {apart:?}");
     assert!(
         together.arrived == 100 && together.split == 0 && together.within.iter().all(|&share| share >= 0.99),
@@ -167,8 +167,7 @@ fn a_hundred_groups_cross_the_city() {
 #[test]
 #[ignore = "it needs the corpus, in CMM_CORPUS"]
 fn a_hundred_groups_cross_iron_harvest() {
-    let path = std::path::Path::new(&std::env::var("CMM_CORPUS").unwrap()).join("games/scene_mp_2p_01.mesh");
-    assert_coherence_matters(&cmm_build::bake(&cmm_levels::read_level(path).unwrap()).unwrap());
+    assert_coherence_matters(&iron_harvest());
 }
 
 #[test]

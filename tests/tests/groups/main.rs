@@ -1,5 +1,6 @@
 //! Groups and flights, measured from outside the crowd.
 
+mod arrivals;
 mod coherent;
 mod flocks;
 mod formations;
@@ -16,6 +17,11 @@ const DT: f64 = 0.1;
 const FIELD: &str = "POLYGON ((0 0, 100 0, 100 60, 0 60))";
 /// Two halls, and a door of 1.5 m at (40, 15).
 const HALLS: &str = "POLYGON ((0 0, 39.8 0, 39.8 14.25, 40.2 14.25, 40.2 0, 100 0, 100 30, 40.2 30, 40.2 15.75, 39.8 15.75, 39.8 30, 0 30))";
+
+fn iron_harvest() -> CorridorMap {
+    let path = std::path::Path::new(&std::env::var("CMM_CORPUS").unwrap()).join("games/scene_mp_2p_01.mesh");
+    cmm_build::bake(&cmm_levels::read_level(path).unwrap()).unwrap()
+}
 
 /// Agents in a square block round a point, 0.9 m apart.
 fn block(crowd: &mut Crowd, centre: [f64; 2], count: usize, make: impl Fn(Agent) -> Agent) -> Vec<AgentId> {

@@ -55,6 +55,7 @@ pub struct Look<R> {
     pace: R,
     mark: R,
     per_time_gap: R,
+    leader_share: R,
     standing_gap: R,
     edging_speed: R,
     least_speed: R,
@@ -85,6 +86,7 @@ impl<R: Real> Look<R> {
             pace: (walker.velocity().square().root() + preferred * 0.25).least(preferred).at_least(1e-3),
             mark: walker.own_mark(),
             per_time_gap: zero.like(1.0) / time_gap,
+            leader_share: (walker.composure() * (1.0 - model.leader_share)).short_of(1.0),
             standing_gap: by_urgency(walker, model.standing_gap, model.urgent_standing_gap) * walker.composure(),
             edging_speed: walker.edges() * model.edging_speed,
             least_speed: walker.edges() * model.least_speed,
@@ -136,7 +138,7 @@ impl<R: Real> Look<R> {
         let (along, beside) = (self.way.dot(pair.toward), self.way.cross(pair.toward));
         let depth = pair.radii - beside.magnitude() * (1.0 / model.lane_width);
         let speed = (along - depth - self.standing_gap) * self.per_time_gap * (against * model.oncoming_haste + 1.0)
-            + self.way.dot(pair.velocity) * model.leader_share
+            + self.way.dot(pair.velocity) * self.leader_share
             + lead * model.precedence;
         let speed = speed.most((unlike * 10.0).at_most(1.0) * self.edging_speed + self.least_speed);
         self.top_speed = zero.below(depth.least(along).least(pair.weight), self.top_speed.least(speed), self.top_speed);
@@ -151,7 +153,7 @@ impl<R: Real> Look<R> {
         let confinement = width.short_of(PASSAGE_WIDTHS[1]) * (1.0 / (PASSAGE_WIDTHS[1] - PASSAGE_WIDTHS[0]));
         let following =
             self.following * (self.counterflow * LANE_SHARPNESS).most(confinement).at_most(1.0) * model.following;
-        let mut drift = (self.drift + following) * walker.caution();
+        let mut drift = (self.drift + following) * walker.caution() * walker.composure();
         // With nobody ahead it has nothing to swerve for, and keeps to its way.
         let wall_avoidance = (self.crowding * 4.0).at_most(1.0) * model.wall_avoidance;
         for side in 0..2 {

@@ -9,8 +9,8 @@ use crate::store::intent::{Decision, Mode};
 
 /// An agent gives way at this share of its preferred speed.
 const RETREAT_SPEED: f32 = 0.75;
-/// It then keeps this share of its gaps, as those behind it are about to move too.
-const RETREAT_GAPS: f32 = 0.15;
+/// The share of its gaps that is kept by one who expects the others to make room, or who has a place to get to among them.
+const CLOSE_GAPS: f32 = 0.15;
 /// In m/s. Under the models that would let it stand for good, one who is held up walks on at this.
 const SHOVE_SPEED: f32 = 0.15;
 
@@ -157,8 +157,12 @@ impl Wishes {
             self.edges[lane] = f32::from((presses[lane].mode == Mode::Walking) | efforts[lane].is_giving_way());
             (self.urgency[lane], self.caution[lane]) = (body.urgency, 1.0 - BOLDEST * body.boldness);
             let heading = chunk.view.seen(chunk.agents.start + lane).heading;
-            self.composure[lane] =
-                if efforts[lane].is_giving_way() | presses[lane].keeps_close { RETREAT_GAPS } else { 1.0 };
+            let press = &presses[lane];
+            let keeps_close = efforts[lane].is_giving_way()
+                | press.keeps_close
+                | press.is_among_standers
+                | (press.mode == Mode::Standing);
+            self.composure[lane] = if keeps_close { CLOSE_GAPS } else { 1.0 };
             let keeps_right = efforts[lane].keeps_right() & !efforts[lane].is_giving_way();
             let strayed = keeps_right.then(|| walls[lane].out_of_right_half(heading, body.radius)).flatten();
             self.leftmost[lane] = strayed.map_or(f32::MAX, |strayed| (-strayed / body.radius).most(0.0));
