@@ -31,6 +31,9 @@ pub const CMM_MODEL_ANTICIPATION: u32 = 0;
 pub const CMM_MODEL_SOCIAL_FORCE: u32 = 1;
 pub const CMM_MODEL_ORCA: u32 = 2;
 
+/// An agent at a link waits for cmm_crowd_finish_link, so that the game can play its animation.
+pub const CMM_MANUAL_LINKS: u32 = 1;
+
 /// The kinds of event. A later release may add to these.
 pub const CMM_EVENT_ARRIVED: u32 = 0;
 pub const CMM_EVENT_STUCK: u32 = 1;
@@ -85,6 +88,19 @@ pub extern "C" fn cmm_crowd_new(
     threads: usize,
     crowd: Option<&mut MaybeUninit<CmmCrowd>>,
 ) -> CmmStatus {
+    cmm_crowd_new_with_flags(map, model, seed, threads, 0, crowd)
+}
+
+/// As cmm_crowd_new. `flags` is 0 or CMM_MANUAL_LINKS.
+#[unsafe(no_mangle)]
+pub extern "C" fn cmm_crowd_new_with_flags(
+    map: CmmMap,
+    model: u32,
+    seed: u64,
+    threads: usize,
+    flags: u32,
+    crowd: Option<&mut MaybeUninit<CmmCrowd>>,
+) -> CmmStatus {
     guard(|| {
         let models = [
             (CMM_MODEL_ANTICIPATION, Model::Anticipation),
@@ -93,6 +109,7 @@ pub extern "C" fn cmm_crowd_new(
         ];
         let mut options = CrowdOptions::default();
         (options.model, options.seed, options.threads) = (choose(models, model, "model")?, seed, threads);
+        options.manual_links = choose([(0, false), (CMM_MANUAL_LINKS, true)], flags, "flag")?;
         give(crowd, "crowd", || Ok(CmmCrowd { id: CROWDS.insert(Crowd::new(&map.get()?, options)?) }))
     })
 }
@@ -175,6 +192,12 @@ pub unsafe extern "C" fn cmm_crowd_set_door(crowd: CmmCrowd, door: *const c_char
 #[unsafe(no_mangle)]
 pub extern "C" fn cmm_crowd_set_map(crowd: CmmCrowd, map: CmmMap) -> CmmStatus {
     guard(|| CROWDS.with(crowd.id, |crowd| Ok(crowd.set_map(&map.get()?).map(drop)?)))
+}
+
+/// Gives the map that the crowd is on, to be freed.
+#[unsafe(no_mangle)]
+pub extern "C" fn cmm_crowd_map(crowd: CmmCrowd, map: Option<&mut MaybeUninit<CmmMap>>) -> CmmStatus {
+    guard(|| give(map, "map", || CROWDS.with(crowd.id, |crowd| Ok(CmmMap::new(crowd.map().clone())))))
 }
 
 #[unsafe(no_mangle)]

@@ -9,23 +9,27 @@ use crate::map::{CmmMap, role_of};
 use crate::pointers::{CmmPoint, give, list};
 use crate::status::{CmmStatus, guard};
 
-/// Lays obstacles and ground over a map without floors.
+/// Lays obstacles, ground, areas, links and doors over a map without floors.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct CmmEditor {
     pub id: u64,
 }
 
-/// A polygon of one editor.
+/// A polygon, an area, a link or a door of one editor.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct CmmShape {
     pub id: u64,
 }
 
-static EDITORS: Registry<Editor> = Registry::new("editor");
+pub static EDITORS: Registry<Editor> = Registry::new("editor");
 
 impl CmmShape {
+    pub fn new(id: ShapeId) -> Self {
+        Self { id: id.to_bits() + 1 }
+    }
+
     fn get(self) -> ShapeId {
         ShapeId::from_bits(self.id.wrapping_sub(1))
     }
@@ -49,7 +53,7 @@ pub unsafe extern "C" fn cmm_editor_insert(
         // SAFETY: the header's contract.
         let ring = unsafe { list(ring, count, "ring") }?.iter().map(CmmPoint::xy);
         give(shape, "shape", || {
-            EDITORS.with(editor.id, |editor| Ok(CmmShape { id: editor.insert(role_of(role)?, ring).to_bits() + 1 }))
+            EDITORS.with(editor.id, |editor| Ok(CmmShape::new(editor.insert(role_of(role)?, ring))))
         })
     })
 }
@@ -57,6 +61,21 @@ pub unsafe extern "C" fn cmm_editor_insert(
 #[unsafe(no_mangle)]
 pub extern "C" fn cmm_editor_translate(editor: CmmEditor, shape: CmmShape, offset: CmmPoint) -> CmmStatus {
     guard(|| EDITORS.with(editor.id, |editor| Ok(editor.translate(shape.get(), offset.xy())?)))
+}
+
+/// Gives a polygon or an area a new ring, or a link or a door two new ends.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cmm_editor_reshape(
+    editor: CmmEditor,
+    shape: CmmShape,
+    points: *const CmmPoint,
+    count: usize,
+) -> CmmStatus {
+    guard(|| {
+        // SAFETY: the header's contract.
+        let points = unsafe { list(points, count, "points") }?.iter().map(CmmPoint::xy);
+        EDITORS.with(editor.id, |editor| Ok(editor.reshape(shape.get(), points)?))
+    })
 }
 
 #[unsafe(no_mangle)]

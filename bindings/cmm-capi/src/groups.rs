@@ -2,8 +2,9 @@
 
 use std::mem::MaybeUninit;
 
-use cmm_crowd::{Formation, Group, GroupId};
+use cmm_crowd::{Formation, Goal, Group, GroupId};
 
+use crate::agent::direction_of;
 use crate::crowd::{CROWDS, CmmAgent, CmmCrowd};
 use crate::pointers::{CmmPoint, choose, give, list};
 use crate::status::{CmmStatus, Outcome, guard};
@@ -85,6 +86,14 @@ pub unsafe extern "C" fn cmm_group_new_coherent(
 #[unsafe(no_mangle)]
 pub extern "C" fn cmm_group_go_to(crowd: CmmCrowd, group: CmmGroup, goal: CmmPoint) -> CmmStatus {
     guard(|| CROWDS.with(crowd.id, |crowd| Ok(crowd.send_group(group.get(), goal, None)?)))
+}
+
+/// As cmm_crowd_go_near. A formation ends with `facing`, unless that is of zero length.
+#[unsafe(no_mangle)]
+pub extern "C" fn cmm_group_go_near(crowd: CmmCrowd, group: CmmGroup, point: CmmPoint, facing: CmmPoint) -> CmmStatus {
+    guard(|| {
+        CROWDS.with(crowd.id, |crowd| Ok(crowd.send_group(group.get(), Goal::near(point), direction_of(facing))?))
+    })
 }
 
 #[unsafe(no_mangle)]

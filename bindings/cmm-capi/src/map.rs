@@ -7,7 +7,7 @@ use cmm_build::{Level, Role};
 use cmm_map::CorridorMap;
 
 use crate::handles::Registry;
-use crate::pointers::{CmmPoint, choose, give, list, text};
+use crate::pointers::{CmmPoint, announce, choose, fill, give, list, room, text};
 use crate::status::{CmmStatus, Failure, Outcome, guard};
 
 /// Geometry that is yet to be baked.
@@ -28,7 +28,7 @@ pub struct CmmMap {
 pub const CMM_WALKABLE: u32 = 0;
 pub const CMM_OBSTACLE: u32 = 1;
 
-static LEVELS: Registry<Level> = Registry::new("level");
+pub static LEVELS: Registry<Level> = Registry::new("level");
 static MAPS: Registry<CorridorMap> = Registry::new("map");
 
 impl CmmMap {
@@ -142,6 +142,28 @@ pub extern "C" fn cmm_map_clearance(
     guard(|| {
         let outside = || Failure(CmmStatus::CmmOutside, "the point is not on the walkable area".into());
         give(clearance, "clearance", || Ok(map.get()?.locate(point).ok_or_else(outside)?.clearance()))
+    })
+}
+
+/// Triangles to draw, three corners each, that cover where the centre of a disc can be on a map without floors.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cmm_map_mesh(
+    map: CmmMap,
+    radius: f64,
+    corners: *mut CmmPoint,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> CmmStatus {
+    guard(|| {
+        // SAFETY: the header's contract.
+        let (corners, map) = (unsafe { room(corners, capacity, "corners") }?, map.get()?);
+        cmm_query::Query::new(radius).check(&map)?;
+        if !map.layers().is_empty() {
+            return Err(Failure::argument("the map has floors"));
+        }
+        let mesh = cmm_build::nav_mesh(&map, radius);
+        let found = mesh.triangles.as_flattened().iter().map(|&index| CmmPoint::of(mesh.vertices[index as usize]));
+        announce(count, found.len(), capacity).map(|()| fill(corners, found))
     })
 }
 

@@ -3,8 +3,8 @@
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
-use cmm_map::{CorridorMap, DoorId};
-use cmm_query::{Planner, Query, Route, Scope, Variation};
+use cmm_map::{CorridorMap, DoorId, Tag};
+use cmm_query::{Path, Planner, Query, Route, Scope, Variation};
 
 use crate::handles::Registry;
 use crate::map::CmmMap;
@@ -23,7 +23,64 @@ pub const CMM_PATH_FAST: u32 = 0;
 pub const CMM_PATH_OPTIMAL: u32 = 1;
 pub const CMM_PATH_SMOOTH: u32 = 2;
 
-static PLANNERS: Registry<(Planner, Query)> = Registry::new("planner");
+pub static PLANNERS: Registry<PlannerEntry> = Registry::new("planner");
+
+#[derive(Clone, Copy, Default)]
+pub struct Style {
+    route: Route,
+    /// A taut path has none.
+    smoothing: Option<Variation>,
+}
+
+impl Style {
+    pub fn new(style: u32, seed: u64) -> Outcome<Self> {
+        let routes = [(CMM_PATH_FAST, Route::Fast), (CMM_PATH_OPTIMAL, Route::Optimal), (CMM_PATH_SMOOTH, Route::Fast)];
+        let variation = if seed == 0 { Variation::NONE } else { Variation::perlin(seed) };
+        Ok(Self { route: choose(routes, style, "style")?, smoothing: (style == CMM_PATH_SMOOTH).then_some(variation) })
+    }
+}
+
+pub struct PlannerEntry {
+    planner: Planner,
+    /// Its costs and doors.
+    pub query: Query,
+    is_partial: bool,
+    snap: f64,
+    /// Of the search that was last begun.
+    style: Style,
+    pub last_path: Option<Path>,
+}
+
+impl PlannerEntry {
+    fn new(map: &CorridorMap) -> Self {
+        Self {
+            planner: Planner::new(map),
+            query: Query::new(0.0),
+            is_partial: false,
+            snap: 0.0,
+            style: Style::default(),
+            last_path: None,
+        }
+    }
+
+    pub fn begin(&mut self, start: CmmPoint, goal: CmmPoint, radius: f64, style: Style) -> Outcome {
+        (self.style, self.last_path) = (style, None);
+        let query = self.query.clone().radius(radius).route(style.route).snap(self.snap);
+        Ok(self.planner.begin(start, goal, if self.is_partial { query.partial() } else { query })?)
+    }
+
+    pub fn resume(&mut self, steps: u64) -> Outcome<Option<&Path>> {
+        self.last_path = self.planner.resume(steps)?.map(|corridor| match &self.style.smoothing {
+            Some(variation) => corridor.smooth_path(variation),
+            None => corridor.shortest_path(),
+        });
+        Ok(self.last_path.as_ref())
+    }
+}
+
+pub fn tag_of(map: &CorridorMap, name: &str) -> Outcome<Tag> {
+    map.tag(name).ok_or_else(|| Failure::argument(format!("the map has no tag `{name}`")))
+}
 
 pub fn door_of(map: &CorridorMap, name: &str) -> Outcome<DoorId> {
     map.door(name).ok_or_else(|| Failure::argument(format!("the map has no door `{name}`")))
@@ -35,11 +92,7 @@ fn no_room() -> Failure {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn cmm_planner_new(map: CmmMap, planner: Option<&mut MaybeUninit<CmmPlanner>>) -> CmmStatus {
-    guard(|| {
-        give(planner, "planner", || {
-            Ok(CmmPlanner { id: PLANNERS.insert((Planner::new(&map.get()?), Query::new(0.0))) })
-        })
-    })
+    guard(|| give(planner, "planner", || Ok(CmmPlanner { id: PLANNERS.insert(PlannerEntry::new(&map.get()?)) })))
 }
 
 /// Goes on with another map. If an editor has made it from the planner's, that is quick, and the costs and doors stay.
@@ -47,7 +100,7 @@ pub extern "C" fn cmm_planner_new(map: CmmMap, planner: Option<&mut MaybeUninit<
 pub extern "C" fn cmm_planner_set_map(planner: CmmPlanner, map: CmmMap) -> CmmStatus {
     guard(|| {
         let map = map.get()?;
-        PLANNERS.with(planner.id, |(planner, query)| {
+        PLANNERS.with(planner.id, |PlannerEntry { planner, query, .. }| {
             if map.identity() != planner.map().identity() {
                 *query = Query::new(0.0);
             }
@@ -60,7 +113,7 @@ pub extern "C" fn cmm_planner_set_map(planner: CmmPlanner, map: CmmMap) -> CmmSt
 /// Does work ahead that makes every later optimal path of this radius quicker.
 #[unsafe(no_mangle)]
 pub extern "C" fn cmm_planner_prepare(planner: CmmPlanner, radius: f64) -> CmmStatus {
-    guard(|| PLANNERS.with(planner.id, |(planner, _)| Ok(planner.prepare(radius).map(drop)?)))
+    guard(|| PLANNERS.with(planner.id, |PlannerEntry { planner, .. }| Ok(planner.prepare(radius).map(drop)?)))
 }
 
 /// Multiplies the cost of the areas and links that have a tag. INFINITY excludes them.
@@ -69,10 +122,8 @@ pub unsafe extern "C" fn cmm_planner_set_cost(planner: CmmPlanner, tag: *const c
     guard(|| {
         // SAFETY: the header's contract.
         let name = unsafe { text(tag, "tag") }?;
-        PLANNERS.with(planner.id, |(planner, query)| {
-            let tag =
-                planner.map().tag(name).ok_or_else(|| Failure::argument(format!("the map has no tag `{name}`")))?;
-            let changed = query.clone().cost(tag, factor);
+        PLANNERS.with(planner.id, |PlannerEntry { planner, query, .. }| {
+            let changed = query.clone().cost(tag_of(planner.map(), name)?, factor);
             changed.check(planner.map())?;
             *query = changed;
             Ok(())
@@ -85,8 +136,22 @@ pub unsafe extern "C" fn cmm_planner_set_door(planner: CmmPlanner, door: *const 
     guard(|| {
         // SAFETY: the header's contract.
         let name = unsafe { text(door, "door") }?;
-        PLANNERS
-            .with(planner.id, |(planner, query)| door_of(planner.map(), name).map(|door| query.set_door(door, is_open)))
+        PLANNERS.with(planner.id, |PlannerEntry { planner, query, .. }| {
+            door_of(planner.map(), name).map(|door| query.set_door(door, is_open))
+        })
+    })
+}
+
+/// Sets how a path's ends are taken. One that does not fit is moved by up to `snap` metres. With `is_partial`, a
+/// goal that is cut off gives a path to the nearest point that is not. The defaults are 0 and false.
+#[unsafe(no_mangle)]
+pub extern "C" fn cmm_planner_set_ends(planner: CmmPlanner, snap: f64, is_partial: bool) -> CmmStatus {
+    guard(|| {
+        PLANNERS.with(planner.id, |entry| {
+            Query::new(0.0).snap(snap).check(entry.planner.map())?;
+            (entry.snap, entry.is_partial) = (snap, is_partial);
+            Ok(())
+        })
     })
 }
 
@@ -106,15 +171,9 @@ pub unsafe extern "C" fn cmm_planner_path(
     guard(|| {
         // SAFETY: the header's contract.
         let points = unsafe { room(points, capacity, "points") }?;
-        let routes = [(CMM_PATH_FAST, Route::Fast), (CMM_PATH_OPTIMAL, Route::Optimal), (CMM_PATH_SMOOTH, Route::Fast)];
-        PLANNERS.with(planner.id, |(planner, query)| {
-            let query = query.clone().radius(radius).route(choose(routes, style, "style")?);
-            let variation = if seed == 0 { Variation::NONE } else { Variation::perlin(seed) };
-            let path = if style == CMM_PATH_SMOOTH {
-                planner.smooth_path(start, goal, query, &variation)
-            } else {
-                planner.path(start, goal, query)
-            }?;
+        PLANNERS.with(planner.id, |entry| {
+            entry.begin(start, goal, radius, Style::new(style, seed)?)?;
+            let path = entry.resume(u64::MAX)?.expect("a search without a limit ends");
             announce(count, path.points().len(), capacity).map(|()| fill(points, path.positions().map(CmmPoint::of)))
         })
     })
@@ -134,7 +193,7 @@ pub unsafe extern "C" fn cmm_planner_lengths(
         // SAFETY: the header's contract.
         let (starts, goals, lengths) =
             unsafe { (list(starts, count, "starts")?, list(goals, count, "goals")?, room(lengths, count, "lengths")?) };
-        PLANNERS.with(planner.id, |(planner, query)| {
+        PLANNERS.with(planner.id, |PlannerEntry { planner, query, .. }| {
             let (query, trips) = (query.clone().radius(radius), Vec::from_iter(starts.iter().zip(goals)));
             query.check(planner.map())?;
             let found = planner.batch(&trips, radius, |planner, &(&start, &goal)| {
@@ -157,7 +216,7 @@ pub extern "C" fn cmm_planner_cast(
     has_hit: Option<&mut MaybeUninit<bool>>,
 ) -> CmmStatus {
     guard(|| {
-        PLANNERS.with(planner.id, |(planner, _)| {
+        PLANNERS.with(planner.id, |PlannerEntry { planner, .. }| {
             let hit = planner.cast(from, to, radius)?;
             give(has_hit, "has_hit", || {
                 give(end, "end", || Ok(hit.map_or(to, |hit| CmmPoint::of(hit.point)))).map(|()| hit.is_some())
@@ -176,8 +235,9 @@ pub extern "C" fn cmm_planner_slide(
     end: Option<&mut MaybeUninit<CmmPoint>>,
 ) -> CmmStatus {
     guard(|| {
-        PLANNERS
-            .with(planner.id, |(planner, _)| give(end, "end", || Ok(CmmPoint::of(planner.slide(from, to, radius)?))))
+        PLANNERS.with(planner.id, |PlannerEntry { planner, .. }| {
+            give(end, "end", || Ok(CmmPoint::of(planner.slide(from, to, radius)?)))
+        })
     })
 }
 
@@ -191,7 +251,7 @@ pub extern "C" fn cmm_planner_nearest(
     nearest: Option<&mut MaybeUninit<CmmPoint>>,
 ) -> CmmStatus {
     guard(|| {
-        PLANNERS.with(planner.id, |(planner, _)| {
+        PLANNERS.with(planner.id, |PlannerEntry { planner, .. }| {
             let place = planner.nearest_valid(point, radius, distance)?.ok_or_else(no_room)?;
             give(nearest, "nearest", || Ok(CmmPoint::of(planner.map().position_of(&place))))
         })
@@ -207,7 +267,7 @@ pub extern "C" fn cmm_planner_random_point(
     point: Option<&mut MaybeUninit<CmmPoint>>,
 ) -> CmmStatus {
     guard(|| {
-        PLANNERS.with(planner.id, |(planner, _)| {
+        PLANNERS.with(planner.id, |PlannerEntry { planner, .. }| {
             give(point, "point", || {
                 planner.random_point(radius, Scope::ANYWHERE, seed)?.map(CmmPoint::of).ok_or_else(no_room)
             })
@@ -225,7 +285,7 @@ pub extern "C" fn cmm_planner_is_reachable(
     is_reachable: Option<&mut MaybeUninit<bool>>,
 ) -> CmmStatus {
     guard(|| {
-        PLANNERS.with(planner.id, |(planner, _)| {
+        PLANNERS.with(planner.id, |PlannerEntry { planner, .. }| {
             give(is_reachable, "is_reachable", || Ok(planner.is_reachable(from, to, radius)?))
         })
     })

@@ -6,6 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use cmm_build::BuildError;
 use cmm_crowd::CrowdError;
+use cmm_game::GameError;
 use cmm_levels::LevelError;
 use cmm_map::MapError;
 use cmm_query::QueryError;
@@ -65,11 +66,14 @@ macro_rules! failures_from {
 failures_from! {
     MapError: |_| CmmStatus::CmmBadFile,
     LevelError: |_| CmmStatus::CmmBadFile,
+    GameError: |error| if matches!(error, GameError::Damaged(_)) { CmmStatus::CmmBadFile } else { CmmStatus::CmmBadArgument },
     QueryError: status_of,
     BuildError: |error| if *error == BuildError::NoSuchShape { CmmStatus::CmmStaleHandle } else { CmmStatus::CmmBadLevel },
     CrowdError: |error| match error {
         CrowdError::Query(error) => status_of(error),
-        CrowdError::NoSuchAgent(_) | CrowdError::NoSuchGroup(_) => CmmStatus::CmmStaleHandle,
+        CrowdError::NoSuchAgent(_) | CrowdError::NoSuchGroup(_) | CrowdError::NoSuchProfile => CmmStatus::CmmStaleHandle,
+        CrowdError::DoesNotFit { .. } => CmmStatus::CmmOutside,
+        CrowdError::BadSnapshot(_) => CmmStatus::CmmBadFile,
         _ => CmmStatus::CmmBadArgument,
     },
 }

@@ -26,3 +26,13 @@ fn the_header_is_that_of_the_source() {
         "include/cmm.h was out of date, and has been written again"
     );
 }
+
+#[test]
+fn the_csharp_declarations_are_those_of_the_source() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    let (file, current) = (folder.join("include/Cmm.cs"), crate::csharp::declarations(&folder.join("src")).unwrap());
+    if std::fs::read_to_string(&file).ok().as_ref() != Some(&current) {
+        std::fs::write(file, current).unwrap();
+        panic!("include/Cmm.cs was out of date, and has been written again");
+    }
+}

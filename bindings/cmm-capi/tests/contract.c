@@ -5,15 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static int failures;
-
-static void expect(bool holds, int line) {
-    if (!holds) fprintf(stderr, "line %d failed; the last message is: %s\n", line, cmm_error_message());
-    failures += !holds;
-}
-
-#define EXPECT(condition) expect(condition, __LINE__)
-#define OK(call) EXPECT((call) == CMM_OK)
+#include "expect.h"
 
 static const CmmPoint WEST = {2, 5, 0}, EAST = {18, 5, 0};
 static const CmmPoint BOX[] = {{9, 4, 0}, {11, 4, 0}, {11, 6, 0}, {9, 6, 0}};
