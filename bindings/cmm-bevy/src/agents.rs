@@ -1,133 +1,100 @@
 //! Keeps the crowd in step with the entities.
 
 use bevy::prelude::*;
-use cmm_crowd::{Agent, AgentId, CrowdError, Event, Goal};
+use cmm_crowd::{Agent, AgentId, Crowd, CrowdError, Event, Goal};
 use cmm_map::{CorridorMap, Position};
 
-use crate::navigation::Navigation;
+use crate::components::{NavAgent, NavControl, NavEvent, NavEventKind, NavGoal, NavPath, NavState, NavVelocity};
+use crate::navigation::{Enrolled, Navigation, Settings};
 use crate::plane::Plane;
 
-/// An entity that the crowd moves by its `Transform`, which is taken to be in world space. Writing
-/// to the translation teleports it. Inside a wall, it is put at the nearest place where it fits.
-#[derive(Component, Clone, Copy, Debug, PartialEq)]
-#[require(Transform, NavGoal, NavVelocity)]
-#[non_exhaustive]
-pub struct NavAgent {
-    /// In metres.
-    pub radius: f32,
-    /// The one that it prefers, in metres a second.
-    pub speed: f32,
+/// By bits, so that a NaN is refused only once.
+fn differ(a: f32, b: f32) -> bool {
+    a.to_bits() != b.to_bits()
 }
 
-impl NavAgent {
-    /// At a person's walking speed.
-    pub fn new(radius: f32) -> Self {
-        Self { radius, speed: 1.34 }
-    }
-
-    /// Sets the speed.
-    #[must_use]
-    pub fn speed(self, speed: f32) -> Self {
-        Self { speed, ..self }
-    }
+fn has_moved(plane: Plane, [before, now]: [Vec3; 2]) -> bool {
+    let [before, now] = [before, now].map(|point| plane.to_map(point));
+    // A change of height is a teleport only if it may be to another floor.
+    now.rise_to(before) >= CorridorMap::HEIGHT_TOLERANCE
+        || before.to_array().map(f64::to_bits) != now.to_array().map(f64::to_bits)
 }
 
-/// What an agent does. Change it at any time.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub enum NavGoal {
-    /// Stays put, and steps aside for others.
-    #[default]
-    Stand,
-    /// Walks to a point of the world.
-    Point(Vec3),
-    /// Takes a new random goal on each arrival.
-    Roam,
-    /// Picks a way at each junction.
-    Wander,
-    /// Keeps up with another agent, and stands while there is none.
-    Follow(Entity),
-    /// Moves at a velocity, like a player. The others avoid it.
-    Drive(Vec3),
-}
-
-/// An agent's velocity in the last step, for facing and animation.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref)]
-pub struct NavVelocity(Vec3);
-
-/// What befell an agent or an obstacle. Read these with a `MessageReader`.
-#[derive(Message, Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct NavEvent {
-    /// Whom.
-    pub entity: Entity,
-    /// What.
-    pub kind: NavEventKind,
-}
-
-/// The kinds of [`NavEvent`].
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum NavEventKind {
-    /// It has reached its goal.
-    Arrived,
-    /// It has made no progress for a while.
-    Stuck,
-    /// It is at the map's link of this index.
-    AtLink(usize),
-    /// There is no way to its goal. It tries again when the map changes.
-    NoRoute,
-    /// Its components were refused, for this reason. They are tried again when they change.
-    Refused(String),
-}
-
-impl NavEvent {
-    pub(crate) fn refusal(entity: Entity, cause: impl ToString) -> Self {
-        warn!("{entity}: {}", cause.to_string());
-        Self { entity, kind: NavEventKind::Refused(cause.to_string()) }
-    }
-}
-
-/// What the crowd was last told of an entity.
-pub struct Enrolled {
-    /// There is none if it was refused.
-    pub id: Option<AgentId>,
-    agent: NavAgent,
-    translation: Vec3,
-    /// With the agent that it follows.
-    goal: Option<(NavGoal, Option<AgentId>)>,
-    /// The crowd did not take the goal, as there was no way to it.
-    is_barred: bool,
-}
-
-impl Enrolled {
-    #[cfg(feature = "obstacles")]
-    pub fn retry_if_barred(&mut self) {
-        self.goal.take_if(|_| self.is_barred);
-    }
-
-    /// By bits, so that a NaN is refused only once.
-    fn is_as_left(&self, plane: Plane, agent: &NavAgent, translation: Vec3) -> bool {
-        let bits = |agent: &NavAgent, at: Vec3| {
-            let at = plane.to_map(at);
-            [agent.radius.into(), at.x, at.y].map(f64::to_bits)
-        };
-        // A change of height is a teleport only if it may be to another floor.
-        let rise = plane.to_map(translation).rise_to(plane.to_map(self.translation));
-        rise < CorridorMap::HEIGHT_TOLERANCE
-            && bits(&self.agent, self.translation) == bits(agent, translation)
-            && (self.id.is_some() || self.agent.speed.to_bits() == agent.speed.to_bits())
-    }
+/// Makes a call for each field that has changed, and gives the refusals.
+fn adjust(
+    crowd: &mut Crowd,
+    plane: Plane,
+    id: AgentId,
+    [old, new]: [&NavControl; 2],
+) -> impl Iterator<Item = CrowdError> + use<> {
+    let facing_bits = |control: &NavControl| control.facing.map(|facing| facing.to_array().map(f32::to_bits));
+    let outcomes = [
+        differ(old.acceleration, new.acceleration).then(|| crowd.set_acceleration(id, new.acceleration.into())),
+        differ(old.priority, new.priority).then(|| crowd.set_priority(id, new.priority.into())),
+        (old.profile != new.profile).then(|| crowd.assign_profile(id, new.profile)),
+        differ(old.stopping_distance, new.stopping_distance)
+            .then(|| crowd.set_stopping_distance(id, new.stopping_distance.into())),
+        differ(old.turn_rate, new.turn_rate).then(|| crowd.set_turn_rate(id, new.turn_rate.into())),
+        (facing_bits(old) != facing_bits(new))
+            .then(|| crowd.face(id, new.facing.map(|facing| plane.to_map(facing).xy()))),
+        ([old.layers, old.mask] != [new.layers, new.mask])
+            .then(|| crowd.set_avoidance_layers(id, new.layers, new.mask)),
+        (old.is_paused != new.is_paused).then(|| crowd.pause(id, new.is_paused)),
+        (old.is_held != new.is_held).then(|| crowd.hold(id, new.is_held)),
+        (old.is_manual != new.is_manual).then(|| crowd.set_manual(id, new.is_manual)),
+    ];
+    outcomes.into_iter().flatten().filter_map(Result::err)
 }
 
 impl Navigation {
-    fn admit(&mut self, agent: &NavAgent, translation: Vec3) -> Result<AgentId, CrowdError> {
-        let (wanted, radius) = (self.plane.to_map(translation), agent.radius.into());
-        let place = self
-            .planner
-            .nearest_valid(wanted, radius, f64::INFINITY)?
-            .map_or(wanted, |place| self.map().position_of(&place));
-        self.crowd.add(Agent::at(place).radius(radius).speed(agent.speed.into()))
+    fn nearest_fit(&mut self, translation: Vec3, radius: f64) -> Result<Position, CrowdError> {
+        let wanted = self.plane.to_map(translation);
+        let place = self.planner.nearest_valid(wanted, radius, f64::INFINITY)?;
+        Ok(place.map_or(wanted, |place| self.map().position_of(&place)))
+    }
+
+    fn admit(&mut self, settings: &Settings) -> Result<AgentId, CrowdError> {
+        let NavAgent { radius, speed } = settings.agent;
+        let place = self.nearest_fit(settings.translation, radius.into())?;
+        self.crowd.add(Agent::at(place).radius(radius.into()).speed(speed.into()))
+    }
+
+    fn relocate(&mut self, id: AgentId, settings: &Settings) -> Result<(), CrowdError> {
+        if settings.control.is_manual {
+            return self.crowd.move_to(id, self.plane.to_map(settings.translation)).map(drop);
+        }
+        let place = self.nearest_fit(settings.translation, self.crowd.agent(id)?.radius)?;
+        self.crowd.teleport(id, place)
+    }
+
+    /// Tells the crowd what has changed, and gives the refusals.
+    fn update(&mut self, id: AgentId, old: &Settings, new: &Settings) -> Vec<CrowdError> {
+        let outcomes = [
+            has_moved(self.plane, [old.translation, new.translation]).then(|| self.relocate(id, new)),
+            differ(old.agent.radius, new.agent.radius).then(|| self.crowd.set_radius(id, new.agent.radius.into())),
+            differ(old.agent.speed, new.agent.speed).then(|| self.crowd.set_speed(id, new.agent.speed.into())),
+        ];
+        let adjustments = adjust(&mut self.crowd, self.plane, id, [&old.control, &new.control]);
+        outcomes.into_iter().flatten().filter_map(Result::err).chain(adjustments).collect()
+    }
+
+    fn enrol(&mut self, entity: Entity, new: Settings) -> Vec<CrowdError> {
+        if let Some(enrolled) = self.agents.get_mut(&entity) {
+            match (enrolled.id, enrolled.settings.replace(new)) {
+                (Some(id), Some(old)) => return self.update(id, &old, &new),
+                (None, Some(old))
+                    if has_moved(self.plane, [old.translation, new.translation])
+                        || differ(old.agent.radius, new.agent.radius)
+                        || differ(old.agent.speed, new.agent.speed) => {}
+                _ => return Vec::new(),
+            }
+        }
+        let admitted = self.admit(&new);
+        self.bind(entity, Enrolled::new(admitted.as_ref().ok().copied(), Some(new)));
+        match admitted {
+            Ok(id) => self.update(id, &Settings { control: NavControl::default(), ..new }, &new),
+            Err(refusal) => vec![refusal],
+        }
     }
 
     fn dismiss(&mut self, entity: Entity) {
@@ -141,55 +108,48 @@ impl Navigation {
 
 pub fn enrol(
     mut navigation: ResMut<Navigation>,
-    agents: Query<(Entity, &NavAgent, &Transform)>,
+    agents: Query<(Entity, &NavAgent, &Transform, Option<&NavControl>)>,
     mut events: MessageWriter<NavEvent>,
 ) {
-    let navigation = &mut *navigation;
-    let is_outdated = |&(&entity, enrolled): &(&Entity, &Enrolled)| {
-        agents.get(entity).map_or(true, |(_, agent, at)| !enrolled.is_as_left(navigation.plane, agent, at.translation))
-    };
-    for entity in Vec::from_iter(navigation.agents.iter().filter(is_outdated).map(|entry| *entry.0)) {
+    for entity in Vec::from_iter(navigation.agents.keys().copied().filter(|&entity| !agents.contains(entity))) {
         navigation.dismiss(entity);
     }
-    for (entity, &agent, &Transform { translation, .. }) in &agents {
-        let outcome = match navigation.agents.get_mut(&entity) {
-            Some(Enrolled { id: Some(id), agent: known, .. }) if known.speed.to_bits() != agent.speed.to_bits() => {
-                *known = agent;
-                navigation.crowd.set_speed(*id, agent.speed.into())
-            }
-            Some(_) => Ok(()),
-            None => {
-                let admitted = navigation.admit(&agent, translation);
-                let id = admitted.as_ref().ok().copied();
-                navigation.entities.extend(id.map(|id| (id, entity)));
-                navigation.agents.insert(entity, Enrolled { id, agent, translation, goal: None, is_barred: false });
-                admitted.map(drop)
-            }
-        };
-        events.write_batch(outcome.err().map(|cause| NavEvent::refusal(entity, cause)));
+    for (entity, &agent, transform, control) in &agents {
+        let settings =
+            Settings { agent, translation: transform.translation, control: control.copied().unwrap_or_default() };
+        events
+            .write_batch(navigation.enrol(entity, settings).into_iter().map(|cause| NavEvent::refusal(entity, cause)));
     }
 }
 
 pub fn give_orders(
     mut navigation: ResMut<Navigation>,
-    goals: Query<(Entity, &NavGoal)>,
+    goals: Query<(Entity, &NavGoal, Option<Ref<NavPath>>)>,
     mut events: MessageWriter<NavEvent>,
 ) {
-    let navigation = &mut *navigation;
-    for (entity, &goal) in &goals {
+    let (plane, navigation) = (navigation.plane, &mut *navigation);
+    for (entity, &goal, path) in &goals {
         let leader = if let NavGoal::Follow(leader) = goal { navigation.agent(leader) } else { None };
-        let Some(Enrolled { id: Some(id), goal: given, is_barred, .. }) = navigation.agents.get_mut(&entity) else {
+        let Some(Enrolled { id: Some(id), goal: given, is_barred, keeps_goal, .. }) =
+            navigation.agents.get_mut(&entity)
+        else {
             continue;
         };
-        if given.replace((goal, leader)) == Some((goal, leader)) {
+        let has_new_path = goal == NavGoal::Path && path.as_ref().is_some_and(Ref::is_changed);
+        let is_as_given = given.replace((goal, leader)) == Some((goal, leader)) && !has_new_path;
+        if std::mem::take(keeps_goal) || is_as_given {
             continue;
         }
         let goal = match goal {
             NavGoal::Stand | NavGoal::Follow(_) => leader.map_or(Goal::stand(), Goal::follow),
-            NavGoal::Point(point) => Goal::point(navigation.plane.to_map(point)),
+            NavGoal::Point(point) => Goal::point(plane.to_map(point)),
+            NavGoal::Near(point) => Goal::near(plane.to_map(point)),
+            NavGoal::Path => {
+                path.map_or(Goal::stand(), |path| Goal::path(path.0.iter().map(|&point| plane.to_map(point))))
+            }
             NavGoal::Roam => Goal::roam(),
             NavGoal::Wander => Goal::wander(),
-            NavGoal::Drive(velocity) => Goal::drive(navigation.plane.to_map(velocity).xy()),
+            NavGoal::Drive(velocity) => Goal::drive(plane.to_map(velocity).xy()),
         };
         let outcome =
             navigation.crowd.go_to(*id, goal).inspect_err(|_| drop(navigation.crowd.go_to(*id, Goal::stand())));
@@ -203,19 +163,31 @@ pub fn give_orders(
 pub fn step(
     mut navigation: ResMut<Navigation>,
     time: Res<Time>,
-    mut bodies: Query<(Entity, &mut Transform, &mut NavVelocity)>,
+    mut bodies: Query<(Entity, &mut Transform, &mut NavVelocity, Option<&mut NavState>)>,
     mut events: MessageWriter<NavEvent>,
 ) -> Result {
     let Navigation { crowd, plane, agents, entities, .. } = &mut *navigation;
     crowd.step(time.delta_secs_f64())?;
-    for (entity, mut transform, mut velocity) in &mut bodies {
-        let Some(enrolled) = agents.get_mut(&entity) else { continue };
-        let Some(state) = enrolled.id.and_then(|id| crowd.agent(id).ok()) else { continue };
+    for (entity, mut transform, mut velocity, report) in &mut bodies {
+        let Some(Enrolled { id: Some(id), settings: Some(settings), .. }) = agents.get_mut(&entity) else { continue };
+        let Ok(state) = crowd.agent(*id) else { continue };
         // On a flat map the height is the game's own.
         let height = state.height.or(plane.to_map(transform.translation).height());
-        enrolled.translation = plane.to_world(Position::new(state.position, height));
-        transform.reborrow().map_unchanged(|transform| &mut transform.translation).set_if_neq(enrolled.translation);
+        settings.translation = plane.to_world(Position::new(state.position, height));
+        transform.reborrow().map_unchanged(|transform| &mut transform.translation).set_if_neq(settings.translation);
         velocity.set_if_neq(NavVelocity(plane.to_world(state.velocity)));
+        if let Some(mut report) = report {
+            let now = crowd.navigation(*id)?;
+            report.set_if_neq(NavState {
+                status: now.status,
+                next_corner: now
+                    .next_corner
+                    .map(|corner| plane.to_world(Position::new(*corner, corner.height().or(height)))),
+                remaining_distance: now.remaining_distance as f32,
+                desired_velocity: plane.to_world(now.desired_velocity),
+                facing: plane.to_world(now.facing),
+            });
+        }
     }
     events.write_batch(crowd.events().iter().filter_map(|event| {
         let (id, kind) = match *event {

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use cmm_map::{CorridorMap, DVec2, Position};
 
-use crate::agents::{NavAgent, NavVelocity};
+use crate::components::{NavAgent, NavVelocity};
 use crate::navigation::Navigation;
 
 /// Draws what [`NavGizmos`] asks for. Add it after `GizmoPlugin`.

@@ -14,21 +14,30 @@
 
 mod agents;
 mod asset;
+mod components;
+#[cfg(feature = "obstacles")]
+mod edits;
 #[cfg(feature = "gizmos")]
 mod gizmos;
+#[cfg(feature = "mesh")]
+mod mesh;
 mod navigation;
-#[cfg(feature = "obstacles")]
-mod obstacles;
 mod plane;
 mod plugin;
+#[cfg(feature = "obstacles")]
+mod saves;
+#[cfg(feature = "obstacles")]
+mod shapes;
 
-pub use agents::{NavAgent, NavEvent, NavEventKind, NavGoal, NavVelocity};
 pub use asset::{ActiveMap, MapAsset};
+pub use components::{NavAgent, NavControl, NavEvent, NavEventKind, NavGoal, NavPath, NavState, NavVelocity};
 #[cfg(feature = "gizmos")]
 pub use gizmos::{NavGizmos, NavGizmosPlugin};
 pub use navigation::Navigation;
-#[cfg(feature = "obstacles")]
-pub use obstacles::NavObstacle;
 pub use plane::Plane;
 pub use plugin::{NavPlugin, NavSystems};
+#[cfg(feature = "obstacles")]
+pub use saves::NavKey;
+#[cfg(feature = "obstacles")]
+pub use shapes::{NavArea, NavDoor, NavLink, NavObstacle};
 pub use {cmm_crowd as crowd, cmm_map as map, cmm_query as query};

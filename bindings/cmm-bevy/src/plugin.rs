@@ -26,7 +26,7 @@ impl NavPlugin {
 }
 
 #[derive(Resource, Deref)]
-pub struct Settings(NavPlugin);
+pub struct Options(NavPlugin);
 
 /// All of the plugin's systems in `FixedUpdate`. Give orders before it, and read events after it.
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
@@ -36,12 +36,12 @@ impl Plugin for NavPlugin {
     fn build(&self, app: &mut App) {
         let step = (
             #[cfg(feature = "obstacles")]
-            crate::obstacles::apply,
+            crate::edits::apply,
             agents::enrol,
             agents::give_orders,
             agents::step,
         );
-        app.insert_resource(Settings(self.clone()))
+        app.insert_resource(Options(self.clone()))
             .init_asset::<MapAsset>()
             .register_asset_loader(MapLoader)
             .add_message::<NavEvent>()
