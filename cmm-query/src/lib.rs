@@ -30,6 +30,7 @@ mod planner;
 #[allow(missing_docs)]
 mod pulley;
 mod query;
+mod rough;
 mod rules;
 #[allow(missing_docs)]
 mod sampler;

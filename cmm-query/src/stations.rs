@@ -143,7 +143,7 @@ impl<'a> BorderStations<'a> {
         self.add_round(self.at(0.0), &[left, -left], beside.as_flattened());
     }
 
-    fn add_spread(&mut self) {
+    pub fn add_spread(&mut self) {
         let mut distance = self.spacing_at(0.0);
         while distance + self.spacing_at(distance) / 2.0 < self.length {
             self.add_at(distance);
@@ -175,7 +175,7 @@ impl<'a> BorderStations<'a> {
     }
 
     /// Where other borders cross it, opposite their corners where the dear ground narrows, and for the ends of links.
-    fn add_for_borders(&mut self) {
+    pub fn add_for_borders(&mut self) {
         let (basis, ends @ [a, b], along) = (self.terrain.basis, self.border.ends, self.along);
         let reach = REACH * self.spacing_at(0.0).max(self.spacing_at(self.length));
         let around = [a.min(b) - reach, a.max(b) + reach];

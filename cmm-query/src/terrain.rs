@@ -3,7 +3,7 @@
 use glam::DVec2;
 use smallvec::SmallVec;
 
-use crate::atlas::{Basis, Features, crosses};
+use crate::atlas::{Basis, Border, Features, crosses};
 use crate::pulley::{Bend, Pulley, angle_between};
 use crate::rules::{Rules, cost_at};
 
@@ -64,6 +64,22 @@ impl<'a> Terrain<'a> {
 
     pub fn has_area_costs(&self) -> bool {
         self.area_costs().next().is_some()
+    }
+
+    /// Whether the rules give a cost to any area whose box meets that of a line.
+    pub fn has_area_costs_near(&self, line: [DVec2; 2]) -> bool {
+        let (features, mut has_costs) = (self.features(), false);
+        features.areas.near(line, |area| has_costs |= self.rules.cost_of(features.tag_of_area[area]) != 1.0);
+        has_costs
+    }
+
+    /// Whether a border is that of an excluded area, with no other kind of ground laid over it.
+    pub fn is_excluded(&self, border: &Border) -> bool {
+        let (features, mut is_excluded) = (self.features(), true);
+        features.areas.near(border.ends, |area| {
+            is_excluded &= area < border.area || self.rules.cost_of(features.tag_of_area[area]).is_infinite();
+        });
+        is_excluded
     }
 
     fn area_costs(&self) -> impl Iterator<Item = f64> {

@@ -18,6 +18,8 @@ use crate::trip::Answer;
 
 /// A way, or its first part.
 pub struct Sketch<'a> {
+    /// For questions about the ground, while the bends are borrowed from it.
+    pub planner: &'a Planner,
     /// From the start on.
     pub bends: &'a [Bend],
     /// Of the whole way, with its delays.
@@ -106,18 +108,25 @@ impl Planner {
         horizon: Option<Horizon>,
     ) -> Option<Sketch<'_>> {
         let query = self.adopt(query.route(Route::Fast)).ok()?;
-        let (conditions, bends) = (self.index.conditions(&query, delays), &mut self.corridor.bends);
         self.pending = None;
+        if self.is_weighted(&query) {
+            let [cost, delay] = self.rough_way([start, goal], &query, delays)?;
+            return Some(Sketch { planner: self, bends: &self.corridor.bends, cost: cost + delay, is_whole: true });
+        }
+        let (conditions, bends) = (self.index.conditions(&query, delays), &mut self.corridor.bends);
         self.trip.begin(conditions, start, [goal].into_iter());
         if let Some(cost) = horizon.and_then(|horizon| self.trip.sketch(conditions, horizon, bends)) {
-            return Some(Sketch { bends, cost, is_whole: false });
+            return Some(Sketch { planner: self, bends: &self.corridor.bends, cost, is_whole: false });
         }
-        // A way under costs is soon found, and most of the work would go to proving it.
-        self.trip.waive_proof();
         let Answer::Found { cost, .. } = self.trip.advance(conditions, &mut { Budget::UNLIMITED }, bends) else {
             return None;
         };
-        Some(Sketch { bends, cost: cost + self.trip.delay(conditions), is_whole: true })
+        Some(Sketch {
+            planner: self,
+            bends: &self.corridor.bends,
+            cost: cost + self.trip.delay(conditions),
+            is_whole: true,
+        })
     }
 
     /// Goes on with the search of [`begin_delayed`](Self::begin_delayed), under the same delays, until the budget is spent.

@@ -76,6 +76,7 @@ impl<'a> Conditions<'a> {
             least_rate_with_links: self.rate_with_links(least_rate),
             sampling: Sampling { origin: start.point(), share, trip, ring_share },
             gate_bounds: None,
+            is_rough: false,
         }
     }
 
@@ -175,7 +176,8 @@ impl Trip {
             }
             // A link's end may be on the other side of a gate for a wide disc, and excluded ground may
             // leave a gap between two stations. Without those, the gates are sure.
-            let is_cut_off = self.least_length.is_infinite() && net.graph.link_edges == 0 && !conditions.is_weighted();
+            let fits_at_links = net.girth.needed <= net.graph.least_link_clearance;
+            let is_cut_off = self.least_length.is_infinite() && fits_at_links && !conditions.is_weighted();
             let is_last = self.stage == Stage::Exact || self.stage == Stage::Greedy && self.is_proof_waived;
             match self.best {
                 Some((goal, cost)) if is_last || self.is_vouched_for(conditions, cost) => {
@@ -276,7 +278,12 @@ impl Trip {
         let (least_rate, (&start, goals)) =
             (self.least_rate(conditions, cost), self.ends.split_last().expect("a trip has a start"));
         let least_rate_with_links = conditions.rate_with_links(least_rate);
-        let mut task = Task { least_rate, least_rate_with_links, ..conditions.task(start, goals, self.length) };
+        let mut task = Task {
+            least_rate,
+            least_rate_with_links,
+            is_rough: self.is_proof_waived,
+            ..conditions.task(start, goals, self.length)
+        };
         if conditions.route == Route::Fast {
             let (bounds, goal_rooms) = self.router.goal_bounds();
             let bound = if conditions.is_weighted() { WEIGHTED_BOUND } else { FAST_BOUND };

@@ -96,8 +96,8 @@ impl Goal {
     }
 
     /// Walk to the reachable place that is nearest to a point, as a player means by a click. The point may be in
-    /// an obstacle, off the map, or cut off. One whom a door, excluded ground or held agents stop goes as near as it
-    /// can, reports [`NoRoute`](crate::Event::NoRoute) there, and goes on when the way opens.
+    /// an obstacle, off the map, or cut off. One whom a door, excluded ground or held agents stop walks up to
+    /// that, reports [`NoRoute`](crate::Event::NoRoute) there, and goes on when the way opens.
     pub fn near(point: impl Into<Position>) -> Self {
         Self::of([Stage::Reach(vec![Target::Near(point.into())])])
     }

@@ -24,6 +24,9 @@ const LEAD: f64 = 1.0;
 const ON_SPOT: f64 = 0.2;
 /// In seconds. One who is held up for so long on the way to its spot takes the place that it has.
 const PATIENCE: f32 = 3.0;
+/// It plans again when its leader has moved by this share of the distance: without a profile, and with one, whose
+/// searches are dearer.
+const DRIFT: [f64; 2] = [0.1, 0.3];
 /// In m/s.
 const STILL: f32 = 0.1;
 
@@ -126,9 +129,8 @@ impl World {
         let (slot, here) = (self.columns.bodies[index].slot, self.columns.positions[index]);
         let state = &mut self.roster.slots[slot as usize];
         let has_none = matches!(state.activity, Activity::Beside | Activity::Closing);
-        if has_none
-            || state.destination().is_none_or(|aimed| aimed.distance(*there) > 0.1 * here.distance(*there) + 0.1)
-        {
+        let drift = DRIFT[usize::from(state.profile.is_some())] * here.distance(*there) + 0.1;
+        if has_none || state.destination().is_none_or(|aimed| aimed.distance(*there) > drift) {
             state.set_goal(there);
             (state.has_destination, state.route.cost) = (true, f32::INFINITY);
             state.activity = if has_none { Activity::Waiting } else { state.activity };

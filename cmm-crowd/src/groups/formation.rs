@@ -342,7 +342,7 @@ impl Member {
             let is_sent_to_slot = self.tie == Tie::Rejoining && self.sent_to.distance(*origin) > f64::from(spacing);
             self.send_to(
                 if is_near || is_sent_to_slot && self.sent_to == *self.target { self.target } else { origin },
-                extent.spacing,
+                spacing,
             );
         }
         is_direct

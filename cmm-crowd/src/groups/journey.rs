@@ -188,14 +188,21 @@ impl Squad {
                 moved.is_some_and(|moved| planner.cast(end, moved.point(), 0.0).is_ok_and(|hit| hit.is_none()))
             };
             (size == radius || stays_in_sight(from) && stays_in_sight(to)).then_some(())?;
-            let path = planner.path(from, to, query).ok()?;
+            let path = planner.rough_path(from, to, query).ok()?;
             let end = path.links().first().map_or(path.points().len(), |link| link.point + 1);
-            Some(Way {
+            let mut way = Way {
                 points: path.points()[..end].to_vec(),
                 beyond_link: path.positions().nth(end),
                 cost: path.cost(),
                 end: to,
-            })
+            };
+            // The size that was planned for may not fit at the end, where the members do.
+            let last = path.positions().last()?;
+            if size > radius && way.beyond_link.is_none() && *last != *to {
+                planner.cast(last, *to, 0.99 * radius).ok()?.is_none().then_some(())?;
+                way.points.push(*to);
+            }
+            Some(way)
         };
         let is_short = |way: &Way, least: f64| way.cost <= least * DETOUR[0] + DETOUR[1];
         // With only this size, one more table serves every group.

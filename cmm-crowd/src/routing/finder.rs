@@ -273,7 +273,8 @@ impl Finder<'_> {
         let is_short = (columns.len() > LARGE_CROWD || is_rushed && blockade.is_empty()) && !is_kept_whole;
         let delays =
             Delays { at_gates: &congestion.delays, origin: Some(start.point()), is_paced: map.floors().is_some() };
-        let Sketch { bends, cost, is_whole } = self.planner.sketch(ends, query, delays, is_short.then_some(HORIZON))?;
+        let Sketch { planner, bends, cost, is_whole } =
+            self.planner.sketch(ends, query, delays, is_short.then_some(HORIZON))?;
 
         let (mut count, mut ending) = match bends.iter().position(|bend| bend.link.is_some()) {
             Some(far_end) => (far_end, Ending::Link),
@@ -294,7 +295,7 @@ impl Finder<'_> {
             _ => (cost - length_of(&bends[..count])).max(0.0),
         };
         let plan = Plan {
-            corners: (first..count).map(|index| corner(map, bends, index, self.body.radius)).collect(),
+            corners: (first..count).map(|index| corner(planner, &self.query, bends, index, self.body.radius)).collect(),
             ending,
             crossing,
             destination: map.position_of(&goal),

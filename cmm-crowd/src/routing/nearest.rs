@@ -1,7 +1,7 @@
 //! The places to try for a goal that cannot be reached.
 
 use cmm_map::{Location, Position};
-use cmm_query::internal::nearest_fit;
+use cmm_query::internal::{Delays, nearest_fit};
 use cmm_query::{Planner, Query};
 
 /// The nearest to a goal at which a disc fits, and that only barriers could keep it from walking to from `origin`.
@@ -9,11 +9,20 @@ pub fn within_walls(planner: &Planner, goal: Position, origin: &Location, radius
     nearest_fit(planner.map(), goal, radius, f64::INFINITY, Some(origin))
 }
 
-/// The nearest to a goal that a search under a query gets to.
+/// The closed door that cuts a goal off, or else the nearest to it that a search under a query gets to.
 pub fn reached(planner: &mut Planner, [start, goal]: [&Location; 2], query: &Query, radius: f64) -> Option<Location> {
-    let [start, goal] = [start, goal].map(|end| planner.map().position_of(end));
+    let (ends, query) = ([start, goal].map(|end| planner.map().position_of(end)), &planner.barriers_of(query));
+    let fit = |planner: &Planner, place: Position| nearest_fit(planner.map(), place, radius, radius, None);
+    // That spares a search of everywhere, and is where the agent should wait.
+    let at_door = planner.before_closed_door([*start, *goal], query).and_then(|place| fit(planner, place));
+    if let Some(at_door) =
+        at_door.filter(|&end| planner.sketch([*start, end], query.clone(), Delays::default(), None).is_some())
+    {
+        return Some(at_door);
+    }
+    let [start, goal] = ends;
     let end = planner.path(start, goal, query.clone().partial()).ok()?.positions().last()?;
-    let end = nearest_fit(planner.map(), end, radius, radius, None)?;
+    let end = fit(planner, end)?;
     Some(approach(planner, end, goal, query, radius))
 }
 

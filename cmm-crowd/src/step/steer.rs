@@ -130,11 +130,16 @@ impl<'a> Steering<'a> {
         let (from, radius) = (*agent.here, agent.body.radius * share);
         let to = from + step.as_dvec2();
         let barriers = self.barriers_of(agent);
+        let trespasses = |to: DVec2| barriers.is_trespass([from, to]);
         // Where a wall may be grazed, so may a border.
+        let only_grazes = || {
+            let aside = (step.normalize_or_zero().perp() * 2.0 * agent.body.radius).as_dvec2();
+            share < 0.9 && !(trespasses(to + aside) && trespasses(to - aside))
+        };
         (agent.walls.clearance - radius >= step.length()
             || barriers.planner.is_free((from, agent.walls.half), to, radius.into()))
             && !barriers.doors.bar([from, to])
-            && !(share >= 0.9 && barriers.is_trespass([from, to]))
+            && (!trespasses(to) || only_grazes())
     }
 
     #[inline]

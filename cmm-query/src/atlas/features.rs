@@ -43,7 +43,7 @@ pub struct Border {
     /// The direction of the edge before it.
     pub arrival: DVec2,
     pub ring_length: f64,
-    area: usize,
+    pub area: usize,
 }
 
 fn borders_of(area: usize, ring: &[DVec2]) -> impl Iterator<Item = Border> {

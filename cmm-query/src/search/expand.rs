@@ -148,7 +148,7 @@ impl Search {
                 taut.map(|touch| candidate.departure = touch.angle).is_some()
             }
         });
-        let is_thinned = candidates.len() > 2 * SECTORS;
+        let is_thinned = candidates.len() > if self.stations.is_rough { 16 * SECTORS } else { 2 * SECTORS };
         if is_thinned {
             self.keep_nearest(cx, terrain, here.at, &mut candidates);
         }

@@ -66,6 +66,8 @@ pub struct Task<'a> {
     pub sampling: Sampling,
     /// The gates' bounds for the goal, what makes them bounds on the true cost, and the rooms round the goal.
     pub gate_bounds: Option<(&'a GoalBounds, f64, &'a [RoomId])>,
+    /// It makes do with fewer stations, and does not check lines ahead to keep the open list short.
+    pub is_rough: bool,
 }
 
 pub enum Progress {
@@ -146,9 +148,11 @@ impl Search {
         let Network { atlas, girth, .. } = cx.net;
         (self.node_count, self.goal_count) = (2 * atlas.corners.arc_count() as u32, task.goals.len());
         (self.bend, self.weight, self.limit) = (girth.bend, task.weight, task.limit);
-        (self.ways, self.backwards) = (task.ways, task.backwards);
+        (self.ways, self.backwards, self.stations.is_rough) = (task.ways, task.backwards, task.is_rough);
         (self.least_rate, self.least_rate_with_links) = (task.least_rate, task.least_rate_with_links);
         self.stations.reset(task.goals.iter().copied().chain([task.start]), cx.terrain, girth, task.sampling);
+        self.stations.range =
+            (task.goals.len() == 1).then(|| self.range(task.start.point(), 0.0, Some(task.goals[0].point())));
         self.labels.reset(self.node_count as usize + self.stations.places.len());
         self.twigs = match (task.goals, cx.terrain) {
             ([goal], None) => Twigs::Only([goal, &task.start].map(|end| atlas.trees.of_cell(end.half().cell()))),

@@ -7,6 +7,7 @@ use cmm_map::internal::NONE;
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 
+use super::estimate::Ellipse;
 use crate::atlas::{Border, Girth};
 use crate::ends::link_end;
 use crate::gates::{Network, RoomId};
@@ -30,6 +31,10 @@ pub struct Stations {
     /// Whether each place is at the corner of an area. Those beyond its end are not.
     at_corners: Vec<bool>,
     pub sampling: Sampling,
+    /// No way of use leaves it.
+    pub range: Option<Ellipse>,
+    /// It leaves out those that only make a way a little cheaper.
+    pub is_rough: bool,
     end_count: usize,
     by_feature: FxHashMap<Feature, Range<u32>>,
     /// Ranges of `listed`.
@@ -137,13 +142,28 @@ impl Stations {
     }
 
     fn add_for_border(&mut self, terrain: Terrain, girth: Girth, border: &Border) {
+        let [a, b] = border.ends;
+        let is_out_of_range = |Ellipse { foci, length }| {
+            foci.map(|focus| a.midpoint(b).distance(focus)).iter().sum::<f64>() > length + 1.01 * a.distance(b)
+        };
+        if self.range.is_some_and(is_out_of_range) || !terrain.has_area_costs_near(border.ends) {
+            return;
+        }
         self.at_corners.resize(self.places.len(), false);
         BorderStations::new(terrain, border, self.sampling, &mut self.points).add_for_corner();
         self.add_points(terrain, girth);
         self.at_corners.resize(self.places.len(), true);
 
         let mut stations = BorderStations::new(terrain, border, self.sampling, &mut self.points);
-        stations.add_along(girth.needed);
+        if !self.is_rough {
+            stations.add_along(girth.needed);
+        } else if terrain.is_excluded(border) {
+            // A taut path turns only at its corners.
+            return;
+        } else {
+            stations.add_spread();
+            stations.add_for_borders();
+        }
         self.places[..self.end_count].iter().for_each(|end| stations.add_for_end(end.point()));
         self.add_points(terrain, girth);
     }

@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use cmm_crowd::internal::are_level;
-use cmm_crowd::{AgentId, AgentState, Crowd, Event, Kernel, Position, Profile};
+use cmm_crowd::{AgentId, AgentState, Crowd, Event, Kernel, Position, Profile, Status};
 use cmm_query::internal::scramble;
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
@@ -277,7 +277,11 @@ impl Simulation {
         }
         record_zones(&mut state.zones, plan, &agents, time);
         if plan.measures_quality {
-            state.quality.record_bodies(self.crowd.map(), &agents);
+            // Those on a link are all shown at its near end.
+            let is_on_link = |id| matches!(self.crowd.navigation(id).map(|now| now.status), Ok(Status::OnLink { .. }));
+            let has_links = !self.crowd.map().links().is_empty();
+            let bodies = Vec::from_iter(agents.iter().filter(|agent| !(has_links && is_on_link(agent.id))).copied());
+            state.quality.record_bodies(self.crowd.map(), &bodies);
         }
         if state.step == 0 {
             self.sample();
