@@ -7,7 +7,7 @@ use rand::Rng;
 
 use crate::crowds::crowd_on;
 use crate::scenes::{map_of, rectangle};
-use crate::seeds::for_numbered_seeds;
+use crate::seeds::{Random, for_numbered_seeds};
 
 const MODELS: [Model; 3] = [Model::Anticipation, Model::SocialForce, Model::Orca];
 
@@ -51,6 +51,49 @@ fn two_sides_take_turns_in_a_bent_passage_in_every_model() {
             }
         }
         assert!(empties(&mut crowd, 240), "radius {radius}: {:?}", Vec::from_iter(crowd.agents()));
+    });
+}
+
+/// A passage with up to three dog-legs that leads from a yard west of the origin to another, and where it ends.
+fn bent_passage(width: f64, random: &mut Random) -> (CorridorMap, DVec2) {
+    let mut legs = vec![DVec2::X * 3.0];
+    for _ in 0..random.random_range(0..4) {
+        let (sine, cosine) = libm::sincos(random.random_range(-1.5..1.5));
+        legs.extend([
+            DVec2::new(cosine, sine) * random.random_range(2.0..5.0),
+            DVec2::X * random.random_range(2.0..4.0),
+        ]);
+    }
+    legs.push(DVec2::X * 2.0);
+    let (mut at, mut before, mut sides) = (DVec2::NEG_X, DVec2::X, [Vec::new(), Vec::new()]);
+    for leg in legs.into_iter().chain([DVec2::ZERO]) {
+        let after = leg.normalize_or(DVec2::X);
+        let mitre = (before + after).perp() / (1.0 + before.dot(after)) * width / 2.0;
+        sides[0].push((at + mitre).to_array());
+        sides[1].insert(0, (at - mitre).to_array());
+        (at, before) = (at + leg, after);
+    }
+    let (mut level, end) = (Level::new(), at - DVec2::X);
+    level.add_ring(Role::Walkable, sides.concat());
+    level.add_ring(Role::Walkable, rectangle([-12.0, -6.0], [0.0, 6.0]));
+    level.add_ring(Role::Walkable, rectangle([end.x, end.y - 6.0], [end.x + 12.0, end.y + 6.0]));
+    (bake(&level).unwrap(), end)
+}
+
+#[test]
+fn no_passage_of_one_to_three_lanes_locks_two_sides_in_any_model() {
+    for_numbered_seeds(240, |seed, random| {
+        let radius = random.random_range(0.2..0.5);
+        let (map, end) = bent_passage(radius * random.random_range(2.2..6.5), random);
+        let mut crowd = crowd_of(MODELS[seed as usize % 3], &map, seed);
+        let east = Goal::area(rectangle([end.x + 10.0, end.y - 6.0], [end.x + 12.0, end.y + 6.0]));
+        let west = Goal::area(rectangle([-12.0, -6.0], [-10.0, 6.0]));
+        for index in 0..random.random_range(2..21) {
+            let offset = DVec2::new(2.0 + 1.2 * f64::from(index / 5), 1.2 * f64::from(index % 5) - 2.4);
+            crowd.add(Agent::at(-offset).radius(radius).go_to(east.clone())).unwrap();
+            crowd.add(Agent::at(end + offset).radius(radius).go_to(west.clone())).unwrap();
+        }
+        assert!(empties(&mut crowd, 900), "{} are left", crowd.len());
     });
 }
 

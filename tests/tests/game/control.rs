@@ -92,7 +92,7 @@ fn a_new_radius_acceleration_priority_or_profile_takes_effect_under_way() {
     let wet = crowd.navigation(id).unwrap().remaining_distance;
     crowd.assign_profile(id, Some(dry)).unwrap();
     run(&mut crowd, 0.5);
-    assert!(wet < 20.0 && crowd.navigation(id).unwrap().remaining_distance > 45.0);
+    assert!(wet < 20.0 && crowd.navigation(id).unwrap().remaining_distance > 45.0, "{:.1?}", crowd.route(id));
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod barriers;
 mod chases;
 mod control;
 mod edits;
+mod example;
 mod links;
 mod orders;
 mod saves;

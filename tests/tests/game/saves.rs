@@ -103,3 +103,18 @@ fn a_damaged_save_and_a_crowd_on_an_old_map_are_refused() {
     editor.commit().unwrap();
     assert_eq!(save(&editor, &crowd), Err(GameError::OtherMap));
 }
+
+#[test]
+fn a_game_of_version_1_opens_whole_and_goes_on() {
+    let mut game =
+        load(&std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/maps/version-1.game")).unwrap(), 1).unwrap();
+    let (editor, crowd) = &game;
+    let counts = [editor.shapes().count(), editor.areas().count(), editor.links().count(), editor.doors().count()];
+    let with_profile = crowd.agents().filter(|agent| crowd.navigation(agent.id).unwrap().profile.is_some()).count();
+    assert_eq!(
+        (counts, crowd.len(), crowd.groups().count(), with_profile, crowd.state_hash()),
+        ([7, 6, 1, 4], 60, 2, 7, 15532059585220175487)
+    );
+    let before = crowd.state_hash();
+    assert_ne!(play(&mut game, &mut Random::seed_from_u64(0)), before);
+}
