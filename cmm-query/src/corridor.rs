@@ -33,6 +33,18 @@ impl fmt::Debug for Corridor {
     }
 }
 
+/// Of the ground that a path walks.
+fn mean_rate(terrain: Terrain, path: &Path) -> f64 {
+    let (mut cost, mut length) = (0.0, f64::MIN_POSITIVE);
+    for (index, line) in path.points().windows(2).enumerate() {
+        if path.links().iter().all(|step| step.point != index) {
+            cost += terrain.mean_rate([line[0], line[1]]) * line[0].distance(line[1]);
+            length += line[0].distance(line[1]);
+        }
+    }
+    cost / length
+}
+
 impl Corridor {
     /// The radius that the corridor was planned for.
     pub fn radius(&self) -> f64 {
@@ -113,9 +125,19 @@ impl Corridor {
     }
 
     pub(crate) fn write_shortest(&self, scratch: &mut Scratch, path: &mut Path) {
-        match self.query.clearance {
-            0.0 => self.write_within(None, path, |walk, path| walk.append_taut(path)),
-            clearance => self.write(path, |walk, path| paths::append_roomy(walk, clearance, scratch, path)),
+        /// A roomy path minds only the walls. By this factor its ground may be dearer than the route's.
+        const SLACK: f64 = 1.05;
+        let write_taut = |path: &mut Path| self.write_within(None, path, |walk, path| walk.append_taut(path));
+        if self.query.clearance == 0.0 {
+            return write_taut(path);
+        }
+        let dearest = self.terrain().filter(Terrain::is_weighted).map(|terrain| {
+            write_taut(path);
+            (terrain, SLACK * mean_rate(terrain, path))
+        });
+        self.write(path, |walk, path| paths::append_roomy(walk, self.query.clearance, scratch, path));
+        if dearest.is_some_and(|(terrain, dearest)| mean_rate(terrain, path) > dearest) {
+            write_taut(path);
         }
     }
 

@@ -38,7 +38,7 @@ impl World {
         let state = &self.roster.slots[own.slot as usize];
         let reach = (f64::from(own.radius + theirs.radius) + FOLLOWING_GAP).max(state.stopping_distance.into());
         let (distance, key) = (here.distance(*there) + here.rise_to(there), [theirs.slot, own.slot]);
-        let is_beside = state.activity == Activity::Beside;
+        let (is_beside, has_caught_up) = (state.activity == Activity::Beside, state.has_arrived);
         let is_near = distance < reach.max(self.outermost_spot(theirs.slot)) + CLOSING_TIME * f64::from(own.speed);
         let is_in_sight = is_near && self.sees(index, there);
         let is_still = self.columns.velocities[leader].length() < STILL || there.xy() != self.columns.positions[leader];
@@ -52,11 +52,20 @@ impl World {
             if !is_beside {
                 self.make_for_spot(index, key, spot, is_in_sight);
             }
-        } else if is_in_sight && distance <= reach + FOLLOWING_GAP * f64::from(u8::from(is_beside)) {
-            if !is_beside {
+        } else if is_in_sight && distance <= reach + FOLLOWING_GAP * f64::from(u8::from(has_caught_up)) {
+            // It keeps pace with one who walks away.
+            let away = self.columns.velocities[leader].as_dvec2().dot((*there - *here).normalize_or_zero());
+            let speed = away + (distance - reach + ON_SPOT) / LEAD;
+            if !is_still
+                && away > STILL.into()
+                && self.close_in(index, *there, speed.max(STILL.into()), Some(theirs.slot))
+            {
+                self.catch_up(own.slot);
+            } else if !is_beside {
                 self.stand_beside(index);
             }
         } else {
+            self.roster.slots[own.slot as usize].has_arrived = false;
             let velocity = self.columns.velocities[leader].as_dvec2();
             let lead = velocity * LEAD.min((distance - reach).max(0.0) / f64::from(own.speed));
             let speed = velocity.length() + self.braking_speed(index, distance - reach + ON_SPOT);
@@ -76,6 +85,7 @@ impl World {
             self.columns.aims[index].offset = (*place - *here).as_vec2();
             self.spots.insert(key, Spot { place, ..spot });
         } else {
+            self.roster.slots[key[1] as usize].has_arrived = false;
             let (to, speed) = (self.way_to_spot(index, key[0], &spot), self.braking_speed(index, distance));
             if !self.close_in(index, to, speed, None) && !self.close_in(index, *spot.place, speed, None) {
                 self.route_towards(index, spot.place);
@@ -144,6 +154,12 @@ impl World {
         (state.activity, state.has_destination, state.crossing) = (Activity::Beside, false, None);
         state.note_heading(self.columns.velocities[index]);
         settle(&mut self.columns, index, 0);
-        self.events.push(Event::Arrived(self.roster.id(slot)));
+        self.catch_up(slot);
+    }
+
+    fn catch_up(&mut self, slot: u32) {
+        if !std::mem::replace(&mut self.roster.slots[slot as usize].has_arrived, true) {
+            self.events.push(Event::Arrived(self.roster.id(slot)));
+        }
     }
 }

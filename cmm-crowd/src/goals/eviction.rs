@@ -23,6 +23,20 @@ pub fn new_place(map: &CorridorMap, old: Barriers, from: (DVec2, HalfId), radius
         .or_else(|| nearest_fit(map, from.0, radius, f64::INFINITY, None))
 }
 
+/// The place itself, or about the nearest in sight of it, at which a disc touches none of some others.
+pub fn free_place_beside(barriers: Barriers, place: Location, radius: f64, discs: &[(DVec2, f64)]) -> Option<Location> {
+    /// In radii.
+    const FURTHEST: i32 = 32;
+    let (map, from, outward) = (barriers.planner.map(), (place.point(), place.half()), place.wall_normal());
+    let ring = |size: i32| (-size..=size).map(move |along| DVec2::new((size - along.abs()).into(), along.into()));
+    let mut points = (0..FURTHEST).flat_map(ring).map(|offset| from.0 + outward.rotate(offset) * radius);
+    let is_free = |point: &DVec2| {
+        discs.iter().all(|&(centre, size)| centre.distance(*point) >= size + radius)
+            && barriers.admit(from, *point, 0.99 * radius)
+    };
+    map.locate_near(from.1, points.find(is_free)?)
+}
+
 /// The first answer of `place_near`, for the nodes of the old axis in the order of the walk to them.
 fn nearest_along_axis(
     old: Barriers,

@@ -21,7 +21,7 @@ use crate::store::guide::Progress;
 use crate::store::intent::{Aim, Effort, Mode, Press, Signal};
 use crate::store::itinerary::Milestone;
 use crate::store::roster::{Activity, Need, Slot};
-use crate::store::route::{Shortfall, origin};
+use crate::store::route::{ARRIVAL_DISTANCE, Shortfall, origin};
 use crate::workers::Team;
 use crate::world::World;
 
@@ -212,7 +212,14 @@ impl World {
     fn finish_stage(&mut self, slot: u32, index: usize, is_there: bool) {
         let (id, state) = (self.roster.id(slot), &mut self.roster.slots[slot as usize]);
         let (mark, fingerprint) = (self.columns.presses[index].mark, state.target().map_or(0, Target::fingerprint));
-        if state.route.shortfall == Some(Shortfall::Barred) || matches!(state.stage(), Some(Stage::Follow(_))) {
+        let range = f64::from(state.stopping_distance);
+        let is_in_range = range > 0.0
+            && state.missed_point().is_some_and(|point| {
+                point.distance(self.columns.positions[index]) <= range + f64::from(ARRIVAL_DISTANCE)
+            });
+        if state.route.shortfall == Some(Shortfall::Barred) && !is_in_range
+            || matches!(state.stage(), Some(Stage::Follow(_)))
+        {
             // A chaser that has got to where the other was is told what next by its chase.
             let is_barred = state.route.shortfall.is_some();
             self.events.extend(is_barred.then_some(Event::NoRoute(id)));
@@ -243,8 +250,11 @@ impl World {
     /// Whether one who has stopped was sent to an agent's own goal. Their marks may be equal by chance.
     fn shares_goal(&self, slot: u32, other: u32) -> bool {
         let [own, theirs] = [slot, other].map(|slot| &self.roster.slots[slot as usize]);
+        // One who waits at a barrier is not at the goal of one who may pass that.
+        let ends_alike = (theirs.activity == Activity::Barred) == (own.route.shortfall == Some(Shortfall::Barred));
         // A snapshot's record has only the mark.
-        theirs.stopped_at == 0 || own.target().map_or(own.stopped_at, Target::fingerprint) == theirs.stopped_at
+        ends_alike
+            && (theirs.stopped_at == 0 || own.target().map_or(own.stopped_at, Target::fingerprint) == theirs.stopped_at)
     }
 
     pub(crate) fn heed(&mut self, slot: u32, signal: Signal) {

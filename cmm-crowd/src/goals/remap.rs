@@ -1,5 +1,6 @@
 //! Moves a crowd to an edited map, and finds those to whom a change matters.
 
+use cmm_map::Location;
 use glam::DVec2;
 
 use super::eviction;
@@ -47,7 +48,10 @@ impl World {
         if old.doors() != self.map.doors() {
             self.reset_doors(self.doors.states_on(&self.planning.planner));
         }
-        for (index, place) in places {
+        for (index, mut place) in places {
+            if place.point() != self.columns.positions[index] {
+                place = self.apart_from_held(index, place);
+            }
             let shift = place.point().distance(self.columns.positions[index]);
             self.columns.walls[index] = WallSense::at(&self.map, &place);
             if shift > 0.0 {
@@ -62,6 +66,20 @@ impl World {
         }
         self.is_blockade_stale |= !self.planning.blockade.is_empty();
         Ok(self.review_routes(&boxes, opens_ground))
+    }
+
+    /// Held agents are never pushed apart, so one that is moved must not land on another.
+    fn apart_from_held(&self, index: usize, place: Location) -> Location {
+        let body = self.columns.bodies[index];
+        if !self.controls.get(&body.slot).is_some_and(|control| control.is_held) {
+            return place;
+        }
+        let held = self.controls.iter().filter(|&(&slot, control)| control.is_held && slot != body.slot);
+        let others = held.filter_map(|(&slot, _)| self.roster.index(slot));
+        let discs = Vec::from_iter(
+            others.map(|other| (self.columns.positions[other], self.columns.bodies[other].radius.into())),
+        );
+        eviction::free_place_beside(self.barriers_of(body.slot), place, body.radius.into(), &discs).unwrap_or(place)
     }
 
     /// After a change within some boxes. Those whose routes it touches plan again, and so do those who had none;

@@ -20,6 +20,8 @@ use crate::world::World;
 
 /// So many groups get a track in a substep, and one more for each so many groups.
 const PLANS: [usize; 2] = [8, 32];
+/// In seconds. Searches under a profile are dear, so those of all groups are spread over this.
+const PLANNING_TIME: f64 = 0.8;
 /// Groups that one thread takes at a time.
 const SHARE: usize = 64;
 /// In seconds. A group walks round a bolder one for so long after it was last told to.
@@ -36,7 +38,7 @@ pub struct TurnOutput {
 
 impl Groups {
     /// The columns must be sorted.
-    pub(crate) fn command(&mut self, world: &mut World, team: Team) {
+    pub(crate) fn command(&mut self, world: &mut World, dt: f64, team: Team) {
         if self.squads.is_empty() {
             return;
         }
@@ -49,11 +51,15 @@ impl Groups {
         }
         let Self { squads, outputs, .. } = self;
         let budget = PLANS[0] + squads.len() / PLANS[1];
-        squads
-            .iter_mut()
-            .filter(|squad| squad.phase == Phase::Planning)
-            .take(budget)
-            .for_each(|squad| squad.plan(world));
+        let mut dear_budget = (squads.len() as f64 * dt / PLANNING_TIME).ceil() as usize;
+        for squad in squads.iter_mut().filter(|squad| squad.phase == Phase::Planning).take(budget) {
+            let is_dear =
+                squad.members.first().is_some_and(|first| world.roster.slots[first.id.index()].profile.is_some());
+            if !is_dear || dear_budget > 0 {
+                dear_budget -= usize::from(is_dear);
+                squad.plan(world);
+            }
+        }
 
         let World { map, columns, roster, planning, grid, clock, controls, .. } = &*world;
         let (ground, blockade) = (world.ground(), &planning.blockade);

@@ -282,8 +282,9 @@ impl Drill {
         let furthest = post.places.iter().map(|place| place.distance(*centre) as f32).fold(0.0, f32::max);
         let (near, mut has_arrived) = (extent.near().max(furthest + 3.0 * extent.spacing), true);
         for member in members.iter_mut().filter(|member| member.is_on_the_way()) {
+            let is_among_others = member.now.position.distance(*centre) as f32 <= near
+                && (member.gap() < OFF_SLOT || member.sees_post(context.around, &post, extent.spacing));
             let place = &mut post.places[member.slot as usize];
-            let is_among_others = member.now.position.distance(*centre) as f32 <= near;
             if member.approach.waited > SETTLING && is_among_others {
                 *place = member.now.place();
             }
@@ -298,7 +299,11 @@ impl Drill {
                 continue;
             }
             has_arrived = false;
-            member.approach.note(gap, context.elapsed * f32::from(is_among_others));
+            if is_among_others {
+                member.approach.note(gap, context.elapsed);
+            } else {
+                member.approach = Approach { least_gap: gap, ..Approach::default() };
+            }
             if member.makes_for_slot(context.around, centre, [near, extent.spacing]) {
                 member.order =
                     Order::Walk((*member.target - member.now.position).as_vec2(), member.speed_to_slot(context.around));
@@ -313,6 +318,12 @@ impl Member {
     /// To its slot.
     fn gap(&self) -> f32 {
         (self.target.distance(self.now.position) + self.target.rise_to(self.now.place())) as f32
+    }
+
+    /// Whether its own slot is in sight, or another close by. If not, it may be near and still have a long way round.
+    fn sees_post(&self, around: &Surround, post: &Post, spacing: f32) -> bool {
+        let close_by = post.places.iter().filter(|place| place.distance(self.now.position) < 2.0 * f64::from(spacing));
+        [&post.places[self.slot as usize]].into_iter().chain(close_by).any(|&place| around.admits(self, place, 0.1))
     }
 
     fn speed_to_slot(&self, around: &Surround) -> f32 {

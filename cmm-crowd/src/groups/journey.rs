@@ -32,6 +32,36 @@ struct Way {
     end: Position,
 }
 
+/// Moves each bend that is in the open outwards, so that a group's inner side keeps off the dear or excluded ground there.
+fn swing_wide(planner: &Planner, query: &Query, points: &mut [DVec2], [radius, half_width]: [f64; 2]) {
+    let map = planner.map();
+    if map.areas().is_empty() || map.floors().is_some() {
+        return;
+    }
+    for index in 1..points.len().saturating_sub(1) {
+        let [before, bend, after] = [points[index - 1], points[index], points[index + 1]];
+        let Some(outward) = ((bend - before).normalize_or_zero() - (after - bend).normalize_or_zero()).try_normalize()
+        else {
+            continue;
+        };
+        let Some(place) = map.locate(bend).filter(|place| place.clearance() > 2.0 * half_width) else { continue };
+        let rate = |from: DVec2, to: DVec2| planner.rate_along((from, place.half()), to, query.clone());
+        let is_no_worse = |wide: &Location| {
+            let start = (wide.point(), wide.half());
+            [before, after]
+                .into_iter()
+                .all(|end| planner.is_free(start, end, radius) && rate(start.0, end) <= 1.01 * rate(bend, end))
+        };
+        if rate(bend, bend - outward * half_width) > rate(bend, bend + outward * half_width) {
+            let wide = [1.0, 0.5]
+                .into_iter()
+                .filter_map(|share| map.locate(bend + outward * share * half_width))
+                .find(is_no_worse);
+            points[index] = wide.map_or(bend, |wide| wide.point());
+        }
+    }
+}
+
 impl Squad {
     /// Gives a group a track for its present stage, or sets it to rest.
     pub(super) fn plan(&mut self, world: &mut World) {
@@ -181,14 +211,14 @@ impl Squad {
         width: f64,
     ) -> Option<Way> {
         let mut way_of = |size: f64| {
-            let query = query.clone().radius(size).clearance((width / 2.0 - size).max(0.0)).snap(size + radius);
+            let roomy = query.clone().radius(size).clearance((width / 2.0 - size).max(0.0)).snap(size + radius);
             // An end may be moved off a wall, but not through it.
             let stays_in_sight = |end| {
                 let moved = planner.nearest_valid(end, size, size + radius).ok().flatten();
                 moved.is_some_and(|moved| planner.cast(end, moved.point(), 0.0).is_ok_and(|hit| hit.is_none()))
             };
             (size == radius || stays_in_sight(from) && stays_in_sight(to)).then_some(())?;
-            let path = planner.rough_path(from, to, query).ok()?;
+            let path = planner.rough_path(from, to, roomy).ok()?;
             let end = path.links().first().map_or(path.points().len(), |link| link.point + 1);
             let mut way = Way {
                 points: path.points()[..end].to_vec(),
@@ -202,6 +232,7 @@ impl Squad {
                 planner.cast(last, *to, 0.99 * radius).ok()?.is_none().then_some(())?;
                 way.points.push(*to);
             }
+            swing_wide(planner, query, &mut way.points, [size, width / 2.0]);
             Some(way)
         };
         let is_short = |way: &Way, least: f64| way.cost <= least * DETOUR[0] + DETOUR[1];

@@ -42,7 +42,7 @@ pub fn substep(
     }
     world.plan(dt, team);
     groups.hear_members(world, first_event);
-    groups.command(world, team);
+    groups.command(world, dt, team);
     flights.fly(world, groups, dt, team);
 
     let first_event = world.events.len();

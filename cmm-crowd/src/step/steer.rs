@@ -12,7 +12,7 @@ use crate::store::columns::Body;
 use crate::store::guide::Guide;
 use crate::store::intent::{Aim, Effort, Mode, Signal};
 use crate::store::roster::{Activity, Slot};
-use crate::store::route::{Ending, origin};
+use crate::store::route::{ARRIVAL_DISTANCE, Ending, origin};
 use crate::store::storeys::are_level;
 use crate::store::walls::WallSense;
 
@@ -20,8 +20,6 @@ use crate::store::walls::WallSense;
 const REFRESH_SHARE: f32 = 0.7;
 /// ...and in so many seconds at the latest.
 const LONGEST_REFRESH: f32 = 2.0;
-/// An agent arrives within so many metres of the goal, or its stopping distance if that is more.
-const ARRIVAL_DISTANCE: f32 = 0.3;
 /// It passes a waypoint within this, or its radius.
 const PASSING_DISTANCE: f32 = 1.0;
 /// It slows down over the last so many seconds, so as not to orbit the goal.
@@ -191,8 +189,9 @@ impl Follower<'_> {
         let is_end = self.guide.next >= last && route.ending != Ending::Horizon;
         let goes_on = route.ending == Ending::Goal && self.slot.itinerary.goes_on();
         let is_area = route.ending == Ending::Goal && self.area().is_some();
-        let stop_short =
-            self.slot.stopping_distance * f32::from(route.ending == Ending::Goal && !goes_on && self.stops_short());
+        let missed_by = self.slot.missed_point().map_or(0.0, |point| point.distance(self.slot.goal_point) as f32);
+        let stop_short = (self.slot.stopping_distance - missed_by).max(0.0)
+            * f32::from(route.ending == Ending::Goal && !goes_on && self.stops_short());
         let near_enough = match route.ending {
             Ending::Goal if goes_on => body.radius.max(PASSING_DISTANCE),
             Ending::Goal => ARRIVAL_DISTANCE.max(stop_short),

@@ -116,6 +116,14 @@ impl Slot {
     }
 
     /// Where the present stage ends.
+    /// The point that it was to come near, if its route falls short of that.
+    pub fn missed_point(&self) -> Option<DVec2> {
+        match (self.route.shortfall, self.target()) {
+            (Some(_), Some(Target::Near(point))) => Some(**point),
+            _ => None,
+        }
+    }
+
     pub fn destination(&self) -> Option<Position> {
         self.has_destination.then(|| self.goal())
     }

@@ -48,6 +48,9 @@ impl Corner {
     }
 }
 
+/// An agent arrives within so many metres of the goal, or its stopping distance if that is more.
+pub const ARRIVAL_DISTANCE: f32 = 0.3;
+
 pub fn origin(map: &CorridorMap) -> DVec2 {
     map.grid().corner([0, 0])
 }

@@ -155,3 +155,79 @@ fn no_push_puts_an_agent_on_its_excluded_ground() {
         );
     });
 }
+
+#[test]
+fn a_team_passes_its_gate_through_enemies_who_wait_there_with_the_same_goal() {
+    let mut level = walled(&[[17.0, 23.0]]);
+    level.add_door(cmm_build::Door::new("gate", [30.0, 17.0], [30.0, 23.0]).closed());
+    let map = bake(&level).unwrap();
+    for_numbered_seeds(10, |seed, _| {
+        let (mut crowd, gate) = (crowd_on(&map, seed), map.door("gate").unwrap());
+        let team = crowd.add_profile(Query::default().door(gate, true)).unwrap();
+        let ids = block(&mut crowd, [4.0, 12.0], (40, 2.0), |agent| {
+            agent.radius(0.5).speed(3.0).go_to(Goal::near([50.0, 20.0]))
+        });
+        ids.iter().step_by(2).for_each(|&id| crowd.assign_profile(id, Some(team)).unwrap());
+        run(&mut crowd, 120.0);
+        for (index, &id) in ids.iter().enumerate() {
+            let is_through = place(&crowd, id).x > 40.0 && status(&crowd, id) == Status::Arrived;
+            assert_eq!(is_through, index % 2 == 0, "{index} at {}", place(&crowd, id));
+        }
+        crowd.set_door(gate, true).unwrap();
+        run(&mut crowd, 60.0);
+        assert!(ids.iter().all(|&id| place(&crowd, id).x > 40.0));
+    });
+}
+
+#[test]
+fn a_stopping_distance_counts_from_the_click_and_not_from_what_cuts_it_off() {
+    let mut level = walled(&[[0.0, 40.0]]);
+    level.add_area(TaggedArea::new("water", rectangle([29.0, -1.0], [31.0, 41.0])));
+    let mut door = walled(&[[17.0, 23.0]]);
+    door.add_door(cmm_build::Door::new("gate", [30.0, 17.0], [30.0, 23.0]).closed());
+    for map in [level, door, walled(&[])].map(|level| bake(&level).unwrap()) {
+        let mut crowd = crowd_on(&map, 0);
+        let dry = crowd.add_profile(map.tag("water").into_iter().fold(Query::default(), Query::exclude)).unwrap();
+        let gun = crowd.add(Agent::at([5.0, 20.0]).speed(3.0).profile(dry).go_to(Goal::near([33.0, 20.0]))).unwrap();
+        crowd.set_stopping_distance(gun, 8.0).unwrap();
+        assert_eq!(run(&mut crowd, 30.0), [Event::Arrived(gun)]);
+        assert!((24.7..26.5).contains(&place(&crowd, gun).x), "{}", place(&crowd, gun));
+    }
+}
+
+#[test]
+fn held_agents_under_a_new_building_end_apart() {
+    let mut editor = Editor::new(&map_of(FIELD)).unwrap();
+    let mut crowd = crowd_on(editor.map(), 0);
+    let ids = block(&mut crowd, [37.0, 20.0], (9, 1.3), |agent| agent.radius(0.5));
+    ids.iter().for_each(|&id| crowd.hold(id, true).unwrap());
+    editor.insert(Role::Obstacle, rectangle([36.0, 12.0], [50.0, 30.0]));
+    crowd.set_map(editor.commit().unwrap()).unwrap();
+    for (index, &id) in ids.iter().enumerate() {
+        let at = place(&crowd, id);
+        assert!(
+            (32.0..35.51).contains(&at.x) && ids[..index].iter().all(|&other| place(&crowd, other).distance(at) > 0.99)
+        );
+    }
+}
+
+#[test]
+fn groups_go_round_mud() {
+    use cmm_crowd::{Formation, Group};
+    let mut level = walled(&[[0.0, 40.0]]);
+    level.add_area(TaggedArea::new("mud", rectangle([24.0, 10.0], [36.0, 30.0])));
+    let map = bake(&level).unwrap();
+    for group in
+        [Group::coherent(5.0, 50.0), Group::formation(Formation::square()), Group::formation(Formation::wedge())]
+    {
+        let mut crowd = crowd_on(&map, 0);
+        let wary = crowd.add_profile(Query::default().cost(map.tag("mud").unwrap(), 5.0)).unwrap();
+        let ids = block(&mut crowd, [4.0, 19.0], (9, 1.0), |agent| agent.speed(3.0).profile(wary));
+        let group = crowd.add_group(group.go_to([55.0, 20.0]), ids).unwrap();
+        let events = watch(&mut crowd, [60.0, 0.1], |crowd| {
+            let depth = |at: DVec2| (DVec2::new(6.0, 10.0) - (at - DVec2::new(30.0, 20.0)).abs()).min_element();
+            assert!(crowd.agents().all(|agent| depth(agent.position) < 1.0));
+        });
+        assert!(events.contains(&Event::GroupArrived(group)));
+    }
+}

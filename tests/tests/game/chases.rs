@@ -64,3 +64,18 @@ fn a_chaser_never_arrives_through_a_wall() {
         assert!(ids.iter().all(|&id| status(&crowd, id) == Status::Arrived));
     });
 }
+
+#[test]
+fn a_chaser_keeps_pace_with_a_slower_target_and_arrives_once() {
+    for_numbered_seeds(20, |seed, random| {
+        let (mut crowd, pace) = (crowd_on(&map_of(FIELD), seed), random.random_range(0.5..2.0));
+        let target = crowd.add(Agent::at([10.0, 30.0]).go_to(Goal::drive([pace, 0.0]))).unwrap();
+        let chaser = crowd.add(Agent::at([5.0, 31.0]).speed(3.0).go_to(Goal::follow(target))).unwrap();
+        let mut events = run(&mut crowd, 20.0);
+        events.extend(watch(&mut crowd, [20.0, any_step(random)], |crowd| {
+            let speed = crowd.agent(chaser).unwrap().velocity.length();
+            assert!((speed - pace).abs() < 0.2 && status(crowd, chaser) == Status::Arrived, "{speed} for {pace}");
+        }));
+        assert_eq!(events, [Event::Arrived(chaser)]);
+    });
+}

@@ -148,3 +148,22 @@ fn a_formation_that_cannot_get_on_says_so() {
         assert!((0..70).any(is_stuck));
     }
 }
+
+#[test]
+fn no_member_settles_behind_a_wall_that_is_near_its_slot() {
+    let map = map_of(
+        "POLYGON ((0 0, 35 0, 35 40, 38 40, 38 0, 62 0, 62 50, 65 50, 65 0, 100 0, 100 60, 53 60, 53 20, 50 20, 50 60, 0 60))",
+    );
+    let shapes = [Formation::line, Formation::column, Formation::wedge, Formation::circle, Formation::square];
+    for_numbered_seeds(20, |seed, _| {
+        let (mut crowd, radius) = (crowd_on(&map, seed), [0.5, 1.5, 2.0, 2.5][seed as usize / 5]);
+        let members = Vec::from_iter((0..6).map(|index| {
+            let place = [8.0 + f64::from(index / 3) * 2.5 * radius, 24.0 + f64::from(index % 3) * 2.5 * radius];
+            crowd.add(Agent::at(place).radius(radius).speed(3.0)).unwrap()
+        }));
+        let group = Group::formation(shapes[seed as usize % 5]()).go_to([82.0, 30.0]);
+        let arrival = Event::GroupArrived(crowd.add_group(group, members).unwrap());
+        assert!((0..200).any(|_| crowd.step(1.0).is_ok() && crowd.events().contains(&arrival)));
+        assert!(crowd.agents().all(|agent| agent.position.x > 65.0));
+    });
+}
