@@ -189,6 +189,8 @@ impl World {
         }
         state.guide_mut().start(&columns.bodies[index]);
         let mark = state.target().map_or(state.stopped_at as u16, Target::mark);
+        // Those who will wait at a barrier are no kin of those who may pass it, and so make way for them.
+        let mark = if plan.shortfall == Some(Shortfall::Barred) && mark != 0 { (!mark).max(1) } else { mark };
         set_walking(columns, index, state, mark);
     }
 
@@ -250,11 +252,8 @@ impl World {
     /// Whether one who has stopped was sent to an agent's own goal. Their marks may be equal by chance.
     fn shares_goal(&self, slot: u32, other: u32) -> bool {
         let [own, theirs] = [slot, other].map(|slot| &self.roster.slots[slot as usize]);
-        // One who waits at a barrier is not at the goal of one who may pass that.
-        let ends_alike = (theirs.activity == Activity::Barred) == (own.route.shortfall == Some(Shortfall::Barred));
         // A snapshot's record has only the mark.
-        ends_alike
-            && (theirs.stopped_at == 0 || own.target().map_or(own.stopped_at, Target::fingerprint) == theirs.stopped_at)
+        theirs.stopped_at == 0 || own.target().map_or(own.stopped_at, Target::fingerprint) == theirs.stopped_at
     }
 
     pub(crate) fn heed(&mut self, slot: u32, signal: Signal) {
