@@ -6,13 +6,13 @@ use cmm_study::{Scenario, Simulation};
 
 /// A scenario, its model, and its `state_hash` after 20 s.
 const GOLDEN: [(&str, &str, &str); 8] = [
-    ("bottleneck", "anticipation", "899fae278f3c8d02"),
+    ("bottleneck", "anticipation", "6ab289fd281e8604"),
     ("counterflow", "social-force", "4e796734bba097b9"),
-    ("crossing", "orca", "a4dc70bb784afeaf"),
-    ("mixed-sizes", "anticipation", "adf12ebef13c4c0a"),
-    ("closing-door", "anticipation", "17339c5afcaf9305"),
-    ("five-storeys", "anticipation", "5ccba3c9b246fb2a"),
-    ("group-wedge", "anticipation", "f9a74e213979e416"),
+    ("crossing", "orca", "70033b37be4b386e"),
+    ("mixed-sizes", "anticipation", "83f17ff257dc5b8a"),
+    ("closing-door", "anticipation", "b966f7cbe8e5b62b"),
+    ("five-storeys", "anticipation", "59cc23bd5c9d50c0"),
+    ("group-wedge", "anticipation", "817099b428097c37"),
     ("group-flight", "anticipation", "39513773bfe9a8f9"),
 ];
 

@@ -106,7 +106,7 @@ fn a_change_of_the_live_structs_comes_with_a_new_revision() {
     let state = working::save(&crowd.world, &crowd.groups, &crowd.flights, None).state;
     assert_eq!(
         (working::REVISION, crc32fast::hash(&state)),
-        (2, 3_358_602_577),
+        (3, 52_737_356),
         "raise the revision, and record both here"
     );
 }
