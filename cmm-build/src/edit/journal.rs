@@ -11,9 +11,11 @@ use serde::{Deserialize, Serialize};
 use super::shapes::{Batched, Feature, Shape, ShapeId};
 use crate::level::Role;
 
-/// After so many commits, or one for each so many cells if that is more, the map is baked anew. That bounds the
-/// journal's memory, and the time that loading takes.
-const MOST_COMMITS: (usize, usize) = (8192, 16);
+/// After so many commits the map is baked anew. That bounds the journal's memory and the time that loading takes, and
+/// is the rarer the dearer a bake is.
+fn most_commits(cells: usize) -> usize {
+    (cells / 2).clamp(64, 8192).max(cells / 16)
+}
 
 type Point = [f64; 2];
 
@@ -125,8 +127,13 @@ impl Journal {
         Self { first_map: map.clone(), baked: None, commits: Vec::new(), patches: 0 }
     }
 
+    /// Whether the editor is still on its first map.
+    pub fn is_at_start(&self) -> bool {
+        self.baked.is_none() && self.patches == 0
+    }
+
     pub fn is_full(&self) -> bool {
-        self.commits.len() >= MOST_COMMITS.0.max(self.first_map.axis().cell_count() as usize / MOST_COMMITS.1)
+        self.commits.len() >= most_commits(self.first_map.axis().cell_count() as usize)
     }
 
     pub fn note(&mut self, batch: Batch, makes_map: bool) {

@@ -54,7 +54,7 @@ pub struct Editor {
     map: CorridorMap,
     /// Round the ground and every shape since the last full bake.
     extent: Bounds,
-    /// Without them, the next commit is a full bake.
+    /// Without them, the next commit numbers the map anew, or bakes it.
     workings: Option<Workings>,
     journal: Journal,
 }
@@ -73,7 +73,7 @@ impl Editor {
                 "a map with floors cannot be edited; change its level, and bake that".into(),
             ));
         }
-        let (ground, annotations) = (Arc::new(Ground::new(map)?), map.annotations());
+        let (ground, annotations) = (Arc::new(Ground::new(map.in_order())?), map.annotations());
         let features = (map.areas().iter().cloned().map(Feature::Area))
             .chain(map.links().iter().cloned().map(Feature::Link))
             .chain(map.doors().iter().cloned().map(Feature::Door));
@@ -279,11 +279,20 @@ impl Editor {
         self.shapes.changes().filter_map(|entry| entry.1).for_each(|shape| shape.add_to(&mut batch));
         so_far.add_ring(Role::Walkable, [self.extent.min, self.extent.max].map(<[f64; 2]>::from));
         let keeps_grid = choose_grid(&[&batch, &so_far])?.exponent == self.ground.grid.exponent;
-        let Some(mut workings) = self.workings.take().filter(|_| keeps_grid && !self.journal.is_full()) else {
+        let (from, workings) = match self.workings.take() {
+            None if self.journal.is_at_start() => {
+                let Ok(copy) = CorridorMap::from_parts(self.map.in_order().parts().clone()) else { return Ok(false) };
+                let renumbered = self.map.followed_by(copy, Change::default());
+                let workings = Workings::new(&self.ground, &BTreeMap::new(), &renumbered);
+                (Some(renumbered), workings)
+            }
+            workings => (None, workings),
+        };
+        let Some(mut workings) = workings.filter(|_| keeps_grid && !self.journal.is_full()) else {
             return Ok(false);
         };
-        let Batched { now, before } = &self.shapes;
-        let Some(map) = workings.patch((&self.ground, &self.map), now, before, (annotations, change)) else {
+        let (Batched { now, before }, from) = (&self.shapes, from.as_ref().unwrap_or(&self.map));
+        let Some(map) = workings.patch((&self.ground, from), now, before, (annotations, change)) else {
             return Ok(false);
         };
         (self.map, self.workings) = (map, Some(workings));

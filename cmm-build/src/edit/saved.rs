@@ -39,7 +39,8 @@ impl SavedEditor {
     /// How many of an editor's latest maps loading makes again, with the same numbers for their cells.
     pub fn exact_maps(editor: &Editor) -> usize {
         let journal = &editor.journal;
-        journal.patches + usize::from(journal.baked.is_some() || !journal.first_map.is_patched())
+        // An edited first map is numbered anew at the first commit.
+        if journal.is_at_start() && journal.first_map.is_patched() { 0 } else { journal.patches + 1 }
     }
 
     /// Visits each map from the last full bake on.
