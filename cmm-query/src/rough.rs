@@ -136,6 +136,14 @@ impl Planner {
         Ok(self.shortest_path())
     }
 
+    /// About where a [partial](Query::partial) path would end.
+    pub fn rough_partial_end(&mut self, [start, goal]: [Position; 2], query: &Query) -> Option<Position> {
+        self.begin(start, goal, query.clone().partial()).ok()?;
+        self.trip.seek_nearest_roughly();
+        self.advance(Delays::default(), &mut { Budget::UNLIMITED }).ok()?;
+        self.shortest_path().positions().last()
+    }
+
     /// If doors alone cut a goal off: the place before the first closed one on the way that would lead there.
     pub fn before_closed_door(&mut self, ends: [Location; 2], query: &Query) -> Option<Position> {
         let closed = self.keeping(&self.adopt(query.clone()).ok()?, |_| false);

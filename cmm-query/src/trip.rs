@@ -77,6 +77,7 @@ impl<'a> Conditions<'a> {
             sampling: Sampling { origin: start.point(), share, trip, ring_share },
             gate_bounds: None,
             is_rough: false,
+            seeks_nearest: false,
         }
     }
 
@@ -136,6 +137,7 @@ pub struct Trip {
     pub statistics: Statistics,
     stage: Stage,
     is_proof_waived: bool,
+    seeks_nearest: bool,
     /// The goal and the cost of the best way so far.
     best: Option<(usize, f64)>,
     /// What the gates' way walks, and the least that any can.
@@ -147,7 +149,7 @@ pub struct Trip {
 
 impl Trip {
     pub fn begin(&mut self, conditions: Conditions, start: Location, goals: impl Iterator<Item = Location>) {
-        self.is_proof_waived = false;
+        (self.is_proof_waived, self.seeks_nearest) = (false, false);
         self.ends.clear();
         self.ends.extend(goals.chain([start]));
         (self.stage, self.statistics.trips) = (Stage::Gates, self.statistics.trips + 1);
@@ -210,6 +212,11 @@ impl Trip {
     /// After [`begin`](Self::begin): a way under costs will do without the proof that none is much cheaper.
     pub fn waive_proof(&mut self) {
         self.is_proof_waived = true;
+    }
+
+    /// The same, for a search that may have to end as near to its goal as it can.
+    pub fn seek_nearest_roughly(&mut self) {
+        (self.is_proof_waived, self.seeks_nearest) = (true, true);
     }
 
     /// What queues add to the way that was found.
@@ -282,6 +289,7 @@ impl Trip {
             least_rate,
             least_rate_with_links,
             is_rough: self.is_proof_waived,
+            seeks_nearest: self.seeks_nearest,
             ..conditions.task(start, goals, self.length)
         };
         if conditions.route == Route::Fast {

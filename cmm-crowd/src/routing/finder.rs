@@ -44,8 +44,6 @@ pub struct Network<'a> {
     pub doors: &'a Doors,
     pub blockade: &'a Blockade,
     pub controls: &'a Controls,
-    /// So many wait for a route that each search had better be short.
-    pub is_rushed: bool,
 }
 
 impl Network<'_> {
@@ -267,10 +265,10 @@ impl Finder<'_> {
 
     /// Also says whether the way runs into held agents.
     fn search(&mut self, ends @ [start, goal]: [Location; 2], query: Query, is_dear: bool) -> Option<(Plan, bool)> {
-        let Network { map, columns, congestion, blockade, is_rushed, .. } = *self.network;
+        let Network { map, columns, congestion, blockade, .. } = *self.network;
         // A search under costs is too dear to make twice.
         let is_kept_whole = is_dear || self.slot.profile.is_some() || self.slot.route.setbacks >= MOST_SETBACKS;
-        let is_short = (columns.len() > LARGE_CROWD || is_rushed && blockade.is_empty()) && !is_kept_whole;
+        let is_short = columns.len() > LARGE_CROWD && !is_kept_whole;
         let delays =
             Delays { at_gates: &congestion.delays, origin: Some(start.point()), is_paced: map.floors().is_some() };
         let Sketch { planner, bends, cost, is_whole } =

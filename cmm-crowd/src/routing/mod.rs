@@ -56,7 +56,7 @@ pub struct Scene<'a> {
 impl<'a> Scene<'a> {
     fn with(self, congestion: &'a Congestion, profiles: &'a [Query], blockade: &'a Blockade) -> Network<'a> {
         let Self { map, doors, roster, columns, controls } = self;
-        Network { map, columns, roster, congestion, profiles, doors, blockade, controls, is_rushed: false }
+        Network { map, columns, roster, congestion, profiles, doors, blockade, controls }
     }
 }
 
@@ -113,12 +113,12 @@ impl Planning {
 
     /// Finds the route of each job. No route depends on another, so the threads may share them in any way.
     pub fn find_routes(&mut self, jobs: &mut [Job], scene: Scene, team: Team) {
-        let Self { planner, helpers, congestion, profiles, blockade, requests, .. } = self;
+        let Self { planner, helpers, congestion, profiles, blockade, .. } = self;
         let team = Team { size: team.size.min(jobs.len() / (2 * SHARE)).max(1) };
         while helpers.len() + 1 < team.size {
             helpers.push(planner.clone());
         }
-        let network = Network { is_rushed: requests.is_rushed(), ..scene.with(congestion, profiles, blockade) };
+        let network = scene.with(congestion, profiles, blockade);
         let shares = Mutex::new(jobs.chunks_mut(SHARE));
         let next_share = || shares.lock().ok()?.next();
         team.for_each([planner].into_iter().chain(helpers).take(team.size), |planner| {

@@ -20,10 +20,9 @@ pub fn reached(planner: &mut Planner, [start, goal]: [&Location; 2], query: &Que
     {
         return Some(at_door);
     }
-    let [start, goal] = ends;
-    let end = planner.path(start, goal, query.clone().partial()).ok()?.positions().last()?;
+    let end = planner.rough_partial_end(ends, query)?;
     let end = fit(planner, end)?;
-    Some(approach(planner, end, goal, query, radius))
+    Some(approach(planner, end, ends[1], query, radius))
 }
 
 /// Straight towards a goal, until a radius before what bars the way.

@@ -45,12 +45,6 @@ impl Requests {
         self.queues[Need::Order as usize].len() > FEW
     }
 
-    /// Whether so many have got an order at once that whole routes for all would hold the crowd up.
-    pub fn is_rushed(&self) -> bool {
-        const ORDERS_PER_SECOND: f64 = 2500.0;
-        self.least_rate > ORDERS_PER_SECOND
-    }
-
     pub fn slots(&self) -> impl Iterator<Item = u32> {
         self.queues.iter().flatten().copied()
     }

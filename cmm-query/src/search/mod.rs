@@ -68,6 +68,8 @@ pub struct Task<'a> {
     pub gate_bounds: Option<(&'a GoalBounds, f64, &'a [RoomId])>,
     /// It makes do with fewer stations, and does not check lines ahead to keep the open list short.
     pub is_rough: bool,
+    /// It may end beside excluded ground, so even a rough one needs stations along that.
+    pub seeks_nearest: bool,
 }
 
 pub enum Progress {
@@ -153,6 +155,7 @@ impl Search {
         self.stations.reset(task.goals.iter().copied().chain([task.start]), cx.terrain, girth, task.sampling);
         self.stations.range =
             (task.goals.len() == 1).then(|| self.range(task.start.point(), 0.0, Some(task.goals[0].point())));
+        self.stations.seeks_nearest = task.seeks_nearest;
         self.labels.reset(self.node_count as usize + self.stations.places.len());
         self.twigs = match (task.goals, cx.terrain) {
             ([goal], None) => Twigs::Only([goal, &task.start].map(|end| atlas.trees.of_cell(end.half().cell()))),

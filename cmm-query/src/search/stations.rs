@@ -35,6 +35,7 @@ pub struct Stations {
     pub range: Option<Ellipse>,
     /// It leaves out those that only make a way a little cheaper.
     pub is_rough: bool,
+    pub seeks_nearest: bool,
     end_count: usize,
     by_feature: FxHashMap<Feature, Range<u32>>,
     /// Ranges of `listed`.
@@ -157,12 +158,14 @@ impl Stations {
         let mut stations = BorderStations::new(terrain, border, self.sampling, &mut self.points);
         if !self.is_rough {
             stations.add_along(girth.needed);
-        } else if terrain.is_excluded(border) {
-            // A taut path turns only at its corners.
-            return;
-        } else {
+        } else if !terrain.is_excluded(border) {
             stations.add_spread();
             stations.add_for_borders();
+        } else if self.seeks_nearest {
+            stations.add_spread();
+        } else {
+            // A taut path turns only at its corners.
+            return;
         }
         self.places[..self.end_count].iter().for_each(|end| stations.add_for_end(end.point()));
         self.add_points(terrain, girth);
