@@ -422,7 +422,7 @@ public static class Cmm
     [DllImport("cmm", CallingConvention = CallingConvention.Cdecl)]
     public static extern CmmStatus cmm_editor_declare_tag(CmmEditor editor, [MarshalAs(UnmanagedType.LPUTF8Str)] string name);
 
-    /// <summary>From the next commit on, the maps know a door's name, so that it can be opened or closed before there is one.</summary>
+    /// <summary>From the next commit on, the maps know a door's name, so that a planner can open or close it before there is one.</summary>
     [DllImport("cmm", CallingConvention = CallingConvention.Cdecl)]
     public static extern CmmStatus cmm_editor_declare_door(CmmEditor editor, [MarshalAs(UnmanagedType.LPUTF8Str)] string name);
 

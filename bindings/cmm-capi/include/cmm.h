@@ -411,7 +411,7 @@ enum CmmStatus cmm_editor_insert_door(struct CmmEditor editor,
 // From the next commit on, the maps know a tag, so that it can be given a cost before anything has it.
 enum CmmStatus cmm_editor_declare_tag(struct CmmEditor editor, const char *name);
 
-// From the next commit on, the maps know a door's name, so that it can be opened or closed before there is one.
+// From the next commit on, the maps know a door's name, so that a planner can open or close it before there is one.
 enum CmmStatus cmm_editor_declare_door(struct CmmEditor editor, const char *name);
 
 // Reads a map's links, in the order of their indices.
