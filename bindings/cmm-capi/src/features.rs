@@ -8,7 +8,7 @@ use cmm_build::{Door, OffMapLink, TaggedArea};
 use crate::crowd::{CROWDS, CmmCrowd};
 use crate::edit::{CmmEditor, CmmShape, EDITORS};
 use crate::map::{CmmLevel, CmmMap, LEVELS};
-use crate::pointers::{CmmPoint, announce, fill, give, list, room, text};
+use crate::pointers::{CmmPoint, announce, fill, give, give_all, list, room, text};
 use crate::query::tag_of;
 use crate::status::{CmmStatus, Failure, Outcome, guard};
 
@@ -172,7 +172,7 @@ pub unsafe extern "C" fn cmm_map_links(
     guard(|| {
         // SAFETY: the header's contract.
         let (links, map) = (unsafe { room(links, capacity, "links") }?, map.get()?);
-        announce(count, map.links().len(), capacity).map(|()| fill(links, map.links().iter().map(CmmLink::of)))
+        give_all(links, count, map.links().iter().map(CmmLink::of))
     })
 }
 

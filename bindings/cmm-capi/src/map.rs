@@ -7,7 +7,7 @@ use cmm_build::{Level, Role};
 use cmm_map::CorridorMap;
 
 use crate::handles::Registry;
-use crate::pointers::{CmmPoint, announce, choose, fill, give, list, room, text};
+use crate::pointers::{CmmPoint, choose, give, give_all, list, room, text};
 use crate::status::{CmmStatus, Failure, Outcome, guard};
 
 /// Geometry that is yet to be baked.
@@ -163,7 +163,7 @@ pub unsafe extern "C" fn cmm_map_mesh(
         }
         let mesh = cmm_build::nav_mesh(&map, radius);
         let found = mesh.triangles.as_flattened().iter().map(|&index| CmmPoint::of(mesh.vertices[index as usize]));
-        announce(count, found.len(), capacity).map(|()| fill(corners, found))
+        give_all(corners, count, found)
     })
 }
 

@@ -7,7 +7,7 @@ use cmm_crowd::{AgentState, Navigation, Status};
 use crate::agent::CmmProfile;
 use crate::crowd::{CROWDS, CmmAgent, CmmCrowd};
 use crate::groups::CmmGroup;
-use crate::pointers::{CmmPoint, announce, fill, give, room};
+use crate::pointers::{CmmPoint, give, give_all, room};
 use crate::status::{CmmStatus, guard};
 
 /// What an agent is doing about its goal. A later release may add to these.
@@ -120,6 +120,6 @@ pub unsafe extern "C" fn cmm_crowd_route(
         // SAFETY: the header's contract.
         let points = unsafe { room(points, capacity, "points") }?;
         let route = CROWDS.with(crowd.id, |crowd| Ok(crowd.route(agent.get())?))?;
-        announce(count, route.len(), capacity).map(|()| fill(points, route.into_iter().map(CmmPoint::of)))
+        give_all(points, count, route.into_iter().map(CmmPoint::of))
     })
 }

@@ -4,6 +4,7 @@ use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
 
 use cmm_map::Position;
+use cmm_query::Path;
 
 use crate::status::{CmmStatus, Failure, Outcome};
 
@@ -94,6 +95,20 @@ pub fn announce(count: Option<&mut MaybeUninit<usize>>, needed: usize, capacity:
         Failure(CmmStatus::CmmBufferTooSmall, format!("there is room for {capacity} items, and {needed} are needed"))
     };
     if needed > capacity { Err(too_small()) } else { Ok(()) }
+}
+
+/// Reports how many items there are, and writes them if they fit.
+pub fn give_all<T>(
+    room: &mut [MaybeUninit<T>],
+    count: Option<&mut MaybeUninit<usize>>,
+    items: impl ExactSizeIterator<Item = T>,
+) -> Outcome {
+    announce(count, items.len(), room.len()).map(|()| fill(room, items))
+}
+
+/// The same, for the points of a path.
+pub fn give_path(room: &mut [MaybeUninit<CmmPoint>], count: Option<&mut MaybeUninit<usize>>, path: &Path) -> Outcome {
+    announce(count, path.points().len(), room.len()).map(|()| fill(room, path.positions().map(CmmPoint::of)))
 }
 
 /// A number from C may be none of its enumeration's.

@@ -8,7 +8,7 @@ use cmm_query::{Path, Planner, Query, Route, Scope, Variation};
 
 use crate::handles::Registry;
 use crate::map::CmmMap;
-use crate::pointers::{CmmPoint, announce, choose, fill, give, list, room, text};
+use crate::pointers::{CmmPoint, choose, fill, give, give_path, list, room, text};
 use crate::status::{CmmStatus, Failure, Outcome, guard};
 
 /// Answers queries on one map, by costs and doors of its own.
@@ -174,7 +174,7 @@ pub unsafe extern "C" fn cmm_planner_path(
         PLANNERS.with(planner.id, |entry| {
             entry.begin(start, goal, radius, Style::new(style, seed)?)?;
             let path = entry.resume(u64::MAX)?.expect("a search without a limit ends");
-            announce(count, path.points().len(), capacity).map(|()| fill(points, path.positions().map(CmmPoint::of)))
+            give_path(points, count, path)
         })
     })
 }

@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 
 use crate::crowd::{CROWDS, CmmCrowd};
 use crate::edit::{CmmEditor, EDITORS};
-use crate::pointers::{announce, fill, give, list, room};
+use crate::pointers::{give, give_all, list, room};
 use crate::status::{CmmStatus, guard};
 
 /// Writes all that a crowd's future depends on, except its map and its profiles.
@@ -19,7 +19,7 @@ pub unsafe extern "C" fn cmm_crowd_snapshot(
         // SAFETY: the header's contract.
         let bytes = unsafe { room(bytes, capacity, "bytes") }?;
         let snapshot = CROWDS.with(crowd.id, |crowd| Ok(crowd.snapshot()))?;
-        announce(count, snapshot.len(), capacity).map(|()| fill(bytes, snapshot.into_iter()))
+        give_all(bytes, count, snapshot.into_iter())
     })
 }
 
@@ -53,7 +53,7 @@ pub unsafe extern "C" fn cmm_game_save(
         let bytes = unsafe { room(bytes, capacity, "bytes") }?;
         let game =
             EDITORS.with(editor.id, |editor| CROWDS.with(crowd.id, |crowd| Ok(cmm_game::save(editor, crowd)?)))?;
-        announce(count, game.len(), capacity).map(|()| fill(bytes, game.into_iter()))
+        give_all(bytes, count, game.into_iter())
     })
 }
 

@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 
 use cmm_query::Path;
 
-use crate::pointers::{CmmPoint, announce, fill, give, room};
+use crate::pointers::{CmmPoint, give, give_all, give_path, room};
 use crate::query::{CmmPlanner, PLANNERS, Style};
 use crate::status::{CmmStatus, Failure, Outcome, guard};
 
@@ -66,9 +66,7 @@ pub unsafe extern "C" fn cmm_planner_last_path(
     guard(|| {
         // SAFETY: the header's contract.
         let points = unsafe { room(points, capacity, "points") }?;
-        with_last_path(planner, |path| {
-            announce(count, path.points().len(), capacity).map(|()| fill(points, path.positions().map(CmmPoint::of)))
-        })
+        with_last_path(planner, |path| give_path(points, count, path))
     })
 }
 
@@ -99,7 +97,7 @@ pub unsafe extern "C" fn cmm_planner_last_links(
         let links = unsafe { room(links, capacity, "links") }?;
         with_last_path(planner, |path| {
             let steps = path.links().iter().map(|step| CmmLinkStep { point: step.point, link: step.link });
-            announce(count, steps.len(), capacity).map(|()| fill(links, steps))
+            give_all(links, count, steps)
         })
     })
 }
