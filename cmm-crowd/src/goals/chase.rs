@@ -7,7 +7,7 @@ use super::surround::place_of;
 use super::{set_walking, settle};
 use crate::api::agent::Event;
 use crate::routing::blockade::Passer;
-use crate::store::control::{Spot, layers_of};
+use crate::store::control::Spot;
 use crate::store::intent::Aim;
 use crate::store::roster::{Activity, Need};
 use crate::store::route::origin;
@@ -109,7 +109,7 @@ impl World {
 
     pub(super) fn passer(&self, index: usize) -> Passer {
         let body = &self.columns.bodies[index];
-        Passer { radius: body.radius.into(), mask: layers_of(&self.controls, body.slot).mask }
+        Passer::new(&self.controls, body.slot, body.radius.into())
     }
 
     /// Aims straight at a point, and says whether the way there is free. The last of it may be the `quarry`'s place.

@@ -105,9 +105,8 @@ impl World {
             return if route.len() > 1 { route } else { Vec::new() };
         }
         route.extend(state.crossing.as_ref().map(|crossing| crossing.far_end));
-        let profile =
-            state.profile.and_then(|own| self.planning.profiles.get(own.index())).cloned().unwrap_or_default();
-        let query = self.doors.apply(profile).radius(body.radius.into()).snap(body.radius.into());
+        let query = self.doors.query_of(&self.planning.profiles, state.profile);
+        let query = query.radius(body.radius.into()).snap(body.radius.into());
         let mut planner = self.planning.planner.clone();
         if let Ok(rest) = planner.path(route[route.len() - 1], state.goal(), query) {
             route.extend(rest.positions().skip(1));

@@ -15,7 +15,6 @@ use crate::api::agent::Event;
 use crate::api::goal::{Goal, Stage, Target};
 use crate::routing::blockade::Passer;
 use crate::routing::{Planning, nearest, point_in, random_place};
-use crate::store::control::layers_of;
 use crate::store::itinerary::Milestone;
 use crate::world::World;
 
@@ -182,11 +181,11 @@ impl Squad {
 
     fn query(&self, world: &World) -> Query {
         let profile = world.roster.slots[self.members[0].id.index()].profile;
-        world.doors.apply(profile.and_then(|own| world.planning.profiles.get(own.index())).cloned().unwrap_or_default())
+        world.doors.query_of(&world.planning.profiles, profile)
     }
 
     fn passer(&self, world: &World, radius: f64) -> Passer {
-        Passer { radius, mask: layers_of(&world.controls, self.members[0].id.slot).mask }
+        Passer::new(&world.controls, self.members[0].id.slot, radius)
     }
 
     /// Round the walls of held agents, if it would run into one.

@@ -7,7 +7,7 @@ use super::member::Member;
 use crate::routing::barriers::{Barriers, Ground};
 use crate::routing::blockade::{Blockade, Passer};
 use crate::store::columns::Columns;
-use crate::store::control::{Controls, layers_of};
+use crate::store::control::Controls;
 use crate::store::neighbours::NeighbourGrid;
 use crate::store::roster::{Activity, Roster};
 use crate::store::storeys::are_level;
@@ -29,7 +29,7 @@ impl<'a> Surround<'a> {
     }
 
     fn passer(&self, member: &Member) -> Passer {
-        Passer { radius: member.now.radius.into(), mask: layers_of(self.controls, member.id.slot).mask }
+        Passer::new(self.controls, member.id.slot, member.now.radius.into())
     }
 
     /// Whether a wall of held agents leaves a member no room at a point.

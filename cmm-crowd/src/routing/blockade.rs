@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::api::goal::nearest_on_edge;
 use crate::store::columns::Columns;
-use crate::store::control::{Control, Controls, Layers};
+use crate::store::control::{Control, Controls, Layers, layers_of};
 use crate::store::roster::Roster;
 use crate::store::storeys::are_level;
 
@@ -46,6 +46,10 @@ pub struct Passer {
 }
 
 impl Passer {
+    pub fn new(controls: &Controls, slot: u32, radius: f64) -> Self {
+        Self { radius, mask: layers_of(controls, slot).mask }
+    }
+
     fn minds(self, post: &Post) -> bool {
         self.mask & post.layers.own != 0 && post.least_gap < EASY_GAP * self.radius
     }

@@ -47,6 +47,11 @@ impl Doors {
         self.by_profile.iter().flatten().chain([&self.common]).any(ClosedDoors::are_any)
     }
 
+    /// What one with a profile, or with none, plans by.
+    pub fn query_of(&self, profiles: &[Query], profile: Option<Profile>) -> Query {
+        self.apply(profile.and_then(|own| profiles.get(own.index())).cloned().unwrap_or_default())
+    }
+
     /// Gives a query the doors that it has no setting for, as they stand.
     pub fn apply(&self, mut query: Query) -> Query {
         self.changed.iter().for_each(|&(door, is_open)| query.default_door(door, is_open));

@@ -19,7 +19,7 @@ use super::nearest;
 use super::wander::{may_reach, random_place, wander};
 use crate::api::goal::{Stage, Target};
 use crate::store::columns::{Body, Columns};
-use crate::store::control::{Controls, layers_of};
+use crate::store::control::Controls;
 use crate::store::roster::{Crossing, Roster, Slot};
 use crate::store::route::{Corner, Corners, Ending, KNOWN_CORNERS, Shortfall, origin};
 
@@ -49,13 +49,13 @@ pub struct Network<'a> {
 impl Network<'_> {
     /// Of the agent with this slot and index.
     pub fn query_of(&self, slot: u32, index: usize) -> Query {
-        let profile = self.roster.slots[slot as usize].profile.and_then(|own| self.profiles.get(usize::from(own.0)));
-        self.doors.apply(profile.cloned().unwrap_or_default().radius(self.columns.bodies[index].radius.into()))
+        let query = self.doors.query_of(self.profiles, self.roster.slots[slot as usize].profile);
+        query.radius(self.columns.bodies[index].radius.into())
     }
 
     pub fn passer(&self, index: usize) -> Passer {
         let body = &self.columns.bodies[index];
-        Passer { radius: body.radius.into(), mask: layers_of(self.controls, body.slot).mask }
+        Passer::new(self.controls, body.slot, body.radius.into())
     }
 }
 
