@@ -21,6 +21,7 @@
 
 mod api;
 mod bench;
+mod boids;
 mod crowd;
 mod flight;
 mod goals;

@@ -1,4 +1,4 @@
-//! Reynolds's flocking rules and their like, in three dimensions. On the ground every z is 0.
+//! The reasons that a flock has to turn, and how they are combined.
 
 use cmm_query::Query;
 use glam::{DVec2, Vec3};
@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::api::agent::Profile;
 use crate::api::error::{CrowdError, in_range};
 use crate::api::ids::{AgentId, GroupId};
+pub use crate::boids::Boid;
+use crate::boids::Fellows;
 use crate::world::World;
 
 /// A reason to turn. Each radius is in metres, from 0.01 to 1,000.
@@ -75,13 +77,6 @@ impl Urge {
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct Boid {
-    /// From the stimuli's origin.
-    pub position: Vec3,
-    pub heading: Vec3,
-}
-
 pub struct Stimuli<'a> {
     pub origin: DVec2,
     /// The index of an urge to flee, and a place on the ground to flee from.
@@ -92,8 +87,7 @@ pub struct Stimuli<'a> {
 /// The memory that flocking works in.
 #[derive(Default)]
 pub struct Flocking {
-    /// With its square of the ground, and its index.
-    sorted: Vec<([i32; 2], u32, Boid)>,
+    fellows: Fellows,
     turns: Vec<Vec3>,
 }
 
@@ -102,57 +96,22 @@ impl Flocking {
     pub fn steer(&mut self, urges: &Urges, boids: impl Iterator<Item = Boid>, stimuli: &Stimuli) -> &[Vec3] {
         let mut radii = [0.0; 3];
         urges.list.iter().filter_map(|entry| entry.0.rule()).for_each(|(rule, radius)| radii[rule] = radius);
-        let side = radii.into_iter().fold(0.01, f32::max);
-        self.sorted.clear();
-        self.sorted.extend(
-            boids
-                .zip(0..)
-                .map(|(boid, index)| ((boid.position.truncate() / side).floor().as_ivec2().to_array(), index, boid)),
-        );
-        self.sorted.sort_unstable_by_key(|entry| (entry.0, entry.1));
-        self.turns.resize(self.sorted.len(), Vec3::ZERO);
-        let mut stretches = [0..0, 0..0, 0..0];
-        for (place, &([x, y], index, boid)) in self.sorted.iter().enumerate() {
-            if place == 0 || self.sorted[place - 1].0 != [x, y] {
-                let bound = |square: [i32; 2]| self.sorted.partition_point(|entry| entry.0 < square);
-                let column = |step: i32| x.saturating_add(step);
-                stretches = [-1, 0, 1]
-                    .map(|step| bound([column(step), y.saturating_sub(1)])..bound([column(step), y.saturating_add(2)]));
-            }
-            let rules = rules(
-                boid,
-                radii,
-                stretches.iter().flat_map(|stretch| &self.sorted[stretch.clone()]).map(|entry| entry.2),
-            );
-            let (mut turn, mut left) = (Vec3::ZERO, 1.0);
+        self.turns.resize(self.fellows.gather(boids, radii), Vec3::ZERO);
+        self.fellows.apply_rules(|index, boid, rules| {
+            let (mut turn, mut left) = (Vec3::ZERO, 1.0_f32);
             for (number, &(urge, weight)) in urges.list.iter().enumerate() {
-                let own = urge.rule().map_or_else(|| stimuli.answer(number, urge, boid), |(rule, _)| rules[rule])
+                let mut own = urge.rule().map_or_else(|| stimuli.answer(number, urge, boid), |(rule, _)| rules[rule])
                     * weight as f32;
-                let own = if urges.combination == Combination::Pipeline { own.clamp_length_max(left) } else { own };
-                (turn, left) = (turn + own, (left - own.length()).max(0.0));
+                if urges.combination == Combination::Pipeline {
+                    own = own.clamp_length_max(left);
+                    left = (left - own.length()).max(0.0);
+                }
+                turn += own;
             }
-            self.turns[index as usize] = turn.clamp_length_max(1.0);
-        }
+            self.turns[index] = turn.clamp_length_max(1.0);
+        });
         &self.turns
     }
-}
-
-/// Separation, alignment and cohesion, each no longer than 1.
-fn rules(boid: Boid, radii: [f32; 3], others: impl Iterator<Item = Boid>) -> [Vec3; 3] {
-    let (mut sums, mut counts, squares) = ([Vec3::ZERO; 3], [0.0_f32; 3], radii.map(|radius| radius * radius));
-    for other in others {
-        let toward = other.position - boid.position;
-        let square = toward.length_squared();
-        let within = squares.map(|limit| f32::from((square < limit) & (square > 0.0)));
-        if within[0] > 0.0 {
-            sums[0] -= toward * (radii[0] / 2.0 / square);
-        }
-        (sums[1], sums[2]) = (sums[1] + other.heading * within[1], sums[2] + toward * within[2]);
-        (counts[1], counts[2]) = (counts[1] + within[1], counts[2] + within[2]);
-    }
-    let alignment = if counts[1] > 0.0 { sums[1].normalize_or(boid.heading) - boid.heading } else { Vec3::ZERO };
-    let cohesion = sums[2] * (2.0 / (counts[2] * radii[2]).max(1e-3));
-    [sums[0], alignment, cohesion].map(|rule| rule.clamp_length_max(1.0))
 }
 
 impl Stimuli<'_> {

@@ -66,10 +66,11 @@ impl Groups {
         let around = Surround { map, ground, blockade, controls, columns, roster, grid, clock: *clock };
         outputs.resize_with(squads.len().div_ceil(SHARE), TurnOutput::default);
         team.for_each(squads.chunks_mut(SHARE).zip(&mut *outputs), |(squads, TurnOutput { flocking, effects })| {
-            squads
-                .iter_mut()
-                .filter(|squad| squad.next_turn <= *clock)
-                .for_each(|squad| squad.take_turn(&around, flocking, effects));
+            // In a pass of their own, the reads of one group do not wait for those of the last.
+            let is_due = |squad: &&mut Squad| squad.next_turn <= *clock;
+            squads.iter_mut().filter(is_due).for_each(|squad| squad.see_members(map, roster, columns));
+            squads.iter_mut().filter(is_due).for_each(|squad| squad.prefetch_track());
+            squads.iter_mut().filter(is_due).for_each(|squad| squad.take_turn(&around, flocking, effects));
         });
 
         for squad in &mut *squads {

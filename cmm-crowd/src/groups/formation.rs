@@ -164,6 +164,10 @@ impl Drill {
             self.anchor = anchor.max(self.anchor).min(length);
             self.roomy_until = anchor + extent.front + WORTHWHILE * extent.radius * members.len() as f32;
             cramped = first_cramped([last + SPACING, self.roomy_until]);
+            if context.facing.is_some() && self.roomy_until > length + extent.front {
+                // They gather where they are to stand, as that is hardly further.
+                self.anchor = length;
+            }
         }
         track.cover(
             map,

@@ -158,18 +158,26 @@ impl Squad {
         (self.track, self.drill) = (Some(track), Drill::default());
     }
 
-    /// Leaves each member its order.
+    /// Brings the samples that a turn starts with into the cache.
+    pub fn prefetch_track(&self) {
+        if let (Some(track), Some(first)) = (&self.track, self.members.first()) {
+            let near = (0..2 * Track::BEND_SAMPLES).map(|step| track.sample(first.sample.saturating_sub(3) + step));
+            std::hint::black_box(near.map(|sample| sample.clearance).sum::<f32>());
+        }
+    }
+
+    /// Leaves each member its order. It must have [seen](Self::see_members) them.
     pub fn take_turn(&mut self, around: &Surround, flocking: &mut Flocking, effects: &mut Effects) {
         let elapsed = (around.clock - self.last_turn) as f32;
         let period = match &self.group.kind {
             Kind::Formation(formation) if formation.is_rigid => 0.0,
             Kind::Coherent { .. } => PERIOD,
+            Kind::Flock if self.track.is_some() => PERIOD,
             _ => SOCIAL_PERIOD,
         };
         // Groups that were planned together would otherwise take all their turns together.
         let stagger = if elapsed > 0.0 { 1.0 } else { f64::from(self.id.0 % 6 + 1) / 6.0 };
         (self.last_turn, self.next_turn) = (around.clock, around.clock + period * stagger - 1e-6);
-        self.see_members(around.map, around.roster, around.columns);
         self.since_look += elapsed;
         if self.since_look > LOOK_PERIOD && self.group.kind != Kind::Flock {
             let density =

@@ -149,6 +149,10 @@ fn turn(control: &mut Control, velocity: Vec2, dt: f32) {
     let onward = (velocity.length() > TURNING_SPEED).then(|| velocity.normalize());
     let Some(wanted) = control.wanted_facing.or(onward).or(control.slot_facing) else { return };
     let (facing, most) = (control.facing, control.turn_rate * dt);
+    if most >= std::f32::consts::PI || facing == wanted {
+        control.facing = wanted;
+        return;
+    }
     let angle = libm::atan2f(facing.perp_dot(wanted), facing.dot(wanted));
     control.facing = if angle.abs() <= most {
         wanted

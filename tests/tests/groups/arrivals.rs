@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use cmm_build::{Level, Role, TaggedArea};
 use cmm_crowd::{Formation, Goal, Group};
-use cmm_query::{Planner, Scope};
+use cmm_query::{Planner, Query, Scope};
 use cmm_tests::awkward::{Furniture, forest, rooms};
 use cmm_tests::scenes::city;
 use cmm_tests::seeds::{Random, for_numbered_seeds};
@@ -49,6 +50,8 @@ fn time_for(
     most: f64,
 ) -> f64 {
     let (mut crowd, mut waiting) = (crowd_on(map, 0), BTreeSet::new());
+    let on_land = map.tag("water").map(|water| crowd.add_profile(Query::default().exclude(water)).unwrap());
+    let unit = |agent| on_land.into_iter().fold(unit(agent), Agent::profile);
     for Order { starts, goal } in orders {
         let ids = Vec::from_iter(starts.iter().map(|&at| crowd.add(unit(Agent::at(at)).go_to(*goal)).unwrap()));
         waiting.extend(ids.iter().copied());
@@ -165,5 +168,31 @@ fn no_member_settles_behind_a_wall_that_is_near_its_slot() {
         let arrival = Event::GroupArrived(crowd.add_group(group, members).unwrap());
         assert!((0..200).any(|_| crowd.step(1.0).is_ok() && crowd.events().contains(&arrival)));
         assert!(crowd.agents().all(|agent| agent.position.x > 65.0));
+    });
+}
+
+#[test]
+fn a_short_trip_round_a_lake_or_through_staggered_walls_is_hardly_later() {
+    let rectangle = |[x0, y0, x1, y1]: [f64; 4]| [[x0, y0], [x1, y0], [x1, y1], [x0, y1]];
+    let obstacles: [&[[f64; 4]]; 3] = [
+        &[[48.0, 0.0, 52.0, 27.0], [48.0, 33.0, 52.0, 60.0]],
+        &[],
+        &[[35.0, 0.0, 38.0, 40.0], [50.0, 20.0, 53.0, 60.0], [62.0, 0.0, 65.0, 15.0], [62.0, 17.0, 65.0, 50.0]],
+    ];
+    let shapes = [Formation::line, Formation::column, Formation::wedge, Formation::circle, Formation::square];
+    for_numbered_seeds(45, |seed, _| {
+        let mut level = Level::new();
+        level.add_ring(Role::Walkable, rectangle([0.0, 0.0, 100.0, 60.0]));
+        obstacles[seed as usize / 15]
+            .iter()
+            .for_each(|&corners| _ = level.add_ring(Role::Obstacle, rectangle(corners)));
+        if seed / 15 == 1 {
+            level.add_area(TaggedArea::new("water", rectangle([40.0, 15.0, 60.0, 45.0])));
+        }
+        let (radius, count) = [(0.3, 20), (1.0, 12), (2.5, 6)][seed as usize / 5 % 3];
+        let place = |index: u32| DVec2::new((index / 4).into(), f64::from(index % 4) - 1.5) * (2.4 * radius + 0.3);
+        let starts = Vec::from_iter((0..count).map(|index| DVec2::new(8.0, 30.0) + place(index)));
+        let order = Order { starts, goal: DVec2::new(82.0, 30.0) };
+        assert_hardly_later(&cmm_build::bake(&level).unwrap(), &[order], [radius, 3.0], &shapes[seed as usize % 5]());
     });
 }
