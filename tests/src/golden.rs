@@ -13,7 +13,7 @@ const GOLDEN: [(&str, &str, &str); 8] = [
     ("closing-door", "anticipation", "b966f7cbe8e5b62b"),
     ("five-storeys", "anticipation", "59cc23bd5c9d50c0"),
     ("group-wedge", "anticipation", "817099b428097c37"),
-    ("group-flight", "anticipation", "39513773bfe9a8f9"),
+    ("group-flight", "anticipation", "bff7caf57b185e6f"),
 ];
 
 #[test]
