@@ -1,7 +1,6 @@
 //! The stages of a bake: level, walkable area, medial axis, map.
 
-use cmm_map::CorridorMap;
-use cmm_map::internal::Sheets;
+use cmm_map::{CorridorMap, Floor};
 
 use crate::axis::{MedialAxis, Method, WallIndex};
 use crate::error::BuildError;
@@ -38,26 +37,29 @@ pub fn bake_by_voronoi(level: &Level) -> Result<CorridorMap, BuildError> {
 }
 
 fn bake_by(attempts: &[Method], level: &Level, progress: impl Fn(f64) + Sync) -> Result<Baked, BuildError> {
+    level.fault.clone().map_or(Ok(()), Err)?;
     level.annotations.check().map_err(BuildError::BadFeature)?;
     let mut annotations = level.annotations.clone();
     let Walkable { grid, walls, repairs } = if level.layers.is_empty() {
         // Only a map with floors stores them.
         annotations.links.iter_mut().for_each(|link| link.heights = None);
+        annotations.areas.iter_mut().for_each(|area| area.floor = Floor::Every);
+        annotations.doors.iter_mut().for_each(|door| door.floor = Floor::Every);
         Walkable::new(level)?
     } else {
         let (walkable, plan) = floors::stack(level)?;
         annotations.floors = Some(plan);
+        annotations.check().map_err(BuildError::BadFeature)?;
         walkable
     };
     progress(0.2);
-    let (mut fault, mut index) = (String::new(), WallIndex::new(&walls, grid));
-    index.sheets =
-        annotations.floors.as_ref().map(|plan| Sheets::new(&walls, &plan.wall_layers, plan.layers.len(), &plan.joins));
+    let (mut fault, index) = (String::new(), WallIndex::new(&walls, grid, annotations.floors.as_ref()));
     for (&method, attempt) in attempts.iter().zip(0..) {
         let axis = MedialAxis::new(&index, method, attempt, &|share| progress(0.2 + 0.6 * share));
         let parts = axis.map(|axis| lay_out(axis, grid, walls.clone(), annotations.clone()));
         match parts.and_then(|parts| CorridorMap::from_parts(parts).map_err(|error| error.to_string())) {
             Ok(map) => {
+                floors::check_continuity(&map, level.step)?;
                 progress(1.0);
                 return Ok(Baked { map, repairs });
             }

@@ -5,6 +5,7 @@ use cmm_map::{Door, ObstacleHeight, OffMapLink, Projection, TaggedArea};
 use geo::{Coord, Geometry, Polygon};
 use glam::DVec2;
 
+use crate::error::BuildError;
 use crate::floors::LevelLayer;
 
 /// What an area is to a character.
@@ -44,12 +45,28 @@ pub struct Level {
     pub(crate) step: f64,
     pub(crate) headroom: f64,
     pub(crate) y_up: bool,
+    /// Its layers join only along their seams.
+    pub(crate) has_seams: bool,
+    /// Why it could not be made, for the bake to report.
+    pub(crate) fault: Option<BuildError>,
 }
 
 impl Default for Level {
     fn default() -> Self {
         let (points, strokes, fills, shapes, annotations, layers) = Default::default();
-        Self { points, strokes, fills, shapes, annotations, layers, step: 0.3, headroom: 1.8, y_up: false }
+        Self {
+            points,
+            strokes,
+            fills,
+            shapes,
+            annotations,
+            layers,
+            step: 0.3,
+            headroom: 1.8,
+            y_up: false,
+            has_seams: false,
+            fault: None,
+        }
     }
 }
 
@@ -59,6 +76,8 @@ pub(crate) struct Stroke {
     pub points: std::ops::Range<usize>,
     /// The fill that this ring bounds. An open wall has none.
     pub fill: Option<usize>,
+    /// It is no wall, but marks where its layer may join another.
+    pub is_seam: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -159,6 +178,12 @@ impl Level {
         self.headroom = headroom;
     }
 
+    /// Takes the layers as a map has had them: they join along their seams alone, and none closes another.
+    #[doc(hidden)]
+    pub fn join_at_seams(&mut self) {
+        (self.has_seams, self.step, self.headroom) = (true, cmm_map::CorridorMap::HEIGHT_TOLERANCE, 0.0);
+    }
+
     /// Records that the layers come from a scene whose y axis is up, for the map to keep.
     pub fn set_y_up(&mut self, y_up: bool) {
         self.y_up = y_up;
@@ -205,6 +230,24 @@ impl Level {
         points.map(|&point| [point; 2]).reduce(|[min, max], [point, _]| [min.min(point), max.max(point)])
     }
 
+    pub(crate) fn add_seam(&mut self, line: impl IntoIterator<Item = impl Into<Coord>>) {
+        self.add_wall(line);
+        self.strokes.last_mut().expect("one has just been added").is_seam = true;
+    }
+
+    /// Adds the areas and walls of another.
+    pub(crate) fn append(&mut self, other: &Self) {
+        let (points, fills, shapes) = (self.points.len(), self.fills.len(), self.shapes.len());
+        self.points.extend(&other.points);
+        self.shapes.extend(&other.shapes);
+        self.fills.extend(other.fills.iter().map(|&fill| Fill { shape: fill.shape + shapes, ..fill }));
+        self.strokes.extend(other.strokes.iter().map(|stroke| Stroke {
+            points: stroke.points.start + points..stroke.points.end + points,
+            fill: stroke.fill.map(|fill| fill + fills),
+            ..*stroke
+        }));
+    }
+
     /// The shape that a stroke bounds.
     pub(crate) fn shape_of(&self, stroke: u32) -> Option<usize> {
         self.strokes[stroke as usize].fill.map(|fill| self.fills[fill].shape)
@@ -225,6 +268,6 @@ impl Level {
     fn add_stroke(&mut self, fill: Option<usize>, points: impl IntoIterator<Item = impl Into<Coord>>) {
         let start = self.points.len();
         self.points.extend(points.into_iter().map(|point| DVec2::from(point.into().x_y())));
-        self.strokes.push(Stroke { points: start..self.points.len(), fill });
+        self.strokes.push(Stroke { points: start..self.points.len(), fill, is_seam: false });
     }
 }

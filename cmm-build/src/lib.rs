@@ -16,7 +16,7 @@
 
 mod axis;
 mod bake;
-mod box_tree;
+mod convex;
 mod edit;
 mod error;
 mod exact;
@@ -25,16 +25,18 @@ mod layout;
 mod level;
 mod nav_mesh;
 mod repair;
+mod scene;
 mod walkable;
 
 pub use bake::{Baked, bake, bake_with_report};
-pub use cmm_map::{CorridorMap, DVec2, DVec3, Door, ObstacleHeight, OffMapLink, TaggedArea};
+pub use cmm_map::{CorridorMap, DVec2, DVec3, Door, Floor, ObstacleHeight, OffMapLink, TaggedArea};
 pub use edit::{Editor, ShapeId};
 pub use error::BuildError;
 pub use floors::LevelLayer;
 pub use level::{FillRule, Level, Role};
 pub use nav_mesh::{NavMesh, nav_mesh};
 pub use repair::{Repair, RepairKind};
+pub use scene::{Scene, SceneNote, SceneNoteKind};
 
 /// What the tests and benchmarks use. It may change in any release.
 #[doc(hidden)]

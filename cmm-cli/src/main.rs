@@ -4,6 +4,7 @@ mod arguments;
 mod commands;
 mod coordinates;
 mod destinations;
+mod geojson;
 mod interrupt;
 mod output;
 mod picture;

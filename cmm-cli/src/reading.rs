@@ -1,6 +1,7 @@
 //! The flags that say how to read a level.
 
 use cmm_levels::{Condition, Format, ReadOptions, Role, Up};
+use glam::DVec3;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Polygons {
@@ -68,6 +69,18 @@ pub struct Reading {
     /// The 3D scene is a navigation mesh, to be taken as it is
     #[arg(long)]
     navmesh: bool,
+    /// The widest gap in a 3D scene that a foot steps across [default: 0.2]
+    #[arg(long, value_name = "WIDTH", allow_negative_numbers = true)]
+    gap: Option<f64>,
+    /// Keep only the ground of a 3D scene that can be reached from here; may be repeated
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point_in_space)]
+    seed_point: Vec<DVec3>,
+}
+
+fn point_in_space(text: &str) -> Result<DVec3, &'static str> {
+    let numbers = text.split(',').map(|part| part.trim().parse().ok().filter(|number: &f64| number.is_finite()));
+    let numbers = numbers.collect::<Option<Vec<f64>>>().and_then(|numbers| <[f64; 3]>::try_from(numbers).ok());
+    numbers.map(DVec3::from).ok_or("not three numbers with commas between them")
 }
 
 impl Reading {
@@ -85,6 +98,7 @@ impl Reading {
         options.up = self.up.map(|axis| [Up::Y, Up::Z][axis as usize]);
         (options.slope, options.step, options.headroom, options.nav_mesh) =
             (self.slope, self.step, self.headroom, self.navmesh);
+        (options.gap, options.seeds) = (self.gap, self.seed_point.clone());
         options.lonlat = (self.lonlat || self.planar).then_some(self.lonlat);
         options
     }

@@ -33,7 +33,7 @@ pub struct Outputs {
     /// Film the run
     #[arg(long, value_name = "OUT.gif")]
     animation: Option<PathBuf>,
-    /// Show only this floor in the trails and the film: a layer's name, or a height
+    /// Show only this floor in the heat map, the trails and the film: a layer's name, or a height
     #[arg(long, value_name = "NAME|HEIGHT", allow_hyphen_values = true)]
     floor: Option<String>,
 }
@@ -44,7 +44,7 @@ pub struct Recorder<'a> {
     trails: Option<(&'a Path, Encoding, Trails)>,
     /// With the steps between its frames.
     animation: Option<(&'a Path, Animation, u64)>,
-    heat_map: Option<(&'a Path, Encoding)>,
+    heat_map: Option<(&'a Path, Encoding, Storey)>,
     failures: Failures,
 }
 
@@ -59,8 +59,11 @@ impl Outputs {
 
     pub fn open(&self, map: &CorridorMap, run: Run) -> Result<Recorder<'_>> {
         let storey = Storey::of(map, self.floor.as_deref())?;
-        let heat_map =
-            self.heat_map.as_deref().map(|path| Encoding::of(path).map(|encoding| (path, encoding))).transpose()?;
+        let heat_map = self
+            .heat_map
+            .as_deref()
+            .map(|path| Encoding::of(path).map(|encoding| (path, encoding, storey.clone())))
+            .transpose()?;
         let trails = self
             .trails
             .as_deref()
@@ -120,15 +123,15 @@ impl Recorder<'_> {
         if let Some((path, animation, _)) = self.animation {
             failures.record(named(path, animation.finish()));
         }
-        if let Some((path, encoding)) = self.heat_map {
-            failures.record(draw_heat(&self.map, heat, path, encoding));
+        if let Some((path, encoding, storey)) = self.heat_map {
+            failures.record(draw_heat(&self.map, heat, storey, path, encoding));
         }
         failures
     }
 }
 
-fn draw_heat(map: &CorridorMap, heat: &HeatMap, path: &Path, encoding: Encoding) -> Result<()> {
-    let mut picture = Picture::of_level(map, map.bounds(), 1400)?;
+fn draw_heat(map: &CorridorMap, heat: &HeatMap, storey: Storey, path: &Path, encoding: Encoding) -> Result<()> {
+    let mut picture = Picture::of_storey(map, map.bounds(), 1400, storey)?;
     let most = picture.add_heat(map, heat);
     note(format_args!("{}: the darkest colour is {most:.2} agents a square metre", path.display()));
     picture.save(path, encoding)

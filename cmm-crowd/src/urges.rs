@@ -1,5 +1,6 @@
 //! The reasons that a flock has to turn, and how they are combined.
 
+use cmm_map::Position;
 use cmm_query::Query;
 use glam::{DVec2, Vec3};
 use serde::{Deserialize, Serialize};
@@ -79,6 +80,8 @@ impl Urge {
 
 pub struct Stimuli<'a> {
     pub origin: DVec2,
+    /// Of their floor, on a map with floors.
+    pub height: Option<f64>,
     /// The index of an urge to flee, and a place on the ground to flee from.
     pub enemies: &'a [(usize, DVec2)],
     pub profiles: &'a [Query],
@@ -127,8 +130,10 @@ impl Stimuli<'_> {
             }
             Urge::Influence(profile) => {
                 let influence = self.profiles.get(usize::from(profile.0)).and_then(Query::influence_map);
-                let slope = influence
-                    .map(|(map, weight)| map.gradient(self.origin + boid.position.truncate().as_dvec2()) * *weight);
+                let slope = influence.map(|(map, weight)| {
+                    map.gradient(Position::new(self.origin + boid.position.truncate().as_dvec2(), self.height))
+                        * *weight
+                });
                 slope.unwrap_or_default().normalize_or_zero().as_vec2().extend(0.0)
             }
             _ => Vec3::ZERO,

@@ -73,7 +73,11 @@ impl World {
     }
 
     pub fn barriers_of(&self, slot: u32) -> Barriers<'_> {
-        self.ground().barriers_of(self.roster.slots[slot as usize].profile)
+        let index = self.roster.indices[slot as usize] as usize;
+        self.ground().barriers_of(
+            self.roster.slots[slot as usize].profile,
+            (self.columns.positions[index], self.columns.walls[index].half),
+        )
     }
 
     /// To be called when the doors or the profiles have changed.

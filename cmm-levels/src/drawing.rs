@@ -57,6 +57,9 @@ pub struct Drawing {
     /// Whether the coordinates are longitude and latitude. `None` leaves that to their values.
     pub lonlat: Option<bool>,
     pub y_down: bool,
+    pub y_up: bool,
+    /// Its floors are as a map has had them.
+    pub has_seams: bool,
     pub notes: Vec<String>,
     point_count: usize,
 }
@@ -164,6 +167,16 @@ impl Drawing {
         }
         roles::assign(self, options);
         let scale = options.scale.unwrap_or(1.0);
+        level.set_y_up(self.y_up);
+        if self.has_seams {
+            level.join_at_seams();
+        }
+        let areas = self.tagged_areas.iter_mut().map(|area| &mut area.floor);
+        for floor in areas.chain(self.doors.iter_mut().map(|door| &mut door.floor)) {
+            if let cmm_build::Floor::At(height) = floor {
+                *height *= scale;
+            }
+        }
         options.step.into_iter().for_each(|step| level.set_step(step));
         options.headroom.into_iter().for_each(|headroom| level.set_headroom(headroom));
         if self.floors.is_empty() && !self.areas.iter().any(|area| area.role == Some(Role::Walkable)) {

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use cmm_build::Role;
+use cmm_build::{DVec3, Role};
 
 use crate::error::LevelError;
 use crate::formats::Format;
@@ -44,6 +44,10 @@ pub struct ReadOptions {
     pub headroom: Option<f64>,
     /// A 3D scene is a navigation mesh, all of which can be walked on.
     pub nav_mesh: bool,
+    /// The widest gap in a 3D scene that a foot steps across. The default is 0.2, and 0.01 in a navigation mesh.
+    pub gap: Option<f64>,
+    /// Points in a 3D scene's own axes, after scaling. If there are any, only the ground that they reach is kept.
+    pub seeds: Vec<DVec3>,
 }
 
 /// The axis that points up.
@@ -70,6 +74,7 @@ impl ReadOptions {
         require("slope", self.slope, |slope| (0.0..90.0).contains(&slope), "from 0 to under 90")?;
         require("step", self.step, |step| (0.0..=100.0).contains(&step), "from 0 to 100")?;
         require("headroom", self.headroom, |headroom| (0.0..=100.0).contains(&headroom), "from 0 to 100")?;
+        require("gap", self.gap, |gap| (0.0..=10.0).contains(&gap), "from 0 to 10")?;
         require("threshold", self.threshold, |threshold| (0.0..=1.0).contains(&threshold), "from 0 to 1")
     }
 

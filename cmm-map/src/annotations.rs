@@ -38,6 +38,24 @@ fn distinct<'a>(known: &'a [String], used: impl Iterator<Item = &'a str>) -> imp
     known.iter().map(String::as_str).chain(used).filter(move |&name| seen.insert(name))
 }
 
+/// Where an area, a door or an edit is on a map with floors. A flat map ignores it.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Floor {
+    /// On all of them.
+    #[default]
+    Every,
+    /// On the layers that come within a metre of this height there.
+    At(f64),
+    /// On the layers of this name.
+    Named(String),
+}
+
+impl Floor {
+    #[doc(hidden)]
+    pub const REACH: f64 = 1.0;
+}
+
 /// Ground of one kind, such as road or mud, whose cost each query can set. Where areas overlap,
 /// the later one counts.
 #[derive(Clone, Debug, PartialEq)]
@@ -47,12 +65,20 @@ pub struct TaggedArea {
     pub tag: String,
     /// The area is what an odd number of these enclose.
     pub rings: Vec<Vec<DVec2>>,
+    /// Where it is, on a map with floors.
+    pub floor: Floor,
 }
 
 impl TaggedArea {
     /// The area inside a ring.
     pub fn new(tag: impl Into<String>, ring: impl IntoIterator<Item = impl Into<DVec2>>) -> Self {
-        Self { tag: tag.into(), rings: Vec::new() }.hole(ring)
+        Self { tag: tag.into(), rings: Vec::new(), floor: Floor::Every }.hole(ring)
+    }
+
+    /// Puts it on one floor.
+    #[must_use]
+    pub fn on(self, floor: Floor) -> Self {
+        Self { floor, ..self }
     }
 
     /// Leaves out the area inside a ring.
@@ -140,12 +166,22 @@ pub struct Door {
     pub ends: [DVec2; 2],
     /// How it stands unless a query says otherwise.
     pub is_open: bool,
+    /// Where it is, on a map with floors.
+    pub floor: Floor,
 }
 
 impl Door {
-    /// A door that is open.
+    /// A door that is open. It is on the floor of its ends, if they have heights.
     pub fn new(name: impl Into<String>, from: impl Into<Position>, to: impl Into<Position>) -> Self {
-        Self { name: name.into(), ends: [from.into().xy(), to.into().xy()], is_open: true }
+        let [from, to]: [Position; 2] = [from.into(), to.into()];
+        let floor = from.height().zip(to.height()).map_or(Floor::Every, |(from, to)| Floor::At(from.midpoint(to)));
+        Self { name: name.into(), ends: [*from, *to], is_open: true, floor }
+    }
+
+    /// Puts it on one floor.
+    #[must_use]
+    pub fn on(self, floor: Floor) -> Self {
+        Self { floor, ..self }
     }
 
     /// Makes it start closed.
@@ -187,7 +223,26 @@ impl Annotations {
         distinct(&self.known_names.doors, self.doors.iter().map(|door| door.name.as_str()))
     }
 
+    /// Those of the areas, and then those of the doors, each with its tag or name.
+    pub fn floors_of_features(&self) -> impl Iterator<Item = (&str, &Floor)> {
+        let areas = self.areas.iter().map(|area| (area.tag.as_str(), &area.floor));
+        areas.chain(self.doors.iter().map(|door| (door.name.as_str(), &door.floor)))
+    }
+
+    fn check_floors(&self) -> Result<(), String> {
+        let Some(plan) = &self.floors else { return Ok(()) };
+        let names = HashSet::<&str>::from_iter(plan.layers.iter().map(|layer| layer.name.as_str()));
+        self.floors_of_features().try_for_each(|(feature, floor)| match floor {
+            Floor::At(height) if !height.is_finite() => Err(format!("the height of {feature:?} is not a number")),
+            Floor::Named(name) if !names.contains(name.as_str()) => {
+                Err(format!("{feature:?} is on the floor {name:?}, but no layer has that name"))
+            }
+            _ => Ok(()),
+        })
+    }
+
     pub fn check(&self) -> Result<(), String> {
+        self.check_floors()?;
         let in_range = |points: &[DVec2]| points.iter().all(|at| at.is_finite() && at.abs().max_element() <= 1e9);
         let areas = self.areas.iter().map(|area| ("area", &area.tag, area.rings.iter().all(|ring| in_range(ring))));
         let doors = self.doors.iter().map(|door| ("door", &door.name, in_range(&door.ends)));

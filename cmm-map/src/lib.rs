@@ -21,6 +21,8 @@ mod atomic_file;
 #[allow(missing_docs)]
 mod axis;
 #[allow(missing_docs)]
+mod box_tree;
+#[allow(missing_docs)]
 mod buckets;
 #[allow(missing_docs)]
 mod cell;
@@ -51,7 +53,7 @@ mod regions;
 mod reuse;
 mod skeleton;
 
-pub use annotations::{Door, DoorId, ObstacleHeight, OffMapLink, Tag, TaggedArea};
+pub use annotations::{Door, DoorId, Floor, ObstacleHeight, OffMapLink, Tag, TaggedArea};
 pub use error::{MapError, MapErrorKind};
 pub use floors::Layer;
 pub use glam::{DVec2, DVec3};
@@ -67,9 +69,10 @@ pub mod internal {
     pub use crate::annotations::{Annotations, NameId, Names};
     pub use crate::atomic_file::AtomicFile;
     pub use crate::axis::{Axis, HalfCell, HalfId, Node};
+    pub use crate::box_tree::{Bounds, BoxTree, NearSegment, Search, Volume, WORTH_A_THREAD};
     pub use crate::buckets::{Buckets, Layout};
     pub use crate::cell::Cell;
-    pub use crate::floors::{Anchor, Facet, FloorPlan, Floors, Join, Sheets, Surface};
+    pub use crate::floors::{Anchor, Facet, FloorPlan, Floors, Join, Sheets, Surface, close_rings};
     pub use crate::grid::{Grid, GridPoint};
     pub use crate::lineage::{Change, Edit};
     pub use crate::listing::{Listing, Span};

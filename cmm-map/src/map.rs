@@ -182,7 +182,7 @@ impl CorridorMap {
             || check(&parts, &axis, &walls, bounds).map(|()| Buckets::new(&axis, bounds, grid.snap_distance()));
         let graphs = || (Skeleton::new(&axis, &parts.link_ends), Regions::new(&axis));
         let (buckets, (skeleton, regions)) = rayon::join(checked_buckets, graphs);
-        let (skeleton, buckets, floors) = (skeleton?, buckets?, Floors::new(&parts));
+        let (skeleton, buckets, floors) = (skeleton?, buckets?, Floors::new(&parts, &walls));
         let (form, regions) = (Form::Ordered { parts, skeleton }, regions.into());
         Ok(MapData { lineage, grid, bounds, tolerance: grid.tolerance(), axis, buckets, regions, floors, form }
             .into_map())

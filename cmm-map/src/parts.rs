@@ -6,6 +6,7 @@ use glam::{DVec2, IVec2};
 
 use crate::annotations::Annotations;
 use crate::axis::HalfId;
+use crate::floors::Join;
 use crate::grid::{Grid, GridPoint};
 
 /// Stands for no index.
@@ -149,4 +150,8 @@ pub struct Patch {
     pub cells: Vec<(u32, [HalfRecord; 2])>,
     /// Halves that stay, each with the new one that follows it.
     pub seams: Vec<[HalfId; 2]>,
+    /// With floors: each of the walls that is in use, and its layer.
+    pub wall_layers: Vec<(u32, u32)>,
+    /// Each layer whose joins have changed, and all that it now has.
+    pub joins: Vec<(u32, Vec<Join>)>,
 }

@@ -36,9 +36,9 @@ impl fmt::Debug for Corridor {
 /// Of the ground that a path walks.
 fn mean_rate(terrain: Terrain, path: &Path) -> f64 {
     let (mut cost, mut length) = (0.0, f64::MIN_POSITIVE);
-    for (index, line) in path.points().windows(2).enumerate() {
+    for (index, (line, start)) in path.points().windows(2).zip(path.positions()).enumerate() {
         if path.links().iter().all(|step| step.point != index) {
-            cost += terrain.mean_rate([line[0], line[1]]) * line[0].distance(line[1]);
+            cost += terrain.at(start).mean_rate([line[0], line[1]]) * line[0].distance(line[1]);
             length += line[0].distance(line[1]);
         }
     }
@@ -176,15 +176,15 @@ impl Corridor {
                 append(walk, path);
             }
             path.push(walk.goal());
+            path.drape(walk);
             let is_barred = |terrain: &Terrain| {
-                path.points()[first - 1..].windows(2).any(|line| terrain.mean_rate([line[0], line[1]]).is_infinite())
+                let mut lines = path.positions().zip(path.positions().skip(1)).skip(first - 1);
+                lines.any(|(from, to)| terrain.at(from).mean_rate([*from, *to]).is_infinite())
             };
             if terrain.as_ref().is_some_and(is_barred) {
                 path.truncate(first);
                 walk.append_taut(path);
-            }
-            if let Some(floors) = self.basis.map.floors() {
-                path.drape(floors, walk);
+                path.drape(walk);
             }
         }
         path.finish(self.basis.map.tolerance());
@@ -208,7 +208,7 @@ impl Corridor {
     }
 
     fn terrain(&self) -> Option<Terrain<'_>> {
-        self.query.rules.as_deref().map(|rules| Terrain { basis: &self.basis, rules })
+        self.query.rules.as_deref().map(|rules| Terrain::new(&self.basis, rules))
     }
 
     pub(crate) fn reversed(&self) -> Self {

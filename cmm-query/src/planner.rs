@@ -38,7 +38,7 @@ impl Index {
         let context = Context {
             net: Network { atlas: &self.atlas, graph: &self.graph, girth },
             tangents: (query.route == Route::Optimal).then(|| self.tables.selected(girth)).flatten(),
-            terrain: query.rules.as_deref().map(|rules| Terrain { basis: &self.atlas, rules }),
+            terrain: query.rules.as_deref().map(|rules| Terrain::new(&self.atlas, rules)),
         };
         Conditions { context, route: query.route, delays }
     }

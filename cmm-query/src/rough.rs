@@ -89,7 +89,7 @@ impl Planner {
         if !terrain.has_barriers() {
             return self.unproved_way(ends, query, delays);
         }
-        terrain.rate_at(ends[1].point()).is_finite().then_some(())?;
+        terrain.near((ends[1].point(), ends[1].half())).rate_at(ends[1].point()).is_finite().then_some(())?;
         let barriers = self.barriers_of(query);
         let [mut least, mut delay] = self.way_through_doors(ends, &self.keeping(query, |_| false), delays)?;
         if !self.price(&self.corridor.bends, &barriers).is_finite() {

@@ -26,8 +26,8 @@ pub struct Rules {
 pub struct Obstructions(pub(crate) Arc<Features>);
 
 impl Obstructions {
-    /// The ground inside some rings.
-    pub fn new(map: &CorridorMap, rings: &[Vec<DVec2>]) -> Self {
+    /// The ground inside some rings, each on its floor.
+    pub fn new(map: &CorridorMap, rings: &[(Vec<DVec2>, cmm_map::Floor)]) -> Self {
         Self(Features::new(map, rings).into())
     }
 }

@@ -60,7 +60,7 @@ pub struct BorderStations<'a> {
 impl<'a> BorderStations<'a> {
     pub fn new(terrain: Terrain<'a>, border: &'a Border, sampling: Sampling, points: &'a mut Vec<DVec2>) -> Self {
         let (along, length) = (border.ends[1] - border.ends[0]).normalize_and_length();
-        Self { terrain, border, sampling, along, length, hair: hair(terrain), points }
+        Self { terrain: terrain.with(border.area), border, sampling, along, length, hair: hair(terrain), points }
     }
 
     /// Adds all those that do not depend on the ends of a trip, for a disc that keeps `radius` from the walls.

@@ -1,5 +1,6 @@
 //! What the ground costs under a query's rules.
 
+use cmm_map::internal::{Bounds, HalfId};
 use glam::DVec2;
 use smallvec::SmallVec;
 
@@ -37,14 +38,62 @@ fn circle_crossings([a, b]: [DVec2; 2], radius: f64) -> impl Iterator<Item = DVe
     distances.map(move |distance| a + along * distance)
 }
 
+/// Which floor the points and lines that are asked about are on.
+#[derive(Clone, Copy)]
+enum Footing {
+    /// All areas and doors count.
+    Anywhere,
+    /// That which is in sight of a point of a layer.
+    Near(DVec2, u32),
+    /// That of an area.
+    With(usize),
+}
+
 /// A map under some rules. A *rate* is the cost of one unit of length.
 #[derive(Clone, Copy)]
 pub struct Terrain<'a> {
     pub basis: &'a Basis,
     pub rules: &'a Rules,
+    footing: Footing,
 }
 
 impl<'a> Terrain<'a> {
+    #[inline]
+    pub fn new(basis: &'a Basis, rules: &'a Rules) -> Self {
+        Self { basis, rules, footing: Footing::Anywhere }
+    }
+
+    #[inline]
+    fn minds_floors(&self) -> bool {
+        self.basis.map.floors().is_some() && (self.features().knows_floors || self.rules.influence.is_some())
+    }
+
+    /// As it is on the floor of a point that is in or near a half.
+    #[inline]
+    pub fn near(self, (point, half): (DVec2, HalfId)) -> Self {
+        if self.minds_floors() { self.on(point, self.basis.map.layer_at(half, point)) } else { self }
+    }
+
+    /// As it is on the floor of a position.
+    pub fn at(self, position: cmm_map::Position) -> Self {
+        let place = self.minds_floors().then(|| self.basis.map.locate(position)).flatten();
+        place.map_or(self, |place| self.near((place.point(), place.half())))
+    }
+
+    fn on(self, point: DVec2, layer: u32) -> Self {
+        Self { footing: Footing::Near(point, layer), ..self }
+    }
+
+    /// As it is on the floor of an area.
+    pub fn with(self, area: usize) -> Self {
+        Self { footing: Footing::With(area), ..self }
+    }
+
+    fn layer_at(&self, point: DVec2) -> Option<u32> {
+        let Footing::Near(from, layer) = self.footing else { return None };
+        Some(self.basis.map.floors()?.layer_after(layer, from, point))
+    }
+
     /// The map's, with the obstructions of the rules.
     #[inline]
     pub fn features(&self) -> &'a Features {
@@ -77,7 +126,9 @@ impl<'a> Terrain<'a> {
     pub fn is_excluded(&self, border: &Border) -> bool {
         let (features, mut is_excluded) = (self.features(), true);
         features.areas.near(border.ends, |area| {
-            is_excluded &= area < border.area || self.rules.cost_of(features.tag_of_area[area]).is_infinite();
+            is_excluded &= area < border.area
+                || !features.share_a_layer(area, border.area)
+                || self.rules.cost_of(features.tag_of_area[area]).is_infinite();
         });
         is_excluded
     }
@@ -120,7 +171,11 @@ impl<'a> Terrain<'a> {
     /// Of the areas alone.
     pub fn rate_at(&self, point: DVec2) -> f64 {
         let features = self.features();
-        features.top_area_at(point).map_or(1.0, |area| self.rules.cost_of(features.tag_of_area[area]))
+        let counts = |area: usize| match self.footing {
+            Footing::With(own) => features.share_a_layer(own, area),
+            _ => features.is_area_on(area, || self.layer_at(point)),
+        };
+        features.top_area_at(point, counts).map_or(1.0, |area| self.rules.cost_of(features.tag_of_area[area]))
     }
 
     /// The rate within a distance of a point, if nothing there can change it.
@@ -129,15 +184,28 @@ impl<'a> Terrain<'a> {
             ([centre - 1.001 * radius, centre + 1.001 * radius], self.features(), false);
         features.doors.near(around, |door| has_closed_door |= !self.rules.is_open(self.basis, door));
         let has_costs = self.has_area_costs();
-        let varies =
-            has_closed_door || self.rules.influence.is_some() || has_costs && features.border_tree.meets(around);
+        let varies = has_closed_door
+            || features.knows_floors && self.may_change_layer(centre, radius)
+            || self.rules.influence.is_some()
+            || has_costs && features.border_tree.meets(around);
         (!varies).then(|| if has_costs { self.rate_at(centre) } else { 1.0 })
+    }
+
+    fn may_change_layer(&self, centre: DVec2, radius: f64) -> bool {
+        let (Some(floors), Some(layer)) = (self.basis.map.floors(), self.layer_at(centre)) else { return true };
+        let grid = self.basis.map.grid();
+        let (near, mut has_join) =
+            (Bounds::around([grid.to_steps(centre)]).grown(radius * grid.steps_per_unit() + 1.0), false);
+        floors.sheets.for_each_join(layer, |bounds| bounds.meets(&near), |_| has_join = true);
+        has_join
     }
 
     fn is_shut(&self, line: [DVec2; 2]) -> bool {
         let (basis, mut is_shut) = (self.basis, false);
         basis.features.doors.near(line, |door| {
-            is_shut |= crosses(line, basis.map.doors()[door].ends).is_some() && !self.rules.is_open(basis, door)
+            let is_here = |share: f64| basis.features.is_door_on(door, || self.layer_at(line[0].lerp(line[1], share)));
+            is_shut |=
+                !self.rules.is_open(basis, door) && crosses(line, basis.map.doors()[door].ends).is_some_and(is_here)
         });
         is_shut
     }
@@ -202,6 +270,12 @@ impl<'a> Terrain<'a> {
     pub fn border_crossings(&self, line: [DVec2; 2]) -> SmallVec<[f64; 64]> {
         let (features, mut shares) = (self.features(), SmallVec::new());
         features.border_tree.near(line, |border| shares.extend(crosses(line, features.borders[border].ends)));
+        if let Some((floors, layer)) =
+            self.basis.map.floors().filter(|_| features.knows_floors).zip(self.layer_at(line[0]))
+        {
+            // An area ends with its layer.
+            floors.follow(layer, line[0], line[1], |share, _| shares.push(share));
+        }
         shares.sort_unstable_by(f64::total_cmp);
         shares
     }
@@ -209,7 +283,10 @@ impl<'a> Terrain<'a> {
     fn influence_on(&self, [a, b]: [DVec2; 2]) -> f64 {
         let Some((map, weight)) = &self.rules.influence else { return 1.0 };
         let samples = (a.distance(b) / map.spacing()).ceil().max(1.0);
-        let rate = |sample: u32| influence_rate(map.value(a.lerp(b, (f64::from(sample) + 0.5) / samples)), *weight);
+        let rate = |sample: u32| {
+            let point = a.lerp(b, (f64::from(sample) + 0.5) / samples);
+            influence_rate(map.value_on(point, || self.layer_at(point).unwrap_or(0)), *weight)
+        };
         (0..samples as u32).map(rate).sum::<f64>() / samples
     }
 
@@ -240,10 +317,11 @@ impl<'a> Terrain<'a> {
             if let Some(link) = pair[1].link {
                 cost += self.rules.cost_of_link(self.basis, link);
             } else if let Some((heading, length)) = from.tangent_to(to) {
+                let here = self.near((from.touch(heading), pair[0].half));
                 if let Some(arrival) = arrival.replace(heading).filter(|_| from.radius != 0.0) {
-                    cost += self.cost_round(from, [arrival, heading]);
+                    cost += here.cost_round(from, [arrival, heading]);
                 }
-                cost += cost_at(self.mean_rate([from.touch(heading), to.touch(heading)]), length);
+                cost += cost_at(here.mean_rate([from.touch(heading), to.touch(heading)]), length);
             }
         }
         cost

@@ -84,13 +84,20 @@ impl Planner {
 
     /// Where a line from allowed ground first enters ground that a query excludes: the share of it, and the
     /// direction of the border.
-    pub fn first_exclusion(&self, line: [DVec2; 2], query: &Query) -> Option<(f64, DVec2)> {
-        Terrain { basis: &self.index.atlas, rules: query.rules.as_deref()? }.first_exclusion(line)
+    /// It is on the floor of `near`.
+    pub fn first_exclusion(&self, near: (DVec2, HalfId), line: [DVec2; 2], query: &Query) -> Option<(f64, DVec2)> {
+        Terrain::new(&self.index.atlas, query.rules.as_deref()?).near(near).first_exclusion(line)
     }
 
-    pub fn is_excluded(&self, point: DVec2, query: &Query) -> bool {
-        let terrain = query.rules.as_deref().map(|rules| Terrain { basis: &self.index.atlas, rules });
-        terrain.is_some_and(|terrain| terrain.rate_at(point).is_infinite())
+    pub fn is_excluded(&self, near: (DVec2, HalfId), point: DVec2, query: &Query) -> bool {
+        let terrain = query.rules.as_deref().map(|rules| Terrain::new(&self.index.atlas, rules));
+        terrain.is_some_and(|terrain| terrain.near(near).rate_at(point).is_infinite())
+    }
+
+    /// Whether a point of a door is on the floor of `near`.
+    pub fn is_door_near(&self, (from, half): (DVec2, HalfId), door: usize, point: DVec2) -> bool {
+        let layer = || Some(self.map().floors()?.layer_after(self.map().layer_at(half, from), from, point));
+        self.index.atlas.features.is_door_on(door, layer)
     }
 
     /// Whether each of the map's doors is open to a query.

@@ -6,6 +6,7 @@ pub mod crowds;
 pub mod scenarios;
 pub mod scenes;
 pub mod seeds;
+pub mod worlds;
 
 #[cfg(test)]
 mod axis;

@@ -157,7 +157,7 @@ fn bake_tile(baked: &mut Baked, soup: &Soup, place: [i32; 2], size: [i32; 2], se
     unsafe {
         let context = CreateContext(false);
         let (field, compact) = (rcAllocHeightfield(), rcAllocCompactHeightfield());
-        let (contours, mesh) = (rcAllocContourSet(), rcAllocPolyMesh());
+        let (contours, mesh, detail) = (rcAllocContourSet(), rcAllocPolyMesh(), rcAllocPolyMeshDetail());
         let built = rcCreateHeightfield(context, field, width, depth, low.as_ptr(), high.as_ptr(), cell, storey.cell)
             && rcRasterizeTriangles(
                 context,
@@ -185,12 +185,14 @@ fn bake_tile(baked: &mut Baked, soup: &Soup, place: [i32; 2], size: [i32; 2], se
                 rcBuildRegionsMonotone(context, compact, border, 64, 400)
             }
             && rcBuildContours(context, compact, 1.3, 0, contours, 1)
-            && rcBuildPolyMesh(context, contours, 6, mesh);
+            && rcBuildPolyMesh(context, contours, 6, mesh)
+            && (relief.is_none() || rcBuildPolyMeshDetail(context, mesh, compact, 6.0 * cell, storey.cell, detail));
         let stored = built && ((*mesh).npolys == 0 || store(baked, &*mesh, place, settings, storey));
         rcFreeHeightField(field);
         rcFreeCompactHeightfield(compact);
         rcFreeContourSet(contours);
         rcFreePolyMesh(mesh);
+        rcFreePolyMeshDetail(detail);
         DeleteContext(context);
         stored.then_some(())
     }

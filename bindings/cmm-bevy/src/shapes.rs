@@ -1,13 +1,13 @@
 //! What entities lay over the map.
 
 use bevy::prelude::*;
-use cmm_build::{Door, Editor, OffMapLink, Role, ShapeId, TaggedArea};
+use cmm_build::{Door, Editor, Floor, OffMapLink, Role, ShapeId, TaggedArea};
 use cmm_map::DVec2;
 
 use crate::plane::Plane;
 
-/// An obstacle that is cut out of a map without floors, where its `Transform` puts it in the world. Each step
-/// in which any has changed moves the crowd to a new map, so it suits a crate or a building, and not a moving car.
+/// An obstacle that is cut out of the map, where its `Transform` puts it in the world and on the floor at that height. Each
+/// step in which any has changed moves the crowd to a new map, so it suits a crate or a building, and not a moving car.
 #[derive(Component, Clone, Debug, PartialEq)]
 #[require(Transform)]
 pub struct NavObstacle {
@@ -107,6 +107,7 @@ enum Kind {
 #[derive(Clone, Debug)]
 pub struct Shape {
     kind: Kind,
+    height: f64,
     pub points: Vec<DVec2>,
 }
 
@@ -114,7 +115,7 @@ pub struct Shape {
 impl PartialEq for Shape {
     fn eq(&self, other: &Self) -> bool {
         let bits = |point: &DVec2| point.to_array().map(f64::to_bits);
-        self.kind == other.kind && self.points.iter().map(bits).eq(other.points.iter().map(bits))
+        self.is_like(other) && self.points.iter().map(bits).eq(other.points.iter().map(bits))
     }
 }
 
@@ -130,6 +131,7 @@ impl Shape {
         let local = |point: &Vec2| if plane == Plane::XZ { point.extend(0.0).xzy() } else { point.extend(0.0) };
         let placed = |kind: Kind, points: &[Vec2]| Self {
             kind,
+            height: plane.to_map(transform.translation).height().unwrap_or(0.0),
             points: points.iter().map(|point| plane.to_map(transform.transform_point(local(point))).xy()).collect(),
         };
         [
@@ -147,24 +149,28 @@ impl Shape {
         ]
     }
 
+    fn is_like(&self, other: &Self) -> bool {
+        self.kind == other.kind && self.height.to_bits() == other.height.to_bits()
+    }
+
     /// Whether the editor can make this of another by giving it new points. A link's cost may depend on them.
     pub fn is_reshaped(&self, other: &Self) -> bool {
-        self.kind == other.kind && !matches!(self.kind, Kind::Link { .. })
+        self.is_like(other) && !matches!(self.kind, Kind::Link { .. })
     }
 
     pub fn insert_into(&self, editor: &mut Editor) -> ShapeId {
-        let points = self.points.clone();
+        let (points, floor) = (self.points.clone(), Floor::At(self.height));
         match &self.kind {
-            Kind::Obstacle => editor.insert(Role::Obstacle, points),
-            Kind::Area { tag } => editor.insert_area(TaggedArea::new(tag, points)),
+            Kind::Obstacle => editor.insert_on(floor, Role::Obstacle, points),
+            Kind::Area { tag } => editor.insert_area(TaggedArea::new(tag, points).on(floor)),
             Kind::Link { tag, is_one_way, cost_bits } => {
-                let mut link = OffMapLink::new(tag, points[0], points[1]);
+                let mut link = OffMapLink::new(tag, points[0].extend(self.height), points[1].extend(self.height));
                 link.is_one_way = *is_one_way;
                 link.cost = cost_bits.map_or(link.cost, |bits| f32::from_bits(bits).into());
                 editor.insert_link(link)
             }
             Kind::Door { name, is_open } => {
-                let mut door = Door::new(name, points[0], points[1]);
+                let mut door = Door::new(name, points[0], points[1]).on(floor);
                 door.is_open = *is_open;
                 editor.insert_door(door)
             }

@@ -6,10 +6,10 @@ use cmm_build::{Editor, ShapeId};
 
 use crate::handles::Registry;
 use crate::map::{CmmMap, role_of};
-use crate::pointers::{CmmPoint, give, list};
+use crate::pointers::{CmmPoint, floor_of, give, list};
 use crate::status::{CmmStatus, guard};
 
-/// Lays obstacles, ground, areas, links and doors over a map without floors.
+/// Lays obstacles, ground, areas, links and doors over a map. With floors, each is on that of the mean height of its points.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct CmmEditor {
@@ -51,9 +51,10 @@ pub unsafe extern "C" fn cmm_editor_insert(
 ) -> CmmStatus {
     guard(|| {
         // SAFETY: the header's contract.
-        let ring = unsafe { list(ring, count, "ring") }?.iter().map(CmmPoint::xy);
+        let ring = unsafe { list(ring, count, "ring") }?;
+        let (floor, ring) = (floor_of(ring), ring.iter().map(CmmPoint::xy));
         give(shape, "shape", || {
-            EDITORS.with(editor.id, |editor| Ok(CmmShape::new(editor.insert(role_of(role)?, ring))))
+            EDITORS.with(editor.id, |editor| Ok(CmmShape::new(editor.insert_on(floor, role_of(role)?, ring))))
         })
     })
 }

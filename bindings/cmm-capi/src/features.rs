@@ -8,7 +8,7 @@ use cmm_build::{Door, OffMapLink, TaggedArea};
 use crate::crowd::{CROWDS, CmmCrowd};
 use crate::edit::{CmmEditor, CmmShape, EDITORS};
 use crate::map::{CmmLevel, CmmMap, LEVELS};
-use crate::pointers::{CmmPoint, announce, fill, give, give_all, list, room, text};
+use crate::pointers::{CmmPoint, announce, fill, floor_of, give, give_all, list, room, text};
 use crate::query::tag_of;
 use crate::status::{CmmStatus, Failure, Outcome, guard};
 
@@ -29,19 +29,18 @@ impl CmmLink {
         Self { from, to, cost: link.cost, is_one_way: link.is_one_way }
     }
 
-    /// Levels from C, and editors, have no floors.
     fn tagged(self, tag: &str) -> OffMapLink {
-        let link = OffMapLink::new(tag, self.from.xy(), self.to.xy()).cost(self.cost);
+        let link = OffMapLink::new(tag, self.from, self.to).cost(self.cost);
         if self.is_one_way { link.one_way() } else { link }
     }
 }
 
 fn area_of(tag: &str, ring: &[CmmPoint]) -> TaggedArea {
-    TaggedArea::new(tag, ring.iter().map(CmmPoint::xy))
+    TaggedArea::new(tag, ring.iter().map(CmmPoint::xy)).on(floor_of(ring))
 }
 
 fn door_between(name: &str, from: CmmPoint, to: CmmPoint, is_open: bool) -> Door {
-    let door = Door::new(name, from.xy(), to.xy());
+    let door = Door::new(name, from, to);
     if is_open { door } else { door.closed() }
 }
 

@@ -11,6 +11,7 @@ mod navigation;
 mod pointers;
 mod query;
 mod saves;
+mod scene;
 mod search;
 mod status;
 

@@ -145,7 +145,7 @@ pub extern "C" fn cmm_map_clearance(
     })
 }
 
-/// Triangles to draw, three corners each, that cover where the centre of a disc can be on a map without floors.
+/// Triangles to draw, three corners each, that cover where the centre of a disc can be.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cmm_map_mesh(
     map: CmmMap,
@@ -158,11 +158,8 @@ pub unsafe extern "C" fn cmm_map_mesh(
         // SAFETY: the header's contract.
         let (corners, map) = (unsafe { room(corners, capacity, "corners") }?, map.get()?);
         cmm_query::Query::new(radius).check(&map)?;
-        if !map.layers().is_empty() {
-            return Err(Failure::argument("the map has floors"));
-        }
         let mesh = cmm_build::nav_mesh(&map, radius);
-        let found = mesh.triangles.as_flattened().iter().map(|&index| CmmPoint::of(mesh.vertices[index as usize]));
+        let found = mesh.triangles.as_flattened().iter().map(|&index| CmmPoint::of(mesh.position(index)));
         give_all(corners, count, found)
     })
 }

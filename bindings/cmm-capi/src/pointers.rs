@@ -28,6 +28,11 @@ impl CmmPoint {
     }
 }
 
+/// That of the mean height of some points.
+pub fn floor_of(points: &[CmmPoint]) -> cmm_map::Floor {
+    cmm_map::Floor::At(points.iter().map(|point| point.z).sum::<f64>() / points.len().max(1) as f64)
+}
+
 impl From<CmmPoint> for Position {
     fn from(CmmPoint { x, y, z }: CmmPoint) -> Self {
         [x, y, z].into()

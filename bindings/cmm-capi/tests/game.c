@@ -227,7 +227,36 @@ static void test_saves(CmmMap map) {
     OK(cmm_crowd_free(loaded));
 }
 
+// Two decks of 10 by 10, at heights of 0 and 3.
+static void test_floors(void) {
+    const CmmPoint vertices[] = {{0, 0, 0}, {10, 0, 0}, {10, 10, 0}, {0, 10, 0}, {0, 0, 3}, {10, 0, 3}, {10, 10, 3}, {0, 10, 3}};
+    const uint32_t indices[] = {0, 1, 2, 0, 2, 3, 4, 5, 6, 4, 6, 7};
+    const CmmPoint crate[] = {{4, 4, 3}, {7, 4, 3}, {4, 7, 3}}, below = {5, 5, 0}, above = {5, 5, 3};
+    CmmSceneOptions options;
+    CmmLevel level;
+    CmmMap map, edited;
+    CmmEditor editor;
+    CmmShape shape;
+    double clearance = 0;
+    size_t count = 0;
+    OK(cmm_scene_options_default(&options));
+    EXPECT(cmm_level_from_triangles(vertices, 7, indices, 12, NULL, 0, options, &level) != CMM_OK);
+    OK(cmm_level_from_triangles(vertices, 8, indices, 12, NULL, 0, options, &level));
+    OK(cmm_map_bake(level, &map));
+    EXPECT(cmm_map_mesh(map, 0.5, NULL, 0, &count) == CMM_BUFFER_TOO_SMALL && count >= 12);
+    OK(cmm_editor_new(map, &editor));
+    OK(cmm_editor_insert(editor, CMM_OBSTACLE, crate, 3, &shape));
+    OK(cmm_editor_commit(editor, &edited));
+    EXPECT(cmm_map_clearance(edited, below, &clearance) == CMM_OK && clearance > 4.99);
+    EXPECT(cmm_map_clearance(edited, above, &clearance) == CMM_OUTSIDE);
+    OK(cmm_map_free(edited));
+    OK(cmm_editor_free(editor));
+    OK(cmm_map_free(map));
+    OK(cmm_level_free(level));
+}
+
 int main(void) {
+    test_floors();
     CmmMap yard = bake_yard();
     test_searches(yard);
     test_mesh_and_links(yard);

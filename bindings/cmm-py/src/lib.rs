@@ -37,7 +37,7 @@ fn repeat(py: Python, mut work: impl FnMut() -> PyResult<bool> + Send) -> PyResu
 mod _native {
     #[pymodule_export]
     use crate::{
-        Error, NoPath, crowd::Crowd, map::Map, map::bake_file, map::bake_rings, planner::Planner, study::Scenario,
-        study::estimates,
+        Error, NoPath, crowd::Crowd, map::Map, map::bake_file, map::bake_rings, map::bake_triangles, planner::Planner,
+        study::Scenario, study::estimates,
     };
 }

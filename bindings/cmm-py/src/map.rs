@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use cmm_build::{FillRule, Level, Role};
+use cmm_build::{FillRule, Level, Role, Scene};
 use cmm_map::CorridorMap;
 use numpy::PyArray1;
 use pyo3::prelude::*;
@@ -33,6 +33,42 @@ pub fn bake_rings(py: Python, walkable: Vec<Vec<Ring>>, obstacles: Vec<Vec<Ring>
     }
     walls.into_iter().for_each(|line| level.add_wall(line));
     py.detach(|| cmm_build::bake(&level)).map(Map).map_err(error)
+}
+
+/// Bakes a 3D scene from its vertices and its faces, which are rows of three indices. With `up="y"`, the scene's x, z and y
+/// are the map's x, y and height.
+#[pyfunction]
+#[pyo3(signature = (vertices, faces, *, up="z", slope=45.0, step=0.4, headroom=1.8, gap=0.2, navmesh=false, seeds=None))]
+#[expect(clippy::too_many_arguments, reason = "they are keywords")]
+pub fn bake_triangles(
+    py: Python,
+    vertices: Given,
+    faces: Given<i64>,
+    up: &str,
+    slope: f64,
+    step: f64,
+    headroom: f64,
+    gap: f64,
+    navmesh: bool,
+    seeds: Option<Given>,
+) -> PyResult<Map> {
+    let in_space = |given: &Given, name: &str| {
+        let points = positions(given, name)?.into_iter().map(|at| Some(at.extend(at.height()?)));
+        points.collect::<Option<Vec<_>>>().ok_or_else(|| error(format!("`{name}` must be points of 3 numbers")))
+    };
+    let (vertices, faces, mut scene) = (in_space(&vertices, "vertices")?, faces.as_array(), Scene::new());
+    if !matches!(faces.shape(), [_, 3]) || !["y", "z"].contains(&up) {
+        return Err(error("`faces` must be rows of 3 indices, and `up` must be \"y\" or \"z\""));
+    }
+    let corner = |&index: &i64| {
+        let corner = usize::try_from(index).ok().and_then(|index| vertices.get(index).copied());
+        corner.ok_or_else(|| error(format!("the index {index} is not that of one of the {} vertices", vertices.len())))
+    };
+    scene.add_triangles(faces.iter().map(corner).collect::<PyResult<Vec<_>>>()?.as_chunks().0.iter().copied());
+    (scene.slope, scene.step, scene.headroom, scene.gap) = (slope, step, headroom, gap);
+    (scene.y_up, scene.is_nav_mesh) = (up == "y", navmesh);
+    scene.seeds = seeds.map_or(Ok(Vec::new()), |seeds| in_space(&seeds, "seeds"))?;
+    py.detach(|| cmm_build::bake(&scene.level()?)).map(Map).map_err(error)
 }
 
 #[pymethods]

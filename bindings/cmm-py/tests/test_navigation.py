@@ -102,3 +102,13 @@ def test_other_threads_run_during_a_step(hall: cmm.Map) -> None:
             was_busy = True
     worker.join()
     assert was_busy
+
+
+def test_triangles_bake_with_their_heights() -> None:
+    vertices, faces = [[0, 0, 0], [10, 2, 0], [10, 2, 10], [0, 0, 10]], [[0, 2, 1], [0, 3, 2]]
+    slope = cmm.bake_triangles(vertices, faces, up="y")
+    assert np.allclose(cmm.Planner(slope).path([1, 5, 0], [9, 5, 2]), [[1, 5, 0.2], [9, 5, 1.8]])
+    with pytest.raises(cmm.Error, match="index -1"):
+        cmm.bake_triangles(vertices, [[0, 1, -1]])
+    with pytest.raises(cmm.Error, match="no walkable"):
+        cmm.bake_triangles(vertices, faces, up="y", slope=5)

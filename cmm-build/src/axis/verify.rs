@@ -23,7 +23,7 @@ pub fn verify(nodes: &Nodes, walls: &WallIndex) -> Result<(), String> {
             return Err(walls.fault_at(point, "a node is not equally far from its walls"));
         }
         let mut is_free = true;
-        walls.within(point, clearance - 2.0 * SLACK, |wall| {
+        walls.within(ports[0].right, point, clearance - 2.0 * SLACK, |wall| {
             is_free &= !walls.share_floor(ports[0].right, point, Site::wall(wall as usize))
         });
         if !is_free {

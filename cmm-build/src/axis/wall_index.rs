@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use cmm_map::internal::{Grid, GridPoint, Sheets, Site, Walls};
+use cmm_map::internal::{Bounds, BoxTree, FloorPlan, Grid, GridPoint, Join, Search, Sheets, Site, Walls};
 use glam::DVec2;
 use rayon::prelude::*;
+use smallvec::SmallVec;
 
-use crate::box_tree::{Bounds, BoxTree, Search};
 use crate::exact::{real, turn, vector};
 
 /// The angle that the walkable area has at a corner.
@@ -55,16 +55,18 @@ pub struct WallIndex<'a> {
     pub grid: Grid,
     pub corners: &'a [GridPoint],
     pub lines: Cow<'a, [Line]>,
-    /// Of all the walls, or of those round an edit.
+    /// Of all the walls of a flat level, or of those round an edit.
     pub tree: BoxTree,
     /// The mean length of a wall.
     pub usual_length: f64,
     /// Where the walls are of several layers, and lie over each other.
-    pub sheets: Option<Sheets>,
+    pub sheets: Option<Cow<'a, Sheets>>,
+    /// Of the walls of each layer. There are none round an edit.
+    pub layer_trees: Vec<BoxTree>,
 }
 
 impl<'a> WallIndex<'a> {
-    pub fn new(walls: &'a Walls, grid: Grid) -> Self {
+    pub fn new(walls: &'a Walls, grid: Grid, floors: Option<&FloorPlan>) -> Self {
         let (corners, successors) = (&walls.corners, walls.successors());
         let mut predecessors = vec![0; successors.len()];
         for (corner, &successor) in successors.iter().enumerate() {
@@ -74,7 +76,36 @@ impl<'a> WallIndex<'a> {
         let lines: Vec<Line> = (0..corners.len()).into_par_iter().map(line).collect();
         let ends = |wall: u32| [wall, successors[wall as usize]].map(|corner| real(corners[corner as usize]));
         let usual_length = lines.iter().map(|line| line.length).sum::<f64>() / lines.len() as f64;
-        Self { grid, corners, usual_length, tree: BoxTree::new(lines.len(), ends), lines: lines.into(), sheets: None }
+        let (mut sheets, mut by_layer) = (None, Vec::new());
+        if let Some(FloorPlan { layers, wall_layers, joins, .. }) = floors {
+            sheets = Some(Cow::Owned(Sheets::new(&walls.linked(), wall_layers, layers.len(), joins)));
+            by_layer.resize(layers.len(), Vec::new());
+            wall_layers.iter().zip(0..).for_each(|(&layer, wall)| by_layer[layer as usize].push(wall));
+        }
+        let tree = BoxTree::new(if floors.is_some() { 0 } else { lines.len() }, ends);
+        let layer_trees = by_layer.into_par_iter().map(|walls| BoxTree::over(walls, ends)).collect();
+        Self { grid, corners, usual_length, tree, lines: lines.into(), sheets, layer_trees }
+    }
+
+    /// Searches the walls that a disc which touches `own` can meet: on floors, those of its layer and of each that a
+    /// join leads to, if that is wanted or in a disc that is known to be free.
+    #[inline]
+    pub fn search_from(&self, own: Site, (centre, radius): (DVec2, f64), search: &mut impl Search) {
+        let Some(sheets) = self.sheets.as_ref().filter(|_| !self.layer_trees.is_empty()) else {
+            return self.tree.search(search);
+        };
+        let (mut layers, mut done) = (SmallVec::<[u32; 16]>::from_slice(&[sheets.layer_of_wall(own.index())]), 0);
+        while let Some(&layer) = layers.get(done) {
+            self.layer_trees[layer as usize].search(search);
+            let wants = |bounds: &Bounds| search.wants(bounds) || bounds.distance_squared(centre) < radius * radius;
+            let add = |join: &Join| {
+                if !layers.contains(&join.to) && wants(&Bounds::around(join.ends.map(real))) {
+                    layers.push(join.to);
+                }
+            };
+            sheets.for_each_join(layer, wants, add);
+            done += 1;
+        }
     }
 
     #[inline]
@@ -112,18 +143,21 @@ impl<'a> WallIndex<'a> {
         if site.is_corner() { self.line(site).start } else { self.line(site).nearest(point) }
     }
 
-    /// Calls `visit` with each wall that is nearer to `point` than `reach`.
+    /// Calls `visit` with each wall that is nearer to `point` than `reach`, and that a disc which touches `own` may meet.
     #[inline]
-    pub fn within(&self, point: DVec2, reach: f64, mut visit: impl FnMut(u32)) {
-        let is_near = |wall: u32| self.lines[wall as usize].nearest(point).distance_squared(point) < reach * reach;
-        self.tree.for_each(
-            |bounds| bounds.distance_squared(point) < reach * reach,
-            |wall| {
-                if is_near(wall) {
-                    visit(wall);
+    pub fn within(&self, own: Site, point: DVec2, reach: f64, visit: impl FnMut(u32)) {
+        struct Disc<'a, V>(&'a [Line], DVec2, f64, V);
+        impl<V: FnMut(u32)> Search for Disc<'_, V> {
+            fn wants(&self, bounds: &Bounds) -> bool {
+                bounds.distance_squared(self.1) < self.2
+            }
+            fn visit(&mut self, wall: u32) {
+                if self.0[wall as usize].nearest(self.1).distance_squared(self.1) < self.2 {
+                    self.3(wall);
                 }
-            },
-        );
+            }
+        }
+        self.search_from(own, (point, 0.0), &mut Disc(&self.lines, point, reach * reach, visit));
     }
 
     /// The distance to the nearest wall.

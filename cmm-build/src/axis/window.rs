@@ -1,16 +1,15 @@
 //! Rectangles that tile the level, and the walls that each one needs.
 
-use cmm_map::internal::Site;
+use cmm_map::internal::{Bounds, Site};
 use glam::DVec2;
 
 use super::wall_index::Bend;
 use super::{Nodes, WallIndex};
-use crate::box_tree::Bounds;
 use crate::exact::real;
 
 /// Small enough to stay in cache and for a retry to be cheap; large enough that
 /// few walls are needed twice.
-const WALLS_PER_WINDOW: usize = 2500;
+pub const WALLS_PER_WINDOW: usize = 2500;
 /// Cuts fall this far past a grid line, where no symmetry puts a node. Two windows could
 /// disagree about a node that lay on their border.
 const CUT_OFFSET: f64 = std::f64::consts::FRAC_1_PI;
@@ -30,10 +29,6 @@ impl Window {
         let mut middles: Vec<DVec2> =
             walls.lines.iter().map(|line| line.start + line.along * (line.length / 2.0)).collect();
         let Bounds { min, max } = walls.tree.bounds().grown(1.0);
-        if walls.sheets.is_some() {
-            // Which walls a window needs would depend on the floor.
-            return vec![Self { min, max }];
-        }
         Self { min, max }.divide(&mut middles, CUT_OFFSET * f64::from(attempt + 1))
     }
 
@@ -77,7 +72,9 @@ impl Window {
             for side in corners.windows(2) {
                 let stride = (side[1] - side[0]) / f64::from(SAMPLES_PER_SIDE);
                 for sample in (0..SAMPLES_PER_SIDE).map(|k| side[0] + stride * (f64::from(k) + 0.5)) {
-                    walls.within(sample, walls.clearance(sample) + stride.length() + 1.0, |wall| near.push(wall));
+                    walls.within(Site::wall(0), sample, walls.clearance(sample) + stride.length() + 1.0, |wall| {
+                        near.push(wall)
+                    });
                 }
             }
         }

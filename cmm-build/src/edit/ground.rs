@@ -1,18 +1,15 @@
-//! The walls of the map that an editor started from.
+//! The border of one layer of the map that an editor started from. A flat map is one layer.
 
-use cmm_map::CorridorMap;
-use cmm_map::internal::{Grid, GridPoint, Walls, double_area};
+use cmm_map::internal::{Bounds, BoxTree, Grid, GridPoint, NearSegment, Search, double_area};
 use glam::{DVec2, I64Vec2, IVec2};
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
 use super::shapes::Shape;
-use crate::axis::{Ring, walls_of};
-use crate::box_tree::{Bounds, BoxTree, NearSegment, Search};
 use crate::error::BuildError;
 use crate::exact::real;
 use crate::level::{FillRule, Level, Role};
-use crate::walkable::{choose_grid, clean};
+use crate::walkable::{Corner, Ring, clean, edges_of};
 
 pub struct Ground {
     pub grid: Grid,
@@ -23,14 +20,20 @@ pub struct Ground {
     tree: BoxTree,
 }
 
-fn level_of<'a, 'b>(
-    rings: impl Iterator<Item = &'a Ring>,
+pub fn level_of<'a, 'b>(
+    rings: impl Iterator<Item = &'a Ring> + Clone,
     grid: Grid,
     shapes: impl Iterator<Item = &'b Shape>,
 ) -> Level {
     let mut level = Level::new();
-    let rings = rings.map(|ring| ring.iter().map(|&at| grid.corner(at).to_array()));
-    level.add_rings(Role::Walkable, FillRule::NonZero, rings);
+    let point = move |at: GridPoint| grid.corner(at).to_array();
+    level.add_rings(
+        Role::Walkable,
+        FillRule::NonZero,
+        rings.clone().map(|ring| ring.iter().map(|corner| point(corner.at))),
+    );
+    let edges = rings.flat_map(|ring| edges_of(ring).zip(ring));
+    edges.filter(|entry| entry.1.is_open).for_each(|(ends, _)| level.add_seam(ends.map(point)));
     shapes.for_each(|shape| shape.add_to(&mut level));
     level
 }
@@ -38,8 +41,8 @@ fn level_of<'a, 'b>(
 fn clusters_of(rings: Vec<Ring>) -> Vec<Vec<Ring>> {
     let (mut sets, mut owners) = (UnionFind::new(rings.len()), FxHashMap::default());
     for (index, ring) in rings.iter().enumerate() {
-        for &corner in ring {
-            sets.union(index, *owners.entry(corner).or_insert(index));
+        for corner in ring {
+            sets.union(index, *owners.entry(corner.at).or_insert(index));
         }
     }
     let mut clusters = vec![Vec::new(); rings.len()];
@@ -51,40 +54,23 @@ fn clusters_of(rings: Vec<Ring>) -> Vec<Vec<Ring>> {
 /// Moves corners between two grids of the same step.
 fn regrid(rings: &mut [Ring], from: Grid, to: Grid) {
     let shift = (I64Vec2::from(from.origin) - I64Vec2::from(to.origin)).as_ivec2();
-    rings.iter_mut().flatten().for_each(|corner| *corner = (IVec2::from(*corner) + shift).into());
+    rings.iter_mut().flatten().for_each(|corner| corner.at = (IVec2::from(corner.at) + shift).into());
 }
 
 impl Ground {
-    pub fn new(map: &CorridorMap) -> Result<Self, BuildError> {
-        const MOST_ROUNDS: usize = 4;
-        let (walls, mut grid) = (&map.parts().walls, map.parts().grid);
-        let mut rings = Vec::from_iter(walls.rings().map(|ring| walls.corners[ring].to_vec()));
-        // Cleaning again welds corners that rounding has left a step apart. Doing that now keeps
-        // each ring the same whether it is overlaid later or not.
-        for _ in 0..MOST_ROUNDS {
-            let level = level_of(rings.iter(), grid, [].iter());
-            let own_grid = choose_grid(&[&level])?;
-            let mut cleaned = clean(&level, own_grid)?.0;
-            // For the order alone.
-            Walls::normalised(&mut cleaned, |&at| at, own_grid);
-            let is_settled = cleaned == rings && own_grid == grid;
-            (rings, grid) = (cleaned, own_grid);
-            if is_settled {
-                break;
-            }
-        }
+    pub fn new(rings: Vec<Ring>, grid: Grid) -> Self {
         let clusters = clusters_of(rings);
         let numbered = clusters.iter().zip(0..);
         let walls = Vec::from_iter(
-            numbered.flat_map(|(rings, index)| rings.iter().flat_map(walls_of).map(move |ends| (ends, index))),
+            numbered.flat_map(|(rings, index)| rings.iter().flat_map(edges_of).map(move |ends| (ends, index))),
         );
         let tree = BoxTree::new(walls.len(), |wall| walls[wall as usize].0.map(real));
-        Ok(Self { grid, clusters, walls, tree })
+        Self { grid, clusters, walls, tree }
     }
 
-    pub fn bounds(&self) -> Bounds {
+    pub fn bounds(&self) -> Option<Bounds> {
         let Bounds { min, max } = self.tree.bounds();
-        Bounds::around([min, max].map(|corner| self.grid.to_level(corner)))
+        (!self.walls.is_empty()).then(|| Bounds::around([min, max].map(|corner| self.grid.to_level(corner))))
     }
 
     pub fn cluster_count(&self) -> u32 {
@@ -150,21 +136,25 @@ impl Ground {
             return Ok(rings);
         };
         let shape_corners = shapes.iter().flat_map(|shape| &shape.ring).map(|&at| self.grid.to_steps(at));
-        let extent =
-            Bounds::around(own().flatten().map(|&at| real(at)).chain(shape_corners)).grown(FRAME_MARGIN.into());
+        let extent = Bounds::around(own().flatten().map(|corner| real(corner.at)).chain(shape_corners))
+            .grown(FRAME_MARGIN.into());
         let [min, max] = [extent.min, extent.max].map(|corner| corner.as_ivec2());
 
         // The rings that are left out make all of this walkable or none of it, so a frame can stand for them.
-        let outermost = own().map(|ring| double_area(ring)).max_by_key(|&area| (area.abs(), area < 0));
+        let outermost = own()
+            .map(|ring| double_area(&Vec::from_iter(ring.iter().map(|corner| corner.at))))
+            .max_by_key(|&area| (area.abs(), area < 0));
         let is_framed = outermost.map_or_else(|| self.is_walkable(shape.ring[0]), |area| area <= 0);
-        let frame = Vec::from([min, min.with_x(max.x), max, min.with_y(max.y)].map(GridPoint::from));
+        let frame = Vec::from(
+            [min, min.with_x(max.x), max, min.with_y(max.y)].map(|at| Corner { at: at.into(), is_open: false }),
+        );
         let level = level_of(own().chain(is_framed.then_some(&frame)), self.grid, shapes.iter().copied());
         let local = Grid { origin: (I64Vec2::from(self.grid.origin) + min.as_i64vec2()).into(), ..self.grid };
         let mut rings = match clean(&level, local) {
             Err(BuildError::NoWalkableArea | BuildError::AllCovered) => Vec::new(),
             cleaned => cleaned?.0,
         };
-        rings.retain(|ring| ring[0].iter().all(|&at| at > 0) && ring[0] != (max - min).to_array());
+        rings.retain(|ring| ring[0].at.iter().all(|&at| at > 0) && ring[0].at != (max - min).to_array());
         regrid(&mut rings, local, grid);
         Ok(rings)
     }

@@ -4,7 +4,7 @@
 //! those. So a saved game holds the commits, and loading it makes them again. The layout of a batch is frozen: see
 //! docs/format.md.
 
-use cmm_map::{CorridorMap, Door, OffMapLink, TaggedArea};
+use cmm_map::{CorridorMap, Door, Floor, OffMapLink, TaggedArea};
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
@@ -25,9 +25,25 @@ enum Entry {
     Obstacle(Vec<Point>),
     Ground(Vec<Point>),
     NoFeature,
-    Area { tag: String, rings: Vec<Vec<Point>> },
-    Link { tag: String, ends: [Point; 2], is_one_way: bool, cost: f64 },
-    Door { name: String, ends: [Point; 2], is_open: bool },
+    Area {
+        tag: String,
+        rings: Vec<Vec<Point>>,
+    },
+    Link {
+        tag: String,
+        ends: [Point; 2],
+        is_one_way: bool,
+        cost: f64,
+    },
+    Door {
+        name: String,
+        ends: [Point; 2],
+        is_open: bool,
+    },
+    /// These follow the entry of what they are about.
+    AtHeight(f64),
+    OnLayer(String),
+    LinkHeights([f64; 2]),
 }
 
 fn points(ring: &[DVec2]) -> Vec<Point> {
@@ -62,19 +78,37 @@ impl Entry {
         }
     }
 
-    fn feature(&self) -> Option<Feature> {
+    fn of_floor(floor: &Floor) -> Option<Self> {
+        match floor {
+            Floor::At(height) => Some(Self::AtHeight(*height)),
+            Floor::Named(name) => Some(Self::OnLayer(name.clone())),
+            _ => None,
+        }
+    }
+
+    fn floor(&self) -> Floor {
+        match self {
+            Self::AtHeight(height) => Floor::At(*height),
+            Self::OnLayer(name) => Floor::Named(name.clone()),
+            _ => Floor::Every,
+        }
+    }
+
+    /// `placing` is the entry that follows it, or itself.
+    fn feature(&self, placing: &Self) -> Option<Feature> {
         match self {
             Self::Area { tag, rings } => {
                 let mut area = TaggedArea::new(tag, [DVec2::ZERO; 0]);
                 area.rings = rings.iter().map(|points| ring(points)).collect();
-                Some(Feature::Area(area))
+                Some(Feature::Area(area.on(placing.floor())))
             }
             Self::Link { tag, ends: [from, to], is_one_way, cost } => {
-                let link = OffMapLink::new(tag, *from, *to).cost(*cost);
+                let mut link = OffMapLink::new(tag, *from, *to).cost(*cost);
+                link.heights = if let Self::LinkHeights(heights) = placing { Some(*heights) } else { None };
                 Some(Feature::Link(if *is_one_way { link.one_way() } else { link }))
             }
             Self::Door { name, ends: [from, to], is_open } => {
-                let door = Door::new(name, *from, *to);
+                let door = Door::new(name, *from, *to).on(placing.floor());
                 Some(Feature::Door(if *is_open { door } else { door.closed() }))
             }
             _ => None,
@@ -87,25 +121,48 @@ impl Entry {
 pub struct Batch(Vec<(u64, Entry)>);
 
 impl Batch {
+    fn of<'a>(
+        shapes: impl Iterator<Item = (ShapeId, Option<&'a Shape>)>,
+        features: impl Iterator<Item = (ShapeId, Option<&'a Feature>)>,
+    ) -> Self {
+        let mut entries = Vec::new();
+        let mut add = |id: ShapeId, entry, placing| {
+            entries.extend([Some(entry), placing].into_iter().flatten().map(|entry| (id.0, entry)))
+        };
+        shapes.for_each(|(id, shape)| {
+            add(id, Entry::of_shape(shape), shape.and_then(|shape| Entry::of_floor(&shape.floor)))
+        });
+        for (id, feature) in features {
+            let placing = feature.and_then(|feature| match feature {
+                Feature::Area(TaggedArea { floor, .. }) | Feature::Door(Door { floor, .. }) => Entry::of_floor(floor),
+                Feature::Link(link) => link.heights.map(Entry::LinkHeights),
+            });
+            add(id, Entry::of_feature(feature), placing);
+        }
+        Self(entries)
+    }
+
     pub fn of_changes(shapes: &Batched<Shape>, features: &Batched<Feature>) -> Self {
-        let shapes = shapes.changes().map(|(id, shape)| (id.0, Entry::of_shape(shape)));
-        Self(shapes.chain(features.changes().map(|(id, feature)| (id.0, Entry::of_feature(feature)))).collect())
+        Self::of(shapes.changes(), features.changes())
     }
 
     pub fn of_all(shapes: &Batched<Shape>, features: &Batched<Feature>) -> Self {
-        let shapes = shapes.now.iter().map(|(id, shape)| (id.0, Entry::of_shape(Some(shape))));
-        Self(shapes.chain(features.now.iter().map(|(id, feature)| (id.0, Entry::of_feature(Some(feature))))).collect())
+        Self::of(
+            shapes.now.iter().map(|(&id, own)| (id, Some(own))),
+            features.now.iter().map(|(&id, own)| (id, Some(own))),
+        )
     }
 
     /// `generation` is that of the next map.
     pub fn apply(&self, shapes: &mut Batched<Shape>, features: &mut Batched<Feature>, generation: u64) {
-        for (id, entry) in self.0.iter().map(|(id, entry)| (ShapeId(*id), entry)) {
-            let shape = |role, points| Some(Shape { role, ring: ring(points), generation });
+        for own in self.0.chunk_by(|one, next| one.0 == next.0) {
+            let (id, entry, placing) = (ShapeId(own[0].0), &own[0].1, &own[own.len() - 1].1);
+            let shape = |role, points| Some(Shape { role, ring: ring(points), floor: placing.floor(), generation });
             match entry {
                 Entry::NoShape => shapes.set(id, None),
                 Entry::Obstacle(points) => shapes.set(id, shape(Role::Obstacle, points)),
                 Entry::Ground(points) => shapes.set(id, shape(Role::Walkable, points)),
-                _ => features.set(id, entry.feature()),
+                _ => features.set(id, entry.feature(placing)),
             }
         }
     }

@@ -1,5 +1,7 @@
 //! Changes a baked map while a game runs.
 
+mod base;
+mod borders;
 mod ground;
 mod journal;
 mod overlay;
@@ -10,16 +12,15 @@ mod workings;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use cmm_map::internal::{Annotations, Change, NameId, Names};
-use cmm_map::{CorridorMap, Door, DoorId, OffMapLink, Tag, TaggedArea};
+use cmm_map::internal::{Annotations, Bounds, Change, NameId, Names};
+use cmm_map::{CorridorMap, Door, DoorId, Floor, OffMapLink, Tag, TaggedArea};
 use glam::DVec2;
 
 use crate::bake::bake;
-use crate::box_tree::Bounds;
 use crate::error::BuildError;
 use crate::level::{Level, Role};
 use crate::walkable::choose_grid;
-use ground::Ground;
+use base::Base;
 use journal::{Batch, Journal};
 pub use saved::SavedEditor;
 pub use shapes::ShapeId;
@@ -45,7 +46,7 @@ use workings::Workings;
 /// ```
 #[derive(Clone)]
 pub struct Editor {
-    ground: Arc<Ground>,
+    base: Arc<Base>,
     shapes: Batched<Shape>,
     /// The map's own come first.
     features: Batched<Feature>,
@@ -66,23 +67,18 @@ fn number_of(names: &mut Vec<String>, name: &str) -> u32 {
 }
 
 impl Editor {
-    /// An editor for a map without floors. Making one takes time in proportion to the map.
+    /// An editor for a map. Making one takes time in proportion to the map.
     pub fn new(map: &CorridorMap) -> Result<Self, BuildError> {
-        if !map.layers().is_empty() {
-            return Err(BuildError::BadFeature(
-                "a map with floors cannot be edited; change its level, and bake that".into(),
-            ));
-        }
-        let (ground, annotations) = (Arc::new(Ground::new(map.in_order())?), map.annotations());
+        let (base, annotations) = (Arc::new(Base::new(map.in_order())?), map.annotations());
         let features = (map.areas().iter().cloned().map(Feature::Area))
             .chain(map.links().iter().cloned().map(Feature::Link))
             .chain(map.doors().iter().cloned().map(Feature::Door));
         let features = BTreeMap::from_iter((0..).map(ShapeId).zip(features));
         Ok(Self {
-            extent: ground.bounds(),
+            extent: base.bounds(),
             // A file does not keep the numbering of another editor's map, so a saved game could not start from that.
-            workings: (!map.is_patched()).then(|| Workings::new(&ground, &BTreeMap::new(), map)).flatten(),
-            ground,
+            workings: (!map.is_patched()).then(|| Workings::new(&base, &BTreeMap::new(), map)).flatten(),
+            base,
             shapes: Batched::new(BTreeMap::new()),
             next_id: features.len() as u64,
             features: Batched::new(features),
@@ -100,15 +96,21 @@ impl Editor {
         &self.map
     }
 
-    /// Adds an obstacle, or walkable ground, inside a ring.
+    /// Adds an obstacle, or walkable ground, inside a ring. An obstacle is on every floor.
     pub fn insert(&mut self, role: Role, ring: impl IntoIterator<Item = impl Into<DVec2>>) -> ShapeId {
+        self.insert_on(Floor::Every, role, ring)
+    }
+
+    /// The same on one floor. New ground is level, and while there is any on a map with floors, each commit is a full bake.
+    pub fn insert_on(&mut self, floor: Floor, role: Role, ring: impl IntoIterator<Item = impl Into<DVec2>>) -> ShapeId {
         let id = self.take_id();
-        self.set_shape(id, role, ring.into_iter().map(Into::into).collect());
+        self.set_shape(id, Shape { role, ring: ring.into_iter().map(Into::into).collect(), floor, generation: 0 });
         id
     }
 
     /// Adds an area, on top of the others.
-    pub fn insert_area(&mut self, area: TaggedArea) -> ShapeId {
+    pub fn insert_area(&mut self, mut area: TaggedArea) -> ShapeId {
+        area.floor = self.base.kept(area.floor);
         self.tag(&area.tag);
         self.insert_feature(Feature::Area(area))
     }
@@ -116,12 +118,13 @@ impl Editor {
     /// Adds an off-map link.
     pub fn insert_link(&mut self, mut link: OffMapLink) -> ShapeId {
         self.tag(&link.tag);
-        link.heights = None;
+        link.heights.take_if(|_| !self.base.has_floors());
         self.insert_feature(Feature::Link(link))
     }
 
     /// Adds a door.
-    pub fn insert_door(&mut self, door: Door) -> ShapeId {
+    pub fn insert_door(&mut self, mut door: Door) -> ShapeId {
+        door.floor = self.base.kept(door.floor);
         self.door(&door.name);
         self.insert_feature(Feature::Door(door))
     }
@@ -169,7 +172,7 @@ impl Editor {
     pub fn translate(&mut self, id: ShapeId, offset: impl Into<DVec2>) -> Result<(), BuildError> {
         let offset = offset.into();
         if let Some(shape) = self.shapes.now.get(&id) {
-            self.set_shape(id, shape.role, shape.ring.iter().map(|at| at + offset).collect());
+            self.set_shape(id, Shape { ring: shape.ring.iter().map(|at| at + offset).collect(), ..shape.clone() });
         } else {
             let mut feature = self.feature(id)?.clone();
             feature.translate(offset);
@@ -182,7 +185,7 @@ impl Editor {
     pub fn reshape(&mut self, id: ShapeId, ring: impl IntoIterator<Item = impl Into<DVec2>>) -> Result<(), BuildError> {
         let ring = ring.into_iter().map(Into::into).collect();
         if let Some(shape) = self.shapes.now.get(&id) {
-            self.set_shape(id, shape.role, ring);
+            self.set_shape(id, Shape { ring, ..shape.clone() });
         } else {
             self.features.set(id, Some(self.feature(id)?.reshaped(ring)?));
         }
@@ -202,7 +205,7 @@ impl Editor {
 
     /// The level that the next commit stands for. Baking it gives the same walls and the same axis.
     pub fn level(&self) -> Level {
-        Level { annotations: self.annotations(), ..self.ground.level(self.shapes.now.values()) }
+        Level { annotations: self.annotations(), ..self.base.level(self.shapes.now.values()) }
     }
 
     /// Makes the map that has every change so far. If that fails, the changes since the last commit are undone.
@@ -229,8 +232,8 @@ impl Editor {
         ShapeId(self.next_id - 1)
     }
 
-    fn set_shape(&mut self, id: ShapeId, role: Role, ring: Vec<DVec2>) {
-        self.shapes.set(id, Some(Shape { role, ring, generation: self.map.generation() + 1 }));
+    fn set_shape(&mut self, id: ShapeId, shape: Shape) {
+        self.shapes.set(id, Some(Shape { generation: self.map.generation() + 1, ..shape }));
     }
 
     fn insert_feature(&mut self, feature: Feature) -> ShapeId {
@@ -252,7 +255,7 @@ impl Editor {
             links: self.links().map(|entry| entry.1.clone()).collect(),
             doors: self.doors().map(|entry| entry.1.clone()).collect(),
             heights: old.heights.clone(),
-            floors: None,
+            floors: old.floors.clone(),
             known_names: self.names.clone(),
         }
     }
@@ -275,15 +278,16 @@ impl Editor {
     fn patch(&mut self, change: Change) -> Result<bool, BuildError> {
         let annotations = change.alters_features.then(|| self.annotations());
         annotations.iter().try_for_each(Annotations::check).map_err(BuildError::BadFeature)?;
+        self.shapes.changes().filter_map(|entry| entry.1).try_for_each(|shape| self.base.check(shape))?;
         let (mut batch, mut so_far) = (Level::new(), Level::new());
         self.shapes.changes().filter_map(|entry| entry.1).for_each(|shape| shape.add_to(&mut batch));
         so_far.add_ring(Role::Walkable, [self.extent.min, self.extent.max].map(<[f64; 2]>::from));
-        let keeps_grid = choose_grid(&[&batch, &so_far])?.exponent == self.ground.grid.exponent;
+        let keeps_grid = choose_grid(&[&batch, &so_far])?.exponent == self.base.grid.exponent;
         let (from, workings) = match self.workings.take() {
             None if self.journal.is_at_start() => {
                 let Ok(copy) = CorridorMap::from_parts(self.map.in_order().parts().clone()) else { return Ok(false) };
                 let renumbered = self.map.followed_by(copy, Change::default());
-                let workings = Workings::new(&self.ground, &BTreeMap::new(), &renumbered);
+                let workings = Workings::new(&self.base, &BTreeMap::new(), &renumbered);
                 (Some(renumbered), workings)
             }
             workings => (None, workings),
@@ -292,7 +296,7 @@ impl Editor {
             return Ok(false);
         };
         let (Batched { now, before }, from) = (&self.shapes, from.as_ref().unwrap_or(&self.map));
-        let Some(map) = workings.patch((&self.ground, from), now, before, (annotations, change)) else {
+        let Some(map) = workings.patch((&self.base, from), now, before, (annotations, change)) else {
             return Ok(false);
         };
         (self.map, self.workings) = (map, Some(workings));
@@ -303,8 +307,8 @@ impl Editor {
 
     fn bake(&mut self, change: Change) -> Result<(), BuildError> {
         self.map = self.map.followed_by(bake(&self.level())?, change);
-        self.extent = self.shapes.now.values().map(Shape::bounds).fold(self.ground.bounds(), Bounds::union);
-        self.workings = Workings::new(&self.ground, &self.shapes.now, &self.map);
+        self.extent = self.shapes.now.values().map(Shape::bounds).fold(self.base.bounds(), Bounds::union);
+        self.workings = Workings::new(&self.base, &self.shapes.now, &self.map);
         self.journal.restart(Batch::of_all(&self.shapes, &self.features));
         Ok(())
     }

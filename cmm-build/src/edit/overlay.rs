@@ -1,21 +1,20 @@
-//! The walls of an edited level. They always come from the first map and the shapes that are there
-//! now, so no number of edits can make them drift.
+//! The border of a layer of an edited level. It always comes from the first map and the shapes that are there
+//! now, so no number of edits can make it drift.
 //!
 //! Shapes whose boxes meet, and the clusters of the ground whose walls meet those, make a *piece*.
 //! Pieces do not affect each other, so a change overlays only its own.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cmm_map::internal::{Grid, GridPoint};
+use cmm_map::internal::{Bounds, Grid, GridPoint};
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ground::Ground;
 use super::shapes::{Shape, ShapeId};
-use crate::axis::{Ring, walls_of};
-use crate::box_tree::Bounds;
 use crate::error::BuildError;
+use crate::walkable::{Ring, edges_of};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Member {
@@ -30,17 +29,17 @@ pub struct Overlay {
     boxes: RTree<Entry>,
     /// Each cluster, with each shape whose box it meets.
     contacts: BTreeSet<(u32, ShapeId)>,
-    /// The walls of each piece, under one of its members.
-    walls: FxHashMap<Member, Vec<u32>>,
+    /// The edges of each piece, under one of its members.
+    edges: FxHashMap<Member, Vec<u32>>,
     /// Their pieces are to be overlaid again.
     unsettled: Vec<Member>,
-    /// The walls that belong to no piece.
+    /// The edges that belong to no piece.
     loose: Vec<u32>,
 }
 
 /// The pieces that a change has touched.
 pub struct Pieces {
-    pub old_walls: Vec<u32>,
+    pub old_edges: Vec<u32>,
     pub rings: Vec<Vec<Ring>>,
     /// A member of each.
     pub names: Vec<Member>,
@@ -56,22 +55,16 @@ fn entry_for(id: ShapeId, bounds: Bounds) -> Entry {
 }
 
 impl Overlay {
-    /// For a map with these walls. Those that are not just as the ground has them are made anew at the next change.
-    pub(super) fn new(
-        ground: &Ground,
-        shapes: &BTreeMap<ShapeId, Shape>,
-        grid: Grid,
-        walls: &[([GridPoint; 2], u32)],
-    ) -> Result<Self, BuildError> {
-        let (mut overlay, mut by_ends) = (Self::default(), FxHashMap::from_iter(walls.iter().copied()));
+    /// For a map with these edges. Those that are not just as the ground has them are made anew at the next change.
+    pub(super) fn new(ground: &Ground, grid: Grid, edges: &[([GridPoint; 2], u32)]) -> Result<Self, BuildError> {
+        let (mut overlay, mut by_ends) = (Self::default(), FxHashMap::from_iter(edges.iter().copied()));
         for cluster in 0..ground.cluster_count() {
-            let ends = Vec::from_iter(ground.overlay(&[cluster], &[], grid)?.iter().flat_map(walls_of));
+            let ends = Vec::from_iter(ground.overlay(&[cluster], &[], grid)?.iter().flat_map(edges_of));
             let found = Vec::from_iter(ends.iter().filter_map(|ends| by_ends.remove(ends)));
             overlay.unsettled.extend((found.len() < ends.len()).then_some(Member::Cluster(cluster)));
-            overlay.walls.insert(Member::Cluster(cluster), found);
+            overlay.edges.insert(Member::Cluster(cluster), found);
         }
-        overlay.loose.extend(walls.iter().filter(|wall| by_ends.contains_key(&wall.0)).map(|wall| wall.1));
-        shapes.iter().for_each(|(&id, shape)| overlay.add(ground, id, shape));
+        overlay.loose.extend(edges.iter().filter(|wall| by_ends.contains_key(&wall.0)).map(|wall| wall.1));
         Ok(overlay)
     }
 
@@ -94,7 +87,7 @@ impl Overlay {
                 }
             }
             self.unsettled.extend(neighbours);
-            self.loose.extend(self.walls.remove(&Member::Shape(id)).into_iter().flatten());
+            self.loose.extend(self.edges.remove(&Member::Shape(id)).into_iter().flatten());
         }
     }
 
@@ -106,14 +99,14 @@ impl Overlay {
         members
     }
 
-    /// Overlays the pieces that have changed. Their walls must then be given to [`settle`](Self::settle).
+    /// Overlays the pieces that have changed. Their edges must then be given to [`settle`](Self::settle).
     pub(super) fn changed_pieces(
         &mut self,
         ground: &Ground,
         shapes: &BTreeMap<ShapeId, Shape>,
         grid: Grid,
     ) -> Result<Pieces, BuildError> {
-        let mut pieces = Pieces { old_walls: std::mem::take(&mut self.loose), rings: Vec::new(), names: Vec::new() };
+        let mut pieces = Pieces { old_edges: std::mem::take(&mut self.loose), rings: Vec::new(), names: Vec::new() };
         let mut seen = FxHashSet::default();
         for first in std::mem::take(&mut self.unsettled) {
             let (mut pending, mut clusters, mut own_shapes) = (vec![first], Vec::new(), Vec::new());
@@ -126,13 +119,16 @@ impl Overlay {
                         clusters.push(cluster);
                     }
                     Member::Shape(id) => {
-                        let Some(shape) = shapes.get(&id).filter(|shape| !shape.ring.is_empty()) else { continue };
+                        let is_here = |shape: &&Shape| {
+                            !shape.ring.is_empty() && self.boxes.contains(&entry_for(id, reach_of(shape, ground)))
+                        };
+                        let Some(shape) = shapes.get(&id).filter(is_here) else { continue };
                         let neighbours = self.members_meeting(ground, reach_of(shape, ground));
                         pending.extend(neighbours.into_iter().filter(|other| !seen.contains(other)));
                         own_shapes.push(shape);
                     }
                 }
-                pieces.old_walls.extend(self.walls.remove(&member).into_iter().flatten());
+                pieces.old_edges.extend(self.edges.remove(&member).into_iter().flatten());
             }
             if !clusters.is_empty() || !own_shapes.is_empty() {
                 pieces.rings.push(ground.overlay(&clusters, &own_shapes, grid)?);
@@ -142,7 +138,7 @@ impl Overlay {
         Ok(pieces)
     }
 
-    pub fn settle(&mut self, names: Vec<Member>, walls: Vec<Vec<u32>>) {
-        self.walls.extend(names.into_iter().zip(walls));
+    pub fn settle(&mut self, names: Vec<Member>, edges: impl Iterator<Item = Vec<u32>>) {
+        self.edges.extend(names.into_iter().zip(edges));
     }
 }

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use cmm_map::{Door, OffMapLink, TaggedArea};
+use cmm_map::internal::Bounds;
+use cmm_map::{Door, Floor, OffMapLink, TaggedArea};
 use glam::DVec2;
 
-use crate::box_tree::Bounds;
 use crate::error::BuildError;
 use crate::level::{Level, Role};
 
@@ -29,6 +29,7 @@ impl ShapeId {
 pub struct Shape {
     pub role: Role,
     pub ring: Vec<DVec2>,
+    pub floor: Floor,
     /// That of the first map to have it as it is.
     pub generation: u64,
 }

@@ -1,29 +1,19 @@
 //! Closes the parts of a layer that another lies too low over.
 
-use cmm_map::internal::{Facet, Surface};
+use cmm_map::internal::Surface;
 use glam::{DVec2, DVec3};
 
+use crate::convex::clip;
 use crate::level::{Level, Role};
 
 /// Whether two convex, anticlockwise polygons overlap by more than a margin.
-pub fn overlap(one: &[DVec2], other: &[DVec2], margin: f64) -> bool {
+fn overlap(one: &[DVec2], other: &[DVec2], margin: f64) -> bool {
     let is_parted = |own: &[DVec2], theirs: &[DVec2]| {
         own.iter().zip(own.iter().cycle().skip(1)).any(|(&a, &b)| {
             (b - a).try_normalize().is_some_and(|along| theirs.iter().all(|&at| along.perp_dot(at - a) <= margin))
         })
     };
     !is_parted(one, other) && !is_parted(other, one)
-}
-
-/// The part of a convex polygon where a linear function is at most 0.
-fn clip(corners: &[DVec3], function: impl Fn(DVec3) -> f64) -> Vec<DVec3> {
-    let mut kept = Vec::new();
-    for (&a, &b) in corners.iter().zip(corners.iter().cycle().skip(1)) {
-        let (before, after) = (function(a), function(b));
-        kept.extend((before <= 0.0).then_some(a));
-        kept.extend((before * after < 0.0).then(|| a.lerp(b, before / (before - after))));
-    }
-    kept
 }
 
 fn plan_of(corners: &[DVec3]) -> Vec<DVec2> {
@@ -34,13 +24,22 @@ fn plan_of(corners: &[DVec3]) -> Vec<DVec2> {
 /// Of two that coincide, the later counts.
 pub fn close_low_parts(plan: &mut Level, surfaces: &[Surface], own: usize, headroom: f64, margin: f64) {
     let mut closed: Vec<Vec<DVec2>> = Vec::new();
-    for (below, (other, surface)) in
-        surfaces[own].facets().iter().flat_map(|below| surfaces.iter().enumerate().map(move |other| (below, other)))
+    let [bottom, top] = surfaces[own].heights();
+    let is_near = |&(other, surface): &(usize, &Surface)| {
+        let [low, high] = surface.heights();
+        other != own
+            && low < top + headroom
+            && high >= bottom - margin
+            && surface.bounds().meets(&surfaces[own].bounds())
+    };
+    let others = Vec::from_iter(surfaces.iter().enumerate().filter(is_near));
+    for (below, &(other, surface)) in
+        surfaces[own].facets().flat_map(|below| others.iter().map(move |other| (below, other)))
     {
-        let ground = plan_of(&below.corners());
+        let (ground, mut near) = (plan_of(&below.corners()), Vec::new());
         let rise = |at: DVec3| at.z - below.height_at(at.truncate());
-        let covers = |above: &&Facet| other != own && overlap(&ground, &plan_of(&above.corners()), margin);
-        for above in surface.facets_near(below.bounds()).filter(covers) {
+        surface.for_each_facet(|bounds| bounds.meets(&below.bounds()), |above| near.push(above));
+        for above in near.into_iter().filter(|above| overlap(&ground, &plan_of(&above.corners()), margin)) {
             let low = if above.corners().iter().all(|&at| rise(at).abs() <= margin) {
                 above.corners().into_iter().filter(|_| other > own).collect()
             } else {

@@ -1,12 +1,14 @@
 //! Finds where layers meet, and joins their walls into rings that run from layer to layer.
 
-use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 
-use cmm_map::internal::{GridPoint, Join, Walls};
+use cmm_map::internal::{Bounds, BoxTree, Grid, GridPoint, Join, Surface, Walls};
 
-use crate::box_tree::{Bounds, BoxTree};
+use glam::DVec2;
+use rustc_hash::FxHashMap;
+
 use crate::exact::real;
+use crate::walkable::{Corner, Ring};
 
 /// In steps. Edges that were drawn together are no further apart after snapping.
 const TOGETHER: f64 = 2.5;
@@ -16,16 +18,43 @@ const TOGETHER: f64 = 2.5;
 struct Edge {
     ends: [GridPoint; 2],
     layer: u32,
+    is_open: bool,
     next: usize,
     /// The same piece of another layer.
     twin: Option<usize>,
 }
 
 /// For each layer, its rings.
-pub type Borders = Vec<Vec<Vec<GridPoint>>>;
+pub type Borders = Vec<Vec<Ring>>;
 
-/// Whether two layers are at nearly one height at a point.
-pub type AreLevel<'a> = &'a dyn Fn([u32; 2], GridPoint) -> bool;
+/// What tells whether two layers are at nearly one height.
+pub struct Heights<'a> {
+    pub surfaces: &'a [Surface],
+    pub grid: Grid,
+    pub step: f64,
+    /// Layers with seams are known to meet there, and may have steps of their own at the ends of one.
+    pub has_seams: bool,
+}
+
+impl Heights<'_> {
+    fn at(&self, layer: u32, point: DVec2) -> f64 {
+        self.surfaces[layer as usize].at(self.grid.to_level(point)).0
+    }
+
+    /// Two heights of an edge that are the same from either end.
+    pub fn of_edge(&self, layer: u32, [a, b]: [GridPoint; 2]) -> [f64; 2] {
+        let [first, last] = [a.min(b), a.max(b)].map(real);
+        if self.has_seams {
+            // No symmetry puts a step at this point.
+            return [self.at(layer, first.lerp(last, std::f64::consts::LOG10_E)); 2];
+        }
+        [first, last].map(|end| self.at(layer, end))
+    }
+}
+
+pub fn rise_between(one: [f64; 2], other: [f64; 2]) -> f64 {
+    (one[0] - other[0]).abs().max((one[1] - other[1]).abs())
+}
 
 fn edges_of(borders: &Borders) -> Vec<Edge> {
     let mut edges = Vec::new();
@@ -33,7 +62,8 @@ fn edges_of(borders: &Borders) -> Vec<Edge> {
     {
         let (first, after) = (edges.len(), |index: usize| (index + 1) % ring.len());
         edges.extend((0..ring.len()).map(|index| Edge {
-            ends: [ring[index], ring[after(index)]],
+            ends: [ring[index].at, ring[after(index)].at],
+            is_open: ring[index].is_open,
             layer,
             next: first + after(index),
             twin: None,
@@ -43,10 +73,17 @@ fn edges_of(borders: &Borders) -> Vec<Edge> {
 }
 
 /// Cuts each edge where an edge of another layer that runs along it ends, so that they share whole pieces.
-pub fn cut_at_meetings(borders: &mut Borders, are_level: AreLevel) {
-    let edges = edges_of(borders);
-    let tree = BoxTree::new(edges.len(), |edge| edges[edge as usize].ends.map(real));
+pub fn cut_at_meetings(borders: &mut Borders, heights: &Heights) {
+    let Seams(edges) = pair_edges(borders, heights);
+    let is_single = |edge: &Edge| edge.is_open && edge.twin.is_none();
+    let single = Vec::from_iter((0..edges.len() as u32).filter(|&edge| is_single(&edges[edge as usize])));
+    let tree = BoxTree::over(single, |edge| edges[edge as usize].ends.map(real));
+    let are_level =
+        |[one, other]: [u32; 2], at| (heights.at(one, real(at)) - heights.at(other, real(at))).abs() <= heights.step;
     let cuts = edges.iter().map(|own| {
+        if !is_single(own) {
+            return Vec::new();
+        }
         let [start, end] = own.ends.map(real);
         let ((along, length), bounds) =
             ((end - start).normalize_and_length(), Bounds::around([start, end]).grown(TOGETHER));
@@ -80,31 +117,38 @@ pub fn cut_at_meetings(borders: &mut Borders, are_level: AreLevel) {
     });
     let mut cuts = Vec::from_iter(cuts).into_iter();
     for ring in borders.iter_mut().flatten() {
-        *ring = ring.iter().flat_map(|&corner| [corner].into_iter().chain(cuts.next().unwrap_or_default())).collect();
+        let mut pieces = |corner: Corner| {
+            [corner.at].into_iter().chain(cuts.next().unwrap_or_default()).map(move |at| Corner { at, ..corner })
+        };
+        *ring = ring.iter().flat_map(|&corner| pieces(corner)).collect();
     }
 }
 
 /// The edges of all layers, each with its twin.
 pub struct Seams(Vec<Edge>);
 
-pub fn pair_edges(borders: &Borders, are_level: AreLevel) -> Seams {
-    let (mut edges, mut by_ends) = (edges_of(borders), BTreeMap::<_, Vec<usize>>::new());
-    edges.iter().enumerate().for_each(|(index, edge)| by_ends.entry(edge.ends).or_default().push(index));
-    for index in 0..edges.len() {
-        let own @ Edge { ends: [a, b], .. } = edges[index];
-        // An edge that has its own layer on both sides is a thin wall.
-        let is_free = |edge: &Edge| {
-            let opposite = by_ends.get(&[edge.ends[1], edge.ends[0]]).into_iter().flatten();
-            edge.twin.is_none() && opposite.into_iter().all(|&other| edges[other].layer != edge.layer)
-        };
-        let meets = |&other: &usize| {
-            is_free(&edges[other]) && [a, b].into_iter().all(|at| are_level([own.layer, edges[other].layer], at))
-        };
-        if let Some(other) = by_ends.get(&[b, a]).into_iter().flatten().copied().find(meets).filter(|_| is_free(&own)) {
+pub fn pair_edges(borders: &Borders, heights: &Heights) -> Seams {
+    let (mut edges, mut by_ends) = (edges_of(borders), FxHashMap::<_, Vec<usize>>::default());
+    let open = Vec::from_iter((0..edges.len()).filter(|&index| edges[index].is_open));
+    open.iter().for_each(|&index| by_ends.entry(edges[index].ends).or_default().push(index));
+    let opposite = |edge: &Edge| by_ends.get(&[edge.ends[1], edge.ends[0]]).map_or(&[][..], Vec::as_slice);
+    // An edge that has its own layer on both sides is a thin wall.
+    let may_join = |edge: &Edge| {
+        let others = opposite(edge);
+        edge.is_open
+            && !others.is_empty()
+            && others.binary_search_by_key(&edge.layer, |&other| edges[other].layer).is_err()
+    };
+    let mut free =
+        Vec::from_iter(edges.iter().map(|edge| may_join(edge).then(|| heights.of_edge(edge.layer, edge.ends))));
+    for index in open {
+        let Some(own) = free[index] else { continue };
+        let rises = opposite(&edges[index]).iter().filter_map(|&other| Some((rise_between(own, free[other]?), other)));
+        if let Some((_, other)) = rises.filter(|entry| entry.0 <= heights.step).min_by(|a, b| a.0.total_cmp(&b.0)) {
             (edges[index].twin, edges[other].twin) = (Some(other), Some(index));
+            (free[index], free[other]) = (None, None);
         }
     }
-
     Seams(edges)
 }
 
@@ -131,12 +175,11 @@ impl Seams {
         poles
     }
 
-    /// The walls, the layer of each, and the joins.
-    pub fn connect(&self) -> (Walls, Vec<u32>, Vec<Join>) {
-        let Self(edges) = self;
-        let (mut walls, mut layers, mut is_traced) = (Walls::default(), Vec::new(), vec![false; edges.len()]);
-        for first in (0..edges.len()).filter(|&index| edges[index].twin.is_none()) {
-            let (mut index, mut ring) = (first, Vec::new());
+    /// The rings of walls, as the start and the layer of each.
+    fn rings(&self) -> impl Iterator<Item = Vec<(GridPoint, u32)>> {
+        let (Self(edges), mut is_traced) = (self, vec![false; self.0.len()]);
+        let ring_from = move |mut index: usize| {
+            let mut ring = Vec::new();
             while !std::mem::replace(&mut is_traced[index], true) {
                 ring.push((edges[index].ends[0], edges[index].layer));
                 index = edges[index].next;
@@ -144,9 +187,28 @@ impl Seams {
                     index = edges[twin].next;
                 }
             }
+            ring
+        };
+        (0..edges.len()).filter(|&index| edges[index].twin.is_none()).map(ring_from).filter(|ring| !ring.is_empty())
+    }
+
+    /// The rings that lie on a join, and are no more than so many steps across.
+    pub fn specks(&self, size: f64) -> Vec<Vec<(GridPoint, u32)>> {
+        let is_speck = |ring: &Vec<(GridPoint, u32)>| {
+            let Bounds { min, max } = Bounds::around(ring.iter().map(|wall| real(wall.0)));
+            (max - min).max_element() <= size && ring.iter().any(|wall| wall.1 != ring[0].1)
+        };
+        self.rings().filter(is_speck).collect()
+    }
+
+    /// The walls, the layer of each, and the joins.
+    pub fn connect(&self) -> (Walls, Vec<u32>, Vec<Join>) {
+        let Self(edges) = self;
+        let (mut walls, mut layers) = (Walls::default(), Vec::new());
+        for ring in self.rings() {
             walls.corners.extend(ring.iter().map(|wall| wall.0));
             layers.extend(ring.iter().map(|wall| wall.1));
-            walls.ring_ends.extend((!ring.is_empty()).then_some(walls.corners.len() as u32));
+            walls.ring_ends.push(walls.corners.len() as u32);
         }
         let joins = edges
             .iter()

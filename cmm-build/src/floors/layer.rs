@@ -1,5 +1,7 @@
 //! A layer as a caller gives it.
 
+use std::sync::Arc;
+
 use cmm_map::internal::Facet;
 use geo::{Contains, Point, Polygon};
 use glam::{DVec2, DVec3};
@@ -14,7 +16,7 @@ use crate::level::{Level, Role};
 pub struct LevelLayer {
     pub(crate) name: String,
     pub(crate) plan: Level,
-    pub(crate) surface: Vec<[DVec3; 3]>,
+    pub(crate) surface: Arc<Vec<[DVec3; 3]>>,
     pub(crate) pace: [f64; 2],
 }
 
@@ -31,7 +33,7 @@ impl HasPosition for Vertex {
 impl LevelLayer {
     /// An empty layer.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), plan: Level::new(), surface: Vec::new(), pace: [1.0; 2] }
+        Self { name: name.into(), plan: Level::new(), surface: Arc::default(), pace: [1.0; 2] }
     }
 
     /// A level floor, with the walkable areas, obstacles and walls of a plan.
@@ -52,7 +54,7 @@ impl LevelLayer {
             layer.add_surface(&rings.collect::<Vec<_>>());
         }
         if layer.surface.is_empty() {
-            layer.surface.push([min, max, min].map(|at| at.extend(height)));
+            Arc::make_mut(&mut layer.surface).push([min, max, min].map(|at| at.extend(height)));
         }
         Self { plan, ..layer }
     }
@@ -65,6 +67,18 @@ impl LevelLayer {
             self.plan.add_polygon(Role::Walkable, &polygon);
             self.add_surface(&rings);
         }
+    }
+
+    /// Replaces the triangles that give its heights.
+    #[doc(hidden)]
+    pub fn set_surface(&mut self, triangles: Vec<[DVec3; 3]>) {
+        self.surface = triangles.into();
+    }
+
+    /// Marks where it joins another layer, in a level that [has seams](Level::join_at_seams).
+    #[doc(hidden)]
+    pub fn add_seam(&mut self, line: &[DVec2]) {
+        self.plan.add_seam(line.iter().map(DVec2::to_array));
     }
 
     /// Its plan, for adding obstacles and walls.
@@ -96,7 +110,8 @@ impl LevelLayer {
         let is_inside = |corners: &[DVec3; 3]| {
             polygon.contains(&Point::from((corners.iter().sum::<DVec3>() / 3.0).truncate().to_array()))
         };
-        self.surface.extend(triangles.filter(|corners| Facet::new(*corners).is_some() && is_inside(corners)));
+        Arc::make_mut(&mut self.surface)
+            .extend(triangles.filter(|corners| Facet::new(*corners).is_some() && is_inside(corners)));
     }
 }
 

@@ -1,9 +1,9 @@
-//! From layers to one set of walls. Each layer is cleaned by itself, on one grid for all.
+//! From layers to one set of walls.
 
+mod continuity;
 mod headroom;
 mod joins;
 mod layer;
-mod mesh;
 
 use cmm_map::Layer;
 use cmm_map::internal::{FloorPlan, Surface};
@@ -12,12 +12,18 @@ use rayon::prelude::*;
 use crate::error::BuildError;
 use crate::exact::real;
 use crate::level::{Level, Role};
-use crate::walkable::{Walkable, choose_grid, clean};
+use crate::walkable::{Walkable, choose_grid, clean_layers};
+pub use continuity::check_continuity;
+pub use joins::{Heights, rise_between};
 pub use layer::LevelLayer;
 
 /// Finding which layers lie over which takes time in the square of their number.
 const MOST_LAYERS: usize = 20_000;
 
+/// In metres. In a scene, nothing that is smaller is an obstacle.
+pub const SPECK: f64 = 3e-3;
+
+const MOST_ROUNDS: u32 = 6;
 /// In steps.
 const POST: [[i32; 2]; 4] = [[37, 11], [-11, 37], [-37, -11], [11, -37]];
 
@@ -25,7 +31,7 @@ pub fn stack(level: &Level) -> Result<(Walkable, FloorPlan), BuildError> {
     let bad = |cause: String| Err(BuildError::BadFeature(cause));
     if !level.points.is_empty() {
         return bad("in a level with layers, every area and wall must belong to one of them".into());
-    } else if level.layers.len() > MOST_LAYERS {
+    } else if level.headroom > 0.0 && level.layers.len() > MOST_LAYERS {
         return Err(BuildError::TooComplex(format!(
             "it has {} layers, and the limit is {MOST_LAYERS}",
             level.layers.len()
@@ -41,46 +47,57 @@ pub fn stack(level: &Level) -> Result<(Walkable, FloorPlan), BuildError> {
         }
     }
     let grid = choose_grid(&Vec::from_iter(level.layers.iter().map(|layer| &layer.plan)))?;
-    let surfaces = Vec::from_iter(level.layers.iter().map(|layer| Surface::new(&layer.surface)));
+    let surfaces: Vec<_> = level.layers.par_iter().map(|layer| Surface::new(layer.surface.clone())).collect();
     let mut plans = Vec::from_iter(level.layers.iter().map(|layer| layer.plan.clone()));
     if level.headroom > 0.0 {
         plans.par_iter_mut().enumerate().for_each(|(index, plan)| {
             headroom::close_low_parts(plan, &surfaces, index, level.headroom, 10.0 * grid.step())
         });
     }
-    let are_level = |layers: [u32; 2], at| {
-        let [one, other] = layers.map(|layer| surfaces[layer as usize].at(grid.to_level(real(at))).0);
-        (one - other).abs() <= level.step
-    };
+    let heights = Heights { surfaces: &surfaces, grid, step: level.step, has_seams: level.has_seams };
     let join_up = |plans: &[Level]| {
-        let cleaned = plans.par_iter().map(|plan| match clean(plan, grid) {
-            Err(BuildError::NoWalkableArea | BuildError::AllCovered) => Ok(Default::default()),
-            outcome => outcome,
-        });
-        let (mut borders, repairs): (Vec<_>, Vec<_>) = cleaned.collect::<Result<Vec<_>, _>>()?.into_iter().unzip();
+        let (mut borders, repairs) = clean_layers(plans, grid, level.has_seams)?;
         if borders.iter().all(Vec::is_empty) {
             return Err(BuildError::AllCovered);
         }
-        joins::cut_at_meetings(&mut borders, &are_level);
-        Ok((joins::pair_edges(&borders, &are_level), borders, repairs))
+        if !level.has_seams {
+            joins::cut_at_meetings(&mut borders, &heights);
+        }
+        Ok((joins::pair_edges(&borders, &heights), borders, repairs))
     };
     let (mut seams, mut borders, mut repairs) = join_up(&plans)?;
+    // A scene's layers each fill their own specks, but not those that lie between two of them.
+    let specks = if level.has_seams { seams.specks(SPECK * grid.steps_per_unit()) } else { Vec::new() };
+    if !specks.is_empty() {
+        for speck in specks {
+            let ring = || speck.iter().chain(speck.first()).map(|wall| grid.corner(wall.0).to_array());
+            plans[speck[0].1 as usize].add_ring(Role::Walkable, ring());
+            speck.iter().for_each(|wall| plans[wall.1 as usize].add_seam(ring()));
+        }
+        (seams, borders, repairs) = join_up(&plans)?;
+    }
     // A corner of more than a full turn would pass for a narrow one. Round a post, the turn is shared among several.
-    let poles = seams.poles();
-    if !poles.is_empty() {
+    // A post may cut its layer beside another pole, so each round has larger ones.
+    for size in (1..=MOST_ROUNDS).map(f64::from) {
+        let poles = seams.poles();
+        if poles.is_empty() {
+            break;
+        }
         for (pole, layer) in poles {
-            plans[layer as usize]
-                .add_ring(Role::Obstacle, POST.map(|offset| grid.to_level(real(pole) + real(offset)).to_array()));
+            plans[layer as usize].add_ring(
+                Role::Obstacle,
+                POST.map(|offset| grid.to_level(real(pole) + real(offset) * size).to_array()),
+            );
         }
         (seams, borders, repairs) = join_up(&plans)?;
     }
     let (walls, wall_layers, joins) = seams.connect();
-    let layers = level.layers.iter().zip(borders).map(|(layer, rings)| {
-        let rings = rings.into_iter().map(|ring| ring.into_iter().map(|at| grid.to_level(real(at))).collect());
-        Layer::new(layer.name.clone(), layer.pace, rings.collect(), layer.surface.clone())
+    let layers = level.layers.iter().zip(borders).zip(surfaces).map(|((layer, rings), surface)| {
+        let rings = rings.into_iter().map(|ring| ring.into_iter().map(|corner| grid.corner(corner.at)).collect());
+        Layer::new(layer.name.clone(), layer.pace, rings.collect(), surface)
     });
-    let mut repairs = repairs.concat();
-    repairs.sort_by_key(|repair| repair.kind);
+    // Nobody has drawn the outlines of a scene, so what rounding does to them is no news.
+    repairs.retain(|_| !level.has_seams);
     Ok((
         Walkable { grid, walls, repairs },
         FloorPlan { layers: layers.collect(), wall_layers, joins, y_up: level.y_up },

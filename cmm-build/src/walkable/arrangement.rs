@@ -2,12 +2,11 @@
 
 use std::cmp::Ordering;
 
-use cmm_map::internal::GridPoint;
+use cmm_map::internal::{Bounds, GridPoint};
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 
 use super::noding::Noded;
-use crate::box_tree::Bounds;
 use crate::exact::{turn, vector};
 
 /// The sides of the edges. Side `2e` runs along edge `e` and side `2e + 1` back; each has its

@@ -53,6 +53,10 @@ impl Coverage<'_> {
     /// so does what is left of an obstacle or a hole that has no width.
     fn blocks(&self, uses: &[Segment]) -> bool {
         let shape_of = |segment: &Segment| self.level.shape_of(segment.stroke);
+        // Where a sliver of another layer was, two seams run together.
+        if uses.iter().any(|segment| self.level.strokes[segment.stroke as usize].is_seam) {
+            return false;
+        }
         let folded = |pair: &[Segment]| {
             // One ring that runs twice the same way along an edge is a repeat, and no fold.
             pair[0] != pair[1]

@@ -3,11 +3,10 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use cmm_map::internal::GridPoint;
+use cmm_map::internal::{Bounds, BoxTree, GridPoint, NearSegment};
 use rayon::prelude::*;
 
 use super::{Findings, Segment};
-use crate::box_tree::{Bounds, BoxTree, NearSegment};
 use crate::error::BuildError;
 use crate::exact::{crossing, real, turn, vector};
 use crate::level::Level;
@@ -33,13 +32,17 @@ pub struct Noded {
 }
 
 impl Noded {
-    fn new(mut segments: Vec<Segment>) -> Self {
+    pub fn new(mut segments: Vec<Segment>) -> Self {
         segments.par_sort_unstable();
         let is_start =
             |&index: &usize| index == 0 || index == segments.len() || segments[index - 1].ends != segments[index].ends;
         let starts: Vec<u32> = (0..=segments.len()).filter(is_start).map(|index| index as u32).collect();
         let tree = BoxTree::new(starts.len() - 1, |edge| segments[starts[edge as usize] as usize].ends.map(real));
         Self { segments, starts, tree }
+    }
+
+    pub fn into_segments(self) -> Vec<Segment> {
+        self.segments
     }
 
     pub fn edges(&self) -> Range<u32> {
@@ -63,13 +66,23 @@ struct Split {
     repair: Option<RepairKind>,
 }
 
-pub fn node(level: &Level, segments: Vec<Segment>, findings: &mut Findings) -> Result<Noded, BuildError> {
+/// Whether two edges, given by their uses, are on one floor and so must not cross.
+pub trait Interplay: Fn(&[Segment], &[Segment]) -> bool + Sync {}
+
+impl<F: Fn(&[Segment], &[Segment]) -> bool + Sync> Interplay for F {}
+
+pub fn node(
+    level: &Level,
+    segments: Vec<Segment>,
+    interplay: impl Interplay,
+    findings: &mut Findings,
+) -> Result<Noded, BuildError> {
     let mut noded = Noded::new(segments);
     let mut changed: Vec<u32> = noded.edges().collect();
     let budget = Budget::new(changed.len());
     for round in 0..MAX_ROUNDS {
         let reach = if round == 0 { CRACK } else { TOUCH };
-        let splits = find_splits(level, &noded, &changed, reach, &budget)?;
+        let splits = find_splits(level, &noded, &interplay, &changed, reach, &budget)?;
         if splits.is_empty() {
             return Ok(noded);
         }
@@ -110,6 +123,7 @@ impl Budget {
 fn find_splits(
     level: &Level,
     noded: &Noded,
+    interplay: &impl Interplay,
     changed: &[u32],
     reach: f64,
     budget: &Budget,
@@ -123,6 +137,7 @@ fn find_splits(
             let compare = |other: u32| {
                 if (other > edge || !is_changed[other as usize])
                     && near.meets(&Bounds::around(noded.ends(other).map(real)))
+                    && interplay(noded.uses(edge), noded.uses(other))
                 {
                     comparisons += 1;
                     split_pair(level, noded, [edge, other], reach, &mut splits);

@@ -1,10 +1,9 @@
 //! Puts a level on an integer grid.
 
-use cmm_map::internal::{Grid, GridPoint};
+use cmm_map::internal::{Grid, GridPoint, WORTH_A_THREAD};
 use rayon::prelude::*;
 
 use super::{Findings, Segment};
-use crate::box_tree::WORTH_A_THREAD;
 use crate::error::BuildError;
 use crate::level::{Level, Role};
 use crate::repair::RepairKind;

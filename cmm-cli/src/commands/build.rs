@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use cmm_build::{Baked, BuildError, Level, bake_with_report};
+use cmm_levels::Format;
 use cmm_levels::internal::counted;
 use serde::Serialize;
 use serde_json::json;
@@ -18,7 +19,7 @@ use crate::reading::Reading;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// GeoJSON, WKT, OpenStreetMap, Tiled, LDtk, SVG, DXF, an image, a ROS map, a .map or a .mesh
+    /// GeoJSON, WKT, OpenStreetMap, Tiled, LDtk, SVG, DXF, an image, a ROS map, a .map, a .mesh, OBJ or glTF
     #[arg(required = true, value_name = "LEVEL")]
     levels: Vec<PathBuf>,
     /// The map to write, or a folder for the maps [default: beside each level]
@@ -112,10 +113,13 @@ impl Args {
         let options = self.reading.options();
         let output = Destinations::check([destination])?;
         output.protect(&self.levels)?;
-        let imported = cmm_levels::read_level_with(level, &options)?;
+        let (imported, reading_time) = timed(|| cmm_levels::read_level_with(level, &options));
+        let imported = imported?;
         output.protect(&imported.files)?;
         imported.notes.iter().for_each(|choice| note(format_args!("{name}: {choice}")));
         let (baked, time) = timed(|| bake_with_bar(&imported.level));
+        // Finding the ground of a scene is most of its bake.
+        let time = if matches!(imported.format, Format::Obj | Format::Gltf) { time + reading_time } else { time };
         let Baked { map, repairs, .. } = baked.with_context(|| name.clone())?;
         map.save(destination)?;
 

@@ -12,6 +12,7 @@ use crate::arguments::number_list;
 use crate::coordinates::Lonlat;
 use crate::destinations::Destinations;
 use crate::output::{print, print_json};
+use crate::picture::Storey;
 
 #[derive(Clone)]
 struct Ring(Vec<DVec2>);
@@ -38,6 +39,9 @@ pub struct Args {
     /// New walkable ground, given in the same way; may be repeated
     #[arg(long, value_name = "X,Y,X,Y…", value_parser = ring, allow_hyphen_values = true)]
     ground: Vec<Ring>,
+    /// The floor that they are on: a layer's name, or a height [default: an obstacle is on all]
+    #[arg(long, value_name = "NAME|HEIGHT", allow_hyphen_values = true)]
+    floor: Option<String>,
     #[command(flatten)]
     lonlat: Lonlat,
     /// Print one JSON object
@@ -50,9 +54,14 @@ impl Args {
         Destinations::check([&self.output])?;
         let (map, name) = (CorridorMap::load(&self.map)?, || self.map.display().to_string());
         let (mut editor, coordinates) = (Editor::new(&map).with_context(name)?, self.lonlat.of(&map)?);
+        let floor = Storey::floor(&map, self.floor.as_deref())?;
         for (role, rings) in [(Role::Obstacle, &self.obstacle), (Role::Walkable, &self.ground)] {
             for Ring(points) in rings {
-                editor.insert(role, points.iter().map(|&at| coordinates.read_in_plan(at)).collect::<Result<Vec<_>>>()?);
+                editor.insert_on(
+                    floor.clone(),
+                    role,
+                    points.iter().map(|&at| coordinates.read_in_plan(at)).collect::<Result<Vec<_>>>()?,
+                );
             }
         }
         let map = editor.commit().with_context(name)?;

@@ -76,6 +76,8 @@ struct Answer {
     reason: Option<String>,
     length: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    length_along_slope: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     cost: Option<f64>,
     points: Vec<Vec<f64>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -219,6 +221,7 @@ impl Run<'_> {
         Ok(Answer {
             status: if path.is_partial() { "partial" } else { "found" },
             length: Some(path.length()),
+            length_along_slope: (!path.heights().is_empty()).then(|| path.length_along_slope()),
             cost: Some(path.cost()),
             points: path.positions().map(|at| self.coordinates.write(at)).collect(),
             links: path

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use cmm_levels::internal::{listed, quote};
-use cmm_map::{CorridorMap, Position};
+use cmm_map::{CorridorMap, Floor, Position};
 use glam::DVec2;
 
 use super::Picture;
@@ -26,12 +26,21 @@ pub struct LayerOutline {
     pub walls: Vec<[DVec2; 2]>,
 }
 
+fn height_in(map: &CorridorMap, choice: Option<&str>) -> Option<f64> {
+    choice.filter(|&text| map.layers().iter().all(|layer| layer.name != text))?.parse().ok()
+}
+
 impl Storey {
+    /// The floor that a choice means, as for [`of`](Self::of).
+    pub fn floor(map: &CorridorMap, choice: Option<&str>) -> Result<Floor> {
+        Self::of(map, choice)?;
+        Ok(height_in(map, choice).map(Floor::At).or(choice.map(|name| Floor::Named(name.into()))).unwrap_or_default())
+    }
+
     /// `choice` is a layer's name, or else a height. Without one, all are shown.
     pub fn of(map: &CorridorMap, choice: Option<&str>) -> Result<Self> {
         let layers = map.layers();
-        let is_named = layers.iter().any(|layer| Some(&*layer.name) == choice);
-        let height = choice.filter(|_| !is_named).and_then(|text| text.parse::<f64>().ok());
+        let height = height_in(map, choice);
         let is_shown = Vec::from_iter(layers.iter().map(|layer| match height {
             Some(height) => layer.heights()[0] - 0.5 <= height && height <= layer.heights()[1] + 0.5,
             None => choice.is_none_or(|name| name == layer.name),
@@ -54,7 +63,7 @@ impl Storey {
         !self.is_shown.contains(&false) || map.locate(place).is_some_and(|here| self.is_shown[map.layer_of(&here)])
     }
 
-    fn shows_layer(&self, layer: usize) -> bool {
+    pub fn shows_layer(&self, layer: usize) -> bool {
         self.is_shown.get(layer).is_none_or(|&is_shown| is_shown)
     }
 

@@ -120,9 +120,10 @@ impl Picture {
     pub fn add_heat(&mut self, map: &CorridorMap, heat: &HeatMap) -> f64 {
         const SHADES: usize = 24;
         const HEAT: [[u8; 3]; 4] = [[250, 240, 205], [250, 190, 80], [220, 70, 50], [90, 15, 70]];
-        let most = heat.squares().map(|square| square.1).fold(0.0, f64::max);
+        let squares = Vec::from_iter(heat.squares_on(|layer| self.storey.shows_layer(layer)));
+        let most = squares.iter().map(|square| square.1).fold(0.0, f64::max);
         let mut by_shade = vec![Vec::new(); SHADES];
-        for ([min, max], density) in heat.squares() {
+        for ([min, max], density) in squares {
             by_shade[(density / most * (SHADES - 1) as f64) as usize].push([
                 min,
                 min.with_x(max.x),
@@ -180,7 +181,7 @@ impl Picture {
         const GAP: Colour = [240, 150, 30, 255];
         const HALO: Colour = [240, 150, 30, 90];
         const CONNECTED: Colour = [20, 160, 110, 255];
-        let mesh = if map.layers().is_empty() { cmm_build::nav_mesh(map, radius) } else { Default::default() };
+        let mesh = cmm_build::nav_mesh(map, radius);
         self.fill(mesh.triangles.iter().map(|corners| corners.map(|index| mesh.vertices[index as usize])), CORRIDOR);
         islands.iter().skip(1).for_each(|island| self.disc(*island.point, 0.0, 4.0, ISLAND));
         gaps.iter().for_each(|gap| self.disc(*gap.point, gap.clearance, 14.0, HALO));

@@ -33,6 +33,9 @@ pub struct CrowdOptions {
     /// Whether an agent at an off-map link waits for [`Crowd::finish_link`](crate::Crowd::finish_link).
     /// By default it arrives by itself, after the time that the link's cost would take to walk.
     pub manual_links: bool,
+    /// Whether speeds are measured along sloping ground, and not in plan. The default is no.
+    #[serde(default)]
+    pub along_slope: bool,
     /// 0, the default, uses the `rayon` pool that `step` is called in, so a host can supply its
     /// own. 1 stays on the calling thread. More, up to 1,024, starts a pool of that size.
     #[serde(skip)]
@@ -54,6 +57,7 @@ impl Default for CrowdOptions {
             attraction: 0.0,
             rerouting: true,
             manual_links: false,
+            along_slope: false,
             threads: 0,
             kernel: Kernel::default(),
         }

@@ -227,7 +227,7 @@ impl Flights {
             let turns = self.flocking.steer(
                 &flight.urges,
                 boids,
-                &Stimuli { origin, enemies: &enemies, profiles: &world.planning.profiles },
+                &Stimuli { height: None, origin, enemies: &enemies, profiles: &world.planning.profiles },
             );
             team.for_each(flyers.chunks_mut(SHARE).zip(turns.chunks(SHARE)), |(flyers, turns)| {
                 let (mut faces, reach) = (Vec::new(), flight.speed * FORESIGHT + 2.0 * flight.radius);

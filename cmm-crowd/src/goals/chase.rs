@@ -104,7 +104,7 @@ impl World {
             (self.columns.position(&self.map, index), self.barriers_of(self.columns.bodies[index].slot));
         are_level(here, there)
             && barriers.planner.is_free((*here, self.columns.walls[index].half), *there, 0.005)
-            && !barriers.doors.bar([*here, *there])
+            && !barriers.is_shut([*here, *there])
     }
 
     pub(super) fn passer(&self, index: usize) -> Passer {

@@ -48,7 +48,7 @@ fn nearest_along_axis(
     let (mut open, mut seen) = (BinaryHeap::new(), BTreeSet::new());
     let step = |from: DVec2, walked: f64, half: HalfId| {
         let to = axis.cell(half).to;
-        let is_open = to.clearance >= needed && !old.doors.bar([from, to.point]);
+        let is_open = to.clearance >= needed && !old.near((from, half)).is_shut([from, to.point]);
         is_open.then(|| Reverse(((walked + from.distance(to.point)).to_bits(), half.0)))
     };
     open.extend([half, half.twin()].into_iter().filter_map(|half| step(point, 0.0, half)));

@@ -65,7 +65,7 @@ impl World {
         let is_open = |point: &DVec2| {
             self.map.locate_near(eye.1, *point).is_some_and(|place| place.clearance() >= radius)
                 && barriers.planner.is_free(eye, *point, 0.005)
-                && !barriers.doors.bar([eye.0, *point])
+                && !barriers.is_shut([eye.0, *point])
                 && !barriers.excludes(*point)
                 && self.planning.blockade.first_on([Position::new(*point, centre.height()); 2], passer).is_none()
         };

@@ -172,7 +172,8 @@ impl Squad {
                 self.passer(world, radius),
             );
             let end = nearest::reached(&mut world.planning.planner, [start, &goal], &query, radius)?;
-            self.is_cut_short = !world.planning.planner.is_excluded(goal.point(), &self.query(world));
+            self.is_cut_short =
+                !world.planning.planner.is_excluded((goal.point(), goal.half()), goal.point(), &self.query(world));
             self.way_for(world, [from, world.map.position_of(&end)], radius, width)
         })?;
         let end = way.end;
@@ -198,7 +199,7 @@ impl Squad {
         if blockade.is_empty() || posts.next().is_none() {
             return Some(way);
         }
-        let ends = ends.map(|end| Position::new(blockade.clear_of(*end, passer), end.height()));
+        let ends = ends.map(|end| Position::new(blockade.clear_of(end, passer), end.height()));
         Self::roomy_way(planner, &blockade.obstruct(query, &world.map, passer), ends, radius, 0.0)
     }
 

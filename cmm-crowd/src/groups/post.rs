@@ -24,7 +24,8 @@ pub fn places(
     let (map, barriers, radius) = (around.map, around.barriers_of(first), f64::from(extent.radius));
     let Some(middle) = map.locate(centre) else { return vec![centre; slots.len()] };
     let reach = |from: &Location, to: DVec2| {
-        let is_free = barriers.admit((from.point(), from.half()), to, 0.9 * radius) && !around.is_held_at(first, to);
+        let is_free = barriers.admit((from.point(), from.half()), to, 0.9 * radius)
+            && !around.is_held_at(first, map.position_at(from.half(), to));
         is_free.then(|| map.locate_near(from.half(), to)).flatten().filter(|place| place.clearance() >= 0.99 * radius)
     };
     let mut order = Vec::from_iter(0..slots.len());

@@ -287,7 +287,12 @@ impl Squad {
             .members
             .iter()
             .map(|member| Boid { position: flat(member.now.position), heading: member.heading.extend(0.0) });
-        let stimuli = Stimuli { origin, enemies: &self.enemies, profiles: around.ground.profiles };
+        let stimuli = Stimuli {
+            origin,
+            height: self.members[0].now.height,
+            enemies: &self.enemies,
+            profiles: around.ground.profiles,
+        };
         let cruises = self.group.kind == Kind::Flock && self.track.is_none();
         let turns = flocking.steer(&self.group.urges, boids, &stimuli);
         for (member, &Vec3 { x, y, .. }) in self.members.iter_mut().zip(turns) {

@@ -1,7 +1,6 @@
 //! What a group reads of the crowd.
 
 use cmm_map::{CorridorMap, Position};
-use glam::DVec2;
 
 use super::member::Member;
 use crate::routing::barriers::{Barriers, Ground};
@@ -25,7 +24,10 @@ pub struct Surround<'a> {
 
 impl<'a> Surround<'a> {
     pub fn barriers_of(&self, member: &Member) -> Barriers<'a> {
-        self.ground.barriers_of(self.roster.slots[member.id.index()].profile)
+        self.ground.barriers_of(
+            self.roster.slots[member.id.index()].profile,
+            (member.now.position, self.columns.walls[member.now.index].half),
+        )
     }
 
     fn passer(&self, member: &Member) -> Passer {
@@ -33,13 +35,16 @@ impl<'a> Surround<'a> {
     }
 
     /// Whether a wall of held agents leaves a member no room at a point.
-    pub fn is_held_at(&self, member: &Member, point: DVec2) -> bool {
-        !self.blockade.is_empty() && self.blockade.clear_of(point, self.passer(member)) != point
+    pub fn is_held_at(&self, member: &Member, point: Position) -> bool {
+        !self.blockade.is_empty() && self.blockade.clear_of(point, self.passer(member)) != *point
     }
 
     /// Whether a member's excluded ground, or a wall of held agents, lies across a line.
     pub fn bars(&self, member: &Member, line: [Position; 2]) -> bool {
-        self.barriers_of(member).is_trespass(line.map(Position::xy))
+        let place = self.map.floors().filter(|_| !self.map.areas().is_empty()).and_then(|_| self.map.locate(line[0]));
+        let barriers =
+            place.into_iter().fold(self.barriers_of(member), |own, place| own.near((place.point(), place.half())));
+        barriers.is_trespass(line.map(Position::xy))
             || !self.blockade.is_empty() && self.blockade.first_on(line, self.passer(member)).is_some()
     }
 

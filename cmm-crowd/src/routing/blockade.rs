@@ -3,7 +3,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use cmm_map::{CorridorMap, Position};
+use cmm_map::{CorridorMap, Floor, Position};
 use cmm_query::Query;
 use cmm_query::internal::{Bend, BoxTree, Obstructions};
 use glam::DVec2;
@@ -89,7 +89,11 @@ impl Blockade {
             let (mut gap, mut range) = (least_gap, radius);
             while range < 4.0 * gap {
                 blockade.index.near([*centre - radius - range, *centre + radius + range], |other| {
-                    gap = if other == own { gap } else { gap.min(gap_to(&blockade.posts[other])) };
+                    gap = if other == own || !are_level(centre, blockade.posts[other].centre) {
+                        gap
+                    } else {
+                        gap.min(gap_to(&blockade.posts[other]))
+                    };
                 });
                 range *= 4.0;
             }
@@ -141,16 +145,17 @@ impl Blockade {
     }
 
     /// A point, moved out of their octagons on its own side.
-    pub fn clear_of(&self, mut point: DVec2, passer: Passer) -> DVec2 {
+    pub fn clear_of(&self, place: Position, passer: Passer) -> DVec2 {
         /// In a notch between two, each push moves it a little into the other.
         const PUSHES: u32 = 8;
+        let mut point = *place;
         for _ in 0..PUSHES {
             let (reach, mut push) = (2.0 * passer.radius, DVec2::ZERO);
             self.index.near([point - reach, point + reach], |index| {
                 let post = &self.posts[index];
                 let (least, (way, distance)) =
                     (OCTAGON * (post.radius + passer.radius), (point - *post.centre).normalize_and_length());
-                if passer.minds(post) && distance < least {
+                if passer.minds(post) && distance < least && are_level(place, post.centre) {
                     push += way * (1.1 * least - distance);
                 }
             });
@@ -166,7 +171,11 @@ impl Blockade {
         }
         let mut known = self.octagons.lock().unwrap_or_else(PoisonError::into_inner);
         let index = known.iter().position(|entry| entry.0 == passer).unwrap_or_else(|| {
-            let rings = self.posts.iter().filter(|post| passer.minds(post)).map(|post| octagon(post, passer));
+            let rings = self
+                .posts
+                .iter()
+                .filter(|post| passer.minds(post))
+                .map(|post| (octagon(post, passer), post.centre.height().map_or(Floor::Every, Floor::At)));
             known.truncate(MOST_KINDS - 1);
             known.insert(0, (passer, Obstructions::new(map, &Vec::from_iter(rings))));
             0

@@ -34,7 +34,11 @@ fn allowed_width(planner: &Planner, query: &Query, bends: &[Bend], width: f64) -
     let distances = rays.into_iter().filter_map(|ray| {
         let ray = ray.try_normalize()? * width.abs();
         // The bend itself may lie on a border.
-        let (share, _) = planner.first_exclusion([pulley.centre + ray * 0.01, pulley.centre + ray], query)?;
+        let (share, _) = planner.first_exclusion(
+            (pulley.centre + ray * 0.01, bends[1].half),
+            [pulley.centre + ray * 0.01, pulley.centre + ray],
+            query,
+        )?;
         Some(share * width.abs())
     });
     distances.min_by(f64::total_cmp)

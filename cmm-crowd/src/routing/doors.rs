@@ -60,40 +60,46 @@ impl Doors {
 }
 
 pub struct ClosedDoors {
-    lines: Vec<[DVec2; 2]>,
+    /// Each with its index in the map.
+    lines: Vec<([DVec2; 2], usize)>,
     index: BoxTree,
 }
 
 impl ClosedDoors {
     fn new(map: &CorridorMap, is_open: &[bool]) -> Self {
-        let lines = Vec::from_iter(map.doors().iter().zip(is_open).filter(|entry| !entry.1).map(|entry| entry.0.ends));
-        Self { index: BoxTree::new(lines.iter().copied()), lines }
+        let lines = Vec::from_iter(map.doors().iter().map(|door| door.ends).zip(0..).filter(|line| !is_open[line.1]));
+        Self { index: BoxTree::new(lines.iter().map(|line| line.0)), lines }
     }
 
     fn are_any(&self) -> bool {
         !self.lines.is_empty()
     }
 
-    /// Whether a closed door lies across a line.
+    /// Whether a closed door lies across a line. `is_here` says whether a point of a door is on the line's floor.
     #[inline]
-    pub fn bar(&self, [from, to]: [DVec2; 2]) -> bool {
+    pub fn bar(&self, [from, to]: [DVec2; 2], is_here: impl Fn(usize, DVec2) -> bool) -> bool {
         let mut is_barred = false;
         if self.are_any() {
             // A door often runs through a node of the axis, so the line is taken to be a little longer.
             let more = (to - from) * 1e-4;
             self.index.near([from.min(to), from.max(to)], |door| {
-                is_barred |= crosses([from, to + more], self.lines[door]).is_some();
+                let (ends, door) = self.lines[door];
+                is_barred |= crosses([from, to + more], ends).is_some_and(|share| is_here(door, from.lerp(to, share)));
             });
         }
         is_barred
     }
 
     /// Shortens a move that would take a body into a closed door, and says whether one is near.
-    pub fn hold(&self, position: DVec2, radius: f32, step: &mut Vec2) -> bool {
+    pub fn hold(&self, position: DVec2, radius: f32, step: &mut Vec2, is_here: impl Fn(usize, DVec2) -> bool) -> bool {
         let (reach, mut is_near) = (f64::from(radius + step.length()), false);
         self.index.near([position - reach, position + reach], |door| {
-            let (normal, distance) =
-                (position - nearest_on_edge(self.lines[door], position)).as_vec2().normalize_and_length();
+            let (ends, door) = self.lines[door];
+            let nearest = nearest_on_edge(ends, position);
+            if !is_here(door, nearest) {
+                return;
+            }
+            let (normal, distance) = (position - nearest).as_vec2().normalize_and_length();
             // One who was in the doorway when it closed is let out, and no further in.
             *step += normal * ((radius - distance).min(0.0) - normal.dot(*step)).max(0.0);
             is_near = true;

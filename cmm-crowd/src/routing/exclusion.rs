@@ -19,7 +19,7 @@ pub fn nearest_allowed(
     query: &Query,
 ) -> Option<Location> {
     let from = (start.point(), start.half());
-    planner.is_excluded(from.0, query).then_some(())?;
+    planner.is_excluded(from, from.0, query).then_some(())?;
     let is_allowed =
         |point: DVec2, way: DVec2| planner.rate_along((point, from.1), point + way, query.clone()).is_finite();
     let ways = (0..DIRECTIONS).map(|turn| {
@@ -28,7 +28,10 @@ pub fn nearest_allowed(
     });
     let rays = DISTANCES.into_iter().flat_map(|distance| ways.clone().map(move |way| (from.0 + way * distance, way)));
     rays.filter(|&(to, way)| is_allowed(to, -way * radius.min(0.4)))
-        .filter(|&(to, _)| planner.is_free(from, to, 0.9 * radius) && !doors.bar([from.0, to]))
+        .filter(|&(to, _)| {
+            planner.is_free(from, to, 0.9 * radius)
+                && !doors.bar([from.0, to], |door, point| planner.is_door_near(from, door, point))
+        })
         .filter_map(|(to, _)| planner.map().locate_near(from.1, to))
         .find(|place| place.clearance() >= planner.map().clearance_needed(radius))
 }

@@ -116,8 +116,13 @@ impl Finder<'_> {
             }),
             Stage::Follow(_) => self.come_near(known?, 0),
             Stage::Wander => {
-                let end =
-                    wander((map, doors.of(slot.profile)), &self.start, Some(HalfId(slot.target)), radius, &mut random);
+                let end = wander(
+                    (self.planner, doors.of(slot.profile)),
+                    &self.start,
+                    Some(HalfId(slot.target)),
+                    radius,
+                    &mut random,
+                );
                 self.route_to(map.locate_near(end, map.axis().cell(end).to.point)?, end.0)
             }
             _ => None,
@@ -168,7 +173,7 @@ impl Finder<'_> {
         match plan {
             Some(plan) => Some(Plan { shortfall: Some(Shortfall::CutOff), ..plan }),
             // A click on excluded ground is as good as one on an obstacle.
-            None if self.planner.is_excluded(goal.point(), &self.query) => {
+            None if self.planner.is_excluded((goal.point(), goal.half()), goal.point(), &self.query) => {
                 let doors = self.network.doors.of(self.slot.profile);
                 let shore = nearest_allowed(self.planner, doors, &goal, radius, &self.query);
                 let plan =
@@ -243,7 +248,7 @@ impl Finder<'_> {
 
     fn clear_of_posts(&self, place: Location) -> Location {
         let Network { map, blockade, .. } = *self.network;
-        let moved = map.position_at(place.half(), blockade.clear_of(place.point(), self.passer));
+        let moved = map.position_at(place.half(), blockade.clear_of(map.position_of(&place), self.passer));
         nearest_fit(map, moved, self.radius, self.radius, None).unwrap_or(place)
     }
 

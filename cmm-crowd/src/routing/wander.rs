@@ -46,20 +46,22 @@ fn is_deeper(axis: &Axis, half: HalfId, depth: f64) -> bool {
 
 /// Picks a way at each junction, from the `end` of the last walk if the agent is there. Returns the last half.
 pub fn wander(
-    (map, doors): (&CorridorMap, &ClosedDoors),
+    (planner, doors): (&Planner, &ClosedDoors),
     start: &Location,
     end: Option<HalfId>,
     radius: f64,
     random: &mut impl Rng,
 ) -> HalfId {
-    let (axis, needed) = (map.axis(), map.clearance_needed(radius));
+    let (axis, needed) = (planner.map().axis(), planner.map().clearance_needed(radius));
     let is_at_end = |half: &HalfId| {
         axis.is_live(half.cell()) && axis.cell(*half).to.point.distance(start.point()) < 2.0 * (radius + 1.0)
     };
     let is_open = |&way: &HalfId| {
         let cell = axis.cell(way);
         cell.to.clearance >= needed
-            && !doors.bar([cell.from.point, cell.to.point])
+            && !doors.bar([cell.from.point, cell.to.point], |door, point| {
+                planner.is_door_near((cell.from.point, way), door, point)
+            })
             && is_deeper(axis, way, 2.0 * cell.from.clearance)
     };
     let ways_on = |half: HalfId| axis.ways_on(half).filter(is_open);

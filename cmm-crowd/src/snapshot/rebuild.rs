@@ -71,6 +71,7 @@ fn fill(Restored { world, groups, flights }: &mut Restored, record: &v2::Record)
 
 /// A parameter that this release does not know of is left out, and one that the snapshot does not know of keeps its default.
 fn add(world: &mut World, additions: &v3::Additions) {
+    world.options.along_slope = additions.parameters.iter().any(|entry| entry.0 == v3::ALONG_SLOPE);
     for (name, value, _) in world.options.parameters.entries() {
         *value = additions.parameters.iter().find(|entry| entry.0 == name).map_or(*value, |entry| entry.1);
     }

@@ -115,7 +115,9 @@ pub fn additions(world: &World) -> v3::Additions {
         path_starts: on_paths.map(|(slot, state)| (slot, state.points_passed())).collect(),
         controls: world.controls.iter().map(control).collect(),
         link_capacities: world.link_capacities.clone().into_iter().collect(),
-        parameters: parameters.entries().into_iter().map(|(name, value, _)| (name.into(), *value)).collect(),
+        parameters: (parameters.entries().into_iter().map(|(name, value, _)| (name.into(), *value)))
+            .chain(world.options.along_slope.then(|| (v3::ALONG_SLOPE.into(), 1.0)))
+            .collect(),
         urgencies: world.columns.bodies.iter().map(|body| body.urgency).collect(),
     }
 }

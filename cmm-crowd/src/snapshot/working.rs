@@ -26,7 +26,7 @@ use crate::world::World;
 
 /// Raise this when a live struct changes its layout or its meaning. Snapshots of another revision
 /// are rebuilt from their records.
-pub const REVISION: u32 = 3;
+pub const REVISION: u32 = 4;
 
 #[derive(Serialize, Deserialize)]
 struct State<Slots, Groups, Flights> {

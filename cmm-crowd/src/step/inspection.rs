@@ -31,7 +31,7 @@ impl SortedCopy {
         (0..original.len()).for_each(|index| columns.push(original.row(index)));
         survey::sort(map, reach, grid, columns, &mut SortBuffers::default(), Team::ALONE);
         view.resize(columns.len());
-        view.storeys.survey(map, columns, columns.len().next_multiple_of(LANES), Team::ALONE);
+        view.storeys.survey((map, options.along_slope), columns, columns.len().next_multiple_of(LANES), Team::ALONE);
         let Columns { bodies, positions, velocities, aims, efforts, presses, .. } = columns;
         let everyone = Surveyed { first: 0, bodies, positions, velocities, aims, efforts, presses };
         findings.write((&mut view.blocks, &mut view.records), &everyone, grid, reach, TURN.dt);

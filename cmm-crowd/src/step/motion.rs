@@ -79,13 +79,13 @@ impl Stepper {
 
     pub fn begin(&mut self, world: &mut World, dt: f64, team: Team) {
         self.overrides.suspend(world, &mut self.view.layers);
-        let World { map, columns, .. } = world;
+        let World { map, columns, options, .. } = world;
         let (count, parts) = (columns.len(), if team.size == 1 { 1 } else { team.size * PARTS_PER_THREAD });
         (self.share, self.dt) = (count.div_ceil(parts).next_multiple_of(CHUNK).max(CHUNK), dt as f32);
         self.parts.resize_with(count.div_ceil(self.share), Part::default);
         self.moves.resize(count, Vec2::ZERO);
         self.view.resize(count);
-        self.view.storeys.survey(map, columns, count.next_multiple_of(LANES), team);
+        self.view.storeys.survey((map, options.along_slope), columns, count.next_multiple_of(LANES), team);
     }
 
     /// Renews the aims that have run out, and then the view.
@@ -301,7 +301,8 @@ fn travel_within(
         if moves[lane] == Vec2::ZERO {
             continue;
         }
-        let barriers = ground.barriers_of(roster.slots[body.slot as usize].profile);
+        let barriers =
+            ground.barriers_of(roster.slots[body.slot as usize].profile, (positions[lane], walls[lane].half));
         let (before, one) = ((positions[lane], walls[lane]), lane..lane + 1);
         let is_near = barriers.hold(before.0, body.radius, &mut moves[lane]);
         let held = moves[lane];
@@ -313,7 +314,7 @@ fn travel_within(
             &mut moves[one],
         );
         let line = [before.0, positions[lane]];
-        if is_near && (barriers.doors.bar(line) || moves[lane] != held && barriers.is_trespass(line)) {
+        if is_near && (barriers.is_shut(line) || moves[lane] != held && barriers.is_trespass(line)) {
             (positions[lane], walls[lane], moves[lane]) = (before.0, before.1, Vec2::ZERO);
         }
     }

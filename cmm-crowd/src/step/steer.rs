@@ -136,13 +136,13 @@ impl<'a> Steering<'a> {
         };
         (agent.walls.clearance - radius >= step.length()
             || barriers.planner.is_free((from, agent.walls.half), to, radius.into()))
-            && !barriers.doors.bar([from, to])
+            && !barriers.is_shut([from, to])
             && (!trespasses(to) || only_grazes())
     }
 
     #[inline]
     fn barriers_of(&self, agent: &Steered) -> Barriers<'a> {
-        self.ground.barriers_of(self.slots[agent.body.slot as usize].profile)
+        self.ground.barriers_of(self.slots[agent.body.slot as usize].profile, (*agent.here, agent.walls.half))
     }
 
     /// One who stands goes back to its place.

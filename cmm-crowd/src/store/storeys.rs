@@ -23,7 +23,7 @@ pub struct Storeys {
 
 impl Storeys {
     /// `length` may run past the last agent, for vectors to read.
-    pub fn survey(&mut self, map: &CorridorMap, columns: &Columns, length: usize, team: Team) {
+    pub fn survey(&mut self, (map, along_slope): (&CorridorMap, bool), columns: &Columns, length: usize, team: Team) {
         const SHARE: usize = 256;
         let (Some(floors), Self { heights, paces }) = (map.floors(), self) else { return };
         heights.resize(length, 0.0);
@@ -34,9 +34,9 @@ impl Storeys {
                 for ((height, pace), index) in heights.iter_mut().zip(paces).zip(first..) {
                     let layer = map.layer_at(columns.walls[index].half, columns.positions[index]);
                     let (ground, slope) = floors.ground(layer, columns.positions[index]);
-                    let is_downhill = slope.as_vec2().dot(columns.aims[index].offset) < 0.0;
-                    (*height, *pace) =
-                        (ground as f32, map.layers()[layer as usize].pace[usize::from(is_downhill)] as f32);
+                    let way = columns.aims[index].offset.normalize_or_zero().as_dvec2();
+                    let stretch = if along_slope { way.extend(slope.dot(way)).length().max(1.0) } else { 1.0 };
+                    (*height, *pace) = (ground as f32, (floors.pace(layer, slope, way) / stretch) as f32);
                 }
             },
         );

@@ -1,6 +1,7 @@
 //! GeoJSON: one document, or one on each line.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use cmm_build::{Door, ObstacleHeight, OffMapLink, Role, TaggedArea};
 use geojson::{Feature, GeoJson, GeometryValue, Position};
@@ -45,6 +46,11 @@ pub fn parse(source: Source) -> Result<Drawing, LevelError> {
                 if system.is_some_and(|system| is_projected(&system.to_string())) {
                     drawing.lonlat = Some(false);
                 }
+                if let Some(export) = collection.foreign_members.as_ref().and_then(|members| members.get("cmm")) {
+                    [drawing.y_down, drawing.y_up, drawing.has_seams] =
+                        ["y_down", "y_up", "joins"].map(|key| export[key] == true);
+                    drawing.lonlat = export["lonlat"].as_bool().or(drawing.lonlat);
+                }
                 features.extend(collection.features);
             }
             GeoJson::Feature(feature) => features.push(feature),
@@ -60,7 +66,7 @@ pub fn parse(source: Source) -> Result<Drawing, LevelError> {
         options.polygons.is_none() && features.iter().any(|feature| has(feature, "building") && kept(feature));
     let has_floors =
         !is_street_map && features.iter().any(|feature| property(feature, "floor").is_some() && kept(feature));
-    let (mut buildings, mut scenery) = (0, 0);
+    let (mut buildings, mut scenery, mut floors) = (0, 0, BTreeMap::new());
     for (feature, number) in features.iter().zip(1..).filter(|entry| kept(entry.0)) {
         let kind = property(feature, "kind").unwrap_or_default();
         let mut role = usual_role(&kind);
@@ -70,7 +76,7 @@ pub fn parse(source: Source) -> Result<Drawing, LevelError> {
             continue;
         }
         if has_floors {
-            add_to_floor(&mut drawing, role, feature, &geometry.value).map_err(within)?;
+            add_to_floor(&mut drawing, &mut floors, role, feature, &geometry.value).map_err(within)?;
             continue;
         }
         if role.is_none() && is_street_map {
@@ -111,7 +117,7 @@ fn add_marking(
     };
     match kind {
         "area" => {
-            let mut area = TaggedArea::new(name("tag")?, Ring::new());
+            let mut area = TaggedArea::new(name("tag")?, Ring::new()).on(floor_of(feature, geometry));
             area.rings = match geometry {
                 GeometryValue::Polygon { coordinates } => rings(coordinates)?,
                 GeometryValue::MultiPolygon { coordinates } => rings(&coordinates.concat())?,
@@ -133,7 +139,7 @@ fn add_marking(
         }
         "door" => {
             let ends = ends()?;
-            let mut door = Door::new(name("name")?, ends[0], ends[1]);
+            let mut door = Door::new(name("name")?, ends[0], ends[1]).on(floor_of(feature, geometry));
             door.is_open = flag("open").unwrap_or(true);
             drawing.doors.push(door);
         }
@@ -143,9 +149,24 @@ fn add_marking(
     Ok(true)
 }
 
+/// Of an area or a door: the layer that it names, or else its `elevation`, or else the height of its first position.
+fn floor_of(feature: &Feature, geometry: &GeometryValue) -> cmm_build::Floor {
+    let first = match geometry {
+        GeometryValue::LineString { coordinates } => coordinates.first(),
+        GeometryValue::Polygon { coordinates } => coordinates.iter().flatten().next(),
+        GeometryValue::MultiPolygon { coordinates } => coordinates.iter().flatten().flatten().next(),
+        _ => None,
+    };
+    let height =
+        property(feature, "elevation").and_then(|text| text.parse().ok()).or_else(|| first?.as_slice().get(2).copied());
+    let named = property(feature, "floor").map(|name| cmm_build::Floor::Named(name.into()));
+    named.or(height.map(cmm_build::Floor::At)).unwrap_or_default()
+}
+
 /// A polygon is walkable unless it says otherwise. Its height is its positions' third number, or else its `elevation`.
 fn add_to_floor(
     drawing: &mut Drawing,
+    floors: &mut BTreeMap<(String, Option<String>), usize>,
     role: Option<Role>,
     feature: &Feature,
     geometry: &GeometryValue,
@@ -163,11 +184,13 @@ fn add_to_floor(
         GeometryValue::LineString { coordinates } => (&[][..], std::slice::from_ref(coordinates)),
         GeometryValue::MultiLineString { coordinates } => (&[][..], &coordinates[..]),
         GeometryValue::GeometryCollection { geometries } => {
-            return geometries.iter().try_for_each(|part| add_to_floor(drawing, role, feature, &part.value));
+            return geometries.iter().try_for_each(|part| add_to_floor(drawing, floors, role, feature, &part.value));
         }
         _ => return Ok(()),
     };
-    let (mut own, elevation) = (Floor { walls: rings(lines)?, ..Floor::default() }, number("elevation")?);
+    let (mut own, elevation, kind) =
+        (Floor::default(), number("elevation")?, property(feature, "kind").unwrap_or_default());
+    *if kind == "join" { &mut own.joins } else { &mut own.walls } = rings(lines)?;
     for polygon in polygons {
         let height = |position: &Position| {
             position.as_slice().get(2).copied().or(elevation).ok_or_else(|| {
@@ -175,6 +198,17 @@ fn add_to_floor(
             })
         };
         match role {
+            _ if kind == "surface" => {
+                let corners = polygon
+                    .first()
+                    .and_then(|ring| ring.get(..3))
+                    .ok_or_else(|| LevelError::new("a surface is made of triangles"))?;
+                let points = line(corners)?;
+                own.surface.push((
+                    [points[0], points[1], points[2]],
+                    [height(&corners[0])?, height(&corners[1])?, height(&corners[2])?],
+                ));
+            }
             Some(Role::Obstacle) => own.obstacles.push(rings(polygon)?),
             _ => own.ground.push((
                 rings(polygon)?,
@@ -183,10 +217,12 @@ fn add_to_floor(
         }
     }
     drawing.admit(own.lines())?;
-    let index = drawing.floors.iter().position(|floor| floor.name == name).unwrap_or_else(|| {
-        drawing.floors.push(Floor { name: name.into(), ..Floor::default() });
-        drawing.floors.len() - 1
-    });
+    // An export numbers its layers, as several may have one name.
+    let index =
+        *floors.entry((name.to_string(), property(feature, "floor_index").map(Cow::into_owned))).or_insert_with(|| {
+            drawing.floors.push(Floor { name: name.into(), ..Floor::default() });
+            drawing.floors.len() - 1
+        });
     let floor = &mut drawing.floors[index];
     floor.pace = [
         number("pace_up")?.or(number("pace")?).or(floor.pace[0]),
@@ -195,6 +231,8 @@ fn add_to_floor(
     floor.ground.extend(own.ground);
     floor.obstacles.extend(own.obstacles);
     floor.walls.extend(own.walls);
+    floor.joins.extend(own.joins);
+    floor.surface.extend(own.surface);
     Ok(())
 }
 

@@ -154,7 +154,7 @@ impl Format {
     /// The flags that were given and that this format has no use for.
     pub(crate) fn idle_flags(self, options: &ReadOptions) -> impl Iterator<Item = &'static str> {
         use Format::*;
-        let flags: [(_, _, &[Self]); 11] = [
+        let flags: [(_, _, &[Self]); 13] = [
             ("polygons", options.polygons.is_some(), &[GeoJson, Wkt, Osm, Svg, Dxf]),
             ("layer", options.names_layers(), &[Ldtk, Tiled, Svg, Dxf]),
             ("where", !options.filter.is_empty(), &[GeoJson, Osm]),
@@ -163,6 +163,8 @@ impl Format {
             ("level", options.level.is_some(), &[Ldtk]),
             ("up", options.up.is_some(), &[Obj, Gltf]),
             ("slope", options.slope.is_some(), &[Obj, Gltf]),
+            ("gap", options.gap.is_some(), &[Obj, Gltf]),
+            ("seed-point", !options.seeds.is_empty(), &[Obj, Gltf]),
             ("navmesh", options.nav_mesh, &[Obj, Gltf]),
             ("step", options.step.is_some(), &[Obj, Gltf, GeoJson]),
             ("headroom", options.headroom.is_some(), &[Obj, Gltf, GeoJson]),

@@ -3,8 +3,8 @@
 use glam::DVec2;
 
 use super::point;
-use crate::annotations::{Annotations, Door, ObstacleHeight, OffMapLink, TaggedArea};
-use crate::floors::{FloorPlan, Join, Layer};
+use crate::annotations::{Annotations, Door, Floor, ObstacleHeight, OffMapLink, TaggedArea};
+use crate::floors::{FloorPlan, Join, Layer, Surface};
 
 #[derive(Default)]
 struct Encoder(Vec<u8>);
@@ -81,13 +81,18 @@ impl Decoder<'_> {
 pub fn decode(payload: &[u8], into: &mut Annotations) -> Option<()> {
     let mut input = Decoder(payload);
     into.areas = input.list(|input| {
-        Some(TaggedArea { tag: input.name()?, rings: input.list(|input| input.list(Decoder::point))? })
+        Some(TaggedArea {
+            tag: input.name()?,
+            rings: input.list(|input| input.list(Decoder::point))?,
+            floor: Floor::Every,
+        })
     })?;
     into.links = input.list(|input| {
         let (tag, ends, is_one_way) = input.line()?;
         Some(OffMapLink { tag, ends, is_one_way, cost: input.number()?, heights: None })
     })?;
-    into.doors = input.list(|input| input.line().map(|(name, ends, is_open)| Door { name, ends, is_open }))?;
+    into.doors = input
+        .list(|input| input.line().map(|(name, ends, is_open)| Door { name, ends, is_open, floor: Floor::Every }))?;
     input.0.is_empty().then_some(())
 }
 
@@ -115,7 +120,7 @@ pub fn encode_floors(Annotations { floors, links, .. }: &Annotations) -> Option<
         out.name(&layer.name);
         out.point(&layer.pace.into());
         out.list(&layer.rings, |out, ring| out.list(ring, Encoder::point));
-        out.list(&layer.surface, |out, corners| {
+        out.list(layer.surface.triangles(), |out, corners| {
             out.0.extend(corners.iter().flat_map(|at| at.to_array()).flat_map(f64::to_le_bytes))
         });
     });
@@ -139,7 +144,7 @@ pub fn decode_floors(payload: &[u8], into: &mut Annotations) -> Option<()> {
             name,
             pace,
             rings,
-            surface: input.list(|input| Some([corner(input)?, corner(input)?, corner(input)?]))?,
+            surface: Surface::new(input.list(|input| Some([corner(input)?, corner(input)?, corner(input)?]))?.into()),
         })
     })?;
     let wall_layers = input.list(Decoder::index)?;
@@ -150,5 +155,34 @@ pub fn decode_floors(payload: &[u8], into: &mut Annotations) -> Option<()> {
         link.heights = heights.first().map(|&heights| heights.into());
     }
     into.floors = Some(FloorPlan { layers, wall_layers, joins, y_up });
+    input.0.is_empty().then_some(())
+}
+
+/// There is no section unless the map has floors, and an area or a door is on only some.
+pub fn encode_placings(annotations: &Annotations) -> Option<Vec<u8>> {
+    let mut out = Encoder::default();
+    for (_, floor) in annotations.floors_of_features() {
+        match floor {
+            Floor::Every => out.0.push(0),
+            Floor::At(height) => out.0.extend([1].into_iter().chain(height.to_le_bytes())),
+            Floor::Named(name) => {
+                out.0.push(2);
+                out.name(name);
+            }
+        }
+    }
+    (annotations.floors.is_some() && out.0.iter().any(|&byte| byte != 0)).then_some(out.0)
+}
+
+pub fn decode_placings(payload: &[u8], into: &mut Annotations) -> Option<()> {
+    let (mut input, areas) = (Decoder(payload), into.areas.iter_mut().map(|area| &mut area.floor));
+    for floor in areas.chain(into.doors.iter_mut().map(|door| &mut door.floor)) {
+        *floor = match input.bytes()? {
+            [0] => Floor::Every,
+            [1] => Floor::At(input.number()?),
+            [2] => Floor::Named(input.name()?),
+            _ => return None,
+        };
+    }
     input.0.is_empty().then_some(())
 }

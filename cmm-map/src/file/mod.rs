@@ -35,7 +35,8 @@ const PROJECTION: Tag = *b"proj";
 const FEATURES: Tag = *b"FEAT";
 const HEIGHTS: Tag = *b"high";
 const FLOORS: Tag = *b"FLOR";
-const KNOWN: [Tag; 10] = [GRID, CORNERS, RINGS, NODES, HALVES, LINKS, PROJECTION, FEATURES, HEIGHTS, FLOORS];
+const PLACINGS: Tag = *b"ONFL";
+const KNOWN: [Tag; 11] = [GRID, CORNERS, RINGS, NODES, HALVES, LINKS, PROJECTION, FEATURES, HEIGHTS, FLOORS, PLACINGS];
 
 impl CorridorMap {
     /// Opens a `.cmm` file. The file is not trusted: any damage is an error.
@@ -98,6 +99,9 @@ fn encode(parts: &MapParts) -> Vec<u8> {
     }
     if let Some(payload) = features::encode_floors(&parts.annotations) {
         out.section(FLOORS, [payload]);
+    }
+    if let Some(payload) = features::encode_placings(&parts.annotations) {
+        out.section(PLACINGS, [payload]);
     }
     out.finish()
 }
@@ -243,6 +247,10 @@ fn decode(bytes: &[u8]) -> Result<MapParts, MapErrorKind> {
     if let Some(Section { offset, payload }) = optional(FLOORS) {
         features::decode_floors(payload, &mut annotations)
             .ok_or_else(|| damaged(offset, "section FLOR is malformed"))?;
+    }
+    if let Some(Section { offset, payload }) = optional(PLACINGS) {
+        features::decode_placings(payload, &mut annotations)
+            .ok_or_else(|| damaged(offset, "section ONFL is malformed"))?;
     }
     let index = |record: &[u8; 4]| u32::from_le_bytes(*record);
     Ok(MapParts {

@@ -3,6 +3,8 @@
 mod cells;
 
 use crate::axis::HalfId;
+use crate::floors::{FloorPlan, Join, Sheets, close_rings};
+use crate::grid::{Grid, GridPoint};
 use crate::map::{CorridorMap, Form};
 use crate::parts::{HalfRecord, MapParts, NONE, Site, Wall, Walls};
 use crate::patch::Patched;
@@ -33,10 +35,30 @@ fn places_in(list: impl Iterator<Item = u32>, count: usize) -> Vec<u32> {
     places
 }
 
+/// The sheets are on the old grid, and the walls on the new.
+fn renew_borders(plan: &mut FloorPlan, sheets: &Sheets, walls: &Walls, [old, new]: [Grid; 2]) {
+    let regrid = |at: GridPoint| [0, 1].map(|k| at[k] + (old.origin[k] - new.origin[k]) as i32);
+    let joins = (0..plan.layers.len() as u32).flat_map(|layer| sheets.joins_of(layer));
+    plan.joins = joins.map(|&join| Join { ends: join.ends.map(regrid), ..join }).collect();
+    let mut edges = vec![Vec::new(); plan.layers.len()];
+    plan.joins.iter().for_each(|join| edges[join.from as usize].push(join.ends));
+    for (wall, &layer) in walls.linked().iter().zip(&plan.wall_layers) {
+        edges[layer as usize].push([wall.start, walls.corners[wall.next as usize]]);
+    }
+    for (layer, edges) in plan.layers.iter_mut().zip(edges) {
+        layer.rings = close_rings(edges).iter().map(|ring| ring.iter().map(|&at| new.corner(at)).collect()).collect();
+    }
+}
+
 impl Ordered {
     fn new(map: &CorridorMap, patched: &Patched) -> Self {
         let (axis, mut rings) = (map.axis(), rings_of(&patched.walls));
         let (walls, grid) = Walls::normalised(&mut rings, |&wall| patched.walls[wall as usize].start, map.grid());
+        let mut annotations = map.annotations().clone();
+        if let Some((plan, floors)) = annotations.floors.as_mut().zip(map.floors()) {
+            plan.wall_layers = rings.iter().flatten().map(|&wall| floors.sheets.layer_of_wall(wall as usize)).collect();
+            renew_borders(plan, &floors.sheets, &walls, [map.grid(), grid]);
+        }
         let new_walls = places_in(rings.into_iter().flatten(), patched.walls.len());
 
         let (mut nodes, mut new_nodes) = (Vec::with_capacity(axis.nodes.len()), vec![NONE; axis.nodes.len()]);
@@ -60,7 +82,7 @@ impl Ordered {
             let site = if half.site.is_corner() { Site::corner(wall) } else { Site::wall(wall) };
             HalfRecord { site, origin: origin(id), next: new_halves[half.next.0 as usize] }
         };
-        let (halves, annotations) = (old_halves().map(record).collect(), map.annotations().clone());
+        let halves = old_halves().map(record).collect();
         let parts = MapParts { grid, annotations, walls, nodes, halves, link_ends };
         let map = CorridorMap::derive(parts, map.lineage().renumbered(), |_, _, _, _| Ok(()));
         Self { map: map.expect("the cells have just been put in order"), sources, new_halves }

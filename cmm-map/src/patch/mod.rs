@@ -10,6 +10,7 @@ use glam::IVec2;
 use crate::annotations::Annotations;
 use crate::axis::{Axis, HalfCell, HalfId, Node};
 use crate::buckets::Buckets;
+use crate::floors::Floors;
 use crate::grid::Grid;
 use crate::invariants::Frame;
 use crate::lineage::{Change, Rewritten};
@@ -80,12 +81,13 @@ impl MapData {
     fn patch(&mut self, old: &MapData, patch: &Patch) -> Result<Rewritten, String> {
         /// The buckets are laid out anew once they hold this many times the cells that they were meant for.
         const MOST_CROWDING: u32 = 3;
-        let Self { axis, grid, bounds, buckets, form: Form::Patched(Patched { walls, .. }), .. } = self else {
+        let Self { axis, grid, bounds, buckets, floors, form: Form::Patched(Patched { walls, .. }), .. } = self else {
             return Err("only a copy can be patched".into());
         };
         let wall_ids = Vec::from_iter(patch.walls.iter().map(|entry| entry.0));
         let (area_before, box_before) = measure(walls, &wall_ids);
         patch.walls.iter().for_each(|&(id, wall)| put(walls, id, wall, Wall::GONE));
+        floors.iter_mut().for_each(|floors| floors.sheets.patch(patch, |wall| walls[wall as usize]));
         let (area_after, box_after) = measure(walls, &wall_ids);
         // Only walls that reach the border of the map, or did, can move it.
         let reach = |[min, max]: [IVec2; 2]| {
@@ -119,7 +121,7 @@ impl MapData {
 
 #[doc(hidden)]
 impl CorridorMap {
-    /// This flat map with a patch, whose cells are checked as those of a bake are, and perhaps other annotations.
+    /// This map with a patch, whose cells are checked as those of a bake are, and perhaps other annotations.
     pub fn patched(
         &self,
         patch: &Patch,
@@ -137,7 +139,7 @@ impl CorridorMap {
         Ok(data.into_map())
     }
 
-    /// The walls and cells of this flat map under their numbers, for [`replaced_by`](Self::replaced_by).
+    /// The walls and cells of this map under their numbers, for [`replaced_by`](Self::replaced_by).
     pub fn as_patch(&self) -> Patch {
         let axis = self.axis();
         let record = |id| {
@@ -146,8 +148,16 @@ impl CorridorMap {
         };
         let cells = Vec::from_iter(axis.cell_ids().map(|cell| (cell, HalfId::both(cell).map(record))));
         let nodes = BTreeSet::from_iter(cells.iter().flat_map(|cell| cell.1.map(|record| record.origin)));
+        let walls = Vec::from_iter((0..).zip(self.walls().iter().copied()).filter(|entry| entry.1.is_live()));
+        let (mut wall_layers, mut joins) = (Vec::new(), Vec::new());
+        if let Some(Floors { sheets, .. }) = self.floors() {
+            wall_layers.extend(walls.iter().map(|&(wall, _)| (wall, sheets.layer_of_wall(wall as usize))));
+            joins.extend((0..sheets.layer_count() as u32).map(|layer| (layer, sheets.joins_of(layer).to_vec())));
+        }
         Patch {
-            walls: (0..).zip(self.walls().iter().copied()).filter(|entry| entry.1.is_live()).collect(),
+            walls,
+            wall_layers,
+            joins,
             nodes: nodes.into_iter().map(|node| (node, axis.nodes[node as usize].point)).collect(),
             cells,
             ..Patch::default()

@@ -35,7 +35,7 @@ fn fresh_copy(map: &CorridorMap) -> MapData {
         axis: Axis { nodes: roomy(&data.axis.nodes), halves: roomy(&data.axis.halves), ..data.axis },
         buckets: data.buckets.clone(),
         regions: OnceLock::new(),
-        floors: None,
+        floors: data.floors.clone(),
         form: Form::Patched(Patched { annotations, walls: roomy(&map.walls()), ordered: OnceLock::new() }),
         ..*data
     }
@@ -49,6 +49,7 @@ fn caught_up(spare: CorridorMap, map: &CorridorMap) -> Option<MapData> {
         patched.annotations = annotations_of(map);
     }
     (data.bounds, data.axis.rounding) = (new.bounds, new.axis.rounding);
+    data.floors.clone_from(&new.floors);
     let keeps_layout = edits.iter().all(|edit| edit.rewritten.buckets.is_some());
     for rewritten in edits.iter().map(|edit| &edit.rewritten) {
         let walls = map.walls();

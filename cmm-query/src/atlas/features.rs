@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::{ControlFlow, Range};
 
-use cmm_map::{CorridorMap, OffMapLink};
+use cmm_map::{CorridorMap, Floor, OffMapLink};
 use glam::DVec2;
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
@@ -78,6 +78,11 @@ pub struct Features {
     /// The index of each door's name.
     pub door_names: Vec<u32>,
     pub has_closed_door: bool,
+    /// The layers of each area and of each door, in order, unless it is on all.
+    area_layers: Vec<Option<Vec<u32>>>,
+    door_layers: Vec<Option<Vec<u32>>>,
+    /// Whether any is on only some layers.
+    pub knows_floors: bool,
 }
 
 /// The index of each name that is used.
@@ -95,8 +100,18 @@ impl Features {
     pub const OBSTRUCTION: u32 = u32::MAX;
 
     /// Each of the `obstructions` is the ring of one more area, which lies on top of the map's.
-    pub fn new(map: &CorridorMap, obstructions: &[Vec<DVec2>]) -> Self {
-        let areas = || map.areas().iter().map(|area| &area.rings[..]).chain(obstructions.chunks(1));
+    pub fn new(map: &CorridorMap, obstructions: &[(Vec<DVec2>, Floor)]) -> Self {
+        let areas = || {
+            map.areas()
+                .iter()
+                .map(|area| &area.rings[..])
+                .chain(obstructions.iter().map(|own| std::slice::from_ref(&own.0)))
+        };
+        let floors = map.areas().iter().map(|area| &area.floor).chain(obstructions.iter().map(|own| &own.1));
+        let area_layers = Vec::from_iter(
+            floors.zip(areas()).map(|(floor, rings)| map.layers_of(floor, rings.iter().flatten().copied())),
+        );
+        let door_layers = Vec::from_iter(map.doors().iter().map(|door| map.layers_of(&door.floor, door.ends)));
         let (mut borders, mut extents) = (Vec::new(), Vec::new());
         for (index, rings) in areas().enumerate() {
             let first = borders.len();
@@ -122,11 +137,30 @@ impl Features {
             tag_of_link,
             door_names: numbered(map.annotations().door_names(), map.doors().iter().map(|door| door.name.as_str())),
             has_closed_door: map.doors().iter().any(|door| !door.is_open),
+            knows_floors: area_layers.iter().chain(&door_layers).any(Option::is_some),
+            area_layers,
+            door_layers,
         }
     }
 
-    /// The last of the areas that hold a point.
-    pub fn top_area_at(&self, point: DVec2) -> Option<usize> {
+    /// `layer` is asked only if that matters, and has no answer if any will do.
+    #[inline]
+    pub fn is_area_on(&self, area: usize, layer: impl FnOnce() -> Option<u32>) -> bool {
+        self.area_layers[area].as_ref().is_none_or(|own| layer().is_none_or(|layer| own.binary_search(&layer).is_ok()))
+    }
+
+    /// Likewise.
+    #[inline]
+    pub fn is_door_on(&self, door: usize, layer: impl FnOnce() -> Option<u32>) -> bool {
+        self.door_layers[door].as_ref().is_none_or(|own| layer().is_none_or(|layer| own.binary_search(&layer).is_ok()))
+    }
+
+    pub fn share_a_layer(&self, one: usize, other: usize) -> bool {
+        self.area_layers[one].as_ref().is_none_or(|own| own.iter().any(|&layer| self.is_area_on(other, || Some(layer))))
+    }
+
+    /// The last of the areas that hold a point, of those that count.
+    pub fn top_area_at(&self, point: DVec2, counts: impl Fn(usize) -> bool) -> Option<usize> {
         /// Trying so many edges is quicker than asking the tree for those beside the point.
         const FEW: usize = 48;
         let is_to_the_right = |border: &Border| {
@@ -142,7 +176,7 @@ impl Features {
             } else {
                 self.border_tree.near([point, point.with_x(*greatest_x)], |border| count(&self.borders[border]));
             }
-            top = top.max(is_inside.then_some(area));
+            top = top.max((is_inside && counts(area)).then_some(area));
         });
         top
     }

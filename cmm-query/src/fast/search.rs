@@ -235,7 +235,11 @@ impl GateSearch {
             if parent & SOURCE != 0 {
                 return Some(parent & !SOURCE);
             }
-            let through = |passage: &Passage| Vec4::from([0, 1, 2, 3].map(|row| passage.row(row, radius)[at.point]));
+            let through = |passage: &Passage| {
+                // Not `Vec4::from(array.map(..))`: rustc 1.95 can make an aligned load of that from an unaligned place.
+                let length = |row| passage.row(row, radius)[at.point];
+                Vec4::new(length(0), length(1), length(2), length(3))
+            };
             let lengths = passages.after(parent).iter().filter(|passage| passage.to == at.edge).map(through);
             let costs = self.labels[parent as usize].costs + lengths.reduce(Vec4::min).unwrap_or(Vec4::ZERO);
             at = Crossing { edge: parent, point: costs.min_position() };

@@ -49,7 +49,7 @@ impl<'a> Tolls<'a> {
     }
 
     pub fn terrain(&self) -> Option<Terrain<'a>> {
-        self.rules.map(|rules| Terrain { basis: self.atlas, rules })
+        self.rules.map(|rules| Terrain::new(self.atlas, rules))
     }
 
     /// The same, with some doors taken to be open.

@@ -37,7 +37,8 @@ pub fn place_door(graph: &mut GateGraph, atlas: &Atlas, door: u32) {
         graph.edges[id as usize].doors.retain(|entry| entry.0 != door);
     }
     let (ends, ray) = (atlas.map.doors()[door as usize].ends, 2.0 * atlas.map.tolerance());
-    let crossings = crossings(graph, atlas, ends);
+    let mut crossings = crossings(graph, atlas, ends);
+    crossings.retain(|crossing| atlas.features.is_door_on(door as usize, || Some(crossing.layer)));
     let meets_wall = |from: &Crossing, to: DVec2| match atlas.map.floors() {
         None => atlas.walls.first_hit(from.point, to, ray).is_some(),
         Some(floors) => atlas.walls.first_hit_on(floors, from.layer, from.point, to, ray).is_some(),

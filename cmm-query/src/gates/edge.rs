@@ -212,8 +212,7 @@ impl Edge {
             let cell = map.axis().cell(half);
             let (middle, step) = (cell.point(0.5), cell.to.point - cell.from.point);
             let layer = map.layer_at(half, middle);
-            let is_downhill = floors.ground(layer, middle).1.dot(step) < 0.0;
-            step.length() * (1.0 / map.layers()[layer as usize].pace[usize::from(is_downhill)] - 1.0).max(0.0)
+            step.length() * (1.0 / floors.pace(layer, floors.ground(layer, middle).1, step) - 1.0).max(0.0)
         };
         self.halves.iter().map(slowness_of).sum::<f64>() as f32
     }

@@ -46,7 +46,7 @@ impl Passage {
 
     /// The same ways backwards, to the edge `to`.
     pub fn reversed(&self, to: u32) -> Self {
-        let transposed = |rows: &[Vec4; 4]| [0, 1, 2, 3].map(|column| Vec4::from(rows.map(|row| row[column])));
+        let transposed = |[a, b, c, d]: &[Vec4; 4]| [0, 1, 2, 3].map(|k| Vec4::new(a[k], b[k], c[k], d[k]));
         Self { lengths: transposed(&self.lengths), growths: transposed(&self.growths), to, ..*self }
     }
 }

@@ -95,12 +95,20 @@ impl InfluenceMap {
 
     /// The influence at a walkable point, blended from the grid points that can be seen from it.
     pub fn value(&self, point: impl Into<Position>) -> f64 {
-        let (point, mut sum, mut weights) = (point.into().xy(), 0.0, 0.0);
+        let (point, map) = (point.into(), &self.grid.basis.map);
+        match map.floors() {
+            None => self.value_on(*point, || 0),
+            Some(_) => map.locate(point).map_or(0.0, |place| self.value_on(*point, || map.layer_of(&place) as u32)),
+        }
+    }
+
+    pub(crate) fn value_on(&self, point: DVec2, layer: impl FnOnce() -> u32) -> f64 {
         let around = self.grid.around(point);
         if around.clone().all(|(index, _)| self.values[index] == 0.0) {
             return 0.0;
         }
-        for (index, weight) in around.filter(|&(index, _)| self.grid.sees(index, point)) {
+        let (spot, mut sum, mut weights) = ((point, layer()), 0.0, 0.0);
+        for (index, weight) in around.filter(|&(index, _)| self.grid.sees(index, spot)) {
             (sum, weights) = (sum + weight * f64::from(self.values[index]), weights + weight);
         }
         if weights > 0.0 { sum / weights } else { 0.0 }
@@ -109,12 +117,12 @@ impl InfluenceMap {
     /// The direction and rate in which the influence rises. Return it, times a strength, as the
     /// force of [`Corridor::smooth_path_with`](crate::Corridor::smooth_path_with) to push a path.
     pub fn gradient(&self, point: impl Into<Position>) -> DVec2 {
-        let (point, basis) = (point.into().xy(), &self.grid.basis);
+        let (point, basis) = (point.into(), &self.grid.basis);
         let Some(here) = basis.map.locate(point) else { return DVec2::ZERO };
         let step = (self.spacing() / 2.0).min(here.clearance()).max(basis.map.tolerance());
+        let value = |at: DVec2| self.value_on(at, || basis.map.layer_at(here.half(), at));
         DVec2::from(
-            [DVec2::X, DVec2::Y]
-                .map(|axis| (self.value(point + axis * step) - self.value(point - axis * step)) / (2.0 * step)),
+            [DVec2::X, DVec2::Y].map(|axis| (value(*point + axis * step) - value(*point - axis * step)) / (2.0 * step)),
         )
     }
 
@@ -127,17 +135,34 @@ impl InfluenceMap {
         distance: f64,
         query: impl Into<Query>,
     ) -> Result<Option<DVec2>, QueryError> {
+        Ok(self.best_position_near(planner, from, distance, query)?.map(Position::xy))
+    }
+
+    /// The same, with its height on a map with floors.
+    pub fn best_position_near(
+        &self,
+        planner: &mut Planner,
+        from: impl Into<Position>,
+        distance: f64,
+        query: impl Into<Query>,
+    ) -> Result<Option<Position>, QueryError> {
         let (from, query) = (from.into(), query.into());
         check_distance("distance", distance)?;
         if planner.map().identity() != self.owner() {
             return Err(QueryError::OtherMap);
         }
         planner.path(from, from, &query)?;
-        let mut near: Vec<(f32, DVec2)> =
-            self.grid.within(from.xy(), distance, query.radius).map(|(index, at)| (self.values[index], at)).collect();
+        let raised =
+            |(at, layer)| Position::new(at, self.grid.basis.map.floors().map(|floors| floors.ground(layer, at).0));
+        let mut near: Vec<(f32, Position)> = self
+            .grid
+            .within(from.xy(), distance, query.radius)
+            .map(|(index, at)| (self.values[index], raised(at)))
+            .collect();
         near.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.distance(from.xy()).total_cmp(&b.1.distance(from.xy()))));
-        let mut is_in_reach =
-            |at: DVec2| planner.path(from, at, &query).is_ok_and(|path| !path.is_partial() && path.cost() <= distance);
+        let mut is_in_reach = |at: Position| {
+            planner.path(from, at, &query).is_ok_and(|path| !path.is_partial() && path.cost() <= distance)
+        };
         Ok(near.into_iter().map(|entry| entry.1).find(|&at| is_in_reach(at)))
     }
 
@@ -151,7 +176,7 @@ impl InfluenceMap {
             |index: usize| grid.neighbours(index, stride).chain([index]).any(|other| self.values[other] != 0.0);
         let lattice =
             (0..self.values.len()).filter(|&index| grid.cell_of(index) % stride == glam::IVec2::ZERO && is_near(index));
-        lattice.filter_map(|index| grid.point(index)).collect()
+        lattice.filter_map(|index| Some(grid.spot(index)?.0)).collect()
     }
 
     pub(crate) fn identity(&self) -> u64 {

@@ -4,9 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use cmm_map::Position;
-use glam::DVec2;
 
-use super::grid::Grid;
+use super::grid::{Grid, Spot};
 use crate::ends::check_finite;
 use crate::error::{Endpoint, QueryError};
 use crate::fit::nearest_fit;
@@ -61,7 +60,7 @@ impl Source {
 }
 
 /// The last point that a way bent at, and the length up to it.
-type Anchor = (DVec2, f64);
+type Anchor = (Spot, f64);
 
 /// Distances are taken along straight lines from the last bend, so they have no bias towards the
 /// grid's own directions.
@@ -72,11 +71,11 @@ pub fn sum(grid: &Grid, sources: &[Source]) -> Vec<f32> {
     let (mut reached, mut open) = (Vec::new(), BinaryHeap::new());
     for source in sources {
         // A source in a wall acts from the nearest walkable point.
-        let Some(origin) = nearest_fit(map, source.at.xy(), 0.0, source.reach, None) else { continue };
-        let origin = (origin.point(), origin.point().distance(source.at.xy()));
+        let Some(origin) = nearest_fit(map, source.at, 0.0, source.reach, None) else { continue };
+        let origin = ((origin.point(), map.layer_of(&origin) as u32), origin.point().distance(source.at.xy()));
         let mut offer = |ways: &mut [(f64, Anchor)], open: &mut BinaryHeap<_>, index: usize, anchors: &[Anchor]| {
-            let Some(at) = grid.point(index) else { return };
-            let lengths = anchors.iter().map(|&anchor| (anchor.1 + anchor.0.distance(at), anchor));
+            let Some((at, _)) = grid.spot(index) else { return };
+            let lengths = anchors.iter().map(|&anchor| (anchor.1 + anchor.0.0.distance(at), anchor));
             let mut better = lengths.take_while(|way| way.0 < ways[index].0.min(source.reach) - 1e-9);
             if let Some(way) = better.find(|way| grid.sees(index, way.1.0)) {
                 reached.extend(ways[index].0.is_infinite().then_some(index));
@@ -84,10 +83,10 @@ pub fn sum(grid: &Grid, sources: &[Source]) -> Vec<f32> {
                 open.push(Reverse((way.0.to_bits(), index)));
             }
         };
-        grid.around(origin.0).for_each(|(index, _)| offer(&mut ways, &mut open, index, &[origin]));
+        grid.around(origin.0.0).for_each(|(index, _)| offer(&mut ways, &mut open, index, &[origin]));
         while let Some(Reverse((bits, index))) = open.pop() {
             let (distance, anchor) = ways[index];
-            let Some(at) = grid.point(index).filter(|_| distance.to_bits() == bits) else { continue };
+            let Some(at) = grid.spot(index).filter(|_| distance.to_bits() == bits) else { continue };
             grid.neighbours(index, 1).for_each(|other| offer(&mut ways, &mut open, other, &[anchor, (at, distance)]));
         }
         for index in reached.drain(..) {

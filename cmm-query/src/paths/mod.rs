@@ -1,13 +1,15 @@
 //! Paths through a corridor.
 
 mod attraction;
+mod relief;
 mod roomy;
 mod smooth;
 mod walk;
 
 use cmm_map::Position;
-use cmm_map::internal::Floors;
-use glam::DVec2;
+use cmm_map::internal::Surface;
+use glam::{DVec2, DVec3};
+use smallvec::SmallVec;
 
 use crate::ends::Outcome;
 use crate::error::Endpoint;
@@ -41,7 +43,8 @@ impl Path {
         &self.points
     }
 
-    /// The height of each point, on a map with floors. It then has a point wherever it changes layer.
+    /// The height of each point, on a map with floors. It then has so many points that the straight lines between
+    /// them keep within 2 cm of the ground, and one wherever it changes layer.
     pub fn heights(&self) -> &[f64] {
         &self.heights
     }
@@ -59,6 +62,13 @@ impl Path {
     /// The length that is walked, as seen from above. Links have none.
     pub fn length(&self) -> f64 {
         self.walked_lines().map(|[a, b]| a.distance(b)).sum()
+    }
+
+    /// The length that is walked, up and down with the ground. A step counts with its height.
+    pub fn length_along_slope(&self) -> f64 {
+        let lines = self.positions().zip(self.positions().skip(1)).enumerate();
+        let walked = lines.filter(|line| !self.links.iter().any(|step| step.point == line.0));
+        walked.map(|(_, (from, to))| (*to - *from).extend(from.rise_to(to)).length()).sum()
     }
 
     /// What the search made of the route: its shortest path's length, weighed by the query's costs,
@@ -116,7 +126,8 @@ impl Path {
     }
 
     /// Gives heights to the points that have none yet, which are those of a walk.
-    pub(crate) fn drape(&mut self, floors: &Floors, walk: Walk) {
+    pub(crate) fn drape(&mut self, walk: Walk) {
+        let Some(floors) = walk.basis.map.floors() else { return };
         let (line, step) = (self.points.split_off(self.heights.len()), walk.basis.map.grid().step());
         let ((mut from, mut layer), mut bend) = (walk.footing(0), 1);
         for (index, &point) in line.iter().enumerate() {
@@ -126,21 +137,40 @@ impl Path {
                 index > 0 && walk.bends.get(bend).is_some_and(|bend| bend.pulley.centre.distance(point) < step);
             let footing = is_at_bend.then(|| walk.footing(bend));
             let (to, last) = (footing.map_or(point, |footing| footing.0), line[index.saturating_sub(1)]);
+            let mut before = layer;
             layer = floors.follow(layer, from, to, |share, next| {
                 let join = last.lerp(point, share);
                 if join.distance(last).min(join.distance(point)) > step {
-                    self.points.push(join);
-                    self.heights.push(floors.ground(next, join).0);
+                    self.walk_to(floors.surface(before), join.extend(floors.ground(next, join).0));
                 }
+                // What is left of the line is no longer than a step of the grid.
+                before = if join.distance(point) > step { next } else { before };
             });
             (from, layer, bend) = (to, footing.map_or(layer, |footing| footing.1), bend + usize::from(is_at_bend));
-            self.points.push(point);
-            self.heights.push(floors.ground(layer, point).0);
+            let end = point.extend(floors.ground(layer, point).0);
+            if index == 0 { self.push_raised(end) } else { self.walk_to(floors.surface(before), end) }
         }
     }
 
+    fn push_raised(&mut self, point: DVec3) {
+        self.points.push(point.truncate());
+        self.heights.push(point.z);
+    }
+
+    /// Goes straight on to a point, by way of as many more as keep it on the ground.
+    fn walk_to(&mut self, surface: &Surface, to: DVec3) {
+        let from = self.points[self.points.len() - 1].extend(self.heights[self.heights.len() - 1]);
+        if surface.heights() != [from.z, to.z] || from.z != to.z {
+            let ground = SmallVec::<[DVec3; 32]>::from_iter(surface.profile([from, to].map(DVec3::truncate)));
+            relief::simplify([from, to], &ground, &mut |point| self.push_raised(point));
+        }
+        self.push_raised(to);
+    }
+
+    /// Goes back to the start of a walk, which is the last of so many points.
     pub(crate) fn truncate(&mut self, count: usize) {
         self.points.truncate(count);
+        self.heights.truncate(count - 1);
     }
 
     /// Ends it at the goal itself, where the search ended a hair off a wall.

@@ -186,7 +186,9 @@ impl Search {
             let (heading, _) = pulley.tangent_to(Pulley::point(point)).unwrap_or_default();
             if is_along_border {
                 along_borders.push(candidate);
-            } else if !terrain.has_barriers() || terrain.mean_rate([pulley.touch(heading), point]).is_finite() {
+            } else if !terrain.has_barriers()
+                || terrain.near((point, self.place(at).half())).mean_rate([pulley.touch(heading), point]).is_finite()
+            {
                 *kept = if is_nearer(kept[0]) { [Some(candidate), kept[0]] } else { [kept[0], Some(candidate)] };
             }
         }

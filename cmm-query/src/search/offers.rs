@@ -21,9 +21,11 @@ impl Search {
         let (Some(terrain), Some(corner)) = (cx.terrain, cx.net.atlas.corners.list.get(at.corner as usize)) else {
             return Some(1.0);
         };
+        let half = self.half(cx.net.atlas, at);
         let slot = self.labels.slot(at.node);
         if slot.rate.is_nan() {
             slot.rate = terrain
+                .near((corner.point, half))
                 .even_rate_round(corner.point, self.bend)
                 .filter(|rate| rate.is_finite())
                 .map_or(-1.0, |rate| rate as f32);
@@ -88,6 +90,7 @@ impl Search {
             Touch { angle: from.angle + (angle - from.angle) * chord as f32 / chords, ..from }
                 .point(corner, cx.net.girth)
         };
+        let terrain = terrain.near((point(0), self.half(cx.net.atlas, from)));
         let rates =
             (0..chords as u32).map(|chord| terrain.mean_rate_round(corner.point, [point(chord), point(chord + 1)]));
         let rate = rates.sum::<f64>() / f64::from(chords);
@@ -127,6 +130,7 @@ impl Search {
                 joint(Touch { angle: label.departure, ..parent.at }, from.touch(heading)),
                 joint(label.at, to.touch(heading)),
             ];
+            let terrain = terrain.near((line[0], self.half(atlas, parent.at)));
             label.cost =
                 parent.cost + terrain.mean_rate(line) * length + self.cost_round(cx, parent.at, label.departure);
             self.work += WORK_TO_PRICE;

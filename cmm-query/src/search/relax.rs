@@ -74,9 +74,10 @@ impl Relaxation<'_> {
                 continue;
             };
             let (line, mut place) = ([from, to].map(|bend| bend.pulley.touch(heading)), index);
-            for share in self.terrain.border_crossings(line) {
+            let terrain = self.terrain.near((line[0], from.half));
+            for share in terrain.border_crossings(line) {
                 let [before, after] = [-hair, hair].map(|offset| line[0] + heading * (share * length + offset));
-                let rates = [before, after].map(|point| self.terrain.rate_at(point));
+                let rates = [before, after].map(|point| terrain.rate_at(point));
                 let point = if rates[0] < rates[1] { before } else { after };
                 let is_apart = point.distance(self.bends[place - 1].pulley.touch(heading)).min(point.distance(line[1]))
                     > 20.0 * hair;

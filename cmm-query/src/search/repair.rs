@@ -7,7 +7,9 @@ use std::sync::OnceLock;
 
 use cmm_map::internal::lengthen;
 
-use super::tangents::{Tangent, Tangents, add_between, find, in_order, turn_of};
+use glam::DVec2;
+
+use super::tangents::{Tangent, Tangents, add_between, find, in_order, is_tangent_clear, turn_of};
 use crate::atlas::{Aftermath, Atlas, Look, NONE, Scene, is_blocked_by};
 use crate::pulley::Pulley;
 
@@ -83,7 +85,7 @@ impl Tangents {
         for (place, &(own, from)) in corners.iter().enumerate() {
             let is_opened = |line| {
                 is_blocked_by(line, girth.solid, scene.gone_walls.iter())
-                    && !is_blocked_by(line, girth.solid, scene.new_walls.iter())
+                    && (atlas.map.floors().is_some() || !is_blocked_by(line, girth.solid, scene.new_walls.iter()))
             };
             for &(other, _) in corners[..place].iter().filter(|other| disc.meets([from, other.1])) {
                 add_between(atlas, girth, [own, other], is_opened, &mut lines);
@@ -111,8 +113,15 @@ impl Tangents {
         let is_blocked = |line: &Tangent, scene: &Scene| {
             let [from, to] = [pulley(reasons[0].0, line.from), pulley(line.to.corner, line.to.node)];
             let ends = || from.tangent_to(to).map(|(heading, _)| [from.touch(heading), to.touch(heading)]);
+            // The new walls may be on another floor.
+            let is_on_floor = |[start, end]: [DVec2; 2]| {
+                let [own, other] =
+                    [reasons[0].0, line.to.corner].map(|corner| atlas.corners.list[corner as usize].half);
+                atlas.map.floors().is_none() || !is_tangent_clear(atlas, girth, [(start, own), (end, other)])
+            };
             scene.disc.grown(2.0 * girth.bend).meets([from.centre, to.centre])
-                && ends().is_none_or(|ends| is_blocked_by(ends, girth.solid, scene.new_walls.iter()))
+                && ends()
+                    .is_none_or(|ends| is_blocked_by(ends, girth.solid, scene.new_walls.iter()) && is_on_floor(ends))
         };
         lines.retain(|line| !is_altered(line.to.corner));
         for (_, reason) in reasons {

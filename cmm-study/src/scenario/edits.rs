@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use cmm_build::{BuildError, Editor, Role, ShapeId};
+use cmm_build::{BuildError, Editor, Floor, Role, ShapeId};
 use cmm_levels::internal::quote;
 use cmm_map::CorridorMap;
 use glam::DVec2;
@@ -15,7 +15,7 @@ use crate::error::{StudyError, suggestion};
 
 /// A shape goes by the index of the edit that adds it.
 enum Change {
-    Add(Role, Vec<DVec2>),
+    Add(Floor, Role, Vec<DVec2>),
     Move(usize, DVec2),
     Remove(usize),
 }
@@ -54,7 +54,11 @@ pub fn schedule(source: &Source, file: &File) -> Result<Vec<Edit>, StudyError> {
                     return Err(source.at(entry, format!("a shape named {} is already there", quote(name))));
                 }
                 present.extend((!name.is_empty()).then_some((name, edits.len())));
-                Change::Add(if own.ground.is_some() { Role::Walkable } else { Role::Obstacle }, region.ring)
+                Change::Add(
+                    region.height.map_or(Floor::Every, Floor::At),
+                    if own.ground.is_some() { Role::Walkable } else { Role::Obstacle },
+                    region.ring,
+                )
             }
             (None, None, Some(offset), false) => Change::Move(shape?, DVec2::from(*offset.get_ref())),
             (None, None, None, true) => {
@@ -93,7 +97,9 @@ impl Works {
     pub fn make_next(&mut self, edits: &[Edit]) -> Result<&CorridorMap, BuildError> {
         for edit in edits[self.made()..].chunk_by(|a, b| a.time == b.time).next().unwrap_or_default() {
             self.shapes.push(match edit.change {
-                Change::Add(role, ref ring) => self.editor.insert(role, ring.iter().copied()),
+                Change::Add(ref floor, role, ref ring) => {
+                    self.editor.insert_on(floor.clone(), role, ring.iter().copied())
+                }
                 Change::Move(shape, offset) => {
                     self.editor.translate(self.shapes[shape], offset).map(|()| self.shapes[shape])?
                 }

@@ -30,6 +30,8 @@ pub struct File {
     pub variation: Given<f64>,
     pub rerouting: Option<bool>,
     #[serde(default)]
+    pub along_slope: bool,
+    #[serde(default)]
     pub quality: bool,
     #[serde(default)]
     pub places: BTreeMap<String, Spanned<Place>>,

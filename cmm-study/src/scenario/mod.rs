@@ -71,6 +71,7 @@ impl Source {
         };
 
         let mut options = CrowdOptions::default();
+        options.along_slope = file.along_slope;
         (options.seed, options.model, options.rerouting) = (file.seed, file.model, file.rerouting.unwrap_or(true));
         options.neighbour_range =
             self.number("neighbour_range", &file.neighbour_range, 0.1..=1000.0, options.neighbour_range)?;

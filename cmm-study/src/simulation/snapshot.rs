@@ -12,13 +12,15 @@ use crate::quality::{Bearing, QualityTally};
 use crate::report::Sample;
 
 const MAGIC: &[u8; 8] = b"\x89CMS\r\n\x1a\n";
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
-fn migrate(snapshot: &[u8]) -> Result<stored::Version2, CrowdError> {
-    match unseal(MAGIC, VERSION, snapshot)? {
-        (1, payload) => Ok(stored::Version2 { level: None, contents: decode(payload)? }),
-        (_, payload) => decode(payload),
-    }
+fn migrate(snapshot: &[u8]) -> Result<stored::Version3, CrowdError> {
+    let base = match unseal(MAGIC, VERSION, snapshot)? {
+        (1, payload) => stored::Version2 { level: None, contents: decode(payload)? },
+        (2, payload) => decode(payload)?,
+        (_, payload) => return decode(payload),
+    };
+    Ok(stored::Version3 { base, heat_by_layer: Default::default() })
 }
 
 impl Simulation {
@@ -26,14 +28,17 @@ impl Simulation {
     pub fn snapshot(&self) -> Vec<u8> {
         let contents =
             stored::Version1 { dt: self.scenario.dt(), run: store(&self.state), crowd: self.crowd.snapshot() };
-        seal(MAGIC, VERSION, &stored::Version2 { level: self.scenario.0.level_checksum, contents })
+        let base = stored::Version2 { level: self.scenario.0.level_checksum, contents };
+        seal(MAGIC, VERSION, &stored::Version3 { base, heat_by_layer: self.state.heat.by_layer.clone() })
     }
 
     /// Goes back, or on, to a snapshot of a run of this scenario. Its `seconds` may have changed.
     /// See [`Crowd::restore`](cmm_crowd::Crowd::restore) for what is kept.
     pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), StudyError> {
-        let stored::Version2 { level, contents } = migrate(snapshot).map_err(StudyError::new)?;
-        let (plan, state) = (&self.scenario.0, load(contents.run));
+        let stored::Version3 { base: stored::Version2 { level, contents }, heat_by_layer } =
+            migrate(snapshot).map_err(StudyError::new)?;
+        let (plan, mut state) = (&self.scenario.0, load(contents.run));
+        state.heat.by_layer = heat_by_layer;
         let another_scenario = || StudyError::new("the snapshot is of another scenario");
         let shape = |state: &State| [state.added.len(), state.forming.len(), state.lines.len(), state.zones.len()];
         if contents.dt != plan.dt
@@ -96,7 +101,7 @@ fn store(state: &State) -> stored::Run {
         zones: sample.zones.clone(),
     };
     let QualityTally { contacts, deep, wall_depth, reversals, walked, since_look } = state.quality;
-    let HeatMap { min, side, size, ref sums, frames } = state.heat;
+    let HeatMap { min, side, size, ref sums, frames, .. } = state.heat;
     stored::Run {
         step: state.step,
         random: generator_state(&state.random),
@@ -156,7 +161,7 @@ fn load(run: stored::Run) -> State {
         lines: run.lines.into_iter().map(|stored::Line { count, times }| LineTally { count, times }).collect(),
         zones: run.zones.into_iter().map(load_zone).collect(),
         quality: QualityTally { contacts, deep, wall_depth, reversals, walked, since_look },
-        heat: HeatMap { min: min.into(), side, size: size.into(), sums, frames },
+        heat: HeatMap { min: min.into(), side, size: size.into(), sums, by_layer: Default::default(), frames },
         samples: run.samples.into_iter().map(load_sample).collect(),
         steps_per_sample: run.steps_per_sample,
     }

@@ -1,6 +1,8 @@
 //! The stored form of a run, by version. These types use no live type, and never change once released:
 //! the encoding has no names, so the order of fields is the format.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 type Point = [f64; 2];
@@ -20,6 +22,13 @@ pub struct Version2 {
     /// A checksum of the level that the map was baked from, if that is known.
     pub level: Option<u32>,
     pub contents: Version1,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Version3 {
+    pub base: Version2,
+    /// By square, and then by layer.
+    pub heat_by_layer: BTreeMap<u32, BTreeMap<u32, f32>>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -3,6 +3,9 @@
 mod edits;
 mod floors;
 mod scenes;
+mod storeys;
+mod surfaces;
+mod triangles;
 
 use cmm_build::{Level, Role, bake};
 use cmm_map::{CorridorMap, DVec2};

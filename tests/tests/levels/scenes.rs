@@ -83,7 +83,6 @@ fn a_scene_with_nothing_to_walk_on_says_what_to_try() {
         ("v 0 0 0\nv 9 0 0\n", "export the scene with its faces"),
         ("v 0 0 0\n\nf 1 2 3", "line 3: a face names a vertex beyond the 1"),
         ("v 0 0 0\nv 0 nan 0", "line 2: `nan` is not a finite number"),
-        ("v 0 0 0\nv 90000 0 0\nv 0 0 90000\nf 1 2 3", "give --scale"),
     ] {
         let error = parse_level(text.as_bytes(), Format::Obj).unwrap_err().to_string();
         assert!(error.contains(expected), "{error}");
@@ -112,4 +111,69 @@ fn the_dungeon_bakes_with_other_settings() {
         let map = bake(&cmm_levels::read_level_with(&path, &options).unwrap().level).unwrap();
         assert!((1500.0..3000.0).contains(&map.summary().walkable_area), "{settings:?}: {:?}", map.summary());
     }
+}
+
+/// A floor of 10 by 10 and an upright sheet, with quantised corners. `nodes` show the meshes.
+fn gltf(nodes: &str, more: &str) -> Result<(CorridorMap, String), String> {
+    let folder = tempfile::tempdir().unwrap();
+    let floor = [0, 0, 0, 0, 0, 0, 10, 0, 10, 0, 0, 0, 10, 0, 10, 0];
+    let sheet = [0, 0, 0, 0, 0, 2, 0, 0, 0, 0, 1, 0, 0, 2, 1, 0];
+    let mut bytes = Vec::from_iter(floor.into_iter().chain(sheet).flat_map(i16::to_le_bytes));
+    bytes.extend([2.0_f32, 0.0, 2.0, 4.0, 0.0, 2.0, 6.0, 0.0, 2.0].map(f32::to_le_bytes).as_flattened());
+    std::fs::write(folder.path().join("scene.bin"), bytes).unwrap();
+    let text = format!(
+        r#"{{"nodes":[{nodes}], {more}
+        "meshes":[{{"primitives":[{{"attributes":{{"POSITION":0}},"mode":5}}]}},
+            {{"primitives":[{{"attributes":{{"POSITION":1}},"mode":5}}]}},
+            {{"primitives":[{{"attributes":{{"POSITION":0}},"mode":5,"material":0}}]}}],
+        "materials":[{{"name":"area:mud.001"}}],
+        "accessors":[{{"bufferView":0,"componentType":5122,"count":4,"type":"VEC3"}},
+            {{"bufferView":0,"byteOffset":32,"componentType":5122,"count":4,"type":"VEC3"}},
+            {{"bufferView":1,"componentType":5126,"count":3,"type":"VEC3"}}],
+        "bufferViews":[{{"buffer":0,"byteLength":64,"byteStride":8}},{{"buffer":0,"byteOffset":64,"byteLength":36}}],
+        "buffers":[{{"uri":"scene.bin","byteLength":100}}]}}"#
+    );
+    std::fs::write(folder.path().join("scene.gltf"), text).unwrap();
+    let read = cmm_levels::read_level_with(folder.path().join("scene.gltf"), &ReadOptions::default());
+    read.map(|read| (bake(&read.level).unwrap(), read.notes.join("; "))).map_err(|error| error.to_string())
+}
+
+#[test]
+fn gltf_instances_count_and_a_required_extension_is_refused_by_name() {
+    let nodes = r#"{"mesh":0},{"mesh":1,"extensions":{"EXT_mesh_gpu_instancing":{"attributes":{"TRANSLATION":2}}}}"#;
+    let summary = gltf(nodes, r#""scenes":[{}],"extensionsRequired":["KHR_texture_basisu"],"#).unwrap().0.summary();
+    assert_eq!((summary.walkable_area.round(), summary.holes), (100.0, 3));
+    let error = gltf(nodes, r#""extensionsRequired":["KHR_draco_mesh_compression"],"#).unwrap_err();
+    assert!(error.contains("KHR_draco_mesh_compression"), "{error}");
+    assert!(gltf(r#"{"mesh":7}"#, "").unwrap_err().contains("node 0: there is no mesh 7"));
+}
+
+#[test]
+fn names_and_extras_make_areas_doors_and_links() {
+    let nodes = r#"{"mesh":0},{"mesh":2,"translation":[10,0,0]},{"mesh":0,"translation":[0,4,0],"name":"Door_01"},
+        {"mesh":1,"translation":[5,0,0],"scale":[1,1,10],"name":"gate","extras":{"kind":"door","open":false}},
+        {"name":"cmm_link_ladder","children":[5,6]},{"translation":[1,0,1]},{"translation":[1,4,1]},
+        {"name":"ignore:grass","children":[8]},{"mesh":1,"translation":[15,0,0],"scale":[1,1,10]}"#;
+    let (map, notes) = gltf(nodes, "").unwrap();
+    assert!(notes.contains("2 triangles that are hidden or marked"), "{notes}");
+    let mut planner = Planner::new(&map);
+    let query = cmm_query::Query::new(0.3).cost(map.tag("mud").unwrap(), 2.0);
+    assert!((planner.path([6.0, 5.0, 0.0], [18.0, 5.0, 0.0], &query).unwrap().cost() - 20.0).abs() < 0.01);
+    assert!(planner.path([4.0, 5.0, 0.0], [6.0, 5.0, 0.0], &query).is_err());
+    assert_eq!(planner.path([4.0, 5.0, 0.0], [6.0, 5.0, 4.0], &query).unwrap().links().len(), 1);
+    assert!(map.door("gate").is_some() && map.tag("ladder").is_some() && map.doors().len() == 1);
+
+    let marked = SCENE
+        .replace("v 12 3 0", "usemtl area:deck\nv 12 3 0")
+        .replace("v 4 0 0", "usemtl wood\no cmm_ignore\nv 4 0 0");
+    let map = bake(&parse_level(marked.as_bytes(), Format::Obj).unwrap()).unwrap();
+    assert_eq!((map.areas().len(), map.summary().walkable_area), (1, 280.0));
+}
+
+/// `gltfpack -cc -mi` has made the file, of a floor of 10 by 10 and three posts of 1 by 1 and 3 high.
+#[test]
+fn a_file_with_meshopt_is_read() {
+    let map = bake(&read_level(concat!(env!("CARGO_MANIFEST_DIR"), "/maps/posts.glb")).unwrap()).unwrap();
+    assert!([2.5, 4.5, 6.5].iter().all(|&x| map.locate([x, 2.5, 0.0]).is_none()));
+    assert!((map.locate([4.5, 5.0, 0.0]).unwrap().clearance() - 2.0).abs() < 0.01);
 }

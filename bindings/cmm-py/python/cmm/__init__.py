@@ -1,7 +1,7 @@
 """Corridor maps, paths for any radius, and large crowds. Long calls release the GIL."""
 
 from ._levels import bake
-from ._native import Crowd, Error, Map, NoPath, Planner, Scenario
+from ._native import Crowd, Error, Map, NoPath, Planner, Scenario, bake_triangles
 from ._runs import Run, Trajectories, record, run, vary
 from ._sweeps import sweep
 
@@ -15,6 +15,7 @@ __all__ = [
     "Scenario",
     "Trajectories",
     "bake",
+    "bake_triangles",
     "record",
     "run",
     "sweep",

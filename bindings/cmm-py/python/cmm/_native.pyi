@@ -4,7 +4,7 @@ from typing import Literal, Self, TypeAlias, final
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-__all__ = ["Crowd", "Error", "Map", "NoPath", "Planner", "Scenario", "bake_file", "bake_rings", "estimates"]
+__all__ = ["Crowd", "Error", "Map", "NoPath", "Planner", "Scenario", "bake_file", "bake_rings", "bake_triangles", "estimates"]
 
 _Path: TypeAlias = str | PathLike[str]
 _Ring: TypeAlias = list[list[float]]
@@ -87,5 +87,17 @@ class Scenario:
     def dt(self) -> float: ...
 
 def bake_file(path: _Path) -> Map: ...
+def bake_triangles(
+    vertices: ArrayLike,
+    faces: ArrayLike,
+    *,
+    up: Literal["y", "z"] = "z",
+    slope: float = 45.0,
+    step: float = 0.4,
+    headroom: float = 1.8,
+    gap: float = 0.2,
+    navmesh: bool = False,
+    seeds: ArrayLike | None = None,
+) -> Map: ...
 def bake_rings(walkable: list[list[_Ring]], obstacles: list[list[_Ring]], walls: list[_Ring]) -> Map: ...
 def estimates(runs: list[_Figures]) -> list[tuple[str, int, float, float | None]]: ...

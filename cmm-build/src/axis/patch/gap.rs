@@ -1,7 +1,7 @@
 //! The part of an axis that a change to the walls does away with.
 
 use cmm_map::CorridorMap;
-use cmm_map::internal::{Axis, HalfId};
+use cmm_map::internal::{Axis, Bounds, HalfId};
 use glam::DVec2;
 use rustc_hash::FxHashSet;
 
@@ -41,12 +41,13 @@ impl Finder<'_> {
     }
 
     /// The discs that hold a point lie together on the axis, so they are found from the point's cell.
-    fn drop_discs_on(&mut self, map: &CorridorMap, [a, b]: [DVec2; 2], seen: &mut FxHashSet<u32>) {
+    fn drop_discs_on(&mut self, map: &CorridorMap, [a, b]: [DVec2; 2], layer: u32, seen: &mut FxHashSet<u32>) {
         let (axis, margin, (along, length)) = (self.axis, GRAZING * map.grid().step(), (b - a).normalize_and_length());
         let is_met = |&way: &HalfId| {
             let (node, offset) = (axis.origin(way), axis.origin(way).point - a);
             let reach = node.clearance + margin;
-            offset.distance_squared(along * offset.dot(along).clamp(0.0, length)) < reach * reach
+            let foot = along * offset.dot(along).clamp(0.0, length);
+            offset.distance_squared(foot) < reach * reach && may_reach(map, way, a + foot, layer)
         };
         let mut pending = Vec::from_iter(map.buckets().cells_along([a, b]).flat_map(HalfId::both).filter(is_met));
         seen.clear();
@@ -57,6 +58,15 @@ impl Finder<'_> {
             }
         }
     }
+}
+
+/// Whether a point that is in sight of the start of a half may be on a layer. At a join it is on both.
+fn may_reach(map: &CorridorMap, half: HalfId, point: DVec2, layer: u32) -> bool {
+    let Some(floors) = map.floors() else { return true };
+    let (from, mut is_at_join) = (map.axis().origin(half).point, false);
+    let near = Bounds::around([map.grid().to_steps(point)]).grown(3.0 * GRAZING);
+    floors.sheets.for_each_join(layer, |bounds| bounds.meets(&near), |_| is_at_join = true);
+    is_at_join || floors.layer_after(map.layer_at(half, from), from, point) == layer
 }
 
 /// Whether a half starts at a node that the tracer does not stop at: a convex corner, or the narrowest point between two sites.
@@ -84,10 +94,12 @@ impl Gap {
                 }
             }
         }
-        for ends in rebuilding.added.iter().map(|&wall| walls.ends(wall).map(|end| grid.corner(end))) {
-            finder.drop_discs_on(map, ends, &mut seen);
+        for &wall in &rebuilding.added {
+            let (ends, layer) = (walls.ends(wall).map(|end| grid.corner(end)), walls.layer(wall));
+            finder.drop_discs_on(map, ends, layer, &mut seen);
             // A short wall may lie inside a cell, clear of the discs at both ends.
-            map.locate(ends[0]).into_iter().for_each(|place| finder.drop_cell(place.half().cell()));
+            let places = map.locate_on_each_floor(ends[0]).filter(|place| may_reach(map, place.half(), ends[0], layer));
+            places.for_each(|place| finder.drop_cell(place.half().cell()));
         }
 
         let mut next = 0;

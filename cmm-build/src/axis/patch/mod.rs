@@ -11,8 +11,7 @@ use super::wall_index::Bend;
 use super::window::Window;
 use super::{MedialAxis, Nodes, stitch, trace, verify};
 use gap::Gap;
-use live_walls::{LiveWalls, Rebuilding};
-pub use live_walls::{Ring, walls_of};
+pub use live_walls::{LiveWalls, Rebuilding};
 
 /// Follows one line of maps from patch to patch.
 #[derive(Clone)]
@@ -39,10 +38,10 @@ impl Patcher {
 
     /// What turns `map` into that of the rebuilt walls. There is none if the tracer gives up, and then
     /// the patcher is of no more use.
-    pub fn patch(&mut self, map: &CorridorMap, rebuilding: &Rebuilding) -> Option<Patch> {
-        let gap = Gap::find(map, &self.walls, rebuilding);
-        let filling = self.fill(map, &gap, rebuilding)?;
-        Some(Patch { walls: self.walls.records(rebuilding), ..self.splice(map, gap, &filling) })
+    pub fn patch(&mut self, map: &CorridorMap, rebuilding: Rebuilding) -> Option<Patch> {
+        let gap = Gap::find(map, &self.walls, &rebuilding);
+        let filling = self.fill(map, &gap, &rebuilding)?;
+        Some(self.splice(map, gap, &filling, rebuilding.patch))
     }
 
     /// The first ports are those of the rim, in its order.
@@ -73,7 +72,7 @@ impl Patcher {
     }
 
     /// Numbers the new nodes and cells, and joins them to those that stay.
-    fn splice(&mut self, map: &CorridorMap, gap: Gap, MedialAxis { nodes, cells }: &MedialAxis) -> Patch {
+    fn splice(&mut self, map: &CorridorMap, gap: Gap, MedialAxis { nodes, cells }: &MedialAxis, walls: Patch) -> Patch {
         let axis = map.axis();
         gap.nodes.iter().for_each(|&node| self.nodes.release_one(node));
         gap.cells.iter().rev().for_each(|&cell| self.cells.release_one(cell));
@@ -104,7 +103,7 @@ impl Patcher {
         };
         let cells =
             cells.iter().map(|&[from, to]| (half_of[from as usize].cell(), [record(from, to), record(to, from)]));
-        Patch { walls: Vec::new(), nodes: fresh, gone_cells: gap.cells, cells: cells.collect(), seams }
+        Patch { nodes: fresh, gone_cells: gap.cells, cells: cells.collect(), seams, ..walls }
     }
 }
 

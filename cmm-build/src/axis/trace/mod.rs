@@ -12,8 +12,7 @@ use cmm_map::internal::Site;
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 
-use super::window::Window;
-use super::{Nodes, WallIndex};
+use super::{Nodes, Port, WallIndex};
 use contact::Contact;
 use course::Course;
 use roll::roll;
@@ -42,19 +41,19 @@ struct Tracer<'a> {
     work: usize,
 }
 
-/// The nodes of the axis inside `window` that are off the walls. They are not yet verified.
-/// `near` lists every wall that is nearest to some point of the window.
-pub fn nodes(walls: &WallIndex, near: &[u32], window: &Window, merge: f64) -> Option<Nodes> {
+/// The nodes round the regions of the walls `near` that are off the walls, and that `is_wanted` picks by their points and
+/// ports. They are not yet verified.
+pub fn nodes(walls: &WallIndex, near: &[u32], is_wanted: impl Fn(DVec2, &[Port]) -> bool, merge: f64) -> Option<Nodes> {
     let mut tracer = Tracer::new(walls, near, merge);
     tracer.trace_round(near)?;
-    let mut inside = Nodes::default();
+    let mut wanted = Nodes::default();
     for ports in tracer.nodes.ports.chunk_by(|a, b| a.node == b.node) {
         let point = tracer.nodes.points[ports[0].node as usize];
-        if window.contains(point) {
-            inside.push(point, ports.iter().map(|port| [port.right, port.left]));
+        if is_wanted(point, ports) {
+            wanted.push(point, ports.iter().map(|port| [port.right, port.left]));
         }
     }
-    Some(inside)
+    Some(wanted)
 }
 
 /// The nodes of `rim`, and then all that lie beyond their ports, and in the regions of `seeds` if those

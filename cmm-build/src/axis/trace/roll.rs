@@ -1,12 +1,11 @@
 //! Rolls a disc along its course to the next node: where it meets a third site, or one of its two
 //! sites ends.
 
-use cmm_map::internal::{Grid, Site};
+use cmm_map::internal::{Bounds, Grid, Search, Site};
 use glam::DVec2;
 
 use super::course::Course;
 use crate::axis::wall_index::{Bend, WallIndex};
-use crate::box_tree::{Bounds, Search};
 
 /// In steps. It covers the rounding in the tests of boxes.
 const MARGIN: f64 = 1.0;
@@ -90,7 +89,7 @@ pub fn roll(
         if !is_last {
             roll.stop_at(horizon, horizon);
         }
-        walls.tree.search(&mut roll);
+        walls.search_from(sites[0], (start, start.distance(roll.start_feet[0]) + MARGIN), &mut roll);
         if is_last || roll.latest < horizon {
             break;
         }

@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::v2;
 use super::values::Vector;
 
+/// It is among the parameters if the option is set.
+pub const ALONG_SLOPE: &str = "along_slope";
+
 #[derive(Serialize, Deserialize)]
 pub struct Snapshot {
     pub base: v2::Snapshot,

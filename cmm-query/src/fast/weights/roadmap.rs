@@ -132,8 +132,9 @@ impl Roadmap {
         {
             return f32::INFINITY;
         }
-        let is_even = self.borders.iter().all(|&border| crosses(line, border).is_none());
-        let rate = if is_even { from.rate } else { terrain.mean_along(line, |_| 1.0) };
+        let is_even =
+            !terrain.features().knows_floors && self.borders.iter().all(|&border| crosses(line, border).is_none());
+        let rate = if is_even { from.rate } else { terrain.near((from.point, from.half)).mean_along(line, |_| 1.0) };
         (rate * length.max(f64::MIN_POSITIVE)) as f32
     }
 
@@ -245,7 +246,8 @@ impl Roadmap {
                 let heading = (self.nodes[hop].point - from.point).as_vec2().normalize_or_zero();
                 (cost, growth_by(&self.nodes[hop], &self.ways_to(first + point)[hop], heading))
             });
-            (way.lengths, way.growths) = (Vec4::from(measures.map(|it| it.0)), Vec4::from(measures.map(|it| it.1)));
+            let [a, b, c, d] = measures;
+            (way.lengths, way.growths) = (Vec4::new(a.0, b.0, c.0, d.0), Vec4::new(a.1, b.1, c.1, d.1));
         }
         WORK_PER_LINE * self.nodes.len() as u64
     }
@@ -298,7 +300,12 @@ fn growth_by(node: &Node, onward: &Onward, heading: Vec2) -> f32 {
 }
 
 fn node_at(terrain: Terrain, place: &Location) -> Node {
-    Node { point: place.point(), half: place.half(), rate: terrain.rate_at(place.point()), kind: Kind::Station(*place) }
+    Node {
+        point: place.point(),
+        half: place.half(),
+        rate: terrain.near((place.point(), place.half())).rate_at(place.point()),
+        kind: Kind::Station(*place),
+    }
 }
 
 /// The points of a room's gates, and then its corners. Each is a hair off the walls.
@@ -308,7 +315,7 @@ fn wall_nodes(Network { atlas, graph, .. }: Network, terrain: Terrain, room: u32
     /// A node straight ahead of a sharper corner would not see along its walls, so it gets one to each side.
     const SHARP: f64 = 0.2;
     let (axis, hair, mut nodes, mut corners) = (atlas.map.axis(), hair(terrain), Vec::new(), Vec::new());
-    let node = |point: DVec2, half, kind| Node { point, half, rate: terrain.rate_at(point), kind };
+    let node = |point: DVec2, half, kind| Node { point, half, rate: terrain.near((point, half)).rate_at(point), kind };
     for edge in graph.rooms[room as usize].gates().iter().map(|&gate| graph.edge(gate)) {
         let (half, shift) = (edge.portal(edge.gate_portal).half(), hair.min(edge.narrowest));
         for (index, (point, drift)) in edge.gate.points().into_iter().enumerate() {

@@ -1,7 +1,9 @@
-//! A tree of boxes over segments. Unlike an R-tree from a library it is built on all cores, and a
+//! A tree of boxes over segments or triangles. Unlike an R-tree from a library it is built on all cores, and a
 //! search may shrink as it goes.
 
-use glam::DVec2;
+use std::ops::Range;
+
+use glam::{DVec2, DVec3, IVec3};
 use rayon::prelude::*;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -39,6 +41,24 @@ impl Bounds {
     }
 }
 
+/// A box in the plane, or in space.
+pub trait Volume: Copy + Default + Send + Sync {
+    fn union(self, other: Self) -> Self;
+    fn middle(&self) -> DVec3;
+}
+
+impl Volume for Bounds {
+    #[inline]
+    fn union(self, other: Self) -> Self {
+        self.union(other)
+    }
+
+    #[inline]
+    fn middle(&self) -> DVec3 {
+        self.min.midpoint(self.max).extend(0.0)
+    }
+}
+
 /// Selects the boxes that come within a margin of a segment, which for a long diagonal one are far
 /// fewer than those that meet its own box.
 pub struct NearSegment {
@@ -63,12 +83,12 @@ impl NearSegment {
 }
 
 /// What a search asks of the tree, and hears back.
-pub trait Search {
+pub trait Search<B = Bounds> {
     /// Whether anything in this box can matter. The answer may change from yes to no.
-    fn wants(&self, bounds: &Bounds) -> bool;
+    fn wants(&self, bounds: &B) -> bool;
     fn visit(&mut self, segment: u32);
     /// Of two boxes, the one with the lower rank is searched first.
-    fn rank(&self, _bounds: &Bounds) -> f64 {
+    fn rank(&self, _bounds: &B) -> f64 {
         0.0
     }
 }
@@ -78,17 +98,19 @@ const LEAF: usize = 4;
 pub const WORTH_A_THREAD: usize = 1024;
 
 /// A subtree holds a run of `segments`, and its children each hold half of the run's leaves.
-pub struct BoxTree {
+pub struct BoxTree<B = Bounds> {
     /// In depth-first order.
-    boxes: Vec<Bounds>,
+    boxes: Vec<B>,
     segments: Vec<u32>,
 }
 
 /// How many of a subtree's segments its first child holds.
+#[inline]
 fn first_share(count: usize) -> usize {
     count.div_ceil(LEAF) / 2 * LEAF
 }
 
+#[inline]
 fn box_count(segments: usize) -> usize {
     2 * segments.div_ceil(LEAF).max(1) - 1
 }
@@ -102,26 +124,45 @@ impl BoxTree {
         segments: impl IntoParallelIterator<Item = u32, Iter: IndexedParallelIterator>,
         ends: impl Fn(u32) -> [DVec2; 2] + Sync,
     ) -> Self {
-        let middle = |segment| {
-            let [a, b] = ends(segment);
-            (a.midpoint(b).to_array().map(|at| at as i32), segment)
-        };
+        Self::round(segments, |middle| middle, |segment| Bounds::around(ends(segment)))
+    }
+}
+
+impl<B: Volume> BoxTree<B> {
+    /// For things whose coordinates are in metres, and not in steps.
+    pub fn in_metres(things: Range<u32>, bounds: impl Fn(u32) -> B + Sync) -> Self {
+        let origin = things.clone().next().map_or(DVec3::ZERO, |first| bounds(first).middle());
+        Self::round(things, |middle| (middle - origin) * 1e3, bounds)
+    }
+
+    /// `key` gives a middle in a unit whose fractions do not matter.
+    fn round(
+        segments: impl IntoParallelIterator<Item = u32, Iter: IndexedParallelIterator>,
+        key: impl Fn(DVec3) -> DVec3 + Sync,
+        bounds: impl Fn(u32) -> B + Sync,
+    ) -> Self {
+        let middle = |segment| (key(bounds(segment).middle()).as_ivec3(), segment);
         let mut middles: Vec<_> = segments.into_par_iter().with_min_len(WORTH_A_THREAD).map(middle).collect();
-        let mut boxes = vec![Bounds::default(); box_count(middles.len())];
-        build(&mut middles, &mut boxes, &ends);
+        let mut boxes = vec![B::default(); box_count(middles.len())];
+        build(&mut middles, &mut boxes, &bounds);
         Self { boxes, segments: middles.into_iter().map(|(_, segment)| segment).collect() }
     }
 
-    pub fn bounds(&self) -> Bounds {
+    pub fn bounds(&self) -> B {
         self.boxes[0]
     }
 
+    /// All that it holds. Those that lie together come together.
+    pub fn order(&self) -> &[u32] {
+        &self.segments
+    }
+
     #[inline]
-    pub fn search(&self, search: &mut impl Search) {
+    pub fn search(&self, search: &mut impl Search<B>) {
         self.descend(0, &self.segments, search);
     }
 
-    fn descend(&self, mut node: usize, mut segments: &[u32], search: &mut impl Search) {
+    fn descend(&self, mut node: usize, mut segments: &[u32], search: &mut impl Search<B>) {
         while segments.len() > LEAF {
             let (one, other) = segments.split_at(first_share(segments.len()));
             let mut children = [(node + 1, one), (node + 1 + box_count(one.len()), other)];
@@ -147,10 +188,10 @@ impl BoxTree {
 
     /// Visits the segments in every leaf that `wants` accepts, along with the boxes above it.
     #[inline]
-    pub fn for_each(&self, wants: impl Fn(&Bounds) -> bool, visit: impl FnMut(u32)) {
+    pub fn for_each(&self, wants: impl Fn(&B) -> bool, visit: impl FnMut(u32)) {
         struct Closures<W, V>(W, V);
-        impl<W: Fn(&Bounds) -> bool, V: FnMut(u32)> Search for Closures<W, V> {
-            fn wants(&self, bounds: &Bounds) -> bool {
+        impl<B, W: Fn(&B) -> bool, V: FnMut(u32)> Search<B> for Closures<W, V> {
+            fn wants(&self, bounds: &B) -> bool {
                 self.0(bounds)
             }
             fn visit(&mut self, segment: u32) {
@@ -161,26 +202,25 @@ impl BoxTree {
     }
 }
 
-fn build(middles: &mut [([i32; 2], u32)], boxes: &mut [Bounds], ends: &(impl Fn(u32) -> [DVec2; 2] + Sync)) {
+fn build<B: Volume>(middles: &mut [(IVec3, u32)], boxes: &mut [B], bounds: &(impl Fn(u32) -> B + Sync)) {
     if middles.len() <= LEAF {
-        let each = middles.iter().map(|&(_, segment)| Bounds::around(ends(segment)));
-        boxes[0] = each.reduce(Bounds::union).unwrap_or_default();
+        boxes[0] = middles.iter().map(|&(_, segment)| bounds(segment)).reduce(B::union).unwrap_or_default();
         return;
     }
-    // A sample is enough to tell the longer side.
-    let sample = middles.iter().step_by(middles.len().div_ceil(32)).map(|&(at, _)| glam::IVec2::from(at));
-    let (min, max) = sample.fold((glam::IVec2::MAX, glam::IVec2::MIN), |(min, max), at| (min.min(at), max.max(at)));
+    // A sample is enough to tell the longest side.
+    let sample = middles.iter().step_by(middles.len().div_ceil(32)).map(|&(at, _)| at);
+    let (min, max) = sample.fold((IVec3::MAX, IVec3::MIN), |(min, max), at| (min.min(at), max.max(at)));
     let (axis, share, parallel) =
-        ((max - min).max_position(), first_share(middles.len()), middles.len() > WORTH_A_THREAD);
+        (max.saturating_sub(min).max_position(), first_share(middles.len()), middles.len() > WORTH_A_THREAD);
     middles.select_nth_unstable_by_key(share, |(at, _)| at[axis]);
 
     let (one, other) = middles.split_at_mut(share);
     let (first, second) = boxes[1..].split_at_mut(box_count(share));
     if parallel {
-        rayon::join(|| build(one, first, ends), || build(other, second, ends));
+        rayon::join(|| build(one, first, bounds), || build(other, second, bounds));
     } else {
-        build(one, first, ends);
-        build(other, second, ends);
+        build(one, first, bounds);
+        build(other, second, bounds);
     }
     boxes[0] = first[0].union(second[0]);
 }
