@@ -139,6 +139,7 @@ impl Batch {
             });
             add(id, Entry::of_feature(feature), placing);
         }
+        entries.shrink_to_fit();
         Self(entries)
     }
 

@@ -279,22 +279,26 @@ impl Edge {
 }
 
 /// A funnel must never open wider than a half turn. So a point that lies behind its last two comes after the
-/// latest foot on the other side.
+/// latest foot on the other side, or, if that is not enough, after all the feet since the last point that was kept.
 fn append_kept(points: &[BorderPoint], marks: &[Mark], border: &mut Vec<BorderPoint>) {
-    let (mut tips, mut skipped) = ([points[0].point; 2], [None::<BorderPoint>; 2]);
-    for (&next, mark) in points.iter().zip(marks) {
+    let (mut tips, mut skipped, mut since) = ([points[0].point; 2], [None::<BorderPoint>; 2], 0);
+    for (index, (&next, mark)) in points.iter().zip(marks).enumerate() {
         let side = usize::from(next.side);
         skipped[side] = (!mark.is_kept).then_some(next);
         if !mark.is_kept {
             continue;
         }
-        let is_behind = (tips[RIGHT] - tips[LEFT]).perp_dot(next.point - tips[LEFT]) <= 0.0;
-        if let Some(foot) = skipped[1 - side].take_if(|_| is_behind) {
-            border.push(foot);
-            tips[1 - side] = foot.point;
+        let is_behind = |tips: [DVec2; 2], point: DVec2| (tips[RIGHT] - tips[LEFT]).perp_dot(point - tips[LEFT]) <= 0.0;
+        let foot = skipped[1 - side].take_if(|_| is_behind(tips, next.point));
+        let is_foot_behind = foot.is_some_and(|foot| foot.point != tips[1 - side] && is_behind(tips, foot.point));
+        tips[1 - side] = foot.map_or(tips[1 - side], |foot| foot.point);
+        if (is_foot_behind || is_behind(tips, next.point)) && since < index {
+            border.extend(&points[since..index]);
+        } else {
+            border.extend(foot);
         }
         border.push(BorderPoint { is_forced: mark.is_forced, ..next });
-        tips[side] = next.point;
+        (tips[side], since) = (next.point, index + 1);
     }
 }
 

@@ -136,9 +136,7 @@ impl<const MEASURED: bool> PathTree<MEASURED> {
     fn doubles_back(&self, vertex: u32, point: DVec2) -> bool {
         let Vertex { step, point: origin, .. } = self.vertices[vertex as usize];
         let (offset, turn) = (point - origin, self.turn(vertex, point));
-        // The two sides of a ledge are on two layers, and rounding may make them cross by a step or two.
-        step.dot(offset) < 0.0
-            && turn * turn <= 16.0 * self.merge[1] * (step.length_squared() + offset.length_squared())
+        step.dot(offset) < 0.0 && turn * turn <= self.merge[0] * (step.length_squared() + offset.length_squared())
     }
 
     /// The last vertex of the shortest path to the next point on one side. The apex moves up to it if it must.
