@@ -2,8 +2,11 @@
 
 use cmm_study::{Scenario, Simulation};
 
-const STORED: [&[u8]; 2] =
-    [include_bytes!("../maps/version-1-storeys.snapshot"), include_bytes!("../maps/version-2.snapshot")];
+const STORED: [&[u8]; 3] = [
+    include_bytes!("../maps/version-1-storeys.snapshot"),
+    include_bytes!("../maps/version-2.snapshot"),
+    include_bytes!("../maps/version-3.snapshot"),
+];
 
 fn storeys() -> Scenario {
     Scenario::load(concat!(env!("CARGO_MANIFEST_DIR"), "/maps/storeys.toml")).unwrap()
@@ -17,10 +20,10 @@ fn resumed(scenario: &Scenario, snapshot: &[u8]) -> Simulation {
 
 #[test]
 fn every_version_keeps_its_people_floors_and_groups() {
-    // Both were taken of one run.
-    let [first, second] = STORED.map(|snapshot| resumed(&storeys(), snapshot));
-    assert!(first.agents().eq(second.agents()));
-    for mut simulation in [first, second] {
+    // All were taken of one run.
+    let all = STORED.map(|snapshot| resumed(&storeys(), snapshot));
+    assert!(all.iter().all(|simulation| simulation.agents().eq(all[0].agents())));
+    for mut simulation in all {
         assert_eq!((simulation.steps(), simulation.crowd().groups().count()), (300, 3));
         let highest = simulation.agents().map(|(_, agent)| agent.height.unwrap()).fold(0.0, f64::max);
         assert!(highest > 10.0, "{highest}");

@@ -41,7 +41,7 @@ public struct CmmEvent
     public CmmGroup group;
 }
 
-/// <summary>Lays obstacles, ground, areas, links and doors over a map without floors.</summary>
+/// <summary>Lays obstacles, ground, areas, links and doors over a map. With floors, each is on that of the mean height of its points.</summary>
 [StructLayout(LayoutKind.Sequential)]
 public struct CmmEditor
 {
@@ -134,6 +134,24 @@ public struct CmmPoint
 public struct CmmPlanner
 {
     public ulong id;
+}
+
+/// <summary>What can be walked on in a 3D scene, in metres and degrees.</summary>
+[StructLayout(LayoutKind.Sequential)]
+public struct CmmSceneOptions
+{
+    /// <summary>The steepest ground.</summary>
+    public double slope;
+    /// <summary>The highest step.</summary>
+    public double step;
+    /// <summary>The lowest ceiling.</summary>
+    public double headroom;
+    /// <summary>The widest gap that a foot steps across.</summary>
+    public double gap;
+    /// <summary>The vertices and the seeds have y up. Their x, z and y are then the x, y and z of every other call.</summary>
+    [MarshalAs(UnmanagedType.U1)] public bool y_up;
+    /// <summary>Every triangle is ground, as in a ready-made navigation mesh.</summary>
+    [MarshalAs(UnmanagedType.U1)] public bool is_nav_mesh;
 }
 
 /// <summary>The figures of a path.</summary>
@@ -500,7 +518,7 @@ public static class Cmm
     [DllImport("cmm", CallingConvention = CallingConvention.Cdecl)]
     public static extern CmmStatus cmm_map_clearance(CmmMap map, CmmPoint point, out double clearance);
 
-    /// <summary>Triangles to draw, three corners each, that cover where the centre of a disc can be on a map without floors.</summary>
+    /// <summary>Triangles to draw, three corners each, that cover where the centre of a disc can be.</summary>
     [DllImport("cmm", CallingConvention = CallingConvention.Cdecl)]
     public static extern CmmStatus cmm_map_mesh(CmmMap map, double radius, [Out] CmmPoint[] corners, UIntPtr capacity, out UIntPtr count);
 
@@ -586,6 +604,14 @@ public static class Cmm
     /// <summary>Makes the editor and the crowd of a saved game, to be freed. Its shapes, agents, groups and profiles keep their handles.</summary>
     [DllImport("cmm", CallingConvention = CallingConvention.Cdecl)]
     public static extern CmmStatus cmm_game_load([In] byte[] bytes, UIntPtr count, UIntPtr threads, out CmmEditor editor, out CmmCrowd crowd);
+
+    /// <summary>Gives the usual settings, with z up.</summary>
+    [DllImport("cmm", CallingConvention = CallingConvention.Cdecl)]
+    public static extern CmmStatus cmm_scene_options_default(out CmmSceneOptions options);
+
+    /// <summary>Finds the walkable surface of some triangles, three indices each, anticlockwise as seen from outside. If there are seeds, only the ground that they reach is kept.</summary>
+    [DllImport("cmm", CallingConvention = CallingConvention.Cdecl)]
+    public static extern CmmStatus cmm_level_from_triangles([In] CmmPoint[] vertices, UIntPtr vertex_count, [In] uint[] indices, UIntPtr index_count, [In] CmmPoint[] seeds, UIntPtr seed_count, CmmSceneOptions options, out CmmLevel level);
 
     /// <summary>Starts the search of cmm_planner_path, for cmm_planner_resume to carry out. Any other search abandons it.</summary>
     [DllImport("cmm", CallingConvention = CallingConvention.Cdecl)]

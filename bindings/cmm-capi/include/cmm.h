@@ -144,7 +144,7 @@ typedef struct CmmEvent {
   struct CmmGroup group;
 } CmmEvent;
 
-// Lays obstacles, ground, areas, links and doors over a map without floors.
+// Lays obstacles, ground, areas, links and doors over a map. With floors, each is on that of the mean height of its points.
 typedef struct CmmEditor {
   uint64_t id;
 } CmmEditor;
@@ -198,6 +198,22 @@ typedef struct CmmNavigation {
   bool is_held;
   bool is_manual;
 } CmmNavigation;
+
+// What can be walked on in a 3D scene, in metres and degrees.
+typedef struct CmmSceneOptions {
+  // The steepest ground.
+  double slope;
+  // The highest step.
+  double step;
+  // The lowest ceiling.
+  double headroom;
+  // The widest gap that a foot steps across.
+  double gap;
+  // The vertices and the seeds have y up. Their x, z and y are then the x, y and z of every other call.
+  bool y_up;
+  // Every triangle is ground, as in a ready-made navigation mesh.
+  bool is_nav_mesh;
+} CmmSceneOptions;
 
 // The figures of a path.
 typedef struct CmmPathSummary {
@@ -480,7 +496,7 @@ enum CmmStatus cmm_map_save(struct CmmMap map, const char *path);
 // The distance from a point to the nearest wall.
 enum CmmStatus cmm_map_clearance(struct CmmMap map, struct CmmPoint point, double *clearance);
 
-// Triangles to draw, three corners each, that cover where the centre of a disc can be on a map without floors.
+// Triangles to draw, three corners each, that cover where the centre of a disc can be.
 enum CmmStatus cmm_map_mesh(struct CmmMap map, double radius, struct CmmPoint *corners, size_t capacity, size_t *count);
 
 enum CmmStatus cmm_map_free(struct CmmMap map);
@@ -589,6 +605,20 @@ enum CmmStatus cmm_game_load(const uint8_t *bytes,
                              size_t threads,
                              struct CmmEditor *editor,
                              struct CmmCrowd *crowd);
+
+// Gives the usual settings, with z up.
+enum CmmStatus cmm_scene_options_default(struct CmmSceneOptions *options);
+
+// Finds the walkable surface of some triangles, three indices each, anticlockwise as seen from outside. If there are
+// seeds, only the ground that they reach is kept.
+enum CmmStatus cmm_level_from_triangles(const struct CmmPoint *vertices,
+                                        size_t vertex_count,
+                                        const uint32_t *indices,
+                                        size_t index_count,
+                                        const struct CmmPoint *seeds,
+                                        size_t seed_count,
+                                        struct CmmSceneOptions options,
+                                        struct CmmLevel *level);
 
 // Starts the search of cmm_planner_path, for cmm_planner_resume to carry out. Any other search abandons it.
 enum CmmStatus cmm_planner_begin(struct CmmPlanner planner,

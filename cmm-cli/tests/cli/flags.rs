@@ -28,7 +28,7 @@ const READING: &[&str] = &[
     "yard.tmx --layer Collision --walkable-layer Events",
     "crypt.ldtk --level West",
     "store.pgm --smooth 1 --threshold 0.5",
-    "floor.obj --up z --slope 40 --step 0.3 --headroom 2",
+    "floor.obj --up z --slope 40 --step 0.3 --headroom 2 --gap 0.1 --seed-point 1,1,0",
     "floor.obj --up z --navmesh",
     "stairs.geojson --step 0.3 --headroom 2",
 ];
@@ -42,6 +42,7 @@ const EXAMPLES: &[(&str, &[&str])] = &[
     ("check rooms.cmm --picture a.png", &["--radius 0.3 --point a=2,2 --points points.txt --list 2 --json"]),
     ("check block.cmm", &["--lonlat --point 25.0007,60"]),
     ("edit rooms.cmm --output a.cmm", &["--obstacle 2,2,3,3 --json", "--ground 9,1,11,1,11,2"]),
+    ("edit stairs.cmm --output a.cmm", &["--obstacle 2,2,3,3 --floor 0"]),
     ("edit block.cmm --output a.cmm", &["--lonlat --obstacle 25.0007,60,25.00071,60.00001"]),
     ("info block.cmm", &["--lonlat --json"]),
     ("export block.cmm", &["--output a.geojson --lonlat", "--output a.obj --radius 0.5"]),

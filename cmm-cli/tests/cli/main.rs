@@ -52,6 +52,32 @@ fn an_export_bakes_back_to_the_same_map() {
 }
 
 #[test]
+fn an_export_with_floors_keeps_the_heights_of_links_and_the_thin_walls_of_each_floor() {
+    let folder = Folder::new();
+    let square = r#"{"type":"Polygon","coordinates":[[[0,0],[10,0],[10,10],[0,10],[0,0]]]}"#;
+    let line = |points: &str| format!(r#"{{"type":"LineString","coordinates":{points}}}"#);
+    let features = [
+        (r#"{"floor":"ground","elevation":0}"#, square.to_owned()),
+        (r#"{"floor":"upper","elevation":4}"#, square.to_owned()),
+        (r#"{"floor":"upper"}"#, line("[[5,0],[5,8]]")),
+        (r#"{"kind":"link","tag":"ladder"}"#, line("[[1,1,0],[1,2,4]]")),
+    ];
+    let features =
+        features.map(|(own, shape)| format!(r#"{{"type":"Feature","properties":{own},"geometry":{shape}}}"#));
+    folder.write("two.geojson", format!(r#"{{"type":"FeatureCollection","features":[{}]}}"#, features.join(",")));
+    for level in ["stairs.geojson", "two.geojson"] {
+        folder.ok(&format!("build {level} -o a.cmm"));
+        folder.ok("export a.cmm -o a.geojson");
+        folder.ok("build a.geojson -o b.cmm");
+        assert!(folder.read("a.cmm") == folder.read("b.cmm"), "{level}");
+    }
+    let length = |ends: &str| folder.json(&format!("path b.cmm {ends}"))["length"].as_f64().unwrap();
+    assert_eq!(length("--from 2,4,0 --to 8,4,0"), 6.0);
+    assert!((length("--from 2,4,4 --to 8,4,4") - 10.0).abs() < 0.01);
+    assert!(length("--from 1,1,0 --to 1,2,4") < 5.0);
+}
+
+#[test]
 fn an_exported_thin_wall_blocks_even_without_its_line() {
     let folder = Folder::new();
     let before = folder.json("build courtyard.wkt -o a.cmm");
