@@ -106,7 +106,7 @@ fn a_change_of_the_live_structs_comes_with_a_new_revision() {
     let state = working::save(&crowd.world, &crowd.groups, &crowd.flights, None).state;
     assert_eq!(
         (working::REVISION, crc32fast::hash(&state)),
-        (3, 2_876_341_777),
+        (4, 623_677_609),
         "raise the revision, and record both here"
     );
 }
