@@ -1,6 +1,6 @@
 //! The flags that say how to read a level.
 
-use cmm_levels::{Condition, Format, ReadOptions, Role, Up};
+use cmm_levels::{Condition, Format, Preset, ReadOptions, Role, Up};
 use glam::DVec3;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -13,6 +13,11 @@ enum Polygons {
 enum Axis {
     Y,
     Z,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Rules {
+    Pedestrian,
 }
 
 #[derive(clap::Args)]
@@ -33,6 +38,9 @@ pub struct Reading {
     /// Keep features with KEY or KEY=VALUE, or drop those with !KEY or KEY!=VALUE; may be repeated
     #[arg(long = "where", value_name = "CONDITION")]
     filter: Vec<Condition>,
+    /// In a street map, let water, railways, fences and motorways block too, and tag roads and parks
+    #[arg(long)]
+    preset: Option<Rules>,
     /// The size of one of the file's units: 0.01 turns centimetres into metres
     #[arg(long, value_name = "FACTOR", allow_negative_numbers = true)]
     scale: Option<f64>,
@@ -51,9 +59,9 @@ pub struct Reading {
     /// A pixel is free if its darkness, from 0 to 1, is below this [default: 0.196]
     #[arg(long, value_name = "DARKNESS")]
     threshold: Option<f64>,
-    /// The one level to read from an LDtk project
+    /// A level to read from an LDtk project; may be repeated
     #[arg(long, value_name = "NAME")]
-    level: Option<String>,
+    level: Vec<String>,
     /// The axis that points up in a 3D scene [default: y]
     #[arg(long, ignore_case = true)]
     up: Option<Axis>,
@@ -92,13 +100,14 @@ impl Reading {
             Polygons::Obstacles => Role::Obstacle,
         });
         (options.wall_layers, options.walkable_layers) = (self.layer.clone(), self.walkable_layer.clone());
-        (options.filter, options.level) = (self.filter.clone(), self.level.clone());
+        (options.filter, options.levels) = (self.filter.clone(), self.level.clone());
         (options.scale, options.margin) = (self.scale, self.margin);
         (options.smooth, options.threshold) = (self.smooth, self.threshold);
         options.up = self.up.map(|axis| [Up::Y, Up::Z][axis as usize]);
         (options.slope, options.step, options.headroom, options.nav_mesh) =
             (self.slope, self.step, self.headroom, self.navmesh);
         (options.gap, options.seeds) = (self.gap, self.seed_point.clone());
+        options.preset = self.preset.map(|Rules::Pedestrian| Preset::Pedestrian);
         options.lonlat = (self.lonlat || self.planar).then_some(self.lonlat);
         options
     }

@@ -41,7 +41,7 @@ pub struct Trajectories {
 }
 
 impl Trajectories {
-    pub fn create(path: &Path, run: Run, every: u64) -> Result<Self> {
+    pub fn create(path: &Path, mut run: Run, every: u64) -> Result<Self> {
         let format = match extension(path).as_str() {
             "parquet" => None,
             "txt" => Some(TrajectoryFormat::PedPy),
@@ -56,6 +56,8 @@ impl Trajectories {
             format != Some(TrajectoryFormat::PedPy) || run.coordinates.projection.is_none(),
             "PedPy's text is in metres, so --lonlat does not apply"
         );
+        // PedPy's x and y are the plan, whichever axis of the scene points up.
+        run.coordinates.y_up &= format != Some(TrajectoryFormat::PedPy);
         let (file, (sender, receiver)) = (AtomicFile::create(path)?, sync_channel(1));
         let writer = std::thread::spawn(move || match format {
             Some(format) => write_text(TrajectoryWriter::new(file, format, run.dt, every)?, run, receiver),

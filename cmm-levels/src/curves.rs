@@ -19,6 +19,7 @@ pub fn direction(angle: f64) -> DVec2 {
 }
 
 /// A rotation about the origin, followed by a move.
+#[cfg(any(feature = "dxf", feature = "image", feature = "tiled"))]
 pub fn pose(position: DVec2, angle: f64) -> glam::DAffine2 {
     let x_axis = direction(angle);
     glam::DAffine2::from_cols(x_axis, x_axis.perp(), position)

@@ -1,12 +1,15 @@
-//! What every importer makes: figures in the file's own coordinates, which then become a level.
+//! What every importer makes: figures in the file's own coordinates.
 
 use cmm_build::{Door, FillRule, Level, ObstacleHeight, OffMapLink, Role, TaggedArea};
 use glam::{DAffine2, DVec2};
 
 use crate::error::LevelError;
 use crate::floors::Floor;
+use crate::omissions::Omissions;
 use crate::options::ReadOptions;
-use crate::{geographic, roles, smoothing};
+use crate::smoothing;
+use crate::streets::Streets;
+use crate::systems::System;
 
 pub type Ring = Vec<DVec2>;
 
@@ -60,7 +63,11 @@ pub struct Drawing {
     pub y_up: bool,
     /// Its floors are as a map has had them.
     pub has_seams: bool,
+    pub streets: Streets,
+    /// The coordinate system that the file states.
+    pub system: Option<System>,
     pub notes: Vec<String>,
+    pub omissions: Omissions,
     point_count: usize,
 }
 
@@ -136,7 +143,7 @@ impl Drawing {
 
     pub fn lines(&self) -> impl Iterator<Item = &Ring> + Clone {
         let rings = self.areas.iter().flat_map(|area| area.fill.rings.iter().chain(&area.holes));
-        rings.chain(&self.walls).chain(self.floors.iter().flat_map(Floor::lines))
+        rings.chain(&self.walls).chain(self.streets.barrier_lines()).chain(self.floors.iter().flat_map(Floor::lines))
     }
 
     pub fn points_mut(&mut self) -> impl Iterator<Item = &mut DVec2> {
@@ -148,81 +155,9 @@ impl Drawing {
         let ends =
             self.links.iter_mut().map(|link| &mut link.0.ends).chain(self.doors.iter_mut().map(|door| &mut door.ends));
         rings
+            .chain(self.streets.lines_mut())
             .flatten()
             .chain(ends.chain(&mut self.page).flatten())
             .chain(self.floors.iter_mut().flat_map(Floor::points_mut))
     }
-
-    pub fn finish(&mut self, options: &ReadOptions) -> Result<Level, LevelError> {
-        if let Some(level) = self.finished.take() {
-            return Ok(level);
-        }
-        let mut level = Level::new();
-        level.set_y_down(self.y_down);
-        if let Some(projection) = geographic::project(self, options)? {
-            level.set_projection(projection);
-        }
-        if let Some(scale) = options.scale {
-            self.points_mut().for_each(|point| *point *= scale);
-        }
-        roles::assign(self, options);
-        let scale = options.scale.unwrap_or(1.0);
-        level.set_y_up(self.y_up);
-        if self.has_seams {
-            level.join_at_seams();
-        }
-        let areas = self.tagged_areas.iter_mut().map(|area| &mut area.floor);
-        for floor in areas.chain(self.doors.iter_mut().map(|door| &mut door.floor)) {
-            if let cmm_build::Floor::At(height) = floor {
-                *height *= scale;
-            }
-        }
-        options.step.into_iter().for_each(|step| level.set_step(step));
-        options.headroom.into_iter().for_each(|headroom| level.set_headroom(headroom));
-        if self.floors.is_empty() && !self.areas.iter().any(|area| area.role == Some(Role::Walkable)) {
-            let ground = self.ground(options)?;
-            level.add_ring(Role::Walkable, coordinates(rectangle(ground)));
-        }
-        for Area { fill, holes, erasures, role } in self.areas.drain(..) {
-            let (role, rings) = (role.unwrap_or(Role::Obstacle), fill.rings.into_iter().map(coordinates));
-            if holes.is_empty() {
-                level.add_rings(role, fill.rule, rings);
-            } else {
-                let holes = holes.into_iter().map(|hole| coordinates(hole).collect()).collect();
-                level.add_polygon(role, &geo::Polygon::new(rings.flatten().collect(), holes));
-            }
-            for erasure in erasures {
-                level.erase_from_last(erasure.rule, erasure.rings.into_iter().map(coordinates));
-            }
-        }
-        self.walls.drain(..).for_each(|wall| level.add_wall(coordinates(wall)));
-        self.floors.drain(..).for_each(|floor| level.add_layer(floor.into_layer(scale)));
-        self.tagged_areas.drain(..).for_each(|area| level.add_area(area));
-        self.heights.drain(..).for_each(|height| level.add_height(height));
-        self.doors.drain(..).for_each(|door| level.add_door(door));
-        for (mut link, cost) in self.links.drain(..) {
-            link.heights = link.heights.map(|heights| heights.map(|height| height * scale));
-            let length =
-                (link.ends[1] - link.ends[0]).extend(link.heights.map_or(0.0, |[from, to]| to - from)).length();
-            level.add_link(link.cost(cost.unwrap_or(length)));
-        }
-        Ok(level)
-    }
-
-    fn ground(&mut self, options: &ReadOptions) -> Result<[DVec2; 2], LevelError> {
-        const USUAL_MARGIN: f64 = 0.05;
-        if let Some([min, max]) = self.page {
-            let margin = options.margin.unwrap_or(0.0);
-            return Ok([min - margin, max + margin]);
-        }
-        let nothing = || LevelError::new("there is no polygon or line, so the level has no walkable area");
-        let [min, max] = bounds(self.lines().flatten().copied()).ok_or_else(nothing)?;
-        let margin = options.margin.unwrap_or((max - min).max_element() * USUAL_MARGIN);
-        self.notes.push(format!("the ground is a box round the obstacles, with a margin of {margin:.2} (--margin)"));
-        Ok([min - margin, max + margin])
-    }
-}
-
-fn coordinates(line: Ring) -> impl Iterator<Item = [f64; 2]> {
-    line.into_iter().map(Into::into)
 }

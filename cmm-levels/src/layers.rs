@@ -3,44 +3,9 @@
 use cmm_build::Role;
 
 use crate::error::LevelError;
+use crate::names::{is_fixture, usual_role};
 use crate::options::ReadOptions;
 use crate::text::quote;
-
-const WALL_WORDS: [&str; 12] = [
-    "collision",
-    "collider",
-    "collide",
-    "wall",
-    "obstacle",
-    "unwalkable",
-    "nonwalkable",
-    "solid",
-    "blocked",
-    "blocker",
-    "building",
-    "hole",
-];
-const GROUND_WORDS: [&str; 5] = ["nav", "walkable", "walkablearea", "navmesh", "navigation"];
-
-/// The role that a name such as `A-WALL`, `CollisionLayer` or `jupedsim_walkablearea` stands for.
-pub fn usual_role(name: &str) -> Option<Role> {
-    let mut spaced = String::new();
-    for letter in name.chars() {
-        if letter.is_uppercase() && spaced.ends_with(char::is_lowercase) {
-            spaced.push(' ');
-        }
-        spaced.push(letter);
-    }
-    let lower = spaced.to_lowercase();
-    let words: Vec<&str> =
-        lower.split(|c: char| !c.is_alphabetic()).map(|word| word.strip_suffix('s').unwrap_or(word)).collect();
-    let has = |list: &[&str]| words.iter().any(|word| list.contains(word));
-    match (has(&WALL_WORDS), has(&GROUND_WORDS), has(&["no", "non", "not"])) {
-        (true, _, false) | (false, true, true) => Some(Role::Obstacle),
-        (false, true, false) => Some(Role::Walkable),
-        _ => None,
-    }
-}
 
 /// Names for a message, each once.
 pub fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
@@ -57,68 +22,67 @@ pub fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
 /// The layers that the caller named or, failing that, those with the usual names.
 pub struct Layers<'a> {
     options: &'a ReadOptions,
-    pub any_chosen: bool,
+    pub has_walls: bool,
+    pub has_ground: bool,
 }
 
 fn is_among(name: &str, names: &[String]) -> bool {
     names.iter().any(|other| other.trim().to_lowercase() == name.trim().to_lowercase())
 }
 
+/// Whether a flag names it. It then counts even if it is hidden.
+pub fn is_asked_for(name: &str, options: &ReadOptions) -> bool {
+    is_among(name, &options.wall_layers) || is_among(name, &options.walkable_layers)
+}
+
 impl<'a> Layers<'a> {
-    pub fn choose(names: &[&str], options: &'a ReadOptions, notes: &mut Vec<String>) -> Result<Self, LevelError> {
+    /// `shown` are the names of what counts, and `hidden` those of the rest.
+    pub fn choose(
+        shown: &[&str],
+        hidden: &[&str],
+        options: &'a ReadOptions,
+        notes: &mut Vec<String>,
+    ) -> Result<Self, LevelError> {
+        let all = || shown.iter().chain(hidden).copied();
         for wanted in options.wall_layers.iter().chain(&options.walkable_layers) {
-            if !names.iter().any(|name| is_among(name, std::slice::from_ref(wanted))) {
-                let found = listed(names.iter().copied());
-                return Err(LevelError::new(format!("there is no layer {}; the layers are {found}", quote(wanted))));
+            if !all().any(|name| is_among(name, std::slice::from_ref(wanted))) {
+                return Err(LevelError::new(format!(
+                    "there is no layer {}; the layers are {}",
+                    quote(wanted),
+                    listed(all())
+                )));
             }
         }
-        let mut layers = Self { options, any_chosen: false };
+        let mut layers = Self { options, has_walls: false, has_ground: false };
+        [layers.has_walls, layers.has_ground] =
+            [Role::Obstacle, Role::Walkable].map(|role| shown.iter().any(|name| layers.role(name) == Some(role)));
         for (role, what, flag) in [(Role::Obstacle, "walls", "layer"), (Role::Walkable, "ground", "walkable-layer")] {
-            let chosen: Vec<&str> = names.iter().copied().filter(|name| layers.role(name) == Some(role)).collect();
+            let chosen: Vec<&str> = shown.iter().copied().filter(|name| layers.role(name) == Some(role)).collect();
             if !chosen.is_empty() {
                 notes.push(format!("{what} from {} (--{flag})", listed(chosen)));
-                layers.any_chosen = true;
             }
         }
         Ok(layers)
     }
 
+    pub fn any_chosen(&self) -> bool {
+        self.has_walls || self.has_ground
+    }
+
+    #[cfg(any(feature = "svg", feature = "tiled"))]
+    pub fn are_walls_named(&self) -> bool {
+        !self.options.wall_layers.is_empty()
+    }
+
+    /// Naming the ground leaves the walls to their usual names, and the other way round.
     pub fn role(&self, name: &str) -> Option<Role> {
-        if is_among(name, &self.options.wall_layers) {
-            Some(Role::Obstacle)
-        } else if is_among(name, &self.options.walkable_layers) {
-            Some(Role::Walkable)
-        } else if self.options.wall_layers.is_empty() {
-            // Naming the ground leaves the walls to their usual names.
-            usual_role(name).filter(|&role| role == Role::Obstacle || self.options.walkable_layers.is_empty())
-        } else {
-            usual_role(name).filter(|&role| role == Role::Walkable && self.options.walkable_layers.is_empty())
+        let ReadOptions { wall_layers, walkable_layers, .. } = self.options;
+        if is_among(name, wall_layers) {
+            return Some(Role::Obstacle);
+        } else if is_among(name, walkable_layers) {
+            return Some(Role::Walkable);
         }
-    }
-
-    /// The error for a file in which nothing looks like a wall.
-    pub fn none_found(names: &[&str]) -> LevelError {
-        LevelError::new(format!(
-            "no layer is named like collision, walls, obstacles or walkable; choose with --layer from {}",
-            listed(names.iter().copied())
-        ))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn whole_words_decide() {
-        for name in ["Collisions", "A-WALL", "wallsLayer2", "non-walkable", "NotWalkable", "0 obstacles"] {
-            assert_eq!(usual_role(name), Some(Role::Obstacle), "{name}");
-        }
-        for name in ["jupedsim_walkablearea", "NavMesh", "Walkable Area"] {
-            assert_eq!(usual_role(name), Some(Role::Walkable), "{name}");
-        }
-        for name in ["Wallpaper", "no collision", "whole", "Events"] {
-            assert_eq!(usual_role(name), None, "{name}");
-        }
+        let usual = usual_role(name).or_else(|| (self.has_walls && is_fixture(name)).then_some(Role::Obstacle));
+        usual.filter(|&role| if role == Role::Obstacle { wall_layers.is_empty() } else { walkable_layers.is_empty() })
     }
 }

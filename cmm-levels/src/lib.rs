@@ -9,30 +9,33 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod bands;
 mod boundary;
-#[cfg(any(feature = "dxf", feature = "image", feature = "tiled"))]
-#[cfg_attr(not(any(feature = "dxf", feature = "tiled")), allow(dead_code))]
 mod curves;
 mod drawing;
 mod error;
+mod finish;
 mod floors;
 mod formats;
 pub mod generate;
 mod geographic;
 mod layers;
+mod names;
+mod omissions;
 mod options;
 mod read;
 mod roles;
 mod smoothing;
+mod streets;
+mod systems;
 mod text;
 #[cfg(any(feature = "osm", feature = "svg", feature = "tiled"))]
-#[cfg_attr(not(any(feature = "osm", feature = "tiled")), allow(dead_code))]
 mod xml;
 
 pub use cmm_build::{Level, Role};
 pub use error::LevelError;
 pub use formats::Format;
-pub use options::{Condition, ReadOptions, Up};
+pub use options::{Condition, Preset, ReadOptions, Up};
 pub use read::{Imported, parse_level, parse_level_with, read_level, read_level_with};
 
 /// What the `cmm` command shares with this crate. It may change in any release.

@@ -34,6 +34,10 @@ pub struct ReadOptions {
     pub threshold: Option<f64>,
     /// The one level to read from a project that has several.
     pub level: Option<String>,
+    /// More levels to read with it, joined as they lie.
+    pub levels: Vec<String>,
+    /// What blocks in a street map, besides what the filter picks. The default is buildings alone.
+    pub preset: Option<Preset>,
     /// The axis that points up in a 3D scene. The default is y.
     pub up: Option<Up>,
     /// The steepest walkable slope of a 3D scene, in degrees. The default is 45.
@@ -48,6 +52,14 @@ pub struct ReadOptions {
     pub gap: Option<f64>,
     /// Points in a 3D scene's own axes, after scaling. If there are any, only the ground that they reach is kept.
     pub seeds: Vec<DVec3>,
+}
+
+/// A set of rules for a street map.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Preset {
+    /// Buildings, water, railways, fences and motorways block. Roads and parks are areas with the tags `road` and `park`.
+    Pedestrian,
 }
 
 /// The axis that points up.
@@ -84,13 +96,21 @@ impl ReadOptions {
 
     /// Whether the filter keeps a feature, whose properties `value_of` looks up.
     pub(crate) fn keeps<V: AsRef<str>>(&self, value_of: impl Fn(&str) -> Option<V>) -> bool {
+        (!self.picks_features() || self.meets(true, &value_of)) && !self.meets(false, &value_of)
+    }
+
+    /// Whether a feature meets any wanted condition, or any unwanted one.
+    pub(crate) fn meets<V: AsRef<str>>(&self, wanted: bool, value_of: impl Fn(&str) -> Option<V>) -> bool {
         let holds = |condition: &Condition| match (value_of(&condition.key), &condition.value) {
-            (Some(found), Some(value)) => found.as_ref().eq_ignore_ascii_case(value),
+            (Some(found), Some(value)) => found.as_ref().to_lowercase() == value.to_lowercase(),
             (Some(found), None) => is_yes(found.as_ref()),
             (None, _) => false,
         };
-        let those = |wanted: bool| self.filter.iter().filter(move |condition| condition.wanted == wanted);
-        (!self.picks_features() || those(true).any(holds)) && !those(false).any(holds)
+        self.filter.iter().filter(|condition| condition.wanted == wanted).any(holds)
+    }
+
+    pub(crate) fn level_names(&self) -> impl Iterator<Item = &String> {
+        self.level.iter().chain(&self.levels)
     }
 
     /// Whether the filter says what to keep, and not only what to leave out.

@@ -5,6 +5,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use encoding_rs::Encoding;
+
 use crate::error::LevelError;
 
 const MAX_FILE_BYTES: u64 = 1 << 30;
@@ -26,21 +28,14 @@ pub fn read_limited(path: &Path) -> io::Result<Vec<u8>> {
     }
 }
 
-/// UTF-8 or UTF-16, with or without a byte order mark, as text whose lines end in `\n`. Bytes of
-/// another encoding can only be in names, so they are replaced and not refused.
+/// UTF-8, or what a byte order mark says, as text whose lines end in `\n`.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units = bytes.as_chunks().0.iter().copied().map(unit);
-        char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
-    };
-    let text: Cow<'_, str> = match bytes {
-        [0xEF, 0xBB, 0xBF, rest @ ..] => String::from_utf8_lossy(rest),
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [1..=255, 0, 1..=255, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0, 1..=255, 0, 1..=255, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => String::from_utf8_lossy(bytes),
-    };
+    decode_as(encoding_rs::UTF_8, bytes)
+}
+
+/// The same, for a file that states its encoding.
+pub(crate) fn decode_as<'a>(encoding: &'static Encoding, bytes: &'a [u8]) -> Cow<'a, str> {
+    let text = encoding.decode(bytes).0;
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text }
 }
 

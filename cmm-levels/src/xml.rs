@@ -1,15 +1,38 @@
-//! A first pass over XML, for the parsers that recurse or do not say where a fault is.
+//! What the XML formats share.
 
+use std::borrow::Cow;
+
+use encoding_rs::{Encoding, UTF_8};
+use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
-use quick_xml::{Reader, XmlVersion};
 
 use crate::error::LevelError;
-use crate::text::MAX_NESTING;
+use crate::text::{MAX_NESTING, decode_as};
 
+/// The text in the encoding that its declaration states.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    let label = match Reader::from_reader(bytes.trim_ascii_start()).read_event() {
+        Ok(Event::Decl(declaration)) => declaration.encoding().and_then(Result::ok).map(Cow::into_owned),
+        _ => None,
+    };
+    let stated = label.and_then(|label| Encoding::for_label(label.as_ref()));
+    // A declaration that could be read byte by byte is not in UTF-16, whatever it says.
+    decode_as(stated.map_or(UTF_8, Encoding::output_encoding), bytes)
+}
+
+/// The tree of a text that is well formed and not too deep.
+#[cfg(any(feature = "svg", feature = "tiled"))]
+pub fn parse(text: &str, allow_dtd: bool) -> Result<roxmltree::Document<'_>, LevelError> {
+    scan(text, |_, _| Ok(()))?;
+    let options = roxmltree::ParsingOptions { allow_dtd, ..Default::default() };
+    roxmltree::Document::parse_with_options(text.trim_start(), options).map_err(LevelError::new)
+}
+
+#[cfg(feature = "osm")]
 pub fn attribute(element: &BytesStart, name: &str) -> Result<Option<String>, String> {
     let found = element.try_get_attribute(name).map_err(|error| error.to_string())?;
     let value = |found: quick_xml::events::attributes::Attribute| {
-        found.normalized_value(XmlVersion::Implicit1_0).map(|value| value.into_owned())
+        found.normalized_value(quick_xml::XmlVersion::Implicit1_0).map(|value| value.into_owned())
     };
     found.map(value).transpose().map_err(|error| error.to_string())
 }

@@ -52,8 +52,7 @@ fn files_as_people_save_them_give_the_same_map() {
     for (text, format) in SAMPLES {
         let utf16 =
             |mark: &str, bytes: fn(u16) -> [u8; 2]| format!("{mark}{text}").encode_utf16().flat_map(bytes).collect();
-        let mut variants: Vec<Vec<u8>> =
-            vec![utf16("\u{feff}", u16::to_le_bytes), utf16("\u{feff}", u16::to_be_bytes), utf16("", u16::to_le_bytes)];
+        let mut variants: Vec<Vec<u8>> = vec![utf16("\u{feff}", u16::to_le_bytes), utf16("\u{feff}", u16::to_be_bytes)];
         variants.extend(
             [
                 format!("\u{feff}{text}"),

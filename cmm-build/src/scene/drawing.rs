@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::carve::Fragment;
 use super::outline::Welder;
 use super::portals::{Edge, Portals, TOUCHING};
-use super::soup::{Block, Soup};
+use super::soup::{Block, Face, Soup};
 use super::walker::Walker;
 use crate::convex::{area, sides};
 use crate::error::BuildError;
@@ -131,7 +131,23 @@ impl Ground<'_> {
         let rim = ring.iter().map(|edge| self.fragments[edge.fragment as usize].plane.lift(edge.ends[0]));
         let above = Block::around(rim).grown(SPECK / 10.0, [-self.walker.step, self.walker.headroom]);
         let mut is_empty = area(&corners) <= 0.0;
-        self.soup.near(&above, |_, _| is_empty = false);
+        self.soup.near(&above, |_, face| is_empty &= !passes_through(face, &above));
         size <= SPECK || is_empty
     }
+}
+
+/// The box round a face that lies askew covers much that the face does not.
+fn passes_through(face: &Face, block: &Block) -> bool {
+    let bounds = (0..3).flat_map(|axis| [(axis, block.min[axis], 1.0), (axis, block.max[axis], -1.0)]);
+    let cut = |corners: Vec<DVec3>, (axis, bound, sense): (usize, f64, f64)| {
+        let (depth, mut rest) = (|at: DVec3| (at[axis] - bound) * sense, Vec::new());
+        for [from, to] in sides(&corners) {
+            rest.extend((depth(from) >= 0.0).then_some(from));
+            rest.extend(
+                (depth(from) * depth(to) < 0.0).then(|| from.lerp(to, depth(from) / (depth(from) - depth(to)))),
+            );
+        }
+        rest
+    };
+    !bounds.fold(face.corners.to_vec(), cut).is_empty()
 }

@@ -86,27 +86,29 @@ impl<'a> Islands<'a> {
     /// Drops the ground inside solids, unless the whole scene is one box: then that is a room.
     pub fn drop_enclosed(&mut self, soup: &Soup, walker: &Walker) {
         let fragments = self.fragments;
-        let is_inside = |island: &Island| {
+        let is_inside = |island: &Island, rooms| {
             // A sliver lies along a wall, and may be on either side of it.
             let least = island.area / island.fragments.len() as f64 / 2.0;
             let large = Vec::from_iter(
                 island.fragments.iter().map(|&index| &fragments[index as usize]).filter(|own| own.area() >= least),
             );
             let mut samples = large.iter().step_by(large.len().div_ceil(SAMPLES).max(1));
-            samples.all(|own| is_enclosed(soup, own.centre() + DVec3::Z * walker.step.midpoint(walker.headroom)))
+            samples.all(|own| is_enclosed(soup, own.centre() + DVec3::Z * walker.step.midpoint(walker.headroom), rooms))
         };
-        let are_inside: Vec<bool> =
-            self.list.par_iter().map(|island| island.fate == Fate::Kept && is_inside(island)).collect();
+        let those_inside = |rooms| -> Vec<bool> {
+            self.list.par_iter().map(|island| island.fate == Fate::Kept && is_inside(island, rooms)).collect()
+        };
+        let are_inside = those_inside(0);
         let outside =
             self.list.iter().zip(&are_inside).filter(|(island, is_inside)| island.fate == Fate::Kept && !**is_inside);
         let is_roof = |&fragment: &u32| fragments[fragment as usize].block().min.z >= soup.block().max.z - SLACK;
-        if !outside.flat_map(|entry| &entry.0.fragments).all(is_roof) {
-            self.list
-                .iter_mut()
-                .zip(are_inside)
-                .filter(|entry| entry.1)
-                .for_each(|(island, _)| island.fate = Fate::Enclosed);
-        }
+        let is_one_room = are_inside.contains(&true) && outside.flat_map(|entry| &entry.0.fragments).all(is_roof);
+        let are_inside = if is_one_room { those_inside(1) } else { are_inside };
+        self.list
+            .iter_mut()
+            .zip(are_inside)
+            .filter(|entry| entry.1)
+            .for_each(|(island, _)| island.fate = Fate::Enclosed);
     }
 
     /// The island that is nearest to a point, within a distance in plan and another in height, of those that count.

@@ -52,7 +52,7 @@ pub fn steep(soup: &Soup, topology: &Topology, islands: &Islands, walker: &Walke
 pub fn low(soup: &Soup, low: &[Fragment], islands: &Islands, walker: &Walker) -> Vec<Parting> {
     // The top of a low wall is a ceiling too, of the ground inside the wall.
     let is_open = |piece: &&Fragment| {
-        piece.area() > 0.01 && !is_enclosed(soup, piece.centre() + DVec3::Z * walker.headroom / 4.0)
+        piece.area() > 0.01 && !is_enclosed(soup, piece.centre() + DVec3::Z * walker.headroom / 4.0, 0)
     };
     let pieces: Vec<&Fragment> = low.par_iter().filter(is_open).collect();
     let (all, mut patches) = (0..pieces.len() as u32, UnionFind::new(pieces.len()));

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use cmm_build::{Baked, BuildError, Level, bake_with_report};
 use cmm_levels::Format;
-use cmm_levels::internal::counted;
+use cmm_levels::internal::{counted, quote};
+use cmm_map::{CorridorMap, OffMapLink};
 use serde::Serialize;
 use serde_json::json;
 
@@ -114,7 +115,7 @@ impl Args {
         let output = Destinations::check([destination])?;
         output.protect(&self.levels)?;
         let (imported, reading_time) = timed(|| cmm_levels::read_level_with(level, &options));
-        let imported = imported?;
+        let mut imported = imported?;
         output.protect(&imported.files)?;
         imported.notes.iter().for_each(|choice| note(format_args!("{name}: {choice}")));
         let (baked, time) = timed(|| bake_with_bar(&imported.level));
@@ -122,6 +123,9 @@ impl Args {
         let time = if matches!(imported.format, Format::Obj | Format::Gltf) { time + reading_time } else { time };
         let Baked { map, repairs, .. } = baked.with_context(|| name.clone())?;
         map.save(destination)?;
+        let doubts = [doubt_of_pieces(map.summary().components, imported.format), doubt_of_links(&map)];
+        doubts.iter().flatten().for_each(|doubt| note(format_args!("{name}: {doubt}")));
+        imported.notes.extend(doubts.into_iter().flatten());
 
         // A repair is of use where its author can find it.
         let in_source = Coordinates { projection: map.projection().copied(), ..Coordinates::default() };
@@ -150,6 +154,34 @@ impl Args {
             repairs: by_kind,
         })
     }
+}
+
+/// A level in very many pieces was probably not read as its maker meant it.
+fn doubt_of_pieces(pieces: usize, format: Format) -> Option<String> {
+    const MANY: usize = 100;
+    let flags = match format {
+        Format::Dxf | Format::Svg | Format::Tiled | Format::Ldtk => "--layer or --walkable-layer",
+        Format::GeoJson | Format::Wkt => "--polygons or --where",
+        Format::Osm => "--where",
+        Format::Image | Format::RosMap => "--threshold",
+        Format::Obj | Format::Gltf => "--seed-point, --step or --gap",
+        _ => return None,
+    };
+    (pieces >= MANY).then(|| format!("the ground is in {pieces} pieces; if that is not meant, try {flags}"))
+}
+
+fn doubt_of_links(map: &CorridorMap) -> Option<String> {
+    let loose_end = |link: &OffMapLink| link.positions().into_iter().find(|&end| map.locate(end).is_none());
+    let loose = Vec::from_iter(map.links().iter().filter_map(|link| Some((&link.tag, loose_end(link)?))));
+    let (tag, end) = loose.first()?;
+    let place =
+        Coordinates { y_up: map.y_up(), has_floors: !map.layers().is_empty(), projection: map.projection().copied() }
+            .show(*end);
+    Some(format!(
+        "{} cannot be taken, for an end that is off the ground: first {} at {place}",
+        counted(loose.len(), "link"),
+        quote(tag)
+    ))
 }
 
 pub fn bake_with_bar(level: &Level) -> Result<Baked, BuildError> {

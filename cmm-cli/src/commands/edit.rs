@@ -11,7 +11,7 @@ use super::info::Info;
 use crate::arguments::number_list;
 use crate::coordinates::Lonlat;
 use crate::destinations::Destinations;
-use crate::output::{print, print_json};
+use crate::output::{note, print, print_json};
 use crate::picture::Storey;
 
 #[derive(Clone)]
@@ -64,7 +64,15 @@ impl Args {
                 );
             }
         }
+        let area_before = map.summary().walkable_area;
         let map = editor.commit().with_context(name)?;
+        if map.summary().walkable_area == area_before {
+            note(format_args!(
+                "{}: the edit changes no ground; check its points{}",
+                name(),
+                if self.floor.is_some() { " and --floor" } else { "" }
+            ));
+        }
         map.save(&self.output)?;
         if self.json { print_json(&Info::of(map, coordinates)) } else { print(Info::of(map, coordinates)) }
     }

@@ -29,7 +29,7 @@ enum Style {
 pub struct Args {
     /// A map from `cmm build`
     map: PathBuf,
-    /// The start; repeat it for a path from each of many starts
+    /// The start, as X,Y,Z in the level's own axes if it has floors; repeat it for a path from each of many starts
     #[arg(long, value_name = "X,Y", value_parser = point, allow_hyphen_values = true, requires = "to", required_unless_present = "queries")]
     from: Vec<Position>,
     /// The goal; repeat it for the path to the nearest of many goals

@@ -24,7 +24,7 @@ const SMOOTHING: &[&str] = &[
 const READING: &[&str] = &[
     "courtyard.wkt --format wkt --polygons obstacles --margin 2 --scale 1 --planar",
     "keep.geojson --where kind",
-    "block.osm --lonlat",
+    "block.osm --lonlat --preset pedestrian",
     "yard.tmx --layer Collision --walkable-layer Events",
     "crypt.ldtk --level West",
     "store.pgm --smooth 1 --threshold 0.5",

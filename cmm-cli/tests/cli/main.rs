@@ -78,6 +78,59 @@ fn an_export_with_floors_keeps_the_heights_of_links_and_the_thin_walls_of_each_f
 }
 
 #[test]
+fn an_area_of_several_parts_is_exported_as_valid_polygons() {
+    use geo::{Area, Validation};
+    let folder = Folder::new();
+    let square =
+        |low: u32, high: u32| serde_json::json!([[low, low], [high, low], [high, high], [low, high], [low, low]]);
+    let features = serde_json::json!({"type": "FeatureCollection", "features": [
+        {"type": "Feature", "properties": {}, "geometry": {"type": "Polygon", "coordinates": [square(0, 20)]}},
+        {"type": "Feature", "properties": {"kind": "area", "tag": "mud"},
+         "geometry": {"type": "MultiPolygon", "coordinates": [[square(1, 6), square(2, 3)], [square(8, 10)]]}},
+    ]});
+    folder.write("mud.geojson", features.to_string());
+    folder.ok("build mud.geojson");
+    folder.ok("export mud.cmm -o out.geojson");
+    let exported: geojson::FeatureCollection = folder.text("out.geojson").parse().unwrap();
+    let area = exported.features.iter().find(|feature| feature.property("kind").unwrap() == "area").unwrap();
+    let geojson::GeometryValue::MultiPolygon { coordinates } = &area.geometry.as_ref().unwrap().value else {
+        panic!("{area}")
+    };
+    let ring = |ring: &Vec<geojson::Position>| geo::LineString::from_iter(ring.iter().map(|at| [at[0], at[1]]));
+    let parts = geo::MultiPolygon::from_iter(
+        coordinates.iter().map(|rings| geo::Polygon::new(ring(&rings[0]), rings[1..].iter().map(ring).collect())),
+    );
+    assert!(parts.is_valid() && parts.unsigned_area() == 28.0, "{parts:?}");
+}
+
+#[test]
+fn pedpy_gets_the_plan_of_a_scene_whose_y_points_up() {
+    let folder = Folder::new();
+    folder.write("deck.obj", "v 0 50 0\nv 0 50 9\nv 9 50 9\nv 9 50 0\nf 1 2 3 4\n");
+    folder.ok("build deck.obj");
+    folder.ok("sim deck.cmm --agents 3 --seconds 1 --trajectories a.txt");
+    let text = folder.text("a.txt");
+    let rows = Vec::from_iter(
+        text.lines()
+            .filter(|line| !line.starts_with('#'))
+            .map(|line| Vec::from_iter(line.split_whitespace().map(|word| word.parse::<f64>().unwrap()))),
+    );
+    assert!(rows.len() >= 30 && rows.iter().all(|row| row[3] < 9.0 && row[4] == 50.0), "{text}");
+}
+
+#[test]
+fn a_build_doubts_a_level_in_many_pieces_and_a_link_that_leads_nowhere() {
+    let folder = Folder::new();
+    folder.write("bits.wkt", String::from_iter((0..100).map(|x| format!("POLYGON (({x} 0, {x}.5 0, {x} 1))\n"))));
+    assert!(
+        folder.json("build bits.wkt")["notes"].to_string().contains("100 pieces; if that is not meant, try --polygons")
+    );
+    folder
+        .write("roof.obj", "v 0 0 0\nv 0 0 9\nv 9 0 9\nv 1 0 1\nv 1 9 1\nv 1.1 9 1\nf 1 2 3\no link:ladder\nf 4 5 6\n");
+    assert!(folder.json("build roof.obj")["notes"].to_string().contains("1 link cannot be taken"));
+}
+
+#[test]
 fn an_exported_thin_wall_blocks_even_without_its_line() {
     let folder = Folder::new();
     let before = folder.json("build courtyard.wkt -o a.cmm");

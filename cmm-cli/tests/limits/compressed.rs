@@ -95,7 +95,11 @@ fn a_layer_that_inflates_past_its_size_is_refused() {
         let bomb = zeros(method, BOMB_MIB);
         assert_refused("a.tmx", packed_tmx(false, method, &bomb), cause);
         assert_refused("a.tmx", packed_tmx(true, method, &bomb), cause);
-        assert_refused("a.tmx", packed_tmx(false, method, &bomb).replace("compression", "a:compression"), cause);
+        assert_refused(
+            "a.tmx",
+            packed_tmx(false, method, &bomb).replace("compression", "xmlns:a='a' a:compression"),
+            cause,
+        );
         let layer = json!({
             "type": "tilelayer", "name": "walls", "width": 4, "height": 3,
             "encoding": "base64", "compression": method, "data": STANDARD.encode(&bomb),

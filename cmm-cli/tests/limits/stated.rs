@@ -89,7 +89,7 @@ fn an_image_too_large() {
 fn too_many_tiles() {
     for layer in ["layer", "prefixed:layer"] {
         let half = format!(r#"<{layer} width="8192" height="4097"/>"#);
-        assert_refused("vast.tmx", format!("<map>{half}{half}</map>"), "limit of 67108864 tiles");
+        assert_refused("vast.tmx", format!("<map xmlns:prefixed='a'>{half}{half}</map>"), "limit of 67108864 tiles");
     }
 }
 

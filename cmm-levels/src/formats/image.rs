@@ -12,11 +12,12 @@ use crate::boundary::around_cells;
 use crate::curves::pose;
 use crate::drawing::Drawing;
 use crate::error::LevelError;
-use crate::text::{self, quote};
+use crate::text::{self, counted, quote};
 
 const MAX_PIXELS: u64 = 1 << 28;
 /// ROS's usual value. The grey in which robots record unknown space is just too dark for it.
 const USUAL_THRESHOLD: f64 = 0.196;
+const UNKNOWN_GREY: u8 = 205;
 
 fn check_size(width: u32, height: u32) -> Result<(), LevelError> {
     if u64::from(width) * u64::from(height) > MAX_PIXELS {
@@ -76,10 +77,9 @@ fn add_free_pixels(
     place: DAffine2,
     source: Source,
     threshold: f64,
-    darkness: impl Fn([f64; 2]) -> f64,
+    is_free: impl Fn([f64; 2]) -> bool,
 ) -> Result<(), LevelError> {
-    let threshold = source.options.threshold.unwrap_or(threshold);
-    let is_free = |x, y| darkness(image[(x as u32, y as u32)].0.map(|value| f64::from(value) / 255.0)) < threshold;
+    let is_free = |x, y| is_free(image[(x as u32, y as u32)].0.map(|value| f64::from(value) / 255.0));
     let rings = around_cells(image.width() as i32, image.height() as i32, is_free)?;
     if rings.is_empty() {
         return Err(LevelError::new(format!("no pixel has a darkness below {threshold}, so nothing is walkable")));
@@ -91,8 +91,9 @@ fn add_free_pixels(
 /// A pixel is one unit, from the top left. What is transparent shows white paper.
 pub fn parse(source: Source) -> Result<Drawing, LevelError> {
     let mut drawing = Drawing::planar(true);
-    let darkness = |[light, opacity]: [f64; 2]| (1.0 - light) * opacity;
-    add_free_pixels(&mut drawing, &decode(source.bytes)?, DAffine2::IDENTITY, source, USUAL_THRESHOLD, darkness)?;
+    let threshold = source.options.threshold.unwrap_or(USUAL_THRESHOLD);
+    let is_free = |[light, opacity]: [f64; 2]| (1.0 - light) * opacity < threshold;
+    add_free_pixels(&mut drawing, &decode(source.bytes)?, DAffine2::IDENTITY, source, threshold, is_free)?;
     Ok(drawing)
 }
 
@@ -105,6 +106,7 @@ struct RosMap {
     #[serde(default)]
     negate: serde_json::Value,
     free_thresh: Option<f64>,
+    occupied_thresh: Option<f64>,
     mode: Option<String>,
 }
 
@@ -119,12 +121,31 @@ pub fn parse_ros(source: Source) -> Result<Drawing, LevelError> {
         Some("raw") => true,
         Some(other) => return Err(LevelError::new(format!("the mode {} is not trinary, scale or raw", quote(other)))),
     };
-    let negated = map.negate == true || map.negate.as_f64().is_some_and(|value| value != 0.0);
-    let darkness = |[light, opacity]: [f64; 2]| match () {
-        () if opacity < 1.0 => 1.0,
-        () if is_raw => light * 2.55,
-        () if negated => light,
-        () => 1.0 - light,
+    let negate = map.negate.as_str().map_or_else(|| map.negate.to_string(), |text| text.trim().to_ascii_lowercase());
+    let is_negated = match negate.as_str() {
+        "true" | "yes" | "y" | "on" => true,
+        "false" | "no" | "n" | "off" | "null" => false,
+        number => {
+            number
+                .parse::<f64>()
+                .map_err(|_| LevelError::new(format!("`negate` is {}, but must be 0 or 1", quote(number))))?
+                != 0.0
+        }
+    };
+    let (threshold, occupied) = match source.options.threshold {
+        Some(given) => (given, f64::INFINITY),
+        None => (map.free_thresh.unwrap_or(USUAL_THRESHOLD), map.occupied_thresh.unwrap_or(f64::INFINITY)),
+    };
+    // As in Nav2: both thresholds count as reached when they are met, and being occupied comes first.
+    let is_free = |[light, opacity]: [f64; 2]| {
+        let occupancy = if is_raw {
+            light * 2.55
+        } else if is_negated {
+            light
+        } else {
+            1.0 - light
+        };
+        opacity == 1.0 && occupancy <= threshold + 1e-9 && occupancy < occupied
     };
 
     let (path, bytes) = source.neighbour(&map.image)?;
@@ -134,6 +155,13 @@ pub fn parse_ros(source: Source) -> Result<Drawing, LevelError> {
         * DAffine2::from_scale(DVec2::new(map.resolution, -map.resolution))
         * DAffine2::from_translation(DVec2::NEG_Y * f64::from(image.height()));
     let mut drawing = Drawing::planar(false);
-    add_free_pixels(&mut drawing, &image, place, source, map.free_thresh.unwrap_or(USUAL_THRESHOLD), darkness)?;
+    add_free_pixels(&mut drawing, &image, place, source, threshold, is_free)?;
+    let unknown = image.pixels().filter(|pixel| pixel.0 == [UNKNOWN_GREY, u8::MAX]).count();
+    if unknown > 0 && is_free([f64::from(UNKNOWN_GREY) / 255.0, 1.0]) {
+        drawing.notes.push(format!(
+            "{} in the grey of unknown space count as free (--threshold {USUAL_THRESHOLD})",
+            counted(unknown, "pixel")
+        ));
+    }
     Ok(drawing)
 }

@@ -44,7 +44,7 @@ pub enum Format {
     Ldtk,
     /// A Tiled map: `.tmx` or `.tmj`. It needs the cargo feature `tiled`.
     Tiled,
-    /// An OpenStreetMap extract: `.osm` or `.pbf`. It needs the cargo feature `osm`.
+    /// An OpenStreetMap extract: `.osm`, `.pbf` or Overpass's JSON. It needs the cargo feature `osm`.
     Osm,
     /// A floor plan: `.svg`. It needs the cargo feature `svg`.
     Svg,
@@ -61,8 +61,8 @@ pub enum Format {
 }
 
 const FORMATS: [(Format, &str, &[&str]); 13] = [
-    (Format::GeoJson, "GeoJSON", &["geojson", "json", "geojsonl", "ndjson"]),
-    (Format::Wkt, "WKT", &["wkt"]),
+    (Format::GeoJson, "GeoJSON", &["geojson", "json", "geojsonl", "ndjson", "geojsons", "geojsonseq", "jsonl"]),
+    (Format::Wkt, "WKT", &["wkt", "ewkt"]),
     (Format::Grid, "Moving AI grid", &["map"]),
     (Format::Mesh, "Polyanya mesh", &["mesh"]),
     (Format::Ldtk, "LDtk", &["ldtk"]),
@@ -98,19 +98,21 @@ impl Format {
         }
         // Tiled sorts its keys, so those that give it away come last.
         const GLANCE: usize = 4096;
-        let start = text::decode(&bytes[..bytes.len().min(GLANCE)]).trim_start().to_ascii_lowercase();
+        let start = text::decode(&bytes[..bytes.len().min(GLANCE)]).replace(geojson::SEPARATOR, " ");
+        let start = start.trim_start().to_ascii_lowercase();
         let end = text::decode(&bytes[bytes.len().saturating_sub(GLANCE) & !1..]);
         let starts_with = |words: &[&str]| words.iter().any(|word| start.starts_with(word));
         let (is_json, is_xml) = (starts_with(&["{"]), starts_with(&["<"]));
         [
             (Self::Ldtk, is_json && (start.contains("ldtk project") || start.contains("\"jsonversion\""))),
             (Self::Tiled, is_json && (start.contains("\"tilewidth\"") || end.contains("\"tilewidth\""))),
+            (Self::Osm, is_json && start.contains("\"elements\"") && !start.contains("\"features\"")),
             (Self::GeoJson, is_json && start.contains("\"coordinates\"")),
             (Self::Gltf, is_json && (start.contains("\"accessors\"") || start.contains("\"asset\""))),
             (Self::Svg, is_xml && start.contains("<svg")),
             (Self::Osm, is_xml && start.contains("<osm")),
             (Self::Tiled, is_xml && start.contains("<map")),
-            (Self::Wkt, starts_with(&["polygon", "multipolygon", "geometrycollection", "srid"])),
+            (Self::Wkt, wkt::starts_like(&start)),
             (Self::Grid, starts_with(&["type "])),
             (Self::Mesh, starts_with(&["mesh"])),
             (Self::Dxf, start.split_whitespace().take(2).eq(["0", "section"]) || starts_with(&["autocad binary"])),
@@ -154,13 +156,14 @@ impl Format {
     /// The flags that were given and that this format has no use for.
     pub(crate) fn idle_flags(self, options: &ReadOptions) -> impl Iterator<Item = &'static str> {
         use Format::*;
-        let flags: [(_, _, &[Self]); 13] = [
+        let flags: [(_, _, &[Self]); 14] = [
+            ("preset", options.preset.is_some(), &[GeoJson, Osm]),
             ("polygons", options.polygons.is_some(), &[GeoJson, Wkt, Osm, Svg, Dxf]),
             ("layer", options.names_layers(), &[Ldtk, Tiled, Svg, Dxf]),
-            ("where", !options.filter.is_empty(), &[GeoJson, Osm]),
+            ("where", !options.filter.is_empty(), &[GeoJson, Osm, Tiled]),
             ("smooth", options.smooth.is_some(), &[Grid, Ldtk, Tiled, Image, RosMap]),
             ("threshold", options.threshold.is_some(), &[Image, RosMap]),
-            ("level", options.level.is_some(), &[Ldtk]),
+            ("level", options.level_names().next().is_some(), &[Ldtk]),
             ("up", options.up.is_some(), &[Obj, Gltf]),
             ("slope", options.slope.is_some(), &[Obj, Gltf]),
             ("gap", options.gap.is_some(), &[Obj, Gltf]),

@@ -1,32 +1,82 @@
-//! Well-known text. Polygons are walkable, and lines are walls.
-//!
-//! The `wkt` crate reads one geometry, says nothing of where a fault is, and recurses without a
-//! bound. So the text is first cut into geometries here, and checked for what it would not place.
+//! Well-known text, with the curves and surfaces of SQL/MM. Polygons are walkable, and lines are walls.
 
-use std::str::FromStr;
+use std::f64::consts::TAU;
+use std::iter::Peekable;
 
 use cmm_build::{Level, Role};
 use glam::DVec2;
-use wkt::Wkt;
 
 use super::Source;
+use crate::curves::unit_arc;
 use crate::drawing::{Drawing, Ring};
 use crate::error::LevelError;
+use crate::systems::System;
 use crate::text::{MAX_NESTING, quote};
 
-const KEYWORDS: [&str; 7] =
-    ["POINT", "MULTIPOINT", "LINESTRING", "MULTILINESTRING", "POLYGON", "MULTIPOLYGON", "GEOMETRYCOLLECTION"];
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Points,
+    Line,
+    Ring,
+    Arcs,
+    Compound,
+    Surface,
+    Curves,
+    Surfaces,
+    Collection,
+}
+
+const KINDS: [(&str, Kind); 16] = [
+    ("POINT", Kind::Points),
+    ("MULTIPOINT", Kind::Points),
+    ("LINESTRING", Kind::Line),
+    ("LINEARRING", Kind::Ring),
+    ("CIRCULARSTRING", Kind::Arcs),
+    ("COMPOUNDCURVE", Kind::Compound),
+    ("POLYGON", Kind::Surface),
+    ("CURVEPOLYGON", Kind::Surface),
+    ("TRIANGLE", Kind::Surface),
+    ("MULTILINESTRING", Kind::Curves),
+    ("MULTICURVE", Kind::Curves),
+    ("MULTIPOLYGON", Kind::Surfaces),
+    ("MULTISURFACE", Kind::Surfaces),
+    ("POLYHEDRALSURFACE", Kind::Surfaces),
+    ("TIN", Kind::Surfaces),
+    ("GEOMETRYCOLLECTION", Kind::Collection),
+];
+
+/// Heights and measures are dropped, so their tags do not count.
+fn kind_of(word: &str) -> Option<Kind> {
+    let stem = word.trim_end_matches(['Z', 'M', 'z', 'm']);
+    KINDS.iter().find(|entry| entry.0.eq_ignore_ascii_case(stem)).map(|entry| entry.1)
+}
+
+pub fn starts_like(text: &str) -> bool {
+    tokens(text).next().is_some_and(|token| kind_of(token.1).is_some() || srid_in(token.1).is_some())
+}
+
+fn srid_in(token: &str) -> Option<&str> {
+    token.split_once('=').filter(|parts| parts.0.eq_ignore_ascii_case("SRID")).map(|parts| parts.1)
+}
 
 pub fn parse(source: Source) -> Result<Drawing, LevelError> {
     let text = source.text();
-    let mut drawing = Drawing::planar(false);
-    drawing.usual_role = Some((Role::Walkable, "as is usual in WKT"));
-    drawing.lonlat = Some(tokens(&text).take(2).any(|token| token.1.eq_ignore_ascii_case("SRID=4326")));
-    for (offset, geometry) in geometries(&text)? {
-        let fail = |cause| LevelError::in_text(&text, offset, format!("in the geometry that starts here: {cause}"));
-        add(&mut drawing, &Wkt::from_str(&geometry).map_err(fail)?)?;
+    let mut parser =
+        Parser { text: &text, tokens: tokens(&text).peekable(), offset: 0, points: 0, drawing: Drawing::planar(false) };
+    parser.drawing.usual_role = Some((Role::Walkable, "as is usual in WKT"));
+    while let Some(&(offset, token)) = parser.tokens.peek() {
+        parser.offset = offset;
+        if let Some(code) = srid_in(token) {
+            parser.state_system(code)?;
+        } else if token == ")" {
+            return Err(parser.error("this bracket closes nothing"));
+        } else if ![",", ";", "\""].contains(&token) {
+            parser.geometry(None, 0)?;
+            continue;
+        }
+        parser.tokens.next();
     }
-    Ok(drawing)
+    Ok(parser.drawing)
 }
 
 /// Brackets, separators and the words between them, each with its offset.
@@ -45,97 +95,194 @@ fn tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
-/// Each top-level geometry with its offset, respelt as the crate expects it.
-fn geometries(text: &str) -> Result<Vec<(usize, String)>, LevelError> {
-    let (mut found, mut source, mut start) = (Vec::new(), String::new(), 0);
-    let (mut depth, mut numbers) = (0, 0);
-    // Of the list being read. A missing comma must not pass for a height and a measure.
-    let mut dimension = None;
-    // Lone points are dropped, so they do not count.
-    let (mut points, mut is_point) = (0, false);
-    for (offset, token) in tokens(text) {
-        let fail = |cause: String| Err(LevelError::in_text(text, offset, cause));
-        if source.is_empty() {
-            if [",", ";", "\""].contains(&token) || token.to_ascii_uppercase().starts_with("SRID=") {
-                continue;
-            }
-            start = offset;
+struct Parser<'a, T: Iterator> {
+    text: &'a str,
+    tokens: Peekable<T>,
+    /// Of the last token that was looked at.
+    offset: usize,
+    points: usize,
+    drawing: Drawing,
+}
+
+impl<'a, T: Iterator<Item = (usize, &'a str)>> Parser<'a, T> {
+    fn error(&self, cause: impl std::fmt::Display) -> LevelError {
+        LevelError::in_text(self.text, self.offset, cause)
+    }
+
+    fn state_system(&mut self, code: &str) -> Result<(), LevelError> {
+        // PostGIS writes these for a geometry that has none.
+        let system = (!["0", "-1"].contains(&code)).then(|| System::named(code));
+        if self.drawing.system.zip(system).is_some_and(|(before, now)| before != now) {
+            return Err(self.error("this SRID is another kind of system than the one before it"));
         }
-        let mut ends = false;
-        match token {
-            "(" | ")" | "," if numbers == 1 => {
-                return fail("a point needs two coordinates; decimals take a point, not a comma".into());
-            }
-            ")" | "," if numbers > 0 && *dimension.get_or_insert(numbers) != numbers => {
-                return fail(
-                    "this point and the one before it differ in how many numbers they have; is a comma missing?".into(),
-                );
-            }
-            "(" if depth == MAX_NESTING => {
-                return fail(format!("brackets nest deeper than the limit of {MAX_NESTING}"));
-            }
-            ")" if depth == 0 => return fail("this bracket closes nothing".into()),
-            "(" | ")" | "," => {
-                depth = depth + usize::from(token == "(") - usize::from(token == ")");
-                (ends, numbers, dimension) = (depth == 0, 0, dimension.filter(|_| token == ","));
-                source.push_str(token);
-            }
-            _ if is_keyword(token) => {
-                ends = depth == 0 && token.eq_ignore_ascii_case("EMPTY");
-                let keyword = token.to_ascii_uppercase();
-                let stem = keyword.trim_end_matches(['Z', 'M']);
-                if !stem.is_empty() && stem != "EMPTY" {
-                    is_point = stem.ends_with("POINT");
-                }
-                // Heights and measures are dropped, so their tags go too.
-                source.push_str(stem);
-                source.push(' ');
-            }
-            _ if depth == 0 => return fail(format!("expected a geometry such as POLYGON, found {}", quote(token))),
-            _ if numbers == 4 => return fail("a point has more than four numbers; is a comma missing?".into()),
-            _ if token.parse().is_ok_and(f64::is_finite) => {
-                numbers += 1;
-                points += usize::from(numbers == 1 && !is_point);
-                if points > Level::MAX_POINTS {
-                    return fail(format!("there are more than the limit of {} points", Level::MAX_POINTS));
-                }
-                if numbers <= 2 {
-                    source.push_str(token.trim_start_matches('+'));
-                    source.push(' ');
-                }
-            }
-            _ => return fail(format!("expected a finite number, found {}", quote(token))),
-        }
-        if ends {
-            found.push((start, std::mem::take(&mut source)));
+        self.drawing.system = self.drawing.system.or(system);
+        Ok(())
+    }
+
+    fn peek(&mut self) -> Result<&'a str, LevelError> {
+        let next = self.tokens.peek().copied();
+        self.offset = next.map_or_else(|| self.text.trim_end().len(), |token| token.0);
+        next.map(|token| token.1).ok_or_else(|| self.error("the file ends inside a geometry"))
+    }
+
+    fn take_if(&mut self, words: &[&str]) -> Result<bool, LevelError> {
+        let next = self.peek()?;
+        Ok(self.tokens.next_if(|_| words.iter().any(|word| word.eq_ignore_ascii_case(next))).is_some())
+    }
+
+    fn expect(&mut self, word: &str, expected: &str) -> Result<(), LevelError> {
+        let found = self.peek()?;
+        if self.take_if(&[word])? {
+            Ok(())
+        } else {
+            Err(self.error(format!("expected {expected}, found {}", quote(found))))
         }
     }
-    match source.is_empty() {
-        true => Ok(found),
-        false => Err(LevelError::in_text(text, text.trim_end().len(), "the file ends inside a geometry")),
+
+    /// Inside some geometries a part needs no keyword, and is then of the `usual` kind.
+    fn kind(&mut self, usual: Option<Kind>) -> Result<Kind, LevelError> {
+        let word = self.peek()?;
+        let Some(kind) = kind_of(word) else {
+            return usual
+                .ok_or_else(|| self.error(format!("expected a geometry such as POLYGON, found {}", quote(word))));
+        };
+        self.tokens.next();
+        self.take_if(&["Z", "M", "ZM"])?;
+        Ok(kind)
+    }
+
+    fn list(
+        &mut self,
+        depth: usize,
+        mut item: impl FnMut(&mut Self) -> Result<(), LevelError>,
+    ) -> Result<(), LevelError> {
+        if self.take_if(&["EMPTY"])? {
+            return Ok(());
+        } else if depth >= MAX_NESTING {
+            return Err(self.error(format!("brackets nest deeper than the limit of {MAX_NESTING}")));
+        }
+        self.expect("(", "an opening bracket")?;
+        item(self)?;
+        while self.take_if(&[","])? {
+            item(self)?;
+        }
+        self.expect(")", "a comma or a closing bracket")
+    }
+
+    fn geometry(&mut self, usual: Option<Kind>, depth: usize) -> Result<(), LevelError> {
+        match self.kind(usual)? {
+            Kind::Points => self.list(depth, |parser| match parser.peek()?.parse::<f64>() {
+                Ok(_) => parser.point().map(drop),
+                Err(_) => parser.list(depth + 1, |parser| parser.point().map(drop)),
+            }),
+            Kind::Curves => self.list(depth, |parser| parser.geometry(Some(Kind::Line), depth + 1)),
+            Kind::Surfaces => self.list(depth, |parser| parser.geometry(Some(Kind::Surface), depth + 1)),
+            Kind::Collection => self.list(depth, |parser| parser.geometry(None, depth + 1)),
+            Kind::Surface => {
+                let rings = self.curves(depth)?;
+                self.drawing.add_polygon(None, rings)
+            }
+            kind => {
+                let line = self.curve(kind, depth)?;
+                self.drawing.add_wall(line)
+            }
+        }
+    }
+
+    fn curves(&mut self, depth: usize) -> Result<Vec<Ring>, LevelError> {
+        let mut curves = Vec::new();
+        self.list(depth, |parser| {
+            let kind = parser.kind(Some(Kind::Line))?;
+            curves.push(parser.curve(kind, depth + 1)?);
+            Ok(())
+        })?;
+        Ok(curves)
+    }
+
+    fn curve(&mut self, kind: Kind, depth: usize) -> Result<Ring, LevelError> {
+        match kind {
+            Kind::Line => self.points(depth),
+            Kind::Ring => self.points(depth).map(|ring| ring.iter().chain(ring.first()).copied().collect()),
+            Kind::Compound => Ok(self.curves(depth)?.concat()),
+            Kind::Arcs => {
+                let (points, mut line) = (self.points(depth)?, Ring::new());
+                if points.len() % 2 == 0 && !points.is_empty() {
+                    return Err(self.error("a CIRCULARSTRING needs an odd number of points"));
+                }
+                for three in points.windows(3).step_by(2) {
+                    let arc = arc_through([three[0], three[1], three[2]]);
+                    self.count(arc.len())?;
+                    line.extend(arc);
+                }
+                Ok(line)
+            }
+            _ => Err(self.error("a ring or a part of a curve must be a line")),
+        }
+    }
+
+    fn count(&mut self, points: usize) -> Result<(), LevelError> {
+        self.points += points;
+        match self.points {
+            ..=Level::MAX_POINTS => Ok(()),
+            _ => Err(self.error(format!("there are more than the limit of {} points", Level::MAX_POINTS))),
+        }
+    }
+
+    fn points(&mut self, depth: usize) -> Result<Ring, LevelError> {
+        // A missing comma must not pass for a height and a measure.
+        let (mut points, mut dimension) = (Ring::new(), None);
+        self.list(depth, |parser| {
+            let (point, numbers) = parser.point()?;
+            if *dimension.get_or_insert(numbers) != numbers {
+                return Err(parser.error(
+                    "this point and the one before it differ in how many numbers they have; is a comma missing?",
+                ));
+            }
+            points.push(point);
+            parser.count(1)
+        })?;
+        Ok(points)
+    }
+
+    /// With how many numbers it has.
+    fn point(&mut self) -> Result<(DVec2, usize), LevelError> {
+        let (mut numbers, mut count) = ([0.0; 4], 0);
+        loop {
+            let token = self.peek()?;
+            match token.parse().ok().filter(|number: &f64| number.is_finite()) {
+                Some(_) if count == 4 => {
+                    return Err(self.error("a point has more than four numbers; is a comma missing?"));
+                }
+                Some(number) => numbers[count] = number,
+                None if count == 0 || ![",", ")"].contains(&token) => {
+                    return Err(self.error(format!("expected a finite number, found {}", quote(token))));
+                }
+                None if count == 1 => {
+                    return Err(self.error("a point needs two coordinates; decimals take a point, not a comma"));
+                }
+                None => return Ok((DVec2::from_slice(&numbers), count)),
+            }
+            self.tokens.next();
+            count += 1;
+        }
     }
 }
 
-fn is_keyword(token: &str) -> bool {
-    token.starts_with(char::is_alphabetic) && {
-        let upper = token.to_ascii_uppercase();
-        let stem = upper.trim_end_matches(['Z', 'M']);
-        stem.is_empty() || stem == "EMPTY" || KEYWORDS.contains(&stem)
-    }
-}
-
-fn add(drawing: &mut Drawing, geometry: &Wkt<f64>) -> Result<(), LevelError> {
-    let line = |line: &wkt::types::LineString<f64>| -> Ring {
-        line.coords().iter().map(|at| DVec2::new(at.x, at.y)).collect()
+/// If its ends are the same, it is the circle on the diameter to the middle point.
+fn arc_through([from, middle, to]: [DVec2; 3]) -> Ring {
+    let (near, far) = (middle - from, to - from);
+    let turn = near.perp_dot(far);
+    let (centre, sweep) = if from == to {
+        (near / 2.0, TAU)
+    } else if turn.abs() <= 1e-12 * far.length_squared() {
+        return vec![from, middle, to];
+    } else {
+        let centre = (near.perp() * far.length_squared() - far.perp() * near.length_squared()) / (2.0 * turn);
+        let anticlockwise = libm::atan2((-centre).perp_dot(far - centre), (-centre).dot(far - centre)).rem_euclid(TAU);
+        (centre, if turn > 0.0 { anticlockwise } else { anticlockwise - TAU })
     };
-    let mut add_polygon =
-        |polygon: &wkt::types::Polygon<f64>| drawing.add_polygon(None, polygon.rings().iter().map(line).collect());
-    match geometry {
-        Wkt::Point(_) | Wkt::MultiPoint(_) => Ok(()),
-        Wkt::Polygon(polygon) => add_polygon(polygon),
-        Wkt::MultiPolygon(parts) => parts.polygons().iter().try_for_each(add_polygon),
-        Wkt::LineString(wall) => drawing.add_wall(line(wall)),
-        Wkt::MultiLineString(parts) => parts.line_strings().iter().try_for_each(|wall| drawing.add_wall(line(wall))),
-        Wkt::GeometryCollection(parts) => parts.geometries().iter().try_for_each(|part| add(drawing, part)),
-    }
+    let mut points = Ring::from_iter(unit_arc(0.0, sweep).map(|turn| from + (centre - turn.rotate(centre))));
+    points.pop();
+    points.push(to);
+    points
 }

@@ -183,9 +183,7 @@ fn a_short_trip_round_a_lake_or_through_staggered_walls_is_hardly_later() {
     for_numbered_seeds(45, |seed, _| {
         let mut level = Level::new();
         level.add_ring(Role::Walkable, rectangle([0.0, 0.0, 100.0, 60.0]));
-        obstacles[seed as usize / 15]
-            .iter()
-            .for_each(|&corners| _ = level.add_ring(Role::Obstacle, rectangle(corners)));
+        obstacles[seed as usize / 15].iter().for_each(|&corners| level.add_ring(Role::Obstacle, rectangle(corners)));
         if seed / 15 == 1 {
             level.add_area(TaggedArea::new("water", rectangle([40.0, 15.0, 60.0, 45.0])));
         }

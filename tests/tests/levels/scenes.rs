@@ -177,3 +177,16 @@ fn a_file_with_meshopt_is_read() {
     assert!([2.5, 4.5, 6.5].iter().all(|&x| map.locate([x, 2.5, 0.0]).is_none()));
     assert!((map.locate([4.5, 5.0, 0.0]).unwrap().clearance() - 2.0).abs() < 0.01);
 }
+
+#[test]
+fn a_door_that_is_a_box_runs_down_its_middle() {
+    let corners = [[4.5, 2.0], [5.5, 2.0], [5.5, 3.4], [4.5, 3.4]];
+    let vertices =
+        String::from_iter([0, 2].iter().flat_map(|height| corners.map(|[x, z]| format!("v {x} {height} {z}\n"))));
+    let scene = format!(
+        "{vertices}v 0 0 0\nv 0 0 9\nv 9 0 9\nv 9 0 0\nf 9 10 11 12\no door:d\nf 1 2 3 4\nf 5 6 7 8\nf 1 2 6 5\n"
+    );
+    let map = bake(&parse_level(scene.as_bytes(), Format::Obj).unwrap()).unwrap();
+    let [from, to] = map.doors()[0].ends;
+    assert!(from.distance([5.0, 1.95].into()) + to.distance([5.0, 3.45].into()) < 1e-6, "{from} {to}");
+}

@@ -97,6 +97,9 @@ fn a_room_is_walkable_whichever_way_it_faces_and_a_solid_is_not() {
     let mut inwards =
         World { triangles: room.triangles.iter().map(|&[a, b, c]| [a, c, b]).collect(), ..World::default() };
     assert!([&room, &inwards].iter().all(|world| is_ground(&map_of(world), [5.0, 5.0, 0.0])));
+    let mut furnished = World { triangles: room.triangles.clone(), ..World::default() };
+    furnished.block([4.0, 4.0, 6.0, 6.0], [0.0, 2.1]);
+    assert!(is_ground(&map_of(&furnished), [2.0, 2.0, 0.0]) && !is_ground(&map_of(&furnished), [5.0, 5.0, 0.0]));
     for world in [&mut room, &mut inwards] {
         world.floor([-5.0, -5.0, 15.0, 15.0], -0.01);
     }
@@ -212,4 +215,19 @@ fn a_layer_that_jumps_a_storey_is_refused() {
 fn a_path_turns_round_a_ledge_whose_sides_cross_by_rounding() {
     let random = &mut Random::seed_from_u64(1462);
     assert_holds(tower(random.random_range(2..7), random), random);
+}
+
+#[test]
+fn tiles_that_do_not_quite_meet_leave_no_posts_beside_a_crate() {
+    for_seeds(30, |random| {
+        let mut world = World::default();
+        for tile in 0..36 {
+            let corner = DVec2::new(f64::from(tile % 6), f64::from(tile / 6)) * 2.0;
+            let mut askew =
+                |offset: [f64; 2]| corner + DVec2::from(offset.map(|part| part + random.random_range(-0.01..0.01)));
+            world.prism(&[[0.0, 0.0], [2.0, 0.0], [2.0, 2.0], [0.0, 2.0]].map(&mut askew), [-0.2, 0.0], true);
+        }
+        world.block([4.5, 4.5, 7.5, 7.5], [0.0, 3.0]);
+        assert_eq!(map_of(&world.placed_at_random(random)).summary().holes, 1);
+    });
 }

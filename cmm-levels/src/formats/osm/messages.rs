@@ -57,6 +57,10 @@ pub struct Group {
 pub struct Node {
     #[prost(sint64, tag = "1")]
     pub id: i64,
+    #[prost(uint32, repeated, tag = "2")]
+    pub keys: Vec<u32>,
+    #[prost(uint32, repeated, tag = "3")]
+    pub values: Vec<u32>,
     #[prost(sint64, tag = "8")]
     pub lat: i64,
     #[prost(sint64, tag = "9")]
@@ -71,6 +75,9 @@ pub struct DenseNodes {
     pub lat_deltas: Vec<i64>,
     #[prost(sint64, repeated, tag = "9")]
     pub lon_deltas: Vec<i64>,
+    /// Keys and values in turn, with a 0 after those of each node.
+    #[prost(uint32, repeated, tag = "10")]
+    pub tags: Vec<u32>,
 }
 
 #[derive(Message)]

@@ -1,70 +1,60 @@
-//! OpenStreetMap extracts. Buildings are the obstacles, unless a filter picks other features.
+//! OpenStreetMap extracts.
 
 mod extract;
 mod messages;
 mod pbf;
+mod text;
 
 use std::collections::BTreeMap;
 
-use cmm_build::{FillRule, Role};
+use cmm_build::Role;
 
 use super::Source;
-use crate::drawing::{Drawing, Fill, Ring};
+use crate::drawing::{Drawing, Ring};
 use crate::error::LevelError;
-use crate::options::is_yes;
+use crate::streets::{self, Geometry};
 use crate::text::counted;
-use extract::{Extract, Tags};
-
-/// What a way's or relation's tags make of it.
-#[derive(Clone, Copy, PartialEq)]
-enum Verdict {
-    Skip,
-    /// An area, if it closes.
-    Area,
-    /// A line, even if it closes, as a fence does.
-    Line,
-}
+use extract::{Extract, Member, Place, degrees};
 
 pub fn parse(source: Source) -> Result<Drawing, LevelError> {
-    let options = source.options;
-    let judge = |tags: &Tags| {
-        let value = |key: &str| tags.iter().find(|tag| tag.0 == key).map(|tag| tag.1);
-        let is_building = value("building").is_some_and(is_yes);
-        // One can walk under a roof and over a cellar.
-        let stands_on_the_ground = value("building") != Some("roof")
-            && value("location") != Some("underground")
-            && value("building:min_level").is_none_or(|level| level == "0");
-        if !options.keeps(value) || !(options.picks_features() || is_building && stands_on_the_ground) {
-            Verdict::Skip
-        } else if value("barrier").is_some() && !is_building && value("area") != Some("yes") {
-            Verdict::Line
+    let (options, mut extract) = (source.options, Extract::new(source.options));
+    if source.bytes.starts_with(&[0, 0]) {
+        pbf::read(source.bytes, &mut extract)?;
+    } else {
+        let text = crate::xml::decode(source.bytes);
+        if text.trim_start().starts_with('{') {
+            text::read_json(&text, &mut extract)
         } else {
-            Verdict::Area
-        }
-    };
-    let is_pbf = source.bytes.starts_with(&[0, 0]);
-    let extract =
-        if is_pbf { Extract::from_pbf(source.bytes, &judge) } else { Extract::from_xml(&source.text(), &judge) }?;
+            text::read_xml(&text, &mut extract)
+        }?;
+    }
+    extract.sort();
 
-    let mut drawing = Drawing::default();
+    let (mut drawing, mut cut_off) = (Drawing::default(), 0);
     drawing.lonlat = Some(true);
     drawing.usual_role =
         Some((Role::Obstacle, if options.picks_features() { "as is usual" } else { "being buildings" }));
-    let mut cut_off = 0;
-    for way in extract.ways.iter().filter(|way| way.verdict != Verdict::Skip) {
-        let is_closed = way.nodes.first() == way.nodes.last();
-        match extract.line(&way.nodes) {
-            Some(ring) if is_closed && way.verdict == Verdict::Area => drawing.add_area(None, ring)?,
-            Some(line) => drawing.add_wall(line)?,
-            None => cut_off += 1,
+    let verdicts = extract.ways.iter().map(|way| way.2).chain(extract.multipolygons.iter().map(|polygon| polygon.1));
+    verdicts.for_each(|verdict| streets::count(&mut drawing, verdict));
+    for (_, nodes, verdict) in extract.ways.iter().filter(|way| way.2.needs_geometry()) {
+        let places = Vec::from_iter(nodes.iter().map(|&node| extract.place(node)));
+        // What is left of a line is still of use.
+        if places.contains(&None) && !verdict.is_line {
+            cut_off += 1;
+            continue;
+        }
+        for run in places.split(Option::is_none).filter(|run| run.len() > 1) {
+            let line = degrees(&Vec::from_iter(run.iter().flatten().copied()));
+            streets::add(&mut drawing, *verdict, None, Geometry::Line(line))?;
         }
     }
-    for members in &extract.multipolygons {
+    for (members, verdict) in extract.multipolygons.iter().filter(|polygon| polygon.1.needs_geometry()) {
         match rings_of(&extract, members) {
-            Some(rings) => drawing.add_area(None, Fill { rule: FillRule::EvenOdd, rings })?,
+            Some(rings) => streets::add(&mut drawing, *verdict, None, Geometry::Rings(rings))?,
             None => cut_off += 1,
         }
     }
+    extract.gates.iter().for_each(|&(place, width)| drawing.streets.add_gate(degrees(&[place])[0], width));
     if cut_off > 0 {
         drawing.notes.push(format!("{} that the extract cuts off left out", counted(cut_off, "feature")));
     }
@@ -76,9 +66,12 @@ pub fn parse(source: Source) -> Result<Drawing, LevelError> {
 }
 
 /// Joins a multipolygon's ways end to end, if they are all there and close.
-fn rings_of(extract: &Extract, members: &[i64]) -> Option<Vec<Ring>> {
-    let mut ways: Vec<Option<&[i64]>> = members.iter().map(|&id| extract.way(id).map(Some)).collect::<Option<_>>()?;
-    let mut ending_at: BTreeMap<i64, Vec<usize>> = BTreeMap::new();
+fn rings_of(extract: &Extract, members: &[Member]) -> Option<Vec<Ring>> {
+    let mut ways: Vec<Option<Vec<Place>>> =
+        members.iter().map(|member| extract.places(member).map(Some)).collect::<Option<_>>()?;
+    ways.sort_unstable();
+    ways.dedup();
+    let mut ending_at: BTreeMap<Place, Vec<usize>> = BTreeMap::new();
     for (index, way) in ways.iter().flatten().enumerate() {
         for &end in [way.first()?, way.last()?] {
             ending_at.entry(end).or_default().push(index);
@@ -86,13 +79,13 @@ fn rings_of(extract: &Extract, members: &[i64]) -> Option<Vec<Ring>> {
     }
     let mut rings = Vec::new();
     for first in 0..ways.len() {
-        let Some(mut ring) = ways[first].take().map(<[i64]>::to_vec) else { continue };
+        let Some(mut ring) = ways[first].take() else { continue };
         while let Some(end) = ring.last().copied().filter(|&end| end != ring[0]) {
             let candidates = ending_at.get_mut(&end)?;
             let next = std::iter::from_fn(|| candidates.pop()).find_map(|index| ways[index].take())?;
             if next[0] == end { ring.extend(&next[1..]) } else { ring.extend(next.iter().rev().skip(1)) }
         }
-        rings.push(extract.line(&ring)?);
+        rings.push(degrees(&ring));
     }
     Some(rings)
 }

@@ -5,7 +5,8 @@ use std::io::Read;
 use flate2::bufread::ZlibDecoder;
 use prost::Message;
 
-use super::messages::{Blob, BlobHeader, Block};
+use super::extract::{Extract, Member};
+use super::messages::{Blob, BlobHeader, Block, Group, WAY};
 use crate::error::LevelError;
 
 /// The format's own limit.
@@ -13,7 +14,31 @@ const MAX_BLOCK_BYTES: usize = 32 << 20;
 /// Of the whole file, beyond one block. Real extracts inflate two or three times.
 const MAX_INFLATION: usize = 20;
 
-pub fn for_each_block(bytes: &[u8], mut visit: impl FnMut(Block)) -> Result<(), LevelError> {
+pub fn read(bytes: &[u8], extract: &mut Extract) -> Result<(), LevelError> {
+    for_each_block(bytes, |block| block.groups.iter().for_each(|group| add_group(extract, group, &block)))
+}
+
+fn add_group(extract: &mut Extract, group: &Group, block: &Block) {
+    for node in &group.nodes {
+        extract.add_node(node.id, block.position(node.lon, node.lat), &block.tags(node.keys.iter().zip(&node.values)));
+    }
+    let dense = &group.dense;
+    let mut tags = dense.tags.split(|&index| index == 0);
+    for (id, (lon, lat)) in summed(&dense.id_deltas).zip(summed(&dense.lon_deltas).zip(summed(&dense.lat_deltas))) {
+        let pairs = tags.next().unwrap_or_default().as_chunks().0.iter().map(|[key, value]| (key, value));
+        extract.add_node(id, block.position(lon, lat), &block.tags(pairs));
+    }
+    for way in &group.ways {
+        extract.add_way(way.id, summed(&way.node_deltas).collect(), &block.tags(way.keys.iter().zip(&way.values)));
+    }
+    for relation in &group.relations {
+        let members = summed(&relation.member_deltas).zip(&relation.member_types);
+        let ways = members.filter_map(|(id, &kind)| (kind == WAY).then_some(Member::Way(id))).collect();
+        extract.add_relation(ways, &block.tags(relation.keys.iter().zip(&relation.values)));
+    }
+}
+
+fn for_each_block(bytes: &[u8], mut visit: impl FnMut(Block)) -> Result<(), LevelError> {
     let mut budget = bytes.len().saturating_mul(MAX_INFLATION).saturating_add(MAX_BLOCK_BYTES);
     let mut rest = bytes;
     while let Some((header_size, after_size)) = rest.split_first_chunk() {
@@ -62,7 +87,7 @@ fn inflate(blob: Blob) -> Result<Vec<u8>, String> {
 }
 
 /// The values of a list that stores each as its difference from the one before.
-pub fn summed(deltas: &[i64]) -> impl Iterator<Item = i64> {
+fn summed(deltas: &[i64]) -> impl Iterator<Item = i64> {
     let mut sum = 0_i64;
     deltas.iter().map(move |&delta| {
         sum = sum.wrapping_add(delta);
@@ -72,14 +97,14 @@ pub fn summed(deltas: &[i64]) -> impl Iterator<Item = i64> {
 
 impl Block {
     /// Longitude and latitude, in units of 100 nanodegrees.
-    pub fn position(&self, lon: i64, lat: i64) -> [i32; 2] {
+    fn position(&self, lon: i64, lat: i64) -> [i32; 2] {
         let angle = |offset: i64, steps: i64| offset.wrapping_add(steps.wrapping_mul(self.granularity().into())) / 100;
         [angle(self.lon_offset, lon) as i32, angle(self.lat_offset, lat) as i32]
     }
 
     /// The tags before the first that is not text.
-    pub fn tags(&self, keys: &[u32], values: &[u32]) -> Vec<(&str, &str)> {
+    fn tags<'a>(&self, pairs: impl Iterator<Item = (&'a u32, &'a u32)>) -> Vec<(&str, &str)> {
         let text = |index: u32| str::from_utf8(self.string_table.strings.get(index as usize)?).ok();
-        keys.iter().zip(values).map_while(|(&key, &value)| text(key).zip(text(value))).collect()
+        pairs.map_while(|(&key, &value)| text(key).zip(text(value))).collect()
     }
 }

@@ -1,9 +1,9 @@
 //! Gathers the parts of a scene, in metres.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cmm_build::{Door, OffMapLink, Scene};
-use glam::{DVec3, Vec3Swizzles};
+use glam::{DMat3, DVec3, Vec3Swizzles};
 
 use super::marking::Marking;
 use crate::error::LevelError;
@@ -33,15 +33,31 @@ pub struct Parts {
     lines: BTreeMap<[usize; 2], (Marking, Vec<DVec3>)>,
 }
 
-/// Two points that are about as far apart as any, in their order.
+/// The two ends of the line down the middle of some points, of which the first is nearer to the first point.
 fn ends_of(points: &[DVec3], flattening: DVec3) -> [DVec3; 2] {
-    let furthest_from = |from: usize| {
-        let distance = |index: &usize| ((points[*index] - points[from]) * flattening).length();
-        (0..points.len()).max_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(from)
+    /// Each squares the ratio of the two longest axes.
+    const SQUARINGS: usize = 24;
+    /// Of the length. What is this near to an end is part of it.
+    const END: f64 = 0.01;
+    // A corner counts once, however many triangles share it.
+    let corners =
+        BTreeSet::from_iter(points.iter().map(|at| ((at - points[0]) * flattening + 0.0).to_array().map(f64::to_bits)));
+    let corners = Vec::from_iter(corners.into_iter().map(|bits| DVec3::from(bits.map(f64::from_bits))));
+    let mean = |some: Vec<DVec3>| some.iter().sum::<DVec3>() / some.len() as f64;
+    let (centre, outer) = (mean(corners.clone()), |at: DVec3| DMat3::from_cols(at * at.x, at * at.y, at * at.z));
+    let spread: DMat3 = corners.iter().map(|at| outer(at - centre)).sum();
+    let squared =
+        |matrix: DMat3, _| (matrix / matrix.diagonal().element_sum()) * (matrix / matrix.diagonal().element_sum());
+    let along_axis = (0..SQUARINGS).fold(spread, squared);
+    let Some(axis) = along_axis.col(along_axis.diagonal().max_position()).try_normalize() else {
+        return [points[0]; 2];
     };
-    let one = furthest_from(0);
-    let other = furthest_from(one);
-    [one.min(other), one.max(other)].map(|index| points[index])
+    let [low, high] = [f64::min, f64::max].map(|pick| corners.iter().map(|at| at.dot(axis)).fold(0.0, pick));
+    let order = if -low <= high { [low, high] } else { [high, low] };
+    order.map(|end| {
+        points[0]
+            + mean(corners.iter().copied().filter(|at| (at.dot(axis) - end).abs() <= END * (high - low)).collect())
+    })
 }
 
 impl Parts {

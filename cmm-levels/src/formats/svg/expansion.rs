@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use usvg::roxmltree::{Document, Node};
+use roxmltree::{Document, Node};
 
+use super::links::Links;
 use crate::error::LevelError;
 use crate::text::quote;
 
 /// What either may add to the text. That is about what the limit of points takes to write.
 const MAX_GROWTH: usize = 256 << 20;
-/// The parsers follow neither any further.
+/// Neither is followed any further.
 const MAX_ENTITY_DEPTH: usize = 10;
 const MAX_USE_DEPTH: usize = 1024;
 
@@ -53,33 +54,23 @@ fn growth(text: &str, lengths: &BTreeMap<&str, usize>) -> usize {
     references.copied().fold(0, usize::saturating_add)
 }
 
-pub fn check_uses(document: &Document) -> Result<(), LevelError> {
-    let uses = Vec::from_iter(document.descendants().filter(|node| node.tag_name().name() == "use"));
-    if uses.is_empty() {
-        return Ok(());
-    }
-    let mut copies = Copies { targets: BTreeMap::new(), lengths: BTreeMap::new() };
-    for node in document.descendants() {
-        if let Some(id) = node.attribute("id") {
-            copies.targets.entry(id).or_insert(node);
-        }
-    }
-    let growth = uses.into_iter().map(|node| copies.length_of_target(node, 0)).fold(0, usize::saturating_add);
-    check_growth(growth, "`use` elements")
+pub fn check_uses<'a>(document: &'a Document<'a>, links: &'a Links<'a>) -> Result<(), LevelError> {
+    let uses = document.descendants().filter(|node| node.tag_name().name() == "use");
+    let mut copies = Copies { links, lengths: BTreeMap::new() };
+    check_growth(uses.map(|node| copies.length_of_target(node, 0)).fold(0, usize::saturating_add), "`use` elements")
 }
 
 struct Copies<'a> {
-    targets: BTreeMap<&'a str, Node<'a, 'a>>,
+    links: &'a Links<'a>,
     /// Of each target that has been met.
-    lengths: BTreeMap<&'a str, usize>,
+    lengths: BTreeMap<usize, usize>,
 }
 
 impl<'a> Copies<'a> {
     fn length_of_target(&mut self, node: Node<'a, 'a>, depth: usize) -> usize {
-        let link = node.attributes().find(|attribute| attribute.name() == "href");
-        let id = link.and_then(|link| link.value().trim().strip_prefix('#'));
-        let Some((&id, &target)) = id.and_then(|id| self.targets.get_key_value(id)) else { return 0 };
-        if let Some(&length) = self.lengths.get(id) {
+        let Some(target) = self.links.target(node) else { return 0 };
+        let id = target.id().get_usize();
+        if let Some(&length) = self.lengths.get(&id) {
             return length;
         } else if depth == MAX_USE_DEPTH {
             return 0;

@@ -1,213 +1,200 @@
 //! SVG floor plans, in the units of their view box. What is painted dark blocks the way.
 
+mod clips;
+mod doors;
 mod expansion;
+mod links;
+mod paths;
+mod shade;
+mod style;
+mod tree;
+
+use std::collections::BTreeSet;
 
 use cmm_build::{FillRule, Role};
 use glam::DVec2;
-use usvg::roxmltree::{Document, ParsingOptions};
-use usvg::tiny_skia_path::{self, PathSegment, Point, Transform};
-use usvg::{Group, ImageHrefResolver, Node, Paint, Resolvers, Tree};
+use kurbo::{BezPath, Shape as _, StrokeOpts};
+use rstar::primitives::{GeomWithData, Rectangle};
 
 use super::Source;
-use crate::drawing::{Drawing, Fill, Ring, bounds};
+use crate::drawing::{Drawing, Fill};
 use crate::error::LevelError;
 use crate::layers::Layers;
-use crate::roles::{envelope, index_of};
+use crate::names::is_off_the_floor;
+use crate::omissions::Omission;
+use crate::roles::{BoxIndex, envelope};
+use doors::Doors;
+use links::Links;
+use paths::{flatten, subpaths};
+use shade::Shade;
+use tree::{Shape, Tree};
 
-/// Curves stay within this share of the page's longer side.
+/// These are shares of the page's longer side.
 const FLATNESS: f64 = 1e-4;
-/// A fill darker than this is solid. A lighter one is a floor's colour.
-const SOLID_DARKNESS: f32 = 0.5;
-const MARKS: [(Role, &str); 2] = [(Role::Obstacle, "cmm-walls-"), (Role::Walkable, "cmm-ground-")];
+const WIDEST_DOOR: f64 = 0.25;
+/// Bounds of darkness. What is lighter than the first is paper. A fill that is lighter than the last is a floor's colour,
+/// and on a layer of walls, one that is lighter than the second.
+const WHITE: f64 = 0.02;
+const PALE: f64 = 0.15;
+const SOLID: f64 = 0.5;
+
+const HIDDEN: Omission = Omission { noun: "hidden shape", why: "of the plan", remedy: "--layer" };
+const OTHER_LAYER: Omission = Omission { noun: "dark shape", why: "on other layers", remedy: "--layer" };
+const DOOR: Omission = Omission { noun: "door", why: "drawn as a leaf and its swing", remedy: "doors stand open" };
 
 pub fn parse(source: Source) -> Result<Drawing, LevelError> {
-    let text = source.text();
-    let text = text.trim_start();
-    crate::xml::scan(text, |_, _| Ok(()))?;
-    expansion::check_entities(text)?;
-    let mut drawing = Drawing::planar(true);
-    let (text, corner, by_layer) = prepare(text, source, &mut drawing.notes)?;
-    // Images are no walls, and must not make the reader open other files.
-    let image_href =
-        ImageHrefResolver { resolve_data: Box::new(|_, _, _, _| None), resolve_string: Box::new(|_, _, _| None) };
-    let tree = Tree::from_str(&text, &usvg::Options::default(), &Resolvers { image_href }).map_err(LevelError::new)?;
+    let text = crate::xml::decode(source.bytes);
+    expansion::check_entities(&text)?;
+    let document = crate::xml::parse(&text, true)?;
+    let links = Links::new(&document);
+    expansion::check_uses(&document, &links)?;
+    let Tree { shapes, page, omissions, .. } = Tree::new(&document, &links, source.options)?;
 
-    let size = DVec2::new(tree.size().width().into(), tree.size().height().into());
-    let mut painter = Painter { drawing, tolerance: size.max_element() * FLATNESS, by_layer, erasers: Vec::new() };
-    painter.paint_group(tree.root(), None, 1.0)?;
-    let mut drawing = painter.erase()?;
-    if drawing.areas.is_empty() && drawing.walls.is_empty() {
-        return Err(LevelError::new("nothing is stroked or filled dark, so there are no walls; choose with --layer"));
+    let mut drawing = Drawing::planar(true);
+    let names = |is_hidden| {
+        let those = shapes.iter().filter(|shape| shape.is_hidden == is_hidden);
+        Vec::from_iter(BTreeSet::from_iter(those.flat_map(|shape| shape.names.iter().copied())))
+    };
+    let layers = Layers::choose(&names(false), &names(true), source.options, &mut drawing.notes)?;
+    let shown = || shapes.iter().filter(|shape| !shape.is_hidden);
+    let far_corner = || {
+        shown()
+            .map(|shape| (shape.place * &shape.path).bounding_box())
+            .fold(DVec2::ZERO, |far, own| far.max(DVec2::new(own.x1, own.y1)))
+    };
+    let page = page.unwrap_or_else(|| [DVec2::ZERO, far_corner()]);
+    let side = (page[1] - page[0]).max_element();
+    let strokes =
+        shown().filter_map(|shape| Some((shape.place * &shape.path, shape.stroke.as_ref()?.1.width * scale_of(shape))));
+    let doors = Doors::among(&Vec::from_iter(strokes), side * WIDEST_DOOR);
+    (drawing.page, drawing.omissions) = (Some(page), omissions);
+    drawing.omissions.add(DOOR, "", doors.len());
+
+    let mut painter = Painter { drawing, tolerance: side * FLATNESS, doors, painted: BoxIndex::new() };
+    shapes.iter().try_for_each(|shape| painter.paint(shape, &layers))?;
+    let mut drawing = painter.drawing;
+    if drawing.areas.is_empty() {
+        let notes = String::from_iter(drawing.omissions.notes().map(|note| format!("; {note}")));
+        return Err(LevelError::new(format!(
+            "nothing is stroked or filled dark, so there are no walls; choose with --layer{notes}"
+        )));
     }
     drawing.usual_role = Some((Role::Obstacle, "being filled dark"));
-    drawing.page = Some([DVec2::ZERO, size]);
-    drawing.points_mut().for_each(|point| *point += corner);
     Ok(drawing)
 }
 
-/// `usvg` forgets labels, classes and hidden layers, and scales the view box to pixels. So the
-/// text is rewritten: each chosen layer is shown and wrapped in a marked group, and the size goes.
-/// Returns that text, the view box's corner, and whether layers were chosen.
-fn prepare(text: &str, source: Source, notes: &mut Vec<String>) -> Result<(String, DVec2, bool), LevelError> {
-    let parsing = ParsingOptions { allow_dtd: true, ..Default::default() };
-    let document = Document::parse_with_options(text, parsing).map_err(LevelError::new)?;
-    expansion::check_uses(&document)?;
-    let root = document.root_element();
-    let mut edits = Vec::new();
-    if root.tag_name().namespace().is_none() {
-        let after_name = root.range().start + "<".len() + root.tag_name().name().len();
-        edits.push((after_name..after_name, r#" xmlns="http://www.w3.org/2000/svg""#.to_owned()));
-    }
-    let view_box = root.attribute("viewBox").unwrap_or_default().split([' ', ',']);
-    let view_box: Vec<f64> = view_box.filter_map(|word| word.parse().ok()).collect();
-    let mut corner = DVec2::ZERO;
-    if let [x, y, _, _] = view_box[..] {
-        corner = DVec2::new(x, y);
-        let sizes = root.attributes().filter(|attribute| ["width", "height"].contains(&attribute.name()));
-        edits.extend(sizes.map(|attribute| (attribute.range(), String::new())));
-    }
-
-    let drawn = ["g", "path", "rect", "circle", "ellipse", "line", "polyline", "polygon", "use"];
-    let is_drawn = |node: usvg::roxmltree::Node| drawn.contains(&node.tag_name().name());
-    let mut named = Vec::new();
-    for node in root.descendants().filter(|&node| node.ancestors().take_while(|&above| above != root).all(is_drawn)) {
-        let names =
-            node.attributes().filter(|attribute| ["label", "id", "class", "data-name"].contains(&attribute.name()));
-        named.extend(names.filter(|_| node != root).map(|name| (node, name.value())));
-    }
-    let layers = Layers::choose(&named.iter().map(|entry| entry.1).collect::<Vec<_>>(), source.options, notes)?;
-    named.retain(|entry| layers.role(entry.1).is_some());
-    named.dedup_by_key(|entry| entry.0);
-    for (index, (node, name)) in named.into_iter().enumerate() {
-        let mark = MARKS[usize::from(layers.role(name) == Some(Role::Walkable))].1;
-        let std::ops::Range { start, end } = node.range();
-        edits.extend([(start..start, format!(r#"<g id="{mark}{index}">"#)), (end..end, "</g>".into())]);
-        for attribute in node.attributes().filter(|attribute| ["display", "style"].contains(&attribute.name())) {
-            let shown = text[attribute.range()].replace("display", "was-display");
-            edits.push((attribute.range(), shown));
-        }
-    }
-    edits.sort_by_key(|edit| edit.0.start);
-    let (mut edited, mut done) = (String::new(), 0);
-    for (range, replacement) in edits {
-        edited.extend([text.get(done..range.start).unwrap_or_default(), &replacement]);
-        done = range.end;
-    }
-    Ok((edited + &text[done..], corner, layers.any_chosen))
+fn scale_of(shape: &Shape) -> f64 {
+    shape.place.determinant().abs().sqrt()
 }
 
 struct Painter {
     drawing: Drawing,
     tolerance: f64,
-    /// Only the marked groups count.
-    by_layer: bool,
-    /// What was painted white, and how many areas lay under it.
-    erasers: Vec<(Fill, usize)>,
-}
-
-/// From 0 for white paper to 1 for black. Gradients and patterns count as black.
-fn darkness(paint: &Paint, opacity: f32) -> f32 {
-    let Paint::Color(colour) = paint else { return opacity };
-    opacity * (1.0 - [colour.red, colour.green, colour.blue].map(f32::from).iter().sum::<f32>() / 765.0)
+    doors: Doors,
+    /// The areas that block so far.
+    painted: BoxIndex,
 }
 
 impl Painter {
-    fn paint_group(&mut self, group: &Group, role: Option<Role>, opacity: f32) -> Result<(), LevelError> {
-        let role = MARKS.iter().find(|mark| group.id().starts_with(mark.1)).map(|mark| mark.0).or(role);
-        let opacity = opacity * group.opacity().get();
-        group.children().iter().try_for_each(|child| match child {
-            Node::Group(group) => self.paint_group(group, role, opacity),
-            Node::Path(path) if role.is_some() || !self.by_layer && path.is_visible() => {
-                self.paint(path, role, opacity)
-            }
-            _ => Ok(()),
-        })
-    }
-
-    fn paint(&mut self, path: &usvg::Path, role: Option<Role>, opacity: f32) -> Result<(), LevelError> {
-        const WHITE: f32 = 0.02;
-        let place = path.abs_transform();
-        let rule = match path.fill().map(usvg::Fill::rule) {
-            Some(usvg::FillRule::EvenOdd) => FillRule::EvenOdd,
-            _ => FillRule::NonZero,
-        };
-        let mut inside = Fill { rule, rings: flatten(path.data(), place, self.tolerance) };
-        if role == Some(Role::Walkable) {
+    fn paint(&mut self, shape: &Shape, layers: &Layers) -> Result<(), LevelError> {
+        // The nearest name that means anything decides, so a door in a layer of walls is a door.
+        let is_symbol = |name: &str| !shape.is_asked_for && is_off_the_floor(name);
+        let name = shape.names.iter().find(|name| layers.role(name).is_some() || is_symbol(name));
+        let role = name.and_then(|name| layers.role(name));
+        let name_in_notes = name.or(shape.names.last()).copied().unwrap_or_default();
+        let is_dark = shape.fill.is_some_and(|fill| fill.darkness > SOLID)
+            || shape.stroke.as_ref().is_some_and(|stroke| stroke.0.darkness >= WHITE);
+        let may_block = role.is_some() || name.is_none() && !layers.has_walls;
+        if shape.is_hidden {
+            self.drawing.omissions.add(HIDDEN, name_in_notes, usize::from(is_dark || role.is_some()));
+            return Ok(());
+        } else if role == Some(Role::Walkable) {
+            let inside = self.fill_of(&(shape.place * &shape.path), shape.rule, shape);
             return self.drawing.add_area(role, inside);
+        } else if !may_block && is_dark {
+            self.drawing.omissions.add(OTHER_LAYER, name_in_notes, 1);
         }
-        // A line has a fill by default, and nothing for it to cover.
-        inside.rings.retain(|ring| ring.len() > 2);
-        if let Some(fill) = path.fill().filter(|_| !inside.rings.is_empty()) {
-            let opacity = opacity * fill.opacity().get();
-            match darkness(fill.paint(), opacity) {
-                shade if shade < WHITE && opacity == 1.0 => self.erasers.push((inside, self.drawing.areas.len())),
-                shade if shade > SOLID_DARKNESS || role.is_some() => self.drawing.add_area(role, inside)?,
-                _ => {}
+        // Layers that a flag names are read alone.
+        if !may_block && layers.are_walls_named() {
+            return Ok(());
+        }
+
+        let path = self.without_doors(shape);
+        if let Some(shade) = shape.fill {
+            let inside = self.fill_of(&(shape.place * &path), shape.rule, shape);
+            let is_pale_cover = shade.darkness < PALE && shade.is_opaque && !self.under(&inside).is_empty();
+            let is_solid = if role.is_some() {
+                !is_pale_cover && (shade.darkness >= WHITE || !shade.is_opaque)
+            } else {
+                shade.darkness > SOLID
+            };
+            self.apply(inside, shade, is_solid, may_block, role)?;
+        }
+        if let Some((shade, pen)) = &shape.stroke {
+            let accuracy = self.tolerance / 4.0 / scale_of(shape);
+            // The stroker does not come to an end on numbers that are out of all proportion.
+            let extent = path.control_box().size().max_side() + pen.width;
+            if path.is_finite() && extent / accuracy < 1e9 {
+                let outline = kurbo::stroke(&path, pen, &StrokeOpts::default(), accuracy);
+                let band = self.fill_of(&(shape.place * outline), FillRule::NonZero, shape);
+                self.apply(band, *shade, shade.darkness >= WHITE, may_block, Some(Role::Obstacle))?;
+            } else if scale_of(shape) > 0.0 {
+                return Err(LevelError::new("a stroke is more than the limit of 25,000 times as large as the page"));
             }
-        }
-        let Some(stroke) = path.stroke() else { return Ok(()) };
-        let (scale_x, scale_y) = place.get_scale();
-        let detail = scale_x.max(scale_y) / 4.0 / self.tolerance as f32;
-        let Some(outline) = path.data().stroke(&stroke.to_tiny_skia(), detail) else { return Ok(()) };
-        let band = Fill { rule: FillRule::NonZero, rings: flatten(&outline, place, self.tolerance) };
-        let opacity = opacity * stroke.opacity().get();
-        match darkness(stroke.paint(), opacity) {
-            shade if shade >= WHITE => self.drawing.add_area(Some(Role::Obstacle), band)?,
-            _ if opacity == 1.0 => self.erasers.push((band, self.drawing.areas.len())),
-            _ => {}
         }
         Ok(())
     }
 
-    /// Cuts what is white out of the walls under it, which is how plans draw a door.
-    fn erase(self) -> Result<Drawing, LevelError> {
-        let Self { mut drawing, erasers, .. } = self;
-        let index = index_of(&drawing.areas);
-        for (eraser, count_under) in erasers {
-            let reach = envelope(bounds(eraser.rings.iter().flatten().copied()).into_iter().flatten());
-            for under in index.locate_in_envelope_intersecting(reach).map(|entry| entry.data) {
-                if under < count_under && drawing.areas[under].role != Some(Role::Walkable) {
-                    drawing.admit(&eraser.rings)?;
-                    drawing.areas[under].erasures.push(eraser.clone());
-                }
+    fn without_doors(&self, shape: &Shape) -> BezPath {
+        let width = shape.stroke.as_ref().map_or(f64::INFINITY, |stroke| stroke.1.width * scale_of(shape));
+        let mut path = BezPath::new();
+        for elements in subpaths(&shape.path) {
+            let segments = || kurbo::segments(elements.iter().copied());
+            let is_door = |segment: &kurbo::PathSeg| self.doors.have(shape.place * *segment, width);
+            if segments().any(|segment| is_door(&segment)) {
+                path.extend(BezPath::from_path_segments(segments().filter(|segment| !is_door(segment))));
+            } else {
+                path.extend(elements.iter().copied());
             }
         }
-        Ok(drawing)
+        path
     }
-}
 
-fn flatten(path: &tiny_skia_path::Path, place: Transform, tolerance: f64) -> Vec<Ring> {
-    const MOST_CHORDS: f64 = 1000.0;
-    let placed = |mut point: Point| {
-        place.map_point(&mut point);
-        DVec2::new(point.x.into(), point.y.into())
-    };
-    let mut rings: Vec<Ring> = Vec::new();
-    for segment in path.segments() {
-        let from = rings.last().and_then(|ring| ring.last()).copied().unwrap_or_default();
-        let controls = match segment {
-            PathSegment::MoveTo(to) => {
-                rings.push(vec![placed(to)]);
-                continue;
-            }
-            PathSegment::LineTo(to) => vec![from, placed(to)],
-            PathSegment::QuadTo(a, to) => vec![from, placed(a), placed(to)],
-            PathSegment::CubicTo(a, b, to) => vec![from, placed(a), placed(b), placed(to)],
-            PathSegment::Close => continue,
-        };
-        // Wang's bound on the chords that a Bézier curve needs.
-        let bend = controls.windows(3).map(|three| (three[0] - three[1] * 2.0 + three[2]).length()).fold(0.0, f64::max);
-        let chords = (0.75 * bend / tolerance).sqrt().ceil().clamp(1.0, MOST_CHORDS);
-        let point_at = |t: f64| {
-            let mut points = controls.clone();
-            while points.len() > 1 {
-                points = points.windows(2).map(|pair| pair[0] * (1.0 - t) + pair[1] * t).collect();
-            }
-            points[0]
-        };
-        if let Some(ring) = rings.last_mut() {
-            ring.extend((1..=chords as u32).map(|chord| point_at(f64::from(chord) / chords)));
-        }
+    fn fill_of(&self, on_page: &BezPath, rule: FillRule, shape: &Shape) -> Fill {
+        let mut rings = flatten(on_page, self.tolerance);
+        // A line has a fill by default, and nothing for it to cover.
+        rings.retain(|ring| ring.len() > 2);
+        clips::clipped(Fill { rule, rings }, &shape.clips, self.tolerance)
     }
-    rings
+
+    fn under(&self, fill: &Fill) -> Vec<usize> {
+        self.painted
+            .locate_in_envelope_intersecting(envelope(fill.rings.iter().flatten().copied()))
+            .map(|entry| entry.data)
+            .collect()
+    }
+
+    /// What is light and opaque is cut out of the walls under it, which is how plans draw rooms and doorways.
+    fn apply(
+        &mut self,
+        fill: Fill,
+        shade: Shade,
+        is_solid: bool,
+        may_block: bool,
+        role: Option<Role>,
+    ) -> Result<(), LevelError> {
+        if fill.rings.is_empty() {
+            return Ok(());
+        } else if is_solid && may_block {
+            let bounds = Rectangle::from_aabb(envelope(fill.rings.iter().flatten().copied()));
+            self.drawing.add_area(role, fill)?;
+            self.painted.insert(GeomWithData::new(bounds, self.drawing.areas.len() - 1));
+        } else if !is_solid && shade.is_opaque {
+            for under in self.under(&fill) {
+                self.drawing.admit(&fill.rings)?;
+                self.drawing.areas[under].erasures.push(fill.clone());
+            }
+        }
+        Ok(())
+    }
 }

@@ -1,11 +1,13 @@
-//! Tiled's JSON files respelt as its XML, which is all that the `tiled` crate reads.
+//! Tiled's JSON files respelt as its XML, so that one reader serves both.
 
 use quick_xml::escape::escape;
 use serde_json::Value;
 
 /// The keys that bear on geometry and are spelt alike in both.
-const ATTRIBUTES: [&str; 32] = [
+const ATTRIBUTES: [&str; 34] = [
     "class",
+    "fillmode",
+    "value",
     "columns",
     "firstgid",
     "gid",
@@ -61,12 +63,21 @@ fn element(name: &str, value: &Value, children: &str) -> String {
             _ if key == "type" && !["object", "tile"].contains(&name) => return None,
             Value::String(text) if !text.is_empty() => escape(text).into_owned(),
             Value::Number(number) => number.to_string(),
-            &Value::Bool(flag) => u8::from(flag).to_string(),
+            Value::Bool(flag) => flag.to_string(),
             _ => return None,
         };
         Some(format!(r#" {key}="{text}""#))
     };
-    format!("<{name}{}>{children}</{name}>", ATTRIBUTES.iter().filter_map(attribute).collect::<String>())
+    let properties = match &value["properties"] {
+        // Before Tiled 1.2 they were the members of an object.
+        Value::Object(members) => {
+            members.iter().map(|(name, value)| serde_json::json!({"name": name, "value": value})).collect()
+        }
+        list => list.clone(),
+    };
+    let properties = each(&properties, |property| element("property", property, ""));
+    let properties = if properties.is_empty() { properties } else { format!("<properties>{properties}</properties>") };
+    format!("<{name}{}>{properties}{children}</{name}>", ATTRIBUTES.iter().filter_map(attribute).collect::<String>())
 }
 
 fn image(owner: &Value) -> String {
@@ -76,7 +87,9 @@ fn image(owner: &Value) -> String {
 }
 
 fn tileset(set: &Value) -> String {
-    let offset = set.get("tileoffset").map(|offset| element("tileoffset", offset, "")).unwrap_or_default();
+    let offset = String::from_iter(
+        ["tileoffset", "grid"].into_iter().filter_map(|name| Some(element(name, set.get(name)?, ""))),
+    );
     let tile = |tile: &Value| {
         element("tile", tile, &(image(tile) + &tile.get("objectgroup").map(object_group).unwrap_or_default()))
     };

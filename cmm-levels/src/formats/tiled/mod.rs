@@ -1,168 +1,264 @@
 //! Tiled maps. A tile is one unit, from the top left.
 
-mod inflate;
+mod attributes;
+mod cells;
+mod document;
+mod grid;
 mod json;
-mod load;
-mod shapes;
+mod meaning;
+mod placing;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cmm_build::Role;
-use glam::{DAffine2, DMat2, DVec2};
-use tiled::{Layer, LayerTile, LayerType, Map, Object, Orientation, TileLayer};
+use glam::{DAffine2, DVec2, IVec2};
 
 use super::Source;
-use crate::boundary::around_set;
-use crate::drawing::{Drawing, bounds};
+use crate::drawing::{Drawing, Ring, rectangle};
 use crate::error::LevelError;
-use crate::layers::{Layers, usual_role};
+use crate::layers::{Layers, listed};
+use crate::omissions::Omission;
+use crate::options::ReadOptions;
 use crate::text::{counted, quote};
-use shapes::Screen;
+use attributes::Labels;
+use document::{Layer, Map, Object, Placed};
+use grid::Orientation;
+use meaning::Meaning;
 
-/// A layer that is no group.
-struct Leaf<'map> {
-    layer: Layer<'map>,
-    /// Its name and class, then those of the groups round it.
-    names: Vec<String>,
-    offset: DVec2,
+const HIDDEN: Omission = Omission { noun: "hidden thing", why: "that could block", remedy: "--layer" };
+const OBJECT: Omission = Omission { noun: "object", why: "of other layers and classes", remedy: "--layer" };
+
+/// A flag shows a layer, whatever the groups round it do.
+fn is_hidden(layer: &Layer, options: &ReadOptions) -> bool {
+    layer.labels.iter().take_while(|(labels, _)| !labels.is_asked_for(options)).any(|entry| entry.1)
 }
 
-fn collect_leaves<'map>(layer: Layer<'map>, outer_names: &[String], outer_offset: DVec2, leaves: &mut Vec<Leaf<'map>>) {
-    let names: Vec<String> = [&layer.name, &layer.user_type].into_iter().chain(outer_names).cloned().collect();
-    let offset = outer_offset + DVec2::new(layer.offset_x.into(), layer.offset_y.into());
-    match layer.layer_type() {
-        LayerType::Group(group) => group.layers().for_each(|inner| collect_leaves(inner, &names, offset, leaves)),
-        _ => leaves.push(Leaf { layer, names, offset }),
+fn choose<'a>(map: &Map, options: &'a ReadOptions, notes: &mut Vec<String>) -> Result<Layers<'a>, LevelError> {
+    let [mut shown, mut hidden] = [BTreeSet::new(), BTreeSet::new()];
+    for layer in &map.layers {
+        let names = if is_hidden(layer, options) { &mut hidden } else { &mut shown };
+        let labels = layer.labels.iter().map(|entry| &entry.0).chain(layer.objects.iter().map(|object| &object.labels));
+        names.extend(labels.flat_map(Labels::names));
     }
-}
-
-/// In rows from the top.
-fn for_each_tile<'map>(
-    layer: &TileLayer<'map>,
-    mut visit: impl FnMut(([i32; 2], LayerTile<'map>)) -> Result<(), LevelError>,
-) -> Result<(), LevelError> {
-    let cells = |width: i32, height: i32| (0..height).flat_map(move |y| (0..width).map(move |x| (x, y)));
-    match layer {
-        TileLayer::Finite(layer) => cells(layer.width() as i32, layer.height() as i32)
-            .filter_map(|(x, y)| Some(([x, y], layer.get_tile(x, y)?)))
-            .try_for_each(&mut visit),
-        TileLayer::Infinite(layer) => {
-            const SIDE: i32 = tiled::ChunkData::WIDTH as i32;
-            let mut tiles = Vec::new();
-            for ((column, row), chunk) in layer.chunks() {
-                tiles.extend(
-                    cells(SIDE, SIDE)
-                        .filter_map(|(x, y)| Some(([column * SIDE + x, row * SIDE + y], chunk.get_tile(x, y)?))),
-                );
-            }
-            tiles.sort_by_key(|&([x, y], _)| (y, x));
-            tiles.into_iter().try_for_each(visit)
-        }
-    }
+    shown.extend(map.tilesets.tiles().flat_map(|tile| tile.labels.names()));
+    Layers::choose(&Vec::from_iter(shown), &Vec::from_iter(hidden), options, notes)
 }
 
 pub fn parse(source: Source) -> Result<Drawing, LevelError> {
-    let mut drawing = Drawing::planar(true);
-    let map = load::load(source)?;
-    let mut leaves = Vec::new();
-    map.layers().for_each(|layer| collect_leaves(layer, &[], DVec2::ZERO, &mut leaves));
-    let names: Vec<&str> = leaves.iter().flat_map(|leaf| &leaf.names).map(String::as_str).collect();
-    let layers = Layers::choose(&names, source.options, &mut drawing.notes)?;
-
-    let mut reader =
-        Reader { drawing, screen: screen_of(&map)?, source, painted: None, shaped_tiles: 0, classed_objects: 0 };
-    for leaf in &leaves {
-        reader.read(leaf, leaf.names.iter().find_map(|name| layers.role(name)))?;
-    }
-    if !layers.any_chosen && reader.shaped_tiles + reader.classed_objects == 0 {
-        let object_layers: Vec<_> = leaves.iter().filter(|leaf| leaf.layer.as_object_layer().is_some()).collect();
-        let [only] = object_layers[..] else { return Err(Layers::none_found(&names)) };
-        reader.drawing.notes.push(format!("walls from {}, the only object layer (--layer)", quote(&only.layer.name)));
-        reader.read(only, Some(Role::Obstacle))?;
-    }
-
-    let Reader { mut drawing, painted, shaped_tiles, classed_objects, .. } = reader;
-    if shaped_tiles > 0 {
-        drawing.notes.push(format!("walls from the collision shapes of {}", counted(shaped_tiles, "tile")));
-    }
-    if classed_objects > 0 {
-        drawing.notes.push(format!("{} chosen by class", counted(classed_objects, "object")));
-    }
-    drawing.page =
-        if map.infinite() { painted } else { Some([DVec2::ZERO, DVec2::new(map.width.into(), map.height.into())]) };
-    Ok(drawing)
-}
-
-fn screen_of(map: &Map) -> Result<Screen, LevelError> {
-    let tile = DVec2::new(map.tile_width.into(), map.tile_height.into());
-    if tile.min_element() == 0.0 {
-        return Err(LevelError::new("the map's tiles have no size"));
-    }
-    match map.orientation {
-        Orientation::Orthogonal => Ok(Screen::new(tile, DMat2::from_diagonal(tile), DMat2::IDENTITY, false)),
-        Orientation::Isometric => {
-            let from_tiles = DMat2::from_cols(tile / 2.0, tile.with_x(-tile.x) / 2.0);
-            Ok(Screen::new(tile, from_tiles, from_tiles / tile.y, true))
+    let (map, options, mut drawing) = (document::load(source)?, source.options, Drawing::planar(true));
+    let layers = choose(&map, options, &mut drawing.notes)?;
+    let mut reader = Reader { drawing, map: &map, layers, options, guessed: None, shaped_tiles: 0 };
+    reader.read_all()?;
+    if let Some(only) = reader.only_object_layer() {
+        // With nothing named as a wall, the plain shapes of that layer are the walls.
+        (reader.guessed, reader.drawing.omissions) = (Some(only), Default::default());
+        reader.read_all()?;
+        if reader.drawing.lines().next().is_some() {
+            reader
+                .drawing
+                .notes
+                .push(format!("walls from {}, the only object layer (--layer)", quote(&only.labels[0].0.name)));
         }
-        other => Err(LevelError::new(format!("the map is {other}; only orthogonal and isometric maps are read"))),
     }
+    reader.finish()
 }
 
 struct Reader<'a> {
     drawing: Drawing,
-    screen: Screen,
-    source: Source<'a>,
-    /// The box round every tile.
-    painted: Option<[DVec2; 2]>,
+    map: &'a Map,
+    layers: Layers<'a>,
+    options: &'a ReadOptions,
+    guessed: Option<&'a Layer>,
     shaped_tiles: usize,
-    classed_objects: usize,
 }
 
-impl Reader<'_> {
-    fn read(&mut self, leaf: &Leaf, role: Option<Role>) -> Result<(), LevelError> {
-        let place = self.screen.to_tiles * DAffine2::from_translation(leaf.offset);
-        let outcome = match leaf.layer.layer_type() {
-            LayerType::Tiles(layer) => self.read_tiles(&layer, role, place),
-            LayerType::Objects(layer) => layer.objects().try_for_each(|object| self.read_object(&object, role, place)),
-            _ => Ok(()),
+/// What a layer hands down to its tiles and objects.
+#[derive(Clone, Copy)]
+struct Setting<'a> {
+    name: &'a str,
+    meaning: Option<Meaning>,
+    is_hidden: bool,
+    /// From its pixels to the level.
+    place: DAffine2,
+}
+
+impl<'a> Reader<'a> {
+    fn meaning(&self, labels: &Labels) -> Option<Meaning> {
+        labels.meaning(&self.layers, self.options)
+    }
+
+    fn setting(&self, layer: &'a Layer) -> Setting<'a> {
+        Setting {
+            name: &layer.labels[0].0.name,
+            meaning: layer.labels.iter().find_map(|entry| self.meaning(&entry.0)),
+            is_hidden: is_hidden(layer, self.options),
+            place: self.map.grid.pixels_to_level() * DAffine2::from_translation(layer.offset),
+        }
+    }
+
+    fn read_all(&mut self) -> Result<(), LevelError> {
+        let layers = &self.map.layers;
+        layers.iter().try_for_each(|layer| {
+            self.read(layer).map_err(|error| error.within(format!("layer {}", quote(&layer.labels[0].0.name))))
+        })
+    }
+
+    /// If no wall has been found or asked for.
+    fn only_object_layer(&self) -> Option<&'a Layer> {
+        let is_empty =
+            self.drawing.lines().next().is_none() && !self.layers.any_chosen() && !self.options.picks_features();
+        let has_objects = |layer: &&'a Layer| {
+            !layer.objects.is_empty() && matches!(self.setting(layer), Setting { meaning: None, is_hidden: false, .. })
         };
-        outcome.map_err(|error| error.within(format!("layer {}", quote(&leaf.layer.name))))
+        let mut candidates = self.map.layers.iter().filter(has_objects);
+        candidates.next().filter(|_| is_empty && candidates.next().is_none())
     }
 
-    /// Whether what is outside the chosen layers may still be a wall.
-    fn looks_everywhere(&self) -> bool {
-        self.source.options.wall_layers.is_empty()
-    }
-
-    fn read_tiles(&mut self, layer: &TileLayer, role: Option<Role>, place: DAffine2) -> Result<(), LevelError> {
-        let mut whole = Vec::new();
-        for_each_tile(layer, |(cell, tile)| {
-            let corner = DVec2::from(cell.map(f64::from));
-            self.painted = bounds([corner, corner + 1.0].into_iter().chain(self.painted.into_iter().flatten()));
-            let counts = role == Some(Role::Obstacle) || self.looks_everywhere();
-            let is_shaped = counts && self.screen.add_tile(&mut self.drawing, &tile, corner, place)?;
-            self.shaped_tiles += usize::from(is_shaped);
-            if role == Some(Role::Walkable) || role.is_some() && !is_shaped {
-                whole.push(cell);
+    fn finish(mut self) -> Result<Drawing, LevelError> {
+        let Map { grid, size, layers, .. } = self.map;
+        if self.shaped_tiles > 0 {
+            self.drawing
+                .notes
+                .push(format!("walls from the collision shapes of {}", counted(self.shaped_tiles, "tile")));
+        } else if self.drawing.lines().next().is_none() {
+            let names = listed(layers.iter().map(|layer| &*layer.labels[0].0.name));
+            self.drawing.notes.push(format!("nothing is a wall; choose with --where, or with --layer from {names}"));
+        }
+        let painted = layers
+            .iter()
+            .flat_map(|layer| &layer.chunks)
+            .flat_map(|chunk| chunk.cells())
+            .map(|entry| [IVec2::from(entry.0); 2]);
+        let around_painted = || painted.reduce(|[min, max], [cell, _]| [min.min(cell), max.max(cell)]);
+        let Some([min, max]) = size.map(|size| [IVec2::ZERO, IVec2::from(size) - 1]).or_else(around_painted) else {
+            return Ok(self.drawing);
+        };
+        self.drawing.page = Some([min.as_dvec2(), max.as_dvec2() + 1.0]);
+        let has_ground = self.drawing.areas.iter().any(|area| area.role == Some(Role::Walkable));
+        if matches!(grid.orientation, Orientation::Staggered(_)) && !has_ground {
+            if (max - min).max_element() > i32::from(u16::MAX) {
+                return Err(LevelError::new(format!("the map is more than the limit of {} cells a side", u16::MAX)));
             }
-            Ok(())
-        })?;
-        let Some(role) = role else { return Ok(()) };
-        self.drawing.add_cells(
-            role,
-            around_set(&BTreeSet::from_iter(whole)),
-            DAffine2::from_translation(place.translation),
-            self.source.options,
-        )
+            let (rings, place) = grid.outline_of_box([min.into(), max.into()]);
+            self.drawing.add_cells(Role::Walkable, rings, place, self.options)?;
+        }
+        Ok(self.drawing)
     }
 
-    fn read_object(&mut self, object: &Object, layer_role: Option<Role>, place: DAffine2) -> Result<(), LevelError> {
-        if layer_role.is_none() && !self.looks_everywhere() {
+    fn read(&mut self, layer: &'a Layer) -> Result<(), LevelError> {
+        let (setting, grid) = (self.setting(layer), &self.map.grid);
+        let (mut kinds, mut whole) = (BTreeMap::new(), [BTreeSet::new(), BTreeSet::new()]);
+        for (cell, id) in layer.chunks.iter().flat_map(|chunk| chunk.cells()) {
+            let (placed, verdict) = &*kinds.entry(id).or_insert_with(|| {
+                let placed = self.map.tilesets.place(id);
+                let verdict = self.judge(&placed.tile().labels, Some(&placed), false, setting);
+                (placed, verdict)
+            });
+            if self.add_shapes(*verdict, placed, || placing::of_cell(placed, cell, grid), setting)?
+                && let Some(role) = verdict.whole
+            {
+                whole[usize::from(role == Role::Obstacle)].insert(cell);
+            }
+        }
+        for (role, cells) in [Role::Walkable, Role::Obstacle].into_iter().zip(whole).filter(|entry| !entry.1.is_empty())
+        {
+            let (rings, place) = grid.outline(&cells);
+            self.drawing.add_cells(
+                role,
+                rings,
+                DAffine2::from_translation(setting.place.translation) * place,
+                self.options,
+            )?;
+        }
+        let is_guessed = self.guessed.is_some_and(|guessed| std::ptr::eq(guessed, layer));
+        layer.objects.iter().try_for_each(|object| {
+            let is_plain = object.labels.class.is_empty() && object.labels.properties.is_empty();
+            let meaning = if is_guessed && is_plain { Some(Meaning::Is(Role::Obstacle)) } else { setting.meaning };
+            self.read_object(object, Setting { meaning, ..setting })
+        })
+    }
+
+    /// What a tile or an object says of itself counts before what its layer says.
+    fn judge(&self, labels: &Labels, tile: Option<&Placed>, is_hidden: bool, setting: Setting) -> Verdict {
+        let meaning = self.meaning(labels).or(setting.meaning);
+        let role = if let Some(Meaning::Is(role)) = meaning { Some(role) } else { None };
+        let shapes_count =
+            role == Some(Role::Obstacle) || meaning != Some(Meaning::NoWall) && !self.layers.are_walls_named();
+        let has_shapes = shapes_count && tile.is_some_and(|placed| !placed.tile().shapes.is_empty());
+        let whole = role.filter(|&role| role == Role::Walkable || !has_shapes);
+        Verdict { whole, has_shapes, is_hidden: (is_hidden || setting.is_hidden) && !labels.is_asked_for(self.options) }
+    }
+
+    /// Adds a tile's collision shapes if they count, and says whether the tile is shown.
+    fn add_shapes(
+        &mut self,
+        verdict: Verdict,
+        placed: &Placed,
+        frame: impl Fn() -> DAffine2,
+        setting: Setting,
+    ) -> Result<bool, LevelError> {
+        if verdict.is_hidden {
+            self.drawing.omissions.add(
+                HIDDEN,
+                setting.name,
+                usize::from(verdict.has_shapes || verdict.whole.is_some()),
+            );
+            return Ok(false);
+        }
+        self.shaped_tiles += usize::from(verdict.has_shapes);
+        for shape in placed.tile().shapes.iter().filter(|shape| verdict.has_shapes && !shape.is_hidden) {
+            if self.meaning(&shape.labels) != Some(Meaning::NoWall) {
+                let place = setting.place * frame() * placing::of_collision_shape(placed, shape, &self.map.grid);
+                self.add_outline(shape.outline(), Role::Obstacle, place)?;
+            }
+        }
+        Ok(true)
+    }
+
+    fn read_object(&mut self, object: &Object, setting: Setting) -> Result<(), LevelError> {
+        let (grid, verdict) =
+            (&self.map.grid, self.judge(&object.labels, object.tile.as_ref(), object.is_hidden, setting));
+        if verdict.whole.is_none() && !verdict.has_shapes {
+            self.drawing.omissions.add(
+                OBJECT,
+                setting.name,
+                usize::from(object.tile.is_some() || object.outline().is_some()),
+            );
             return Ok(());
         }
-        let role = layer_role.or_else(|| usual_role(&object.user_type).inspect(|_| self.classed_objects += 1));
-        let is_shaped = self.screen.add_object(&mut self.drawing, object, role, place)?;
-        self.shaped_tiles += usize::from(is_shaped);
-        Ok(())
+        let (outline, place) = match &object.tile {
+            Some(placed) => {
+                let frame = placing::of_tile_object(placed, object, grid);
+                self.add_shapes(verdict, placed, || frame, setting)?;
+                (Some((rectangle([DVec2::ZERO, DVec2::ONE]), true)), frame)
+            }
+            None => {
+                self.drawing.omissions.add(HIDDEN, setting.name, usize::from(verdict.is_hidden));
+                (object.outline(), placing::of_outline(object, grid.objects_to_pixels()))
+            }
+        };
+        verdict
+            .whole
+            .filter(|_| !verdict.is_hidden)
+            .map_or(Ok(()), |role| self.add_outline(outline, role, setting.place * place))
     }
+
+    fn add_outline(&mut self, outline: Option<(Ring, bool)>, role: Role, place: DAffine2) -> Result<(), LevelError> {
+        let Some((points, is_closed)) = outline else { return Ok(()) };
+        let points = Ring::from_iter(points.into_iter().map(|at| place.transform_point2(at)));
+        if is_closed || role == Role::Walkable {
+            self.drawing.add_area(Some(role), points)
+        } else {
+            self.drawing.add_wall(points)
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Verdict {
+    /// What its cell or its outline is.
+    whole: Option<Role>,
+    /// It is a tile whose collision shapes block.
+    has_shapes: bool,
+    is_hidden: bool,
 }

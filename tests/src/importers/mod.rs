@@ -1,5 +1,11 @@
 //! The importers that have layers, flags or a projection.
 
+mod coordinates;
+mod dxf;
+mod street_maps;
+mod svg;
+mod tile_maps;
+
 use cmm_build::bake;
 use cmm_levels::{Format, Imported, ReadOptions, Role, parse_level_with, read_level_with};
 use cmm_map::CorridorMap;
@@ -19,6 +25,20 @@ fn map_with(text: impl AsRef<[u8]>, set: impl Fn(&mut ReadOptions)) -> CorridorM
 
 fn map_of(text: impl AsRef<[u8]>) -> CorridorMap {
     map_with(text, |_| {})
+}
+
+#[track_caller]
+fn assert_says(text: impl AsRef<[u8]>, expected: &str) {
+    let notes = import(text, |_| {}).unwrap().notes.join("\n");
+    assert!(notes.contains(expected), "{notes}");
+}
+
+fn naming(layer: &str) -> impl Fn(&mut ReadOptions) {
+    move |options| options.wall_layers = vec![layer.into()]
+}
+
+fn latin1(text: &str) -> Vec<u8> {
+    text.chars().map(|letter| letter as u8).collect()
 }
 
 #[track_caller]
@@ -99,13 +119,13 @@ fn longitude_and_latitude_become_metres_and_the_map_remembers_how() {
     assert!(import("SRID=4326;POLYGON((0 0,40 0,40 40))", |_| {}).unwrap_err().contains("280 km"));
 }
 
-const OSM: &str = include_str!("../../data/block.osm");
-const TMX: &str = include_str!("../../data/yard.tmx");
-const TMJ: &str = include_str!("../../data/yard.tmj");
-const LDTK: &str = include_str!("../../data/crypt.ldtk");
-const SVG: &str = include_str!("../../data/flat.svg");
-const DXF: &str = include_str!("../../data/foyer.dxf");
-const PGM: &str = include_str!("../../data/store.pgm");
+const OSM: &str = include_str!("../../../data/block.osm");
+const TMX: &str = include_str!("../../../data/yard.tmx");
+const TMJ: &str = include_str!("../../../data/yard.tmj");
+const LDTK: &str = include_str!("../../../data/crypt.ldtk");
+const SVG: &str = include_str!("../../../data/flat.svg");
+const DXF: &str = include_str!("../../../data/foyer.dxf");
+const PGM: &str = include_str!("../../../data/store.pgm");
 const SAMPLES: [&str; 7] = [OSM, TMX, TMJ, LDTK, SVG, DXF, PGM];
 
 #[test]
@@ -178,7 +198,8 @@ fn an_svg_plan_gives_its_strokes_and_dark_fills_less_its_white_doors() {
         "</svg>",
         r#"<g id="Collision" style="display:none"><rect width="2" height="3" fill="red"/></g></svg>"#,
     );
-    assert_area(&map_of(hidden), 22.0 * 12.0 - 6.0);
+    assert!(map_of(&hidden).to_bytes() == map.to_bytes());
+    assert_area(&map_with(hidden, naming("collision")), 22.0 * 12.0 - 6.0);
 }
 
 #[test]
@@ -239,7 +260,7 @@ fn a_file_past_a_limit_or_malformed_gets_its_cause() {
         (format!("<svg>{}", "<g>".repeat(100_000)), "deeper than the limit of 64"),
         (SVG[..SVG.len() - 8].into(), "ends inside an element"),
         (TMX.replace(r#"width="10" height="6""#, r#"width="99999" height="99999""#), "limit of 67108864 tiles"),
-        (TMX.replace("orthogonal", "staggered"), "only orthogonal and isometric"),
+        (TMX.replace("orthogonal", "round"), "not orthogonal, isometric"),
         (OSM.replacen(r#"lat="60.0000""#, r#"lat="north""#, 1), "line 3, column 3: `north` is not an angle"),
         ("P5 99999 99999 255\n".into(), "limit of 268435456 pixels"),
         (DXF[..DXF.len() - 20].into(), "cut short"),

@@ -1,0 +1,57 @@
+//! With no ground given, tells a closed wall that is a solid block from one that goes round a room.
+
+use cmm_build::Role;
+use geo::{Area as _, Intersects, LineString, Point, Polygon};
+use rstar::primitives::{GeomWithData, Rectangle};
+use rstar::{Envelope, RTreeObject};
+
+use crate::drawing::{Drawing, Ring};
+use crate::error::LevelError;
+use crate::roles::{BoxIndex, envelope};
+
+/// Rings that fill more of another than this are its rooms, and smaller ones are its columns.
+const ROOMS_SHARE: f64 = 0.5;
+
+/// A ring that has walls inside it is a thin wall, unless those are the inner faces of the same wall.
+pub fn add_wall_rings(drawing: &mut Drawing, mut rings: Vec<Ring>) -> Result<(), LevelError> {
+    const SAMPLES: usize = 8;
+    drawing.admit(&rings)?;
+    let polygon = |ring: &Ring| Polygon::new(LineString::from_iter(ring.iter().map(|at| at.to_array())), Vec::new());
+    let area_of = |ring: &Ring| polygon(ring).unsigned_area();
+    // An area is not negative, so its bits are in its order.
+    rings.sort_by_cached_key(|ring| area_of(ring).to_bits());
+    let lines = Vec::from_iter(rings.iter().chain(&drawing.walls));
+    let entries = lines
+        .iter()
+        .zip(0..)
+        .map(|(line, index)| GeomWithData::new(Rectangle::from_aabb(envelope(line.iter().copied())), index));
+    let (mut unclaimed, mut children) = (BoxIndex::bulk_load(entries.collect()), Vec::new());
+    for ring in &rings {
+        let (outline, reach) = (polygon(ring), envelope(ring.iter().copied()));
+        let is_inside = |line: &Ring| {
+            let mut samples = line.iter().step_by(line.len() / SAMPLES + 1);
+            !line.is_empty() && samples.all(|at| outline.intersects(&Point::new(at.x, at.y)))
+        };
+        // The cross that marks a column has the column's own box.
+        let smaller =
+            unclaimed.locate_in_envelope(reach).filter(|other| other.envelope().area() < reach.area() * (1.0 - 1e-9));
+        let inside = Vec::from_iter(smaller.filter(|other| is_inside(lines[other.data])).copied());
+        children
+            .push(Vec::from_iter(inside.iter().filter_map(|other| unclaimed.remove(other)).map(|other| other.data)));
+    }
+
+    let mut is_room = vec![false; rings.len()];
+    for (index, ring) in rings.iter().enumerate().rev() {
+        if is_room[index] {
+            continue;
+        }
+        let inner = || children[index].iter().filter_map(|&child| rings.get(child));
+        if children[index].is_empty() || inner().map(area_of).sum::<f64>() > ROOMS_SHARE * area_of(ring) {
+            drawing.add_polygon(Some(Role::Obstacle), [ring].into_iter().chain(inner()).cloned().collect())?;
+            children[index].iter().filter(|&&child| child < rings.len()).for_each(|&child| is_room[child] = true);
+        } else {
+            drawing.walls.push(ring.iter().chain(ring.first()).copied().collect());
+        }
+    }
+    Ok(())
+}
