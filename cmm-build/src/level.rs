@@ -253,6 +253,10 @@ impl Level {
         self.strokes[stroke as usize].fill.map(|fill| self.fills[fill].shape)
     }
 
+    pub(crate) fn is_erasure(&self, stroke: u32) -> bool {
+        self.strokes[stroke as usize].fill.is_some_and(|fill| self.fills[fill].effect == Effect::Erasure)
+    }
+
     fn add_fill(
         &mut self,
         rule: FillRule,

@@ -17,8 +17,7 @@ const COLLISION: &[&str] = &[
     "unreachable",
     "unwalkable",
 ];
-const WALL: &[&str] =
-    &["building", "hole", "mur", "muren", "muro", "muur", "pared", "parede", "wall", "waende", "wände"];
+const WALL: &[&str] = &["building", "hole", "mur", "muren", "muro", "muur", "pared", "parede"];
 /// These block too, but a drawing that names only them has its walls elsewhere.
 const FIXTURE: &[&str] =
     &["col", "column", "fence", "fenc", "glaz", "glazing", "hral", "partition", "pillar", "railing", "window"];
@@ -75,6 +74,12 @@ const TRIGGER: &[&str] = &[
     "zone",
 ];
 
+/// Kinds of ground that are painted beside the walls, on the same layer.
+const UNDERFOOT: &[&str] =
+    &["air", "carpet", "empty", "floor", "free", "gras", "ground", "road", "room", "space", "stair"];
+/// A word that ends so is a kind of wall.
+const WALL_ENDINGS: &[&str] = &["mauer", "waende", "wall", "wand", "wände", "стена", "стены"];
+
 /// In lower case, and with no plural ending.
 struct Words(Vec<String>);
 
@@ -95,13 +100,17 @@ impl Words {
         self.0.iter().any(|word| list.contains(&word.as_str()))
     }
 
+    fn has_wall(&self) -> bool {
+        self.has(WALL) || self.0.iter().any(|word| WALL_ENDINGS.iter().any(|ending| word.ends_with(ending)))
+    }
+
     fn is_denied(&self) -> bool {
         self.has(&["no", "non", "not"])
     }
 
     fn is_off_the_floor(&self) -> bool {
         // Alone, `demo` is as likely to be a drawing's title.
-        let is_to_go = self.has(&["demo"]) && self.0.len() > 1 && (self.has(WALL) || self.0[0].len() <= 1);
+        let is_to_go = self.has(&["demo"]) && self.0.len() > 1 && (self.has_wall() || self.0[0].len() <= 1);
         (self.has(NOT_ON_THE_FLOOR) || is_to_go) && !self.has(COLLISION) && !self.has(&["and", "with"])
     }
 }
@@ -109,7 +118,7 @@ impl Words {
 /// The role that a name such as `A-WALL`, `CollisionLayer` or `jupedsim_walkablearea` stands for.
 pub fn usual_role(name: &str) -> Option<Role> {
     let words = Words::of(name);
-    let blocks = (words.has(COLLISION) || words.has(WALL) && !words.is_off_the_floor()) && !words.has(&["trigger"]);
+    let blocks = (words.has(COLLISION) || words.has_wall() && !words.is_off_the_floor()) && !words.has(&["trigger"]);
     match (blocks, words.has(GROUND), words.is_denied()) {
         (true, _, false) | (false, true, true) => Some(Role::Obstacle),
         (false, true, false) => Some(Role::Walkable),
@@ -125,6 +134,18 @@ pub fn is_fixture(name: &str) -> bool {
 #[cfg(any(feature = "dxf", feature = "svg"))]
 pub fn is_off_the_floor(name: &str) -> bool {
     Words::of(name).is_off_the_floor()
+}
+
+pub fn is_underfoot(name: &str) -> bool {
+    let words = Words::of(name);
+    (words.has(UNDERFOOT) || words.has(&["door"])) && usual_role(name).is_none()
+}
+
+/// For a property that is false on a wall.
+#[cfg(feature = "tiled")]
+pub fn is_passability(name: &str) -> bool {
+    let words = Words::of(name);
+    words.has(&["passable", "traversable", "walk", "walkable"]) && !words.is_denied()
 }
 
 pub fn is_trigger(name: &str) -> bool {

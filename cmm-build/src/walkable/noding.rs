@@ -168,7 +168,9 @@ fn split_pair(level: &Level, noded: &Noded, pair: [u32; 2], reach: f64, splits: 
         let [one, other] = pair.map(|edge| level.shape_of(noded.uses(edge)[0].stroke));
         let kind = if one.is_some() && one == other { RepairKind::SelfIntersection } else { RepairKind::Overlap };
         let cut = pair.into_iter().filter(|&edge| !noded.ends(edge).contains(&at));
-        splits.extend(cut.map(|edge| Split { edge, at, repair: Some(kind) }));
+        // An erasure is meant to cross what it erases.
+        let repair = (!pair.iter().any(|&edge| level.is_erasure(noded.uses(edge)[0].stroke))).then_some(kind);
+        splits.extend(cut.map(|edge| Split { edge, at, repair }));
     }
 }
 

@@ -59,6 +59,7 @@ const FENCES: &[&str] = &[
     "retaining_wall",
     "wall",
 ];
+const STRUCTURES: &[&str] = &["chimney", "gasometer", "silo", "storage_tank", "tower", "water_tower"];
 const GATES: &[&str] = &[
     "bollard",
     "bump_gate",
@@ -223,7 +224,11 @@ impl Tags<'_, '_> {
         } else if self.is_motorway() {
             Some(self.road_width())
         } else {
-            (is_water || self.is("barrier", FENCES) || self.is("natural", &["cliff"])).then_some(0.0)
+            (is_water
+                || self.is("barrier", FENCES)
+                || self.is("man_made", STRUCTURES)
+                || self.is("natural", &["cliff"]))
+            .then_some(0.0)
         }
     }
 

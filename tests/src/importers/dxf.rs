@@ -49,6 +49,12 @@ fn a_room_is_free_inside_however_its_walls_are_drawn() {
     }
     let with_column = square("walls", 0.0, 10.0) + &square("A-COLS", 2.0, 3.0);
     assert_free(&map_of(drawing("", &with_column)), &[[5.0, 5.0]], &[[2.5, 2.5]]);
+    let on_a_site = GROUND.to_owned() + &square("Aussenwand", 2.0, 12.0) + &square("Aussenwand", 3.0, 11.0);
+    assert_area(&map_of(drawing("", &on_a_site)), 400.0 - 36.0);
+    assert_area(&map_of(drawing("", &(GROUND.to_owned() + &square("walls", 0.0, 20.0)))), 400.0);
+    let lines = [[0, 0, 9, 0], [0, 4, 0, 0], [0, 4, 9, 0]]
+        .map(|[a, b, c, d]| format!(" 0 LINE 8 walkable 10 {a} 20 {b} 11 {c} 21 {d}"));
+    assert_area(&map_of(drawing("", &lines.concat())), 18.0);
     assert_area(&map_of(drawing("", &GROUND.replace("70 1", "70 1 43 0.5"))), 400.0);
 }
 

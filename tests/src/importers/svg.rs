@@ -38,6 +38,22 @@ fn a_plan_blocks_where_a_browser_paints_it_dark() {
             r#"<rect width="2" height="2"/><g visibility="hidden"><rect x="5" width="2" height="2"/><rect x="9" width="1" height="1" visibility="visible"/></g>"#,
             5.0,
         ),
+        (
+            r##"<style>svg{--paper:#fff}</style><rect width="9" height="1"/><rect width="1" height="1" fill="var(--paper)"/><rect x="2" width="1" height="1" style="fill:light-dark(#fff, #000)"/><rect x="4" width="1" height="1" fill="white" style="fill:what"/>"##,
+            6.0,
+        ),
+        (
+            r#"<g id="building"><rect id="room" width="9" height="9" fill="lightblue"/><rect width="9" height="1"/></g>"#,
+            9.0,
+        ),
+        (
+            r#"<rect x="5" y="5" width="4" height="4" fill="white" stroke="black" stroke-width="2" paint-order="stroke"/>"#,
+            20.0,
+        ),
+        (
+            r#"<mask id="m" fill="white"><rect x="5" y="5" width="4" height="4"/></mask><rect x="5" y="5" width="4" height="4" fill="none" stroke="black" stroke-width="2" mask="url(#m)"/>"#,
+            12.0,
+        ),
         (&gradient("#333"), 21.0),
         (&gradient("#eee"), 1.0),
     ] {

@@ -24,7 +24,7 @@ fn a_tile_blocks_by_its_class_its_properties_or_its_shapes() {
         format!(r#"<tile id="0"><properties><property name="{name}" value="{value}"/></properties></tile>"#)
     };
     let in_atlas = r#"<tile id="0" x="64" width="32" height="16"><image width="256" height="256"/><objectgroup><object width="32" height="16"/></objectgroup></tile>"#;
-    for tile in [WALL, &property("collides", "true"), &property("walkable", "false"), in_atlas] {
+    for tile in [WALL, &property("collides", "true"), &property("canWalk", "false"), in_atlas] {
         let map = map_of(tmx("", tile, &layer("")));
         assert_area(&map, 15.0);
         assert_free(&map, &[], &[[1.5, 1.5]]);
@@ -81,6 +81,7 @@ fn ldtk_has_groups_of_values_and_depths() {
     let levels = [room("A", 0, 0), room("B", 48, 0), room("C", 96, 0), room("Cellar", 0, -1)];
     let text = json!({"jsonVersion": "1.5.3", "defs": {"layers": [grid]}, "levels": levels}).to_string();
     assert_area(&map_of(&text), 6.0);
+    assert_area(&map_of(text.replace("Land", "Collisions").replace("sand", "floor")), 6.0);
     assert_says(&text, "1 level at other depths than 0 left out: `Cellar`");
     assert_area(&map_with(&text, |options| options.levels = vec!["a".into(), "c".into()]), 4.0);
     assert!(

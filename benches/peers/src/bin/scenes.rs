@@ -41,7 +41,10 @@ fn soup_of(text: &str) -> Soup {
 
 fn soup_from(world: &World) -> Soup {
     let vertices = world.triangles.iter().flatten().map(|at| [at.x, at.z, at.y].map(|part| part as f32));
-    (vertices.collect(), (0..world.triangles.len() as i32).map(|face| [0, 2, 1].map(|corner| 3 * face + corner)).collect())
+    (
+        vertices.collect(),
+        (0..world.triangles.len() as i32).map(|face| [0, 2, 1].map(|corner| 3 * face + corner)).collect(),
+    )
 }
 
 fn bake((vertices, triangles): &Soup) -> CorridorMap {
@@ -104,7 +107,9 @@ fn compare(name: &str, soup: &Soup) -> CorridorMap {
 fn edits(map: &CorridorMap) {
     const REACH: f64 = 0.7;
     let (mut editor, mut planner) = (Editor::new(map).expect("it can be edited"), Planner::new(map));
-    let places = (0..).filter_map(|seed| planner.random_point(RADIUS + VOXEL_ERROR, Scope::ANYWHERE, seed).expect("the radius is valid"));
+    let places = (0..).filter_map(|seed| {
+        planner.random_point(RADIUS + VOXEL_ERROR, Scope::ANYWHERE, seed).expect("the radius is valid")
+    });
     let places = Vec::from_iter(places.filter(|at| map.locate(at.xy()) == map.locate(*at)).take(200));
     let mut own = Vec::new();
     for at in &places {
@@ -119,7 +124,8 @@ fn edits(map: &CorridorMap) {
         assert!(commit(&mut editor));
     }
     let peer = [16, 32, 48].map(|side| {
-        let (mut cache, mut times) = (TileCache::new(map, RADIUS as f32, side, &Vec::from_iter(places.iter().map(|at| at.xy()))), Vec::new());
+        let (mut cache, mut times) =
+            (TileCache::new(map, RADIUS as f32, side, &Vec::from_iter(places.iter().map(|at| at.xy()))), Vec::new());
         for at in &places {
             let (obstacle, down) = timed(|| (cache.insert(at.xy(), REACH), cache.commit()).0);
             assert!(!cache.is_walkable(at.xy()));
@@ -128,13 +134,18 @@ fn edits(map: &CorridorMap) {
         times
     });
     let figures = |times: &Vec<f64>| format!("{:.0} and {:.0} µs", quantile(times, 0.5), mean(times));
-    println!("\nAn edit of the dungeon, median and mean: cmm {}; dtTileCache with tiles of 16, 32 and 48 cells {:?}", figures(&own), peer.each_ref().map(figures));
+    println!(
+        "\nAn edit of the dungeon, median and mean: cmm {}; dtTileCache with tiles of 16, 32 and 48 cells {:?}",
+        figures(&own),
+        peer.each_ref().map(figures)
+    );
 }
 
 /// The most that the process has held, in megabytes.
 fn peak_memory() -> f64 {
     let status = std::fs::read_to_string("/proc/self/status").expect("this is Linux");
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse::<f64>().ok());
+    let peak =
+        status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse::<f64>().ok());
     peak.expect("the status has it") / 1e3
 }
 
@@ -159,7 +170,10 @@ fn main() {
     );
     println!("|---|---|---|---|---|---|---|");
     let [dungeon, _] = ["dungeon.obj", "nav_test.obj"].map(|name| {
-        compare(name, &soup_of(&std::fs::read_to_string(Path::new(&corpus).join("scenes").join(name)).expect("it can be read")))
+        compare(
+            name,
+            &soup_of(&std::fs::read_to_string(Path::new(&corpus).join("scenes").join(name)).expect("it can be read")),
+        )
     });
     compare("terrain", &soup_from(&terrain(150, 1.0, &mut Random::seed_from_u64(1))));
     edits(&dungeon);

@@ -1,6 +1,7 @@
 //! DXF drawings, seen from above. Closed figures are areas, and open ones are walls.
 
 mod figures;
+mod outlines;
 mod records;
 mod rooms;
 mod sheet;
@@ -22,6 +23,7 @@ use sheet::Sheet;
 
 const OTHER_LAYER: Omission = Omission { noun: "figure", why: "on other layers", remedy: "--layer" };
 const STRAY: Omission = Omission { noun: "open line", why: "on the ground's layer", remedy: "close them, or --layer" };
+const CLIP: Omission = Omission { noun: "clipping outline", why: "of blocks", remedy: "all of such a block counts" };
 const PATTERN: Omission = Omission { noun: "patterned area", why: "on layers", remedy: "--layer" };
 
 /// For a value of `$INSUNITS`: its name, and its length in metres.
@@ -57,21 +59,18 @@ pub fn parse(source: Source) -> Result<Drawing, LevelError> {
         let role = layers.role(name);
         (role.is_some() || !layers.any_chosen() && !is_off_the_floor(name)).then_some((layer, role))
     }));
-    let is_ground = |(layer, figure): &(&str, Figure)| {
-        roles.get(layer) == Some(&Some(Role::Walkable)) && !matches!(figure, Figure::Open(_) | Figure::Solid(_, None))
-    };
-    let has_ground = sheet.figures.iter().any(is_ground);
     drawing.omissions = sheet.omissions;
-    let mut wall_rings = Vec::new();
+    drawing.omissions.add(CLIP, "", text.lines().filter(|line| line.trim() == "SPATIAL_FILTER").count());
+    let (mut wall_rings, mut ground_lines) = (Vec::new(), Vec::new());
     for (layer, figure) in sheet.figures {
         let Some(&role) = roles.get(layer) else {
             drawing.omissions.add(OTHER_LAYER, &names[layer], 1);
             continue;
         };
         match (role, figure) {
-            (Some(Role::Walkable), Figure::Open(_)) if has_ground => drawing.omissions.add(STRAY, &names[layer], 1),
+            (Some(Role::Walkable), Figure::Open(line)) => ground_lines.push(line),
             (_, Figure::Open(line)) => drawing.add_wall(line)?,
-            (Some(Role::Obstacle), Figure::Closed(ring)) if !has_ground => wall_rings.push(ring),
+            (Some(Role::Obstacle), Figure::Closed(ring)) => wall_rings.push(ring),
             (_, Figure::Closed(ring)) | (Some(Role::Walkable), Figure::Solid(_, Some(ring))) => {
                 drawing.add_area(role, ring)?
             }
@@ -80,6 +79,14 @@ pub fn parse(source: Source) -> Result<Drawing, LevelError> {
                 drawing.add_area(role.or(Some(Role::Obstacle)), fill)?
             }
         }
+    }
+    let (outlines, strays) = outlines::joined(ground_lines);
+    outlines.into_iter().try_for_each(|ring| drawing.add_area(Some(Role::Walkable), ring))?;
+    if drawing.areas.iter().any(|area| area.role == Some(Role::Walkable)) {
+        drawing.omissions.add(STRAY, "", strays.len());
+    } else if !strays.is_empty() {
+        drawing.notes.push("the lines on the ground's layer do not close, so they are walls".into());
+        strays.into_iter().try_for_each(|line| drawing.add_wall(line))?;
     }
     rooms::add_wall_rings(&mut drawing, wall_rings)?;
     Ok(drawing)

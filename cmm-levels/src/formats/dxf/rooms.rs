@@ -1,18 +1,19 @@
-//! With no ground given, tells a closed wall that is a solid block from one that goes round a room.
+//! Tells a closed wall that is a solid block from one that goes round a room.
 
 use cmm_build::Role;
 use geo::{Area as _, Intersects, LineString, Point, Polygon};
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{Envelope, RTreeObject};
 
-use crate::drawing::{Drawing, Ring};
+use crate::drawing::{Area, Drawing, Ring};
 use crate::error::LevelError;
 use crate::roles::{BoxIndex, envelope};
+use crate::text::counted;
 
 /// Rings that fill more of another than this are its rooms, and smaller ones are its columns.
 const ROOMS_SHARE: f64 = 0.5;
 
-/// A ring that has walls inside it is a thin wall, unless those are the inner faces of the same wall.
+/// The drawing must have its ground, if there is any, and its open walls.
 pub fn add_wall_rings(drawing: &mut Drawing, mut rings: Vec<Ring>) -> Result<(), LevelError> {
     const SAMPLES: usize = 8;
     drawing.admit(&rings)?;
@@ -20,18 +21,22 @@ pub fn add_wall_rings(drawing: &mut Drawing, mut rings: Vec<Ring>) -> Result<(),
     let area_of = |ring: &Ring| polygon(ring).unsigned_area();
     // An area is not negative, so its bits are in its order.
     rings.sort_by_cached_key(|ring| area_of(ring).to_bits());
-    let lines = Vec::from_iter(rings.iter().chain(&drawing.walls));
+    let grounds = drawing.areas.iter().filter(|area| area.role == Some(Role::Walkable));
+    let ground = Vec::from_iter(grounds.flat_map(|area| area.points()));
+    let (lines, ground_box) = (Vec::from_iter(rings.iter().chain(&drawing.walls)), envelope(ground.iter().copied()));
     let entries = lines
         .iter()
         .zip(0..)
         .map(|(line, index)| GeomWithData::new(Rectangle::from_aabb(envelope(line.iter().copied())), index));
     let (mut unclaimed, mut children) = (BoxIndex::bulk_load(entries.collect()), Vec::new());
+    let mut is_round_ground = Vec::new();
     for ring in &rings {
         let (outline, reach) = (polygon(ring), envelope(ring.iter().copied()));
         let is_inside = |line: &Ring| {
             let mut samples = line.iter().step_by(line.len() / SAMPLES + 1);
             !line.is_empty() && samples.all(|at| outline.intersects(&Point::new(at.x, at.y)))
         };
+        is_round_ground.push(reach.contains_envelope(&ground_box) && is_inside(&ground));
         // The cross that marks a column has the column's own box.
         let smaller =
             unclaimed.locate_in_envelope(reach).filter(|other| other.envelope().area() < reach.area() * (1.0 - 1e-9));
@@ -40,18 +45,32 @@ pub fn add_wall_rings(drawing: &mut Drawing, mut rings: Vec<Ring>) -> Result<(),
             .push(Vec::from_iter(inside.iter().filter_map(|other| unclaimed.remove(other)).map(|other| other.data)));
     }
 
-    let mut is_room = vec![false; rings.len()];
+    let (mut is_room, mut buried) = (vec![false; rings.len()], 0);
     for (index, ring) in rings.iter().enumerate().rev() {
         if is_room[index] {
             continue;
         }
         let inner = || children[index].iter().filter_map(|&child| rings.get(child));
-        if children[index].is_empty() || inner().map(area_of).sum::<f64>() > ROOMS_SHARE * area_of(ring) {
+        if inner().map(area_of).sum::<f64>() > ROOMS_SHARE * area_of(ring) {
             drawing.add_polygon(Some(Role::Obstacle), [ring].into_iter().chain(inner()).cloned().collect())?;
             children[index].iter().filter(|&&child| child < rings.len()).for_each(|&child| is_room[child] = true);
-        } else {
+        } else if is_round_ground[index] || ground.is_empty() && !children[index].is_empty() {
             drawing.walls.push(ring.iter().chain(ring.first()).copied().collect());
+        } else {
+            buried += children[index].len();
+            drawing.areas.push(Area {
+                fill: ring.clone().into(),
+                holes: Vec::new(),
+                erasures: Vec::new(),
+                role: Some(Role::Obstacle),
+            });
         }
+    }
+    if buried > 0 {
+        drawing.notes.push(format!(
+            "closed walls were taken as solid blocks, with {} inside them (--layer)",
+            counted(buried, "other wall")
+        ));
     }
     Ok(())
 }

@@ -20,7 +20,7 @@ use super::Source;
 use crate::drawing::{Drawing, Fill};
 use crate::error::LevelError;
 use crate::layers::Layers;
-use crate::names::is_off_the_floor;
+use crate::names::{is_off_the_floor, is_underfoot};
 use crate::omissions::Omission;
 use crate::roles::{BoxIndex, envelope};
 use doors::Doors;
@@ -101,6 +101,7 @@ impl Painter {
         let is_symbol = |name: &str| !shape.is_asked_for && is_off_the_floor(name);
         let name = shape.names.iter().find(|name| layers.role(name).is_some() || is_symbol(name));
         let role = name.and_then(|name| layers.role(name));
+        let is_floor = shape.names.iter().take_while(|&nearer| Some(nearer) != name).any(|name| is_underfoot(name));
         let name_in_notes = name.or(shape.names.last()).copied().unwrap_or_default();
         let is_dark = shape.fill.is_some_and(|fill| fill.darkness > SOLID)
             || shape.stroke.as_ref().is_some_and(|stroke| stroke.0.darkness >= WHITE);
@@ -119,30 +120,40 @@ impl Painter {
             return Ok(());
         }
 
-        let path = self.without_doors(shape);
-        if let Some(shade) = shape.fill {
-            let inside = self.fill_of(&(shape.place * &path), shape.rule, shape);
-            let is_pale_cover = shade.darkness < PALE && shade.is_opaque && !self.under(&inside).is_empty();
-            let is_solid = if role.is_some() {
-                !is_pale_cover && (shade.darkness >= WHITE || !shade.is_opaque)
-            } else {
-                shade.darkness > SOLID
-            };
-            self.apply(inside, shade, is_solid, may_block, role)?;
+        let (path, fill_role) = (self.without_doors(shape), role.filter(|_| !is_floor));
+        if shape.is_stroked_first {
+            self.stroke(shape, &path, may_block)?;
+            self.fill(shape, &path, may_block, fill_role)
+        } else {
+            self.fill(shape, &path, may_block, fill_role)?;
+            self.stroke(shape, &path, may_block)
         }
-        if let Some((shade, pen)) = &shape.stroke {
-            let accuracy = self.tolerance / 4.0 / scale_of(shape);
-            // The stroker does not come to an end on numbers that are out of all proportion.
-            let extent = path.control_box().size().max_side() + pen.width;
-            if path.is_finite() && extent / accuracy < 1e9 {
-                let outline = kurbo::stroke(&path, pen, &StrokeOpts::default(), accuracy);
-                let band = self.fill_of(&(shape.place * outline), FillRule::NonZero, shape);
-                self.apply(band, *shade, shade.darkness >= WHITE, may_block, Some(Role::Obstacle))?;
-            } else if scale_of(shape) > 0.0 {
-                return Err(LevelError::new("a stroke is more than the limit of 25,000 times as large as the page"));
-            }
+    }
+
+    fn fill(&mut self, shape: &Shape, path: &BezPath, may_block: bool, role: Option<Role>) -> Result<(), LevelError> {
+        let Some(shade) = shape.fill else { return Ok(()) };
+        let inside = self.fill_of(&(shape.place * path), shape.rule, shape);
+        let is_pale_cover =
+            || shade.is_opaque && (shade.darkness < WHITE || shade.darkness < PALE && !self.under(&inside).is_empty());
+        let is_solid = if role.is_some() { !is_pale_cover() } else { shade.darkness > SOLID };
+        self.apply(inside, shade, is_solid, may_block, role)
+    }
+
+    fn stroke(&mut self, shape: &Shape, path: &BezPath, may_block: bool) -> Result<(), LevelError> {
+        /// In pages. The stroker does not come to an end on numbers that are out of all proportion.
+        const LARGEST: f64 = 10_000.0;
+        let Some((shade, pen)) = shape.stroke.as_ref().filter(|_| scale_of(shape) > 0.0) else { return Ok(()) };
+        let tolerance = self.tolerance / scale_of(shape);
+        let is_in_proportion =
+            path.is_finite() && path.control_box().size().max_side() + pen.width < LARGEST * tolerance / FLATNESS;
+        if !is_in_proportion {
+            return Err(LevelError::new(format!(
+                "a stroke is more than the limit of {LARGEST} times as large as the page"
+            )));
         }
-        Ok(())
+        let outline = kurbo::stroke(path, pen, &StrokeOpts::default(), tolerance / 4.0);
+        let band = self.fill_of(&(shape.place * outline), FillRule::NonZero, shape);
+        self.apply(band, *shade, shade.darkness >= WHITE, may_block, Some(Role::Obstacle))
     }
 
     fn without_doors(&self, shape: &Shape) -> BezPath {

@@ -6,7 +6,7 @@ use cmm_build::FillRule;
 use kurbo::{Cap, Join};
 use roxmltree::Node;
 use simplecss::{AttributeOperator, DeclarationTokenizer, PseudoClass, StyleSheet};
-use svgtypes::{Length, LengthUnit};
+use svgtypes::{Length, LengthUnit, Paint};
 
 struct Selected<'a>(Node<'a, 'a>);
 
@@ -32,6 +32,25 @@ impl simplecss::Element for Selected<'_> {
     }
 }
 
+/// What a paint comes to in a light theme, with no colour profile.
+fn plain_paint<'a>(value: &'a str, text: &'a str) -> &'a str {
+    let arguments = |value: &'a str, function: &str| {
+        let (inside, mut depth) = (value.trim().strip_prefix(function)?.strip_suffix(')')?, 0);
+        let is_separator = |letter: char| {
+            depth += i32::from(letter == '(') - i32::from(letter == ')');
+            letter == ',' && depth == 0
+        };
+        Some(inside.split_once(is_separator).unwrap_or((inside, "")))
+    };
+    let value = arguments(value, "light-dark(").map_or(value, |(light, _)| light);
+    let value = arguments(value, "var(").map_or(value, |(name, fallback)| {
+        let defined =
+            text.split_once(&format!("{}:", name.trim())).and_then(|parts| parts.1.split([';', '}', '"']).next());
+        defined.unwrap_or(fallback)
+    });
+    value.split_once("icc-color").map_or(value, |parts| parts.0).trim()
+}
+
 /// What one element says. Of two values, the later counts.
 pub struct Declared<'a>(Vec<(&'a str, &'a str)>);
 
@@ -48,6 +67,12 @@ impl<'a> Declared<'a> {
 
     pub fn get(&self, name: &str) -> Option<&'a str> {
         self.0.iter().rfind(|entry| entry.0 == name).map(|entry| entry.1.trim()).filter(|&value| value != "inherit")
+    }
+
+    /// A browser passes over a paint that it cannot read. Variables are looked up in `text`.
+    pub fn paint(&self, name: &str, text: &'a str) -> Option<&'a str> {
+        let mut values = self.0.iter().rev().filter(|entry| entry.0 == name).map(|entry| plain_paint(entry.1, text));
+        values.find(|value| Paint::from_str(value).is_ok()).filter(|&value| value != "inherit")
     }
 
     pub fn parsed<T: FromStr>(&self, name: &str) -> Option<T> {
@@ -98,6 +123,7 @@ pub struct Style<'a> {
     pub cap: Cap,
     pub join: Join,
     pub mitre_limit: f64,
+    pub is_stroked_first: bool,
 }
 
 impl<'a> Style<'a> {
@@ -114,10 +140,11 @@ impl<'a> Style<'a> {
         cap: Cap::Butt,
         join: Join::Miter,
         mitre_limit: 4.0,
+        is_stroked_first: false,
     };
 
-    /// `diagonal` is what a percentage of a width is of.
-    pub fn with(self, own: &Declared<'a>, diagonal: f64) -> Self {
+    /// `diagonal` is what a percentage of a width is of, and `styles` is the text that may define variables.
+    pub fn with(self, own: &Declared<'a>, diagonal: f64, styles: &'a str) -> Self {
         let cap = |name| {
             if name == "round" {
                 Cap::Round
@@ -137,8 +164,8 @@ impl<'a> Style<'a> {
             }
         };
         Self {
-            fill: own.get("fill").unwrap_or(self.fill),
-            stroke: own.get("stroke").unwrap_or(self.stroke),
+            fill: own.paint("fill", styles).unwrap_or(self.fill),
+            stroke: own.paint("stroke", styles).unwrap_or(self.stroke),
             colour: own.get("color").unwrap_or(self.colour),
             fill_opacity: own.opacity("fill-opacity").unwrap_or(self.fill_opacity),
             stroke_opacity: own.opacity("stroke-opacity").unwrap_or(self.stroke_opacity),
@@ -149,6 +176,9 @@ impl<'a> Style<'a> {
             cap: own.get("stroke-linecap").map_or(self.cap, cap),
             join: own.get("stroke-linejoin").map_or(self.join, join),
             mitre_limit: own.parsed("stroke-miterlimit").unwrap_or(self.mitre_limit),
+            is_stroked_first: own.get("paint-order").map_or(self.is_stroked_first, |order| {
+                order.split_whitespace().find(|&part| part != "markers") == Some("stroke")
+            }),
         }
     }
 }

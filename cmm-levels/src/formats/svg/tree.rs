@@ -22,6 +22,7 @@ const MAX_ELEMENTS: usize = 4_000_000;
 /// Of elements, through copies.
 const MAX_DEPTH: usize = 128;
 const UNREAD: Omission = Omission { noun: "element", why: "of kinds that are not read", remedy: "draw them as paths" };
+const MASKING: Omission = Omission { noun: "dark part", why: "of masks", remedy: "what they hide may block" };
 
 /// What is inside any of its parts is kept. They lie on the page.
 pub type Clip = Vec<(BezPath, FillRule)>;
@@ -38,6 +39,7 @@ pub struct Shape<'a> {
     pub rule: FillRule,
     pub fill: Option<Shade>,
     pub stroke: Option<(Shade, Stroke)>,
+    pub is_stroked_first: bool,
     pub clips: Rc<Vec<Rc<Clip>>>,
 }
 
@@ -62,6 +64,8 @@ pub struct Tree<'a> {
     pub omissions: Omissions,
     links: &'a Links<'a>,
     sheet: StyleSheet<'a>,
+    /// The first style sheet that has any.
+    variables: &'a str,
     options: &'a ReadOptions,
     /// On the page.
     pixel: f64,
@@ -113,10 +117,10 @@ impl<'a> Tree<'a> {
     pub fn new(document: &'a Document<'a>, links: &'a Links<'a>, options: &'a ReadOptions) -> Result<Self, LevelError> {
         let (root, mut sheet) = (document.root_element(), StyleSheet::new());
         let styles = root.descendants().filter(|node| node.tag_name().name() == "style");
-        styles
-            .flat_map(|style| style.children())
-            .filter_map(|text| text.text())
-            .for_each(|text| sheet.parse_more(text));
+        let texts = Vec::from_iter(styles.flat_map(|style| style.children()).filter_map(|text| text.text()));
+        texts.iter().for_each(|text| sheet.parse_more(text));
+        let variables =
+            texts.into_iter().chain(root.attribute("style")).find(|text| text.contains("--")).unwrap_or_default();
         let own = Declared::of(root, &sheet);
         // A percentage is of a window, which there is not.
         let size = ["width", "height"].map(|name| own.length(name, 0.0).filter(|&side| side > 0.0));
@@ -127,11 +131,21 @@ impl<'a> Tree<'a> {
         });
         let page = page.or(size[0].zip(size[1]).map(|size| [DVec2::ZERO, size.into()]));
         let (shapes, omissions, open) = Default::default();
-        let mut tree =
-            Self { shapes, page, omissions, links, sheet, options, pixel: pixel.unwrap_or(1.0), open, visits: 0 };
+        let mut tree = Self {
+            shapes,
+            page,
+            omissions,
+            links,
+            sheet,
+            variables,
+            options,
+            pixel: pixel.unwrap_or(1.0),
+            open,
+            visits: 0,
+        };
         let viewport = page.map_or(DVec2::splat(100.0), |[min, max]| max - min);
         let context = Context {
-            style: Style::INITIAL.with(&own, viewport.length() / 2_f64.sqrt()),
+            style: Style::INITIAL.with(&own, viewport.length() / 2_f64.sqrt(), variables),
             place: Affine::IDENTITY,
             viewport,
             names: Rc::default(),
@@ -190,11 +204,10 @@ impl<'a> Tree<'a> {
             "image" if !context.is_undisplayed => self.omissions.add(UNREAD, "image", 1),
             tag => self.add_shape(tag, &own, &context),
         }
-        if own.get("mask").is_some_and(|mask| mask != "none") {
-            self.omissions.add(UNREAD, "mask", 1);
+        for property in ["clip-path", "mask"] {
+            let clip = own.get(property).and_then(|text| self.links.by_id(FuncIRI::from_str(text).ok()?.0));
+            clip.filter(|_| self.shapes.len() > first).map_or(Ok(()), |clip| self.clip(clip, first, &context))?;
         }
-        let clip = own.get("clip-path").and_then(|text| self.links.by_id(FuncIRI::from_str(text).ok()?.0));
-        clip.filter(|_| self.shapes.len() > first).map_or(Ok(()), |clip| self.clip(clip, first, &context))?;
         self.open.pop();
         Ok(())
     }
@@ -213,7 +226,7 @@ impl<'a> Tree<'a> {
         context.is_undisplayed = !is_named && (outer.is_undisplayed || own.get("display") == Some("none"));
         context.is_invisible =
             !is_named && own.get("visibility").map_or(outer.is_invisible, |value| value != "visible");
-        context.style = outer.style.with(own, outer.viewport.length() / 2_f64.sqrt());
+        context.style = outer.style.with(own, outer.viewport.length() / 2_f64.sqrt(), self.variables);
         context.style.opacity = if is_named { 1.0 } else { context.style.opacity };
         context.place *= transform_of(own, outer.viewport);
         context
@@ -236,28 +249,32 @@ impl<'a> Tree<'a> {
             rule: if context.is_in_clip { style.clip_rule } else { style.fill_rule },
             fill: shade(style.fill, style.fill_opacity),
             stroke: shade(style.stroke, style.stroke_opacity).filter(|_| width > 0.0).map(|shade| (shade, pen)),
+            is_stroked_first: style.is_stroked_first,
             clips: context.clips.clone(),
         });
     }
 
-    /// Clips the shapes from the `first` on, which are those of one element.
+    /// Clips the shapes from the `first` on, which are those of one element. A mask clips to its light parts.
     fn clip(&mut self, clip: Node<'a, 'a>, first: usize, outer: &Context<'a>) -> Result<(), LevelError> {
         let (own, end) = (Declared::of(clip, &self.sheet), self.shapes.len());
         let mut place = outer.place * transform_of(&own, outer.viewport);
-        if own.get("clipPathUnits") == Some("objectBoundingBox") {
+        if own.get("clipPathUnits").or(own.get("maskContentUnits")) == Some("objectBoundingBox") {
             let boxes = self.shapes[first..]
                 .iter()
                 .map(|shape| (outer.place.inverse() * shape.place * &shape.path).bounding_box());
             let bounds = boxes.reduce(|one, other| one.union(other)).unwrap_or_default();
             place *= Affine::new([bounds.width(), 0.0, 0.0, bounds.height(), bounds.x0, bounds.y0]);
         }
-        let style = Style::INITIAL.with(&own, 0.0);
+        let style = Style::INITIAL.with(&own, 0.0, self.variables);
         self.visit_children(
             clip,
             &Context { style, place, is_undisplayed: false, is_invisible: false, is_in_clip: true, ..outer.clone() },
         )?;
-        let parts = self.shapes.drain(end..).filter(|part| !part.is_hidden);
-        let parts: Rc<Clip> = Rc::new(parts.map(|part| (part.place * part.path, part.rule)).collect());
+        let is_by_lightness = clip.tag_name().name() == "mask" && own.get("mask-type") != Some("alpha");
+        let shows = |part: &Shape| !is_by_lightness || part.fill.is_some_and(|fill| fill.darkness < 0.5);
+        let (parts, dark): (Vec<_>, Vec<_>) = self.shapes.drain(end..).filter(|part| !part.is_hidden).partition(shows);
+        self.omissions.add(MASKING, "", dark.len());
+        let parts: Rc<Clip> = Rc::new(parts.into_iter().map(|part| (part.place * part.path, part.rule)).collect());
         self.shapes[first..].iter_mut().for_each(|shape| Rc::make_mut(&mut shape.clips).push(parts.clone()));
         Ok(())
     }

@@ -45,7 +45,10 @@ pub struct Labels {
 impl Labels {
     pub fn of(node: Node) -> Self {
         let own = |node, name| text(node, name).unwrap_or_default().to_owned();
-        let properties = children(node, "properties").flat_map(|list| children(list, "property"));
+        // A property whose type is a class has its members inside it.
+        let properties = children(node, "properties")
+            .flat_map(|list| list.descendants())
+            .filter(|part| part.tag_name().name() == "property");
         Self {
             name: own(node, "name"),
             class: text(node, "class").or(text(node, "type")).unwrap_or_default().to_owned(),

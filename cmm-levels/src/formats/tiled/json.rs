@@ -68,8 +68,8 @@ fn element(name: &str, value: &Value, children: &str) -> String {
         };
         Some(format!(r#" {key}="{text}""#))
     };
-    let properties = match &value["properties"] {
-        // Before Tiled 1.2 they were the members of an object.
+    let properties = match &value[if name == "property" { "value" } else { "properties" }] {
+        // A class has its members in an object, as everything had before Tiled 1.2.
         Value::Object(members) => {
             members.iter().map(|(name, value)| serde_json::json!({"name": name, "value": value})).collect()
         }

@@ -4,7 +4,7 @@ use cmm_build::Role;
 
 use super::attributes::Labels;
 use crate::layers::{Layers, is_asked_for};
-use crate::names::{is_trigger, usual_role};
+use crate::names::{is_passability, is_trigger, usual_role};
 use crate::options::{ReadOptions, is_yes};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -48,11 +48,8 @@ impl Labels {
         } else if let Some(name) = self.names().find(|name| is_asked_for(name, options)) {
             return layers.role(name).map(Meaning::Is);
         }
-        let denied = |wanted: Role| {
-            self.properties.iter().any(|(name, value)| {
-                let role = if name.eq_ignore_ascii_case("passable") { Some(Role::Walkable) } else { usual_role(name) };
-                role == Some(wanted) && !value.is_empty() && !is_set(value)
-            })
+        let is_denied = |is_meant: fn(&str) -> bool| {
+            self.properties.iter().any(|(name, value)| !value.is_empty() && !is_set(value) && is_meant(name))
         };
         let is_static = self.property("bodyType") == Some("static");
         let is_sensor =
@@ -64,10 +61,10 @@ impl Labels {
             None if !is_flag(name) && is_trigger(name) => Some(Meaning::NoWall),
             role => role.map(Meaning::Is),
         });
-        if is_sensor || denied(Role::Obstacle) {
+        if is_sensor || is_denied(|name| usual_role(name) == Some(Role::Obstacle)) {
             Some(Meaning::NoWall)
         } else {
-            role.or(((denied(Role::Walkable) || is_static) && !layers.are_walls_named())
+            role.or(((is_denied(is_passability) || is_static) && !layers.are_walls_named())
                 .then_some(Meaning::Is(Role::Obstacle)))
         }
     }

@@ -1,124 +1,21 @@
 //! An LDtk project. A cell of the project's grid is one unit.
 
+mod project;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use cmm_build::Role;
 use glam::{DAffine2, DVec2};
-use serde::Deserialize;
 
 use super::Source;
 use crate::boundary::around_cells;
 use crate::drawing::{Drawing, rectangle};
 use crate::error::LevelError;
 use crate::layers::{Layers, is_asked_for, listed};
-use crate::names::is_trigger;
+use crate::names::{is_trigger, is_underfoot};
 use crate::omissions::Omission;
 use crate::text::{counted, decode, quote};
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Project {
-    default_grid_size: Option<f64>,
-    defs: Definitions,
-    #[serde(flatten)]
-    world: World,
-    #[serde(default)]
-    worlds: Vec<World>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct World {
-    world_layout: Option<String>,
-    levels: Vec<Room>,
-}
-
-#[derive(Deserialize)]
-struct Definitions {
-    layers: Vec<LayerDefinition>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct LayerDefinition {
-    identifier: String,
-    #[serde(default)]
-    int_grid_values: Vec<ValueDefinition>,
-    #[serde(default)]
-    int_grid_values_groups: Vec<ValueGroup>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct ValueDefinition {
-    value: u32,
-    identifier: Option<String>,
-    group_uid: Option<i64>,
-}
-
-#[derive(Deserialize)]
-struct ValueGroup {
-    uid: i64,
-    identifier: Option<String>,
-}
-
-impl LayerDefinition {
-    /// A value's own name, and then its group's.
-    fn names_of<'a>(&'a self, value: &'a ValueDefinition) -> impl Iterator<Item = &'a str> {
-        let group = self.int_grid_values_groups.iter().find(|group| Some(group.uid) == value.group_uid);
-        value.identifier.as_deref().into_iter().chain(group.and_then(|group| group.identifier.as_deref()))
-    }
-}
-
-/// What LDtk calls a level.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Room {
-    identifier: String,
-    world_x: f64,
-    world_y: f64,
-    #[serde(default)]
-    world_depth: i32,
-    px_wid: f64,
-    px_hei: f64,
-    external_rel_path: Option<String>,
-    layer_instances: Option<Vec<Layer>>,
-}
-
-#[derive(Deserialize)]
-struct Layer {
-    #[serde(rename = "__identifier")]
-    name: String,
-    #[serde(rename = "__cWid")]
-    columns: u16,
-    #[serde(rename = "__cHei")]
-    rows: u16,
-    #[serde(rename = "__gridSize")]
-    cell_size: f64,
-    #[serde(rename = "__pxTotalOffsetX", default)]
-    offset_x: f64,
-    #[serde(rename = "__pxTotalOffsetY", default)]
-    offset_y: f64,
-    #[serde(rename = "intGridCsv", default)]
-    cells: Vec<u32>,
-    #[serde(rename = "gridTiles", default)]
-    tiles: Vec<Placed>,
-    #[serde(rename = "entityInstances", default)]
-    entities: Vec<Placed>,
-    visible: Option<bool>,
-}
-
-/// A tile, or an entity.
-#[derive(Deserialize)]
-struct Placed {
-    #[serde(rename = "__identifier", default)]
-    name: String,
-    #[serde(rename = "__pivot", default)]
-    pivot: [f64; 2],
-    px: [f64; 2],
-    width: Option<f64>,
-    height: Option<f64>,
-}
+use project::{Layer, LayerDefinition, Project, Room, World};
 
 const HIDDEN: Omission = Omission { noun: "cell", why: "in hidden layers", remedy: "--layer" };
 const UNCHOSEN: Omission = Omission { noun: "cell", why: "with other values", remedy: "--layer" };
@@ -180,9 +77,12 @@ fn add_layer(
     let is_shown = layer.visible != Some(false) || is_asked_for(&layer.name, source.options);
     for placed in layer.tiles.iter().chain(&layer.entities) {
         let of_layer = chosen.role(&layer.name).filter(|_| !is_trigger(&placed.name));
+        let of_tags = placed.tags.iter().find_map(|tag| chosen.role(tag).filter(|&role| role == Role::Obstacle));
         let size = DVec2::from([placed.width, placed.height].map(|side| side.unwrap_or(layer.cell_size)));
         let min = DVec2::from(placed.px) - DVec2::from(placed.pivot) * size;
-        match chosen.role(&placed.name).or(of_layer) {
+        // An entity may move or vanish, so its own name does not make it a wall.
+        match chosen.role(&placed.name).filter(|_| is_asked_for(&placed.name, source.options)).or(of_tags).or(of_layer)
+        {
             Some(_) if !is_shown && !is_asked_for(&placed.name, source.options) => {
                 drawing.omissions.add(HIDDEN, &layer.name, 1)
             }
@@ -230,11 +130,12 @@ fn choose<'a>(
         .flat_map(|grid| grid.int_grid_values.iter().flat_map(|value| grid.names_of(value)).chain([&*grid.identifier]));
     let instances = rooms.iter().flat_map(|room| room.layer_instances.iter().flatten());
     let of_others = instances.filter(|layer| !(layer.tiles.is_empty() && layer.entities.is_empty()));
-    let of_others = of_others.flat_map(|layer| layer.entities.iter().map(|entity| &*entity.name).chain([&*layer.name]));
+    let is_asked = |name: &&str| is_asked_for(name, source.options);
+    let of_others = of_others
+        .flat_map(|layer| layer.entities.iter().map(|entity| &*entity.name).filter(is_asked).chain([&*layer.name]));
     let (of_grids, of_others) = (Vec::from_iter(of_grids), BTreeSet::from_iter(of_others));
     let names = Vec::from_iter(of_grids.iter().copied().chain(of_others));
     let layers = Layers::choose(&names, &[], source.options, notes)?;
-    let is_asked = |name: &&str| is_asked_for(name, source.options);
     let takes_all =
         grids.len() == 1 && of_grids.iter().all(|name| layers.role(name).is_none()) && !names.iter().any(is_asked);
     if takes_all {
@@ -253,7 +154,7 @@ fn choose<'a>(
             let role = names
                 .iter()
                 .find_map(|name| layers.role(name))
-                .or(of_layer.filter(|_| !names.iter().any(|name| is_trigger(name))));
+                .or(of_layer.filter(|_| !names.iter().any(|name| is_trigger(name) || is_underfoot(name))));
             let name = names.first().copied().unwrap_or(&grid.identifier);
             values.insert(
                 (&*grid.identifier, value.value),
