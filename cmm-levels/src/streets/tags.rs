@@ -126,6 +126,8 @@ pub struct Verdict {
     pub opening: Option<Opening>,
     /// It is a line even if it closes, as a fence is.
     pub is_line: bool,
+    /// It is one even if GeoJSON gives it as a polygon.
+    pub is_line_as_polygon: bool,
 }
 
 impl Verdict {
@@ -280,7 +282,8 @@ impl Tags<'_, '_> {
             || self.is("natural", &["water"])
             || self.is("railway", &["platform"]);
         let is_line = self.0("area").map_or(runs && !covers, |area| !is_yes(&area));
-        Verdict { meaning, opening: self.opening().filter(|_| !is_refused), is_line }
+        let is_line_as_polygon = is_line && (meaning != Meaning::Picked || self.has("barrier"));
+        Verdict { is_line_as_polygon, meaning, opening: self.opening().filter(|_| !is_refused), is_line }
     }
 
     /// The width of the gap that a point makes in a fence or a railway.

@@ -265,6 +265,7 @@ fn a_file_past_a_limit_or_malformed_gets_its_cause() {
         ("P5 99999 99999 255\n".into(), "limit of 268435456 pixels"),
         (DXF[..DXF.len() - 20].into(), "cut short"),
         (cycle, "contains itself"),
+        (r#"<svg><path d="M0 0A1e99 1e99 0 1 1 1e99 0"/></svg>"#.into(), "no walls"),
         ("image: gone.pgm\nresolution: 1".into(), "needs the file `gone.pgm`"),
     ] {
         let message = import(text, |_| {}).unwrap_err();

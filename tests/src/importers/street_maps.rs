@@ -139,3 +139,13 @@ fn the_preset_tags_roads_and_parks() {
         assert!(map.areas()[1].rings[0].iter().all(|at| ((at.y - place(&map, [50, 50]).y).abs() - 5.5).abs() < 0.01));
     }
 }
+
+#[test]
+fn a_filter_on_geojson_with_no_building_follows_the_same_rules() {
+    let picking = |key: &'static str| move |options: &mut ReadOptions| options.filter = vec![key.parse().unwrap()];
+    let [.., fenced] = encodings(&[block([0, 0, 50, 50], "barrier=fence"), (vec![[20, 0]], "barrier=gate")]);
+    let summary = map_with(fenced, picking("barrier")).summary();
+    assert_eq!((summary.components, summary.holes), (1, 1));
+    let [.., square] = encodings(&[block([0, 0, 10, 10], "highway=pedestrian")]);
+    assert_area(&map_with(square, picking("highway")), 11.1319 * 11.0574);
+}

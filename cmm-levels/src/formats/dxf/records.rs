@@ -177,6 +177,8 @@ pub fn records(text: &str) -> Result<Vec<Record<'_>>, LevelError> {
             }
             (..=299, Some(record)) if is_wanted => {
                 let number = match value_of(code) {
+                    // A header's extents may be any text that a C library prints for a number.
+                    _ if record.kind == "SECTION" => text.parse().unwrap_or(0.0),
                     Value::Real | Value::Whole(_) => {
                         text.parse().map_err(|_| fail(text, format!("expected a number, found {}", quote(text))))?
                     }

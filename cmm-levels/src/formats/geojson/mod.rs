@@ -69,10 +69,14 @@ pub fn parse(source: Source) -> Result<Drawing, LevelError> {
     if !options.filter.is_empty() && !features.iter().any(kept) {
         return Err(LevelError::new(format!("the filter keeps none of the {}", counted(features.len(), "feature"))));
     }
-    let is_building = |feature: &Feature| Tags(&|key| property(feature, key)).are_of_a_building();
-    let is_street_map = options.preset.is_some() || options.polygons.is_none() && features.iter().any(is_building);
-    let has_floors =
-        !is_street_map && features.iter().any(|feature| property(feature, "floor").is_some() && kept(feature));
+    let any_kept = |is_so: &dyn Fn(Tags) -> bool| {
+        features.iter().any(|feature| is_so(Tags(&|key| property(feature, key))) && kept(feature))
+    };
+    let names_floors = any_kept(&|tags| tags.0("floor").is_some());
+    let picks_streets = options.picks_features() && !names_floors && any_kept(&|tags| tags.are_of_a_street_map());
+    let is_street_map = options.preset.is_some()
+        || options.polygons.is_none() && (picks_streets || any_kept(&|tags| tags.are_of_a_building()));
+    let has_floors = names_floors && !is_street_map;
     let mut floors = BTreeMap::new();
     for (feature, number) in features.iter().zip(1..) {
         let (kind, value_of) = (property(feature, "kind").unwrap_or_default(), |key: &str| property(feature, key));
@@ -118,7 +122,7 @@ fn add_to_streets(
 ) -> Result<(), LevelError> {
     let as_lines =
         |lines: &[Vec<Position>]| Ok::<_, LevelError>(Vec::from_iter(rings(lines)?.into_iter().map(Geometry::Line)));
-    let as_area = |polygon: &Vec<Vec<Position>>| match verdict.is_line {
+    let as_area = |polygon: &Vec<Vec<Position>>| match verdict.is_line_as_polygon {
         true => as_lines(polygon),
         false => Ok(vec![Geometry::Rings(rings(polygon)?)]),
     };

@@ -15,6 +15,11 @@ pub fn plain(point: Point) -> DVec2 {
 }
 
 fn from_data(data: &str) -> BezPath {
+    // An arc is cut into more curves the larger it is, without a bound. No viewer could show one so large.
+    let is_vast = |word: &str| word.parse::<f64>().is_ok_and(|number| number.abs() > 1e15);
+    if data.contains(['a', 'A']) && data.split(|c: char| !(c.is_ascii_digit() || "eE.+".contains(c))).any(is_vast) {
+        return BezPath::new();
+    }
     // A browser draws the path up to its first error.
     let segments = SimplifyingPathParser::from(data).map_while(Result::ok).map(|segment| match segment {
         SimplePathSegment::MoveTo { x, y } => PathEl::MoveTo((x, y).into()),

@@ -26,6 +26,7 @@ use grid::Orientation;
 use meaning::Meaning;
 
 const HIDDEN: Omission = Omission { noun: "hidden thing", why: "that could block", remedy: "--layer" };
+const SHAPED: Omission = Omission { noun: "tile", why: "with collision shapes", remedy: "--layer" };
 const OBJECT: Omission = Omission { noun: "object", why: "of other layers and classes", remedy: "--layer" };
 
 /// A flag shows a layer, whatever the groups round it do.
@@ -88,9 +89,15 @@ impl<'a> Reader<'a> {
     }
 
     fn setting(&self, layer: &'a Layer) -> Setting<'a> {
+        // Tiles on a layer called `Paths` still have their collision shapes.
+        let can_exempt = |labels: &Labels| {
+            layer.chunks.is_empty() || !labels.properties.is_empty() || !self.options.filter.is_empty()
+        };
         Setting {
             name: &layer.labels[0].0.name,
-            meaning: layer.labels.iter().find_map(|entry| self.meaning(&entry.0)),
+            meaning: layer.labels.iter().find_map(|entry| {
+                self.meaning(&entry.0).filter(|&meaning| meaning != Meaning::NoWall || can_exempt(&entry.0))
+            }),
             is_hidden: is_hidden(layer, self.options),
             place: self.map.grid.pixels_to_level() * DAffine2::from_translation(layer.offset),
         }
@@ -206,6 +213,11 @@ impl<'a> Reader<'a> {
             return Ok(false);
         }
         self.shaped_tiles += usize::from(verdict.has_shapes);
+        self.drawing.omissions.add(
+            SHAPED,
+            setting.name,
+            usize::from(!verdict.has_shapes && !placed.tile().shapes.is_empty()),
+        );
         for shape in placed.tile().shapes.iter().filter(|shape| verdict.has_shapes && !shape.is_hidden) {
             if self.meaning(&shape.labels) != Some(Meaning::NoWall) {
                 let place = setting.place * frame() * placing::of_collision_shape(placed, shape, &self.map.grid);
