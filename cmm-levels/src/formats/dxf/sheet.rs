@@ -186,7 +186,7 @@ impl<'a> Sheet<'a> {
         let frame = context.place * plane_of(insert) * pose(insert.point(10), insert.number(50).to_radians());
         let scale = DAffine2::from_scale([41, 42].map(|code| insert.number_or(code, 1.0)).into());
         let (symbol, spacing) = (
-            context.symbol.or(is_off_the_floor(name).then_some(name)),
+            context.symbol.or(is_off_the_floor(name).then(|| block.header.text(2))),
             DVec2::new(insert.number(44), insert.number(45)),
         );
         for index in 0..columns * rows {
