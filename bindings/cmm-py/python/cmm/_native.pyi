@@ -4,7 +4,18 @@ from typing import Literal, Self, TypeAlias, final
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-__all__ = ["Crowd", "Error", "Map", "NoPath", "Planner", "Scenario", "bake_file", "bake_rings", "bake_triangles", "estimates"]
+__all__ = [
+    "Crowd",
+    "Error",
+    "Map",
+    "NoPath",
+    "Planner",
+    "Scenario",
+    "bake_file",
+    "bake_rings",
+    "bake_triangles",
+    "estimates",
+]
 
 _Path: TypeAlias = str | PathLike[str]
 _Ring: TypeAlias = list[list[float]]
