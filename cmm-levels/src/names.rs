@@ -61,6 +61,7 @@ const TRIGGER: &[&str] = &[
     "npc",
     "path",
     "patrol",
+    "pickup",
     "portal",
     "route",
     "sensor",
@@ -139,6 +140,11 @@ pub fn is_off_the_floor(name: &str) -> bool {
 pub fn is_underfoot(name: &str) -> bool {
     let words = Words::of(name);
     (words.has(UNDERFOOT) || words.has(&["door"])) && usual_role(name).is_none()
+}
+
+#[cfg(feature = "tiled")]
+pub fn is_door(name: &str) -> bool {
+    Words::of(name).has(&["door", "doorway"])
 }
 
 /// For a property that is false on a wall.

@@ -300,8 +300,15 @@ fn a_mesh_is_exported_for_a_radius() {
     folder.write("box.wkt", "POLYGON ((0 0, 8 0, 8 4, 0 4))");
     folder.ok("build box.wkt");
     folder.ok("export box.cmm -o box.obj --radius 1");
-    let text = folder.text("box.obj");
-    assert_eq!(["v ", "f "].map(|start| text.lines().filter(|line| line.starts_with(start)).count()), [4, 2]);
+    let (models, _) = tobj::load_obj(folder.path("box.obj"), &tobj::LoadOptions::default()).unwrap();
+    let tobj::Mesh { positions, indices, .. } = &models[0].mesh;
+    let corner = |index: u32| glam::Vec3::from_slice(&positions[3 * index as usize..]);
+    let normals = indices.as_chunks().0.iter().map(|&[a, b, c]| (corner(b) - corner(a)).cross(corner(c) - corner(a)));
+    assert_eq!((positions.len(), indices.len()), (12, 6));
+    assert!(
+        (normals.sum::<glam::Vec3>().length() / 2.0 - 12.0).abs() < 0.02,
+        "its faces turn one way and cover 6 by 2"
+    );
     assert!(folder.run("export box.cmm -o box.obj --radius 3").err.contains("fits nowhere"));
 }
 

@@ -30,6 +30,11 @@ fn a_tile_blocks_by_its_class_its_properties_or_its_shapes() {
         assert_free(&map, &[], &[[1.5, 1.5]]);
     }
     assert_area(&map_of(tmx("", in_atlas, &layer(r#"name="Paths""#))), 15.0);
+    assert_says(
+        tmx("", &property("canWalk", "false"), &layer("")),
+        "walls from the class or properties of 1 placed tile",
+    );
+    assert_area(&map_of(tmx("", &property("door", "true"), &layer(r#"name="Walls""#))), 1.0);
     let text = tmx("", &property("terrain", "lava"), &layer(""));
     assert_says(&text, "nothing is a wall");
     assert_area(&map_with(text, |options| options.filter = vec!["terrain=lava".parse().unwrap()]), 15.0);

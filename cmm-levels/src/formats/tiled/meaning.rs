@@ -4,7 +4,7 @@ use cmm_build::Role;
 
 use super::attributes::Labels;
 use crate::layers::{Layers, is_asked_for};
-use crate::names::{is_passability, is_trigger, usual_role};
+use crate::names::{is_door, is_passability, is_trigger, usual_role};
 use crate::options::{ReadOptions, is_yes};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -12,6 +12,8 @@ pub enum Meaning {
     Is(Role),
     /// It is a trigger or the like, or says that it does not collide.
     NoWall,
+    /// It stands open, unless it has collision shapes.
+    Door,
 }
 
 fn is_set(value: &str) -> bool {
@@ -56,16 +58,17 @@ impl Labels {
             ["sensor", "isSensor", "trigger", "isTrigger"].iter().any(|key| self.property(key).is_some_and(is_set));
         // One tile or object that says it can be walked on does not make all else a wall.
         let is_flag = |name: &str| self.property(name).is_some();
-        let role = self.names().find_map(|name| match layers.role(name) {
-            Some(Role::Walkable) if is_flag(name) => Some(Meaning::NoWall),
-            None if !is_flag(name) && is_trigger(name) => Some(Meaning::NoWall),
-            role => role.map(Meaning::Is),
+        let role = self.names().find_map(|name| match layers.role(name)? {
+            Role::Walkable if is_flag(name) => Some(Meaning::NoWall),
+            role => Some(Meaning::Is(role)),
         });
+        let is_obstacle = (is_denied(is_passability) || is_static) && !layers.are_walls_named();
         if is_sensor || is_denied(|name| usual_role(name) == Some(Role::Obstacle)) {
             Some(Meaning::NoWall)
         } else {
-            role.or(((is_denied(is_passability) || is_static) && !layers.are_walls_named())
-                .then_some(Meaning::Is(Role::Obstacle)))
+            role.or(is_obstacle.then_some(Meaning::Is(Role::Obstacle)))
+                .or_else(|| self.names().any(is_trigger).then_some(Meaning::NoWall))
+                .or_else(|| self.names().any(is_door).then_some(Meaning::Door))
         }
     }
 }

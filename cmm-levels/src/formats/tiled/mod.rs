@@ -48,7 +48,7 @@ fn choose<'a>(map: &Map, options: &'a ReadOptions, notes: &mut Vec<String>) -> R
 pub fn parse(source: Source) -> Result<Drawing, LevelError> {
     let (map, options, mut drawing) = (document::load(source)?, source.options, Drawing::planar(true));
     let layers = choose(&map, options, &mut drawing.notes)?;
-    let mut reader = Reader { drawing, map: &map, layers, options, guessed: None, shaped_tiles: 0 };
+    let mut reader = Reader { drawing, map: &map, layers, options, guessed: None, shaped_tiles: 0, labelled: [0; 2] };
     reader.read_all()?;
     if let Some(only) = reader.only_object_layer() {
         // With nothing named as a wall, the plain shapes of that layer are the walls.
@@ -71,6 +71,8 @@ struct Reader<'a> {
     options: &'a ReadOptions,
     guessed: Option<&'a Layer>,
     shaped_tiles: usize,
+    /// How many tiles, and how many objects, are walls by their own labels.
+    labelled: [usize; 2],
 }
 
 /// What a layer hands down to its tiles and objects.
@@ -123,6 +125,9 @@ impl<'a> Reader<'a> {
 
     fn finish(mut self) -> Result<Drawing, LevelError> {
         let Map { grid, size, layers, .. } = self.map;
+        for (count, noun) in self.labelled.into_iter().zip(["placed tile", "object"]).filter(|entry| entry.0 > 0) {
+            self.drawing.notes.push(format!("walls from the class or properties of {}", counted(count, noun)));
+        }
         if self.shaped_tiles > 0 {
             self.drawing
                 .notes
@@ -165,6 +170,7 @@ impl<'a> Reader<'a> {
                 && let Some(role) = verdict.whole
             {
                 whole[usize::from(role == Role::Obstacle)].insert(cell);
+                self.labelled[0] += usize::from(role == Role::Obstacle && setting.meaning != Some(Meaning::Is(role)));
             }
         }
         for (role, cells) in [Role::Walkable, Role::Obstacle].into_iter().zip(whole).filter(|entry| !entry.1.is_empty())
@@ -238,6 +244,8 @@ impl<'a> Reader<'a> {
             );
             return Ok(());
         }
+        let is_labelled = verdict.whole == Some(Role::Obstacle) && setting.meaning != Some(Meaning::Is(Role::Obstacle));
+        self.labelled[1] += usize::from(is_labelled && !verdict.is_hidden);
         let (outline, place) = match &object.tile {
             Some(placed) => {
                 let frame = placing::of_tile_object(placed, object, grid);
