@@ -13,11 +13,7 @@ pub struct Lonlat {
 impl Lonlat {
     pub fn of(&self, map: &CorridorMap) -> Result<Coordinates> {
         let projection = || map.projection().copied().context("--lonlat needs a map of a geographic level");
-        Ok(Coordinates {
-            projection: self.lonlat.then(projection).transpose()?,
-            has_floors: !map.layers().is_empty(),
-            y_up: map.y_up(),
-        })
+        Ok(Coordinates::of(map, self.lonlat.then(projection).transpose()?))
     }
 }
 
@@ -30,6 +26,10 @@ pub struct Coordinates {
 }
 
 impl Coordinates {
+    pub fn of(map: &CorridorMap, projection: Option<Projection>) -> Self {
+        Self { projection, has_floors: !map.layers().is_empty(), y_up: map.y_up() }
+    }
+
     /// Takes two or three numbers in the order in which they were typed.
     pub fn read(&self, typed: impl Into<Position>) -> Result<Position> {
         let typed: Position = typed.into();

@@ -3,6 +3,8 @@
 use cmm_levels::{Condition, Format, Preset, ReadOptions, Role, Up};
 use glam::DVec3;
 
+use crate::arguments::numbers;
+
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Polygons {
     Walkable,
@@ -86,9 +88,8 @@ pub struct Reading {
 }
 
 fn point_in_space(text: &str) -> Result<DVec3, &'static str> {
-    let numbers = text.split(',').map(|part| part.trim().parse().ok().filter(|number: &f64| number.is_finite()));
-    let numbers = numbers.collect::<Option<Vec<f64>>>().and_then(|numbers| <[f64; 3]>::try_from(numbers).ok());
-    numbers.map(DVec3::from).ok_or("not three numbers with commas between them")
+    let point = numbers(text).ok().map(DVec3::from).filter(|point| point.is_finite());
+    point.ok_or("not three numbers with commas between them")
 }
 
 impl Reading {

@@ -24,3 +24,8 @@ pub fn pose(position: DVec2, angle: f64) -> glam::DAffine2 {
     let x_axis = direction(angle);
     glam::DAffine2::from_cols(x_axis, x_axis.perp(), position)
 }
+
+/// The centre of the circle through the origin and two points. It is not finite if the three are in line.
+pub fn circle_centre(near: DVec2, far: DVec2) -> DVec2 {
+    (near.perp() * far.length_squared() - far.perp() * near.length_squared()) / (2.0 * near.perp_dot(far))
+}

@@ -75,6 +75,10 @@ pub fn bounds(points: impl IntoIterator<Item = DVec2>) -> Option<[DVec2; 2]> {
     points.into_iter().map(|point| [point; 2]).reduce(|[min, max], [point, _]| [min.min(point), max.max(point)])
 }
 
+pub fn line_string(line: &[DVec2]) -> geo::LineString {
+    line.iter().map(DVec2::to_array).collect()
+}
+
 pub fn rectangle([min, max]: [DVec2; 2]) -> Ring {
     vec![min, min.with_x(max.x), max, min.with_y(max.y)]
 }

@@ -17,9 +17,11 @@ pub fn envelope(points: impl IntoIterator<Item = glam::DVec2>) -> AABB<[f64; 2]>
     AABB::from_corners(min, max)
 }
 
-pub fn index_of(areas: &[Area]) -> BoxIndex {
-    let boxes = areas.iter().map(|area| Rectangle::from_aabb(envelope(area.points())));
-    RTree::bulk_load(boxes.zip(0..).map(|(bounds, index)| GeomWithData::new(bounds, index)).collect())
+/// Each box is known by its number.
+pub fn index_of(boxes: impl Iterator<Item = AABB<[f64; 2]>>) -> BoxIndex {
+    RTree::bulk_load(
+        boxes.zip(0..).map(|(bounds, index)| GeomWithData::new(Rectangle::from_aabb(bounds), index)).collect(),
+    )
 }
 
 fn polygon_of(area: &Area) -> Polygon {
@@ -38,7 +40,7 @@ fn boundary(areas: &[Area]) -> Option<usize> {
 
 /// Whether the areas touch or overlap so as to make one piece.
 fn are_joined(areas: &[Area]) -> bool {
-    let mut unreached = index_of(areas);
+    let mut unreached = index_of(areas.iter().map(|area| envelope(area.points())));
     let mut pending = vec![0];
     while let Some(index) = pending.pop() {
         let outline = polygon_of(&areas[index]);

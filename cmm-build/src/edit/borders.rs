@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cmm_map::CorridorMap;
-use cmm_map::internal::{GridPoint, Join, NONE, Pool};
+use cmm_map::internal::{GridPoint, Join, NONE, Pool, lengthen};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::base::borders_of;
@@ -75,7 +75,7 @@ impl Borders {
 
     fn set_wall(&mut self, edge: u32, wall: u32) {
         self.edges[edge as usize].part = Part::Wall(wall);
-        self.edge_of_wall.resize(self.edge_of_wall.len().max(wall as usize + 1), NONE);
+        lengthen(&mut self.edge_of_wall, wall as usize + 1, NONE);
         self.edge_of_wall[wall as usize] = edge;
     }
 
@@ -103,7 +103,7 @@ impl Borders {
                 let (id, next) = (all[first + place], all[first + (place + 1) % ring.len()]);
                 let edge =
                     Edge { ends, layer, next, part: if corner.is_open { Part::Join(NONE) } else { Part::Wall(NONE) } };
-                self.edges.resize(self.edges.len().max(id as usize + 1), edge);
+                lengthen(&mut self.edges, id as usize + 1, edge);
                 self.edges[id as usize] = edge;
                 self.joins[layer as usize].extend(corner.is_open.then_some(id));
             }

@@ -6,13 +6,14 @@ use cmm_map::internal::Bounds;
 use cmm_map::{Floor, TaggedArea};
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
+use smallvec::SmallVec;
 
 use super::carve::Fragment;
 use super::outline::Welder;
 use super::portals::{Edge, Portals, TOUCHING};
 use super::soup::{Block, Face, Soup};
 use super::walker::Walker;
-use crate::convex::{area, sides};
+use crate::convex::{area, clip, sides};
 use crate::error::BuildError;
 use crate::floors::{LevelLayer, SPECK};
 use crate::level::{FillRule, Level, Role};
@@ -138,16 +139,8 @@ impl Ground<'_> {
 
 /// The box round a face that lies askew covers much that the face does not.
 fn passes_through(face: &Face, block: &Block) -> bool {
-    let bounds = (0..3).flat_map(|axis| [(axis, block.min[axis], 1.0), (axis, block.max[axis], -1.0)]);
-    let cut = |corners: Vec<DVec3>, (axis, bound, sense): (usize, f64, f64)| {
-        let (depth, mut rest) = (|at: DVec3| (at[axis] - bound) * sense, Vec::new());
-        for [from, to] in sides(&corners) {
-            rest.extend((depth(from) >= 0.0).then_some(from));
-            rest.extend(
-                (depth(from) * depth(to) < 0.0).then(|| from.lerp(to, depth(from) / (depth(from) - depth(to)))),
-            );
-        }
-        rest
+    let between = |part: SmallVec<_>, axis: usize| {
+        clip(&clip(&part, |at| block.min[axis] - at[axis]), |at| at[axis] - block.max[axis])
     };
-    !bounds.fold(face.corners.to_vec(), cut).is_empty()
+    !(0..3).fold(SmallVec::from_slice(&face.corners), between).is_empty()
 }

@@ -123,12 +123,13 @@ impl Args {
         let time = if matches!(imported.format, Format::Obj | Format::Gltf) { time + reading_time } else { time };
         let Baked { map, repairs, .. } = baked.with_context(|| name.clone())?;
         map.save(destination)?;
-        let doubts = [doubt_of_pieces(map.summary().components, imported.format), doubt_of_links(&map)];
+        let in_source = Coordinates { projection: map.projection().copied(), ..Coordinates::default() };
+        let info = Info::of(&map, if options.lonlat == Some(true) { in_source } else { Coordinates::default() });
+        let doubts = [doubt_of_pieces(info.components, imported.format), doubt_of_links(&map)];
         doubts.iter().flatten().for_each(|doubt| note(format_args!("{name}: {doubt}")));
         imported.notes.extend(doubts.into_iter().flatten());
 
         // A repair is of use where its author can find it.
-        let in_source = Coordinates { projection: map.projection().copied(), ..Coordinates::default() };
         let mut by_kind = Vec::new();
         for group in repairs.chunk_by(|a, b| a.kind == b.kind) {
             let places = group.iter().map(|repair| repair.at / options.scale.unwrap_or(1.0));
@@ -148,7 +149,7 @@ impl Args {
             level: name,
             map: destination.display().to_string(),
             format: imported.format.to_string(),
-            info: Info::of(&map, if options.lonlat == Some(true) { in_source } else { Coordinates::default() }),
+            info,
             build_ms: milliseconds(time),
             notes: imported.notes,
             repairs: by_kind,
@@ -174,9 +175,7 @@ fn doubt_of_links(map: &CorridorMap) -> Option<String> {
     let loose_end = |link: &OffMapLink| link.positions().into_iter().find(|&end| map.locate(end).is_none());
     let loose = Vec::from_iter(map.links().iter().filter_map(|link| Some((&link.tag, loose_end(link)?))));
     let (tag, end) = loose.first()?;
-    let place =
-        Coordinates { y_up: map.y_up(), has_floors: !map.layers().is_empty(), projection: map.projection().copied() }
-            .show(*end);
+    let place = Coordinates::of(map, map.projection().copied()).show(*end);
     Some(format!(
         "{} cannot be taken, for an end that is off the ground: first {} at {place}",
         counted(loose.len(), "link"),

@@ -32,7 +32,7 @@ impl Args {
 #[derive(Serialize)]
 pub struct Info {
     walkable_area: f64,
-    components: usize,
+    pub components: usize,
     holes: usize,
     cycles: usize,
     bounds: [f64; 4],

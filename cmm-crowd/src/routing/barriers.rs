@@ -46,7 +46,7 @@ impl Barriers<'_> {
     /// Whether a closed door lies across a line.
     #[inline]
     pub fn is_shut(self, line: [DVec2; 2]) -> bool {
-        self.doors.bar(line, |door, point| self.planner.is_door_near(self.footing, door, point))
+        self.doors.bar(line, self.planner, self.footing)
     }
 
     pub fn excludes(self, point: DVec2) -> bool {
@@ -74,8 +74,7 @@ impl Barriers<'_> {
         const MARGIN: f32 = 0.01;
         /// In a corner, a move along one border may cross the next.
         const MOST_BORDERS: u32 = 3;
-        let is_near_door =
-            self.doors.hold(position, radius, step, |door, point| self.planner.is_door_near(self.footing, door, point));
+        let is_near_door = self.doors.hold(position, radius, step, self.planner, self.footing);
         let Some(query) = self.exclusions else { return is_near_door };
         for _ in 0..MOST_BORDERS {
             let line = [position, position + step.as_dvec2()];

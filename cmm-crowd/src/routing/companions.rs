@@ -60,8 +60,7 @@ pub fn adapt(planner: &Planner, network: &Network, plan: &Plan, slots: [u32; 2])
     let rate = |index: usize, corner: usize| {
         let (start, end) =
             ((columns.positions[index], columns.walls[index].half), waypoint(corner, columns.positions[index]));
-        let is_free = planner.is_free(start, end, (0.7 * radius).into())
-            && !doors.bar([start.0, end], |door, point| planner.is_door_near(start, door, point));
+        let is_free = planner.is_free(start, end, (0.7 * radius).into()) && !doors.bar([start.0, end], planner, start);
         let line = [start.0, end].map(|point| map.position_at(start.1, point));
         let is_free = is_free && blockade.first_on(line, network.passer(index)).is_none();
         is_free.then(|| planner.rate_along(start, end, query.clone()))

@@ -1,5 +1,6 @@
 //! The doors that are closed to a crowd, and to each of its profiles.
 
+use cmm_map::internal::HalfId;
 use cmm_map::{CorridorMap, DoorId};
 use cmm_query::internal::{BoxTree, crosses};
 use cmm_query::{Planner, Query};
@@ -75,28 +76,36 @@ impl ClosedDoors {
         !self.lines.is_empty()
     }
 
-    /// Whether a closed door lies across a line. `is_here` says whether a point of a door is on the line's floor.
+    /// Whether a closed door lies across a line. Only those count that are on the floor of `footing`.
     #[inline]
-    pub fn bar(&self, [from, to]: [DVec2; 2], is_here: impl Fn(usize, DVec2) -> bool) -> bool {
+    pub fn bar(&self, [from, to]: [DVec2; 2], planner: &Planner, footing: (DVec2, HalfId)) -> bool {
         let mut is_barred = false;
         if self.are_any() {
             // A door often runs through a node of the axis, so the line is taken to be a little longer.
             let more = (to - from) * 1e-4;
             self.index.near([from.min(to), from.max(to)], |door| {
                 let (ends, door) = self.lines[door];
-                is_barred |= crosses([from, to + more], ends).is_some_and(|share| is_here(door, from.lerp(to, share)));
+                is_barred |= crosses([from, to + more], ends)
+                    .is_some_and(|share| planner.is_door_near(footing, door, from.lerp(to, share)));
             });
         }
         is_barred
     }
 
     /// Shortens a move that would take a body into a closed door, and says whether one is near.
-    pub fn hold(&self, position: DVec2, radius: f32, step: &mut Vec2, is_here: impl Fn(usize, DVec2) -> bool) -> bool {
+    pub fn hold(
+        &self,
+        position: DVec2,
+        radius: f32,
+        step: &mut Vec2,
+        planner: &Planner,
+        footing: (DVec2, HalfId),
+    ) -> bool {
         let (reach, mut is_near) = (f64::from(radius + step.length()), false);
         self.index.near([position - reach, position + reach], |door| {
             let (ends, door) = self.lines[door];
             let nearest = nearest_on_edge(ends, position);
-            if !is_here(door, nearest) {
+            if !planner.is_door_near(footing, door, nearest) {
                 return;
             }
             let (normal, distance) = (position - nearest).as_vec2().normalize_and_length();

@@ -28,10 +28,7 @@ pub fn nearest_allowed(
     });
     let rays = DISTANCES.into_iter().flat_map(|distance| ways.clone().map(move |way| (from.0 + way * distance, way)));
     rays.filter(|&(to, way)| is_allowed(to, -way * radius.min(0.4)))
-        .filter(|&(to, _)| {
-            planner.is_free(from, to, 0.9 * radius)
-                && !doors.bar([from.0, to], |door, point| planner.is_door_near(from, door, point))
-        })
+        .filter(|&(to, _)| planner.is_free(from, to, 0.9 * radius) && !doors.bar([from.0, to], planner, from))
         .filter_map(|(to, _)| planner.map().locate_near(from.1, to))
         .find(|place| place.clearance() >= planner.map().clearance_needed(radius))
 }

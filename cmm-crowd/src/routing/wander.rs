@@ -59,9 +59,7 @@ pub fn wander(
     let is_open = |&way: &HalfId| {
         let cell = axis.cell(way);
         cell.to.clearance >= needed
-            && !doors.bar([cell.from.point, cell.to.point], |door, point| {
-                planner.is_door_near((cell.from.point, way), door, point)
-            })
+            && !doors.bar([cell.from.point, cell.to.point], planner, (cell.from.point, way))
             && is_deeper(axis, way, 2.0 * cell.from.clearance)
     };
     let ways_on = |half: HalfId| axis.ways_on(half).filter(is_open);

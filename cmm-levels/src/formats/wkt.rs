@@ -7,7 +7,7 @@ use cmm_build::{Level, Role};
 use glam::DVec2;
 
 use super::Source;
-use crate::curves::unit_arc;
+use crate::curves::{circle_centre, unit_arc};
 use crate::drawing::{Drawing, Ring};
 use crate::error::LevelError;
 use crate::systems::System;
@@ -277,7 +277,7 @@ fn arc_through([from, middle, to]: [DVec2; 3]) -> Ring {
     } else if turn.abs() <= 1e-12 * far.length_squared() {
         return vec![from, middle, to];
     } else {
-        let centre = (near.perp() * far.length_squared() - far.perp() * near.length_squared()) / (2.0 * turn);
+        let centre = circle_centre(near, far);
         let anticlockwise = libm::atan2((-centre).perp_dot(far - centre), (-centre).dot(far - centre)).rem_euclid(TAU);
         (centre, if turn > 0.0 { anticlockwise } else { anticlockwise - TAU })
     };

@@ -19,6 +19,7 @@ const OFF_THE_GROUND: Omission =
 const UNWANTED: Omission =
     Omission { noun: "barrier", why: "such as water, railways and fences", remedy: "--preset pedestrian" };
 
+#[derive(Clone)]
 pub enum Geometry {
     Line(Ring),
     /// A point is in it if it is inside an odd number of the rings.
@@ -106,14 +107,7 @@ pub fn add(
     };
     drawing.admit(&*geometry.lines_mut())?;
     drawing.streets.has_long_barriers |= matches!(verdict.meaning, Meaning::Barrier { .. });
-    if let Some(opening) = verdict.opening {
-        let copy = if let Geometry::Line(line) = &geometry {
-            Geometry::Line(line.clone())
-        } else {
-            Geometry::Rings(geometry.rings(0.0))
-        };
-        drawing.streets.openings.push((copy, opening));
-    }
+    drawing.streets.openings.extend(verdict.opening.map(|opening| (geometry.clone(), opening)));
     let even_odd = |rings| Fill { rule: cmm_build::FillRule::EvenOdd, rings };
     match (verdict.meaning, geometry) {
         (Meaning::Ground { tag, width }, geometry) => drawing.streets.grounds.push((geometry, tag, width)),

@@ -3,16 +3,15 @@
 use std::f64::consts::TAU;
 
 use cmm_build::{FillRule, Role};
-use geo::{BooleanOps, Intersects, LineString, MultiLineString, Polygon};
+use geo::{BooleanOps, Intersects, MultiLineString, Polygon};
 use glam::DVec2;
-use rstar::primitives::{GeomWithData, Rectangle};
 
 use super::Geometry;
 use super::tags::Opening;
 use crate::curves::direction;
-use crate::drawing::{Drawing, Fill, Ring};
+use crate::drawing::{Drawing, Fill, Ring, line_string};
 use crate::error::LevelError;
-use crate::roles::{BoxIndex, envelope};
+use crate::roles::{envelope, index_of};
 
 /// In metres. A way ends on the wall that it goes through, and seldom at a right angle to it.
 const OVERSHOOT: f64 = 1.0;
@@ -23,14 +22,10 @@ struct Cut {
     is_through_buildings: bool,
 }
 
-fn line_string(line: &Ring) -> LineString {
-    line.iter().map(DVec2::to_array).collect()
-}
-
 fn cut_of(rule: FillRule, rings: Vec<Ring>, is_through_buildings: bool) -> Option<Cut> {
     let outline = Polygon::new(
         line_string(rings.first().filter(|ring| ring.len() > 2)?),
-        rings[1..].iter().map(line_string).collect(),
+        rings[1..].iter().map(|line| line_string(line)).collect(),
     );
     Some(Cut { fill: Fill { rule, rings }, outline, is_through_buildings })
 }
@@ -69,8 +64,7 @@ pub fn cut(
     if cuts.is_empty() {
         return Ok(0);
     }
-    let boxes = cuts.iter().map(|cut| Rectangle::from_aabb(envelope(cut.fill.rings.iter().flatten().copied())));
-    let index = BoxIndex::bulk_load(boxes.zip(0..).map(|(bounds, index)| GeomWithData::new(bounds, index)).collect());
+    let index = index_of(cuts.iter().map(|cut| envelope(cut.fill.rings.iter().flatten().copied())));
     let mut is_used = vec![false; cuts.len()];
     // The cuts near an obstacle or a wall, if any of them crosses its outline.
     let mut meeting = |lines: &[Ring], is_building: bool| {
@@ -78,7 +72,7 @@ pub fn cut(
             index.locate_in_envelope_intersecting(envelope(lines.iter().flatten().copied())).map(|entry| entry.data);
         let mut near = Vec::from_iter(near.filter(|&cut| cuts[cut].is_through_buildings || !is_building));
         near.sort_unstable();
-        let outline = MultiLineString::from_iter(lines.iter().map(line_string));
+        let outline = MultiLineString::from_iter(lines.iter().map(|line| line_string(line)));
         let crossing = Vec::from_iter(near.iter().copied().filter(|&cut| cuts[cut].outline.intersects(&outline)));
         crossing.iter().for_each(|&cut| is_used[cut] = true);
         // A way may be drawn in pieces, of which the middle ones cross nothing.

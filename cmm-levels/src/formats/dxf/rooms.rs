@@ -1,13 +1,12 @@
 //! Tells a closed wall that is a solid block from one that goes round a room.
 
 use cmm_build::Role;
-use geo::{Area as _, Intersects, LineString, Point, Polygon};
-use rstar::primitives::{GeomWithData, Rectangle};
+use geo::{Area as _, Intersects, Point, Polygon};
 use rstar::{Envelope, RTreeObject};
 
-use crate::drawing::{Area, Drawing, Ring};
+use crate::drawing::{Area, Drawing, Ring, line_string};
 use crate::error::LevelError;
-use crate::roles::{BoxIndex, envelope};
+use crate::roles::{envelope, index_of};
 use crate::text::counted;
 
 /// Rings that fill more of another than this are its rooms, and smaller ones are its columns.
@@ -17,18 +16,14 @@ const ROOMS_SHARE: f64 = 0.5;
 pub fn add_wall_rings(drawing: &mut Drawing, mut rings: Vec<Ring>) -> Result<(), LevelError> {
     const SAMPLES: usize = 8;
     drawing.admit(&rings)?;
-    let polygon = |ring: &Ring| Polygon::new(LineString::from_iter(ring.iter().map(|at| at.to_array())), Vec::new());
+    let polygon = |ring: &Ring| Polygon::new(line_string(ring), Vec::new());
     let area_of = |ring: &Ring| polygon(ring).unsigned_area();
     // An area is not negative, so its bits are in its order.
     rings.sort_by_cached_key(|ring| area_of(ring).to_bits());
     let grounds = drawing.areas.iter().filter(|area| area.role == Some(Role::Walkable));
     let ground = Vec::from_iter(grounds.flat_map(|area| area.points()));
     let (lines, ground_box) = (Vec::from_iter(rings.iter().chain(&drawing.walls)), envelope(ground.iter().copied()));
-    let entries = lines
-        .iter()
-        .zip(0..)
-        .map(|(line, index)| GeomWithData::new(Rectangle::from_aabb(envelope(line.iter().copied())), index));
-    let (mut unclaimed, mut children) = (BoxIndex::bulk_load(entries.collect()), Vec::new());
+    let (mut unclaimed, mut children) = (index_of(lines.iter().map(|line| envelope(line.iter().copied()))), Vec::new());
     let mut is_round_ground = Vec::new();
     for ring in &rings {
         let (outline, reach) = (polygon(ring), envelope(ring.iter().copied()));

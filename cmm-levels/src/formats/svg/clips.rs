@@ -4,19 +4,17 @@ use std::rc::Rc;
 
 use cmm_build::FillRule;
 use geo::bool_ops::{FillRule as Rule, OpType};
-use geo::{BooleanOps, LineString, MultiPolygon, Polygon};
+use geo::{BooleanOps, MultiPolygon, Polygon};
 use glam::DVec2;
 
 use super::paths::flatten;
 use super::tree::Clip;
-use crate::drawing::{Fill, Ring, bounds};
+use crate::drawing::{Fill, Ring, bounds, line_string};
 
 fn polygons(rings: &[Ring], rule: FillRule) -> MultiPolygon {
     // The overlay scales by the extent, which must be finite.
     let sound = rings.iter().filter(|ring| ring.iter().all(|at| at.abs().max_element() < 1e15));
-    let each = MultiPolygon::from_iter(
-        sound.map(|ring| Polygon::new(LineString::from_iter(ring.iter().map(DVec2::to_array)), Vec::new())),
-    );
+    let each = MultiPolygon::from_iter(sound.map(|ring| Polygon::new(line_string(ring), Vec::new())));
     let rule = if rule == FillRule::EvenOdd { Rule::EvenOdd } else { Rule::NonZero };
     each.boolean_op_with_fill_rule(&MultiPolygon::empty(), OpType::Union, rule)
 }

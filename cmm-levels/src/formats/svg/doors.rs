@@ -4,11 +4,12 @@ use std::ops::RangeInclusive;
 
 use glam::DVec2;
 use kurbo::{BezPath, ParamCurve, PathEl, PathSeg};
-use rstar::primitives::{GeomWithData, Rectangle};
+use rstar::primitives::GeomWithData;
 use rstar::{AABB, RTree};
 
 use super::paths::{plain, subpaths};
-use crate::roles::{BoxIndex, envelope};
+use crate::curves::circle_centre;
+use crate::roles::{BoxIndex, envelope, index_of};
 
 /// In radians.
 const SWINGS: RangeInclusive<f64> = 0.4..=2.1;
@@ -25,8 +26,7 @@ impl Swing {
     fn along(curves: &[PathSeg]) -> Option<Self> {
         let ends = [curves.first()?.start(), curves.last()?.end()].map(plain);
         let (near, far) = (plain(curves[curves.len() / 2].eval(0.5)) - ends[0], ends[1] - ends[0]);
-        let hinge = ends[0]
-            + (near.perp() * far.length_squared() - far.perp() * near.length_squared()) / (2.0 * near.perp_dot(far));
+        let hinge = ends[0] + circle_centre(near, far);
         let swing = Self { hinge, ends };
         let angle = 2.0 * libm::asin(far.length() / 2.0 / swing.width());
         let is_round = |curve: &PathSeg| {
@@ -105,11 +105,7 @@ impl Doors {
                 by_start.locate_in_envelope(swing.reach(SLACK)).any(|line| is_leaf(line.data))
             });
         }
-        let boxes = swings
-            .iter()
-            .zip(0..)
-            .map(|(swing, index)| GeomWithData::new(Rectangle::from_aabb(swing.reach(1.0 + SLACK)), index));
-        Self { index: BoxIndex::bulk_load(boxes.collect()), swings }
+        Self { index: index_of(swings.iter().map(|swing| swing.reach(1.0 + SLACK))), swings }
     }
 
     pub fn len(&self) -> usize {
