@@ -159,30 +159,6 @@ def filmed_bottleneck(cmm: str, corpus: Path, axes: plt.Axes) -> None:
     axes.set(xlabel="seconds", ylabel="persons through", title="The filmed 0.5 m bottleneck", xlim=(0, 110))
 
 
-def rimea(cmm: str) -> None:
-    def figures(name: str, *flags: str) -> dict:
-        command = [cmm, "sim", str(SCENARIOS / f"rimea-{name}.toml"), "--json", *flags]
-        return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
-
-    start, finish = (line["first"] for line in figures("01")["lines"])
-    four, two = (figures("09", f"--set=door.north.open={state}")["evacuation_time"] for state in ("true", "false"))
-    print("\n| RiMEA | measured |\n|---|---|")
-    print(f"| 1 | {finish - start:.1f} s |\n| 6 | into a wall by {figures('06')['quality']['wall_depth']:.4f} radii |")
-    for name in "02", "03":
-        one, other = (line["first"] for line in figures(name)["lines"])
-        print(f"| {name} | {abs(other - one):.1f} s |")
-    print(f"| 9 | {four:.0f} s by four exits, {two:.0f} s by two |")
-    for name, part, key in (
-        ("10", "lines", "count"),
-        ("11", "lines", "count"),
-        ("12", "zones", "density"),
-        ("13", "zones", "density"),
-        ("15", "lines", "last"),
-    ):
-        values = ", ".join(f"{entry['name']} {entry[key]:.3g}" for entry in figures(name)[part])
-        print(f"| {name} | {key}: {values} |")
-
-
 def main() -> None:
     cmm, corpus, out = sys.argv[1], Path(sys.argv[3]), Path(sys.argv[4])
     films = Films(sys.argv[2], corpus / "experiments" / "runs.json")
@@ -192,7 +168,6 @@ def main() -> None:
     speed_against_density(cmm, charts[0])
     flow_against_width(cmm, charts[1])
     filmed_bottleneck(cmm, corpus, charts[2])
-    rimea(cmm)
     for axes in charts:
         axes.legend()
     figure.savefig(out / "validation.png", dpi=100)

@@ -219,6 +219,11 @@ impl Level {
         self.annotations.projection = Some(projection);
     }
 
+    /// The one that was [recorded](Self::set_projection), if any.
+    pub fn projection(&self) -> Option<&Projection> {
+        self.annotations.projection.as_ref()
+    }
+
     /// Whether any area with this role has been added.
     pub fn has(&self, role: Role) -> bool {
         self.shapes.contains(&role)

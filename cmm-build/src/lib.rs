@@ -26,6 +26,7 @@ mod level;
 mod nav_mesh;
 mod repair;
 mod scene;
+mod slits;
 mod walkable;
 
 pub use bake::{Baked, bake, bake_with_report};
@@ -43,4 +44,5 @@ pub use scene::{Scene, SceneNote, SceneNoteKind};
 pub mod internal {
     pub use crate::bake::bake_by_voronoi;
     pub use crate::edit::SavedEditor;
+    pub use crate::slits::polygons_with_slits;
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use cmm_levels::internal::counted;
 use cmm_map::internal::AtomicFile;
 
-use crate::output::note;
+use crate::output::{named, note};
 
 /// Outputs that can be written, and that are all different files.
 pub struct Destinations<'a>(Vec<Destination<'a>>);
@@ -64,6 +64,22 @@ impl Failures {
             note(format_args!("cmm: {error:#}"));
             self.0 += 1;
         }
+    }
+
+    /// Writes to an output that is open, and gives it up if that fails.
+    pub fn attempt<W, E: Into<anyhow::Error>>(
+        &mut self,
+        output: &mut Option<(&Path, W)>,
+        write: impl FnOnce(&mut W) -> Result<(), E>,
+    ) {
+        if let Some(Err(error)) = output.as_mut().map(|(path, writer)| named(path, write(writer))) {
+            self.record(Err(error));
+            *output = None;
+        }
+    }
+
+    pub fn include(&mut self, others: Self) {
+        self.0 += others.0;
     }
 
     pub fn check(self) -> Result<()> {

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use cmm_build::{FillRule, Level, Role, bake};
 use cmm_map::internal::{AtomicFile, FloorPlan};
-use cmm_map::{CorridorMap, Floor, Outline, Position, WalkablePolygon};
+use cmm_map::{CorridorMap, Floor, Position, WalkablePolygon};
 use glam::DVec2;
 use serde_json::{Value, json};
 
@@ -27,7 +27,7 @@ pub fn write(path: &Path, map: &CorridorMap, coordinates: Coordinates) -> io::Re
     file.commit()
 }
 
-fn feature(kind: &str, coordinates: Value, properties: Value) -> Value {
+pub fn feature(kind: &str, coordinates: Value, properties: Value) -> Value {
     json!({"type": "Feature", "properties": properties, "geometry": {"type": kind, "coordinates": coordinates}})
 }
 
@@ -42,26 +42,6 @@ fn placed(mut properties: Value, floor: &Floor) -> Value {
 
 fn rings_of(polygon: &WalkablePolygon) -> impl Iterator<Item = &Vec<DVec2>> {
     [&polygon.exterior].into_iter().chain(&polygon.holes)
-}
-
-/// The walkable polygons, with each wall of zero width cut out as a slit a few grid steps wide. A
-/// program that reads only the polygons would otherwise walk through it.
-fn with_slits(map: &CorridorMap, outline: &Outline) -> Vec<WalkablePolygon> {
-    let (mut level, half_width) = (Level::new(), 2.0 * map.summary().grid_step);
-    for polygon in &outline.polygons {
-        level.add_rings(
-            Role::Walkable,
-            FillRule::NonZero,
-            rings_of(polygon).map(|ring| ring.iter().map(DVec2::to_array)),
-        );
-    }
-    for &[a, b] in &outline.thin_walls {
-        let along = (b - a).normalize() * half_width;
-        let (a, b, aside) = (a - along, b + along, along.perp());
-        level.add_ring(Role::Obstacle, [a - aside, b - aside, b + aside, a + aside].map(<[f64; 2]>::from));
-    }
-    let slit = (!outline.thin_walls.is_empty()).then(|| bake(&level).ok()).flatten();
-    slit.map_or_else(|| outline.polygons.clone(), |map| map.outline().polygons)
 }
 
 #[derive(Clone, Copy)]
@@ -95,7 +75,7 @@ impl<'a> Writer<'a> {
 
     fn flat_ground(self) -> Vec<Value> {
         let outline = self.map.outline();
-        let polygons = with_slits(self.map, &outline).into_iter();
+        let polygons = cmm_build::internal::polygons_with_slits(self.map).into_iter();
         let polygons = polygons
             .map(|polygon| feature("Polygon", self.rings(rings_of(&polygon), |_| None), json!({"kind": "walkable"})));
         polygons

@@ -38,8 +38,13 @@ pub fn note(message: impl Display) {
     let _ = writeln!(io::stderr(), "{message}");
 }
 
+/// Gives an error the name of its file.
+pub fn named<T, E: Into<anyhow::Error>>(path: &Path, outcome: Result<T, E>) -> Result<T> {
+    outcome.map_err(Into::into).with_context(|| path.display().to_string())
+}
+
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    AtomicFile::write_whole(path, bytes).with_context(|| path.display().to_string())
+    named(path, AtomicFile::write_whole(path, bytes))
 }
 
 /// In lower case, and empty if there is none.

@@ -2,7 +2,10 @@
 
 use cmm_study::{Report, Sample};
 
-const COLOURS: [&str; 6] = ["#146ed2", "#d63031", "#14a06e", "#e69500", "#9646be", "#555"];
+use crate::escaping::markup;
+
+const COLOURS: [&str; 10] =
+    ["#146ed2", "#d63031", "#14a06e", "#e69500", "#9646be", "#555", "#00a0b4", "#dc4696", "#828c14", "#8b5a2b"];
 const WIDTH: f64 = 720.0;
 /// Of one chart, and of its frame: left, top, right and bottom.
 const HEIGHT: f64 = 240.0;
@@ -18,10 +21,6 @@ pub struct Chart {
     pub title: String,
     pub x_label: String,
     pub series: Vec<Series>,
-}
-
-fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace(char::is_control, " ")
 }
 
 /// Round values that span some others, and 0.
@@ -45,7 +44,7 @@ impl Chart {
         let share = |ticks: &[f64], value: f64| (value - ticks[0]) / (ticks[ticks.len() - 1] - ticks[0]);
         let (x_of, y_of) = (|x| left + (right - left) * share(&across, x), |y| bottom - (bottom - top) * share(&up, y));
         let text = |x: f64, y: f64, style: &str, words: &str| {
-            format!(r#"<text x="{x:.1}" y="{y:.1}" {style}>{}</text>"#, escaped(words))
+            format!(r#"<text x="{x:.1}" y="{y:.1}" {style}>{}</text>"#, markup(words))
         };
         let label = |value: f64| (value as f32).to_string();
 
@@ -84,45 +83,42 @@ pub fn to_svg(charts: &[Chart]) -> String {
         format!("<g transform=\"translate(0 {})\">\n{}\n</g>\n", HEIGHT * f64::from(row), chart.to_svg())
     });
     let groups: Vec<String> = groups.collect();
-    let size = format!(r#"width="{WIDTH}" height="{}""#, HEIGHT * groups.len() as f64);
+    let height = HEIGHT * groups.len() as f64;
+    let size = format!(r#"width="{WIDTH}" height="{height}""#);
     format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" {size} font-family=\"sans-serif\" font-size=\"12\">\n<rect {size} fill=\"white\"/>\n{}</svg>\n",
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" {size} viewBox=\"0 0 {WIDTH} {height}\" font-family=\"sans-serif\" font-size=\"12\">\n<rect {size} fill=\"white\"/>\n{}</svg>\n",
         groups.concat()
     )
 }
 
 pub fn of_run(report: &Report, samples: &[Sample]) -> String {
-    let series = |name: &str, value: &dyn Fn(&Sample) -> f64| Series {
-        name: name.into(),
-        points: samples.iter().map(|sample| [sample.time, value(sample), 0.0]).collect(),
+    let columns = report.series(samples);
+    let series = |name: &str, key: String| {
+        let values = columns.iter().find(|column| column.0 == key).map_or(&[][..], |column| &column.1);
+        let points = samples.iter().zip(values).filter(|entry| entry.1.is_finite());
+        Series { name: name.into(), points: points.map(|(sample, &value)| [sample.time, value, 0.0]).collect() }
     };
-    let chart = |title: &str, series| Chart { title: title.into(), x_label: "seconds".into(), series };
-    let zones = |part: usize| {
-        report
-            .zones
-            .iter()
-            .enumerate()
-            .map(|(index, zone)| series(&zone.name, &|sample| sample.zones[index][part]))
-            .collect()
+    // More would share their colours, and their names would run into the next chart.
+    let charts = |title: &str, [prefix, suffix]: [&str; 2], names: Vec<&str>| {
+        let chart = |names: &[&str]| Chart {
+            title: title.into(),
+            x_label: "seconds".into(),
+            series: names.iter().map(|name| series(name, format!("{prefix}{name}{suffix}"))).collect(),
+        };
+        Vec::from_iter(names.chunks(COLOURS.len()).take(10).map(chart))
     };
-    to_svg(&[
-        chart(
-            "agents",
-            vec![
-                series("present", &|sample| sample.agents as f64),
-                series("arrivals", &|sample| sample.arrivals as f64),
-            ],
+    let zones = || report.zones.iter().map(|zone| zone.name.as_str()).collect();
+    let charts = [
+        charts("people present, and arrived so far", ["", ""], vec!["agents", "arrivals"]),
+        charts("left by each exit", ["exit.", ".count"], report.exits.iter().map(|exit| exit.name.as_str()).collect()),
+        charts(
+            "people in each queue",
+            ["queue.", ".length"],
+            report.queues.iter().map(|own| own.name.as_str()).collect(),
         ),
-        chart(
-            "crossings",
-            report
-                .lines
-                .iter()
-                .enumerate()
-                .map(|(index, line)| series(&line.name, &|sample| sample.crossings[index] as f64))
-                .collect(),
-        ),
-        chart("density, per m²", zones(0)),
-        chart("speed, m/s", zones(1)),
-    ])
+        charts("crossings", ["", ".count"], report.lines.iter().map(|line| line.name.as_str()).collect()),
+        charts("density, per m²", ["", ".density"], zones()),
+        charts("speed, m/s", ["", ".speed"], zones()),
+    ];
+    to_svg(&Vec::from_iter(charts.into_iter().flatten()))
 }

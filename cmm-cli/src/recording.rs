@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use cmm_crowd::Crowd;
 use cmm_map::CorridorMap;
 use cmm_study::{HeatMap, TrajectoryRow};
 
 use crate::destinations::Failures;
-use crate::output::{extension, note};
+use crate::output::{extension, named, note};
 use crate::picture::{Animation, Encoding, Picture, Storey, Trails};
 use crate::trajectories::{Run, Trajectories};
 
@@ -33,9 +33,9 @@ pub struct Outputs {
     /// Film the run
     #[arg(long, value_name = "OUT.gif")]
     animation: Option<PathBuf>,
-    /// Show only this floor in the heat map, the trails and the film: a layer's name, or a height
+    /// Show only this floor in the maps, the trails and the film: a layer's name, or a height
     #[arg(long, value_name = "NAME|HEIGHT", allow_hyphen_values = true)]
-    floor: Option<String>,
+    pub floor: Option<String>,
 }
 
 pub struct Recorder<'a> {
@@ -46,10 +46,6 @@ pub struct Recorder<'a> {
     animation: Option<(&'a Path, Animation, u64)>,
     heat_map: Option<(&'a Path, Encoding, Storey)>,
     failures: Failures,
-}
-
-fn named<T, E: Into<anyhow::Error>>(path: &Path, outcome: Result<T, E>) -> Result<T> {
-    outcome.map_err(Into::into).with_context(|| path.display().to_string())
 }
 
 impl Outputs {
@@ -95,12 +91,7 @@ impl Recorder<'_> {
 
     /// A file that fails is given up, and the run goes on for the others.
     pub fn frame(&mut self, step: u64, crowd: &Crowd, rows: impl Iterator<Item = TrajectoryRow>) {
-        if let Some((path, trajectories)) = &mut self.trajectories
-            && let Err(error) = named(path, trajectories.add(step, rows))
-        {
-            self.failures.record(Err(error));
-            self.trajectories = None;
-        }
+        self.failures.attempt(&mut self.trajectories, |trajectories| trajectories.add(step, rows));
         self.map = crowd.map().clone();
         self.trails.iter_mut().for_each(|(.., trails)| trails.add(step, crowd));
         if let Some((path, animation, every)) = &mut self.animation

@@ -30,6 +30,13 @@ pub struct Run {
     pub dt: f64,
     pub steps: u64,
     pub has_groups: bool,
+    pub has_flights: bool,
+}
+
+impl Run {
+    fn has_heights(self) -> bool {
+        self.coordinates.has_floors || self.has_flights
+    }
 }
 
 pub struct Trajectories {
@@ -49,7 +56,7 @@ impl Trajectories {
                 if !matches!(other, "csv" | "") {
                     note(format_args!("{}: written as CSV; trajectories are .csv, .parquet or .txt", path.display()));
                 }
-                Some(TrajectoryFormat::Csv { heights: run.coordinates.has_floors, groups: run.has_groups })
+                Some(TrajectoryFormat::Csv { heights: run.has_heights(), groups: run.has_groups })
             }
         };
         ensure!(
@@ -125,7 +132,7 @@ fn write_text(writer: TrajectoryWriter<AtomicFile>, run: Run, receiver: Receiver
 }
 
 fn write_parquet(file: AtomicFile, run: Run, receiver: Receiver<Option<Batch>>) -> Result<()> {
-    let height = if run.coordinates.has_floors { "required double z;" } else { "" };
+    let height = if run.has_heights() { "required double z;" } else { "" };
     let group = if run.has_groups { "optional int64 group;" } else { "" };
     let schema = format!(
         "message trajectories {{ required int64 id; required int64 frame; required double x; required double y; {height} {group} }}"
@@ -143,7 +150,7 @@ fn write_parquet(file: AtomicFile, run: Run, receiver: Receiver<Option<Batch>>) 
         write_column::<Int64Type>(&mut columns, batch.iter().map(|entry| entry.0 as i64), None)?;
         write_column::<DoubleType>(&mut columns, rows().map(|row| row.position.x), None)?;
         write_column::<DoubleType>(&mut columns, rows().map(|row| row.position.y), None)?;
-        if run.coordinates.has_floors {
+        if run.has_heights() {
             write_column::<DoubleType>(&mut columns, rows().map(|row| row.height), None)?;
         }
         if run.has_groups {

@@ -83,8 +83,7 @@ impl Crowd {
 
     /// Changes an agent's preferred speed.
     pub fn set_speed(&mut self, id: AgentId, speed: f64) -> Result<(), CrowdError> {
-        self.world.columns.bodies[self.world.roster.find(id)?].speed = in_range("speed", speed, 0.01..=100.0)? as f32;
-        Ok(())
+        self.world.set_speed(id, speed)
     }
 
     /// Changes an agent's radius. It must fit where it is.

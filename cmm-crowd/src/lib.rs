@@ -26,6 +26,7 @@ mod crowd;
 mod flight;
 mod goals;
 mod groups;
+mod observation;
 mod passages;
 mod routing;
 mod saved;
@@ -59,6 +60,7 @@ pub mod internal {
     pub const ROW_BYTES: usize = size_of::<crate::store::columns::Row>();
     pub use crate::api::goal::distance_outside;
     pub use crate::bench::KernelBench;
+    pub use crate::observation::Glance;
     pub use crate::saved::{Replay, SavedCrowd};
     pub use crate::snapshot::Provenance;
     pub use crate::snapshot::envelope::{decode, generator_state, seal, unseal};

@@ -6,6 +6,7 @@ use glam::DVec2;
 
 use crate::atlas::{Basis, Girth};
 
+/// Two halves have the same number if a disc can get from one to the other.
 pub fn region_of(map: &CorridorMap, half: HalfId, radius: f64) -> u32 {
     map.regions().region(map.axis().cell(half).wider_node(), map.clearance_needed(radius))
 }

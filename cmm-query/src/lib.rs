@@ -63,7 +63,7 @@ pub mod internal {
     pub use crate::ends::{check_way, locate_disc};
     pub use crate::fast::Delays;
     pub use crate::fast::Horizon;
-    pub use crate::fit::{nearest_admitted, nearest_fit};
+    pub use crate::fit::{nearest_admitted, nearest_fit, region_of};
     pub use crate::pulley::{Bend, Pulley};
     pub use crate::rules::Obstructions;
     pub use crate::sampler::PointSampler;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use cmm_crowd::Crowd;
-use cmm_map::{CorridorMap, Position};
+use cmm_map::CorridorMap;
 use glam::{DVec2, UVec2};
 use serde::{Deserialize, Serialize};
 
@@ -37,14 +37,13 @@ impl HeatMap {
 
     /// Adds the crowd as it stands.
     pub fn add(&mut self, crowd: &Crowd) {
-        for agent in crowd.agents() {
-            let square = ((agent.position - self.min) / self.side).as_uvec2().min(self.size - 1);
+        let has_floors = crowd.map().floors().is_some();
+        for agent in crowd.glances() {
+            let square = ((agent.position() - self.min) / self.side).as_uvec2().min(self.size - 1);
             let index = square.y * self.size.x + square.x;
             self.sums.get_mut(index as usize).into_iter().for_each(|sum| *sum += 1.0);
-            if let Some(place) =
-                agent.height.and_then(|_| crowd.map().locate(Position::new(agent.position, agent.height)))
-            {
-                *self.by_layer.entry(index).or_default().entry(crowd.map().layer_of(&place) as u32).or_default() += 1.0;
+            if has_floors {
+                *self.by_layer.entry(index).or_default().entry(agent.layer() as u32).or_default() += 1.0;
             }
         }
         self.frames += 1;

@@ -19,22 +19,39 @@
 //! # Ok::<(), cmm_study::StudyError>(())
 //! ```
 
+mod decimal;
+mod density;
+mod distribution;
 mod error;
 mod heat;
+mod journeys;
 mod measures;
+mod outcomes;
+mod presets;
 mod quality;
+mod reach;
 mod report;
 mod scenario;
+mod shape;
 mod simulation;
 mod spawn;
+mod squares;
+mod streets;
 mod sweep;
 mod trajectories;
 
+pub use density::{DensityMap, DensitySquare, Fruin};
+pub use distribution::Distribution;
 pub use error::StudyError;
 pub use heat::HeatMap;
+pub use journeys::facilities::{Counter, Escalator, Exit, Facilities, Gate, Lift};
+pub use journeys::journey::{ExitChoice, Journey, Wait};
+pub use journeys::{JourneyEvent, JourneyId, Journeys};
 pub use quality::overlapping_share;
-pub use report::{LineReport, Quality, Report, Sample, ZoneReport};
+pub use report::{Cohort, LineReport, PersonRecord, Quality, QueueReport, Report, Sample, Spread, ZoneReport};
 pub use scenario::Scenario;
+pub use shape::{Region, Shape};
 pub use simulation::Simulation;
-pub use sweep::{Estimate, SweepRow, sweep};
+pub use streets::{Street, StreetFlows};
+pub use sweep::{Estimate, SweepRow, SweepRun, sweep};
 pub use trajectories::{TrajectoryFormat, TrajectoryRow, TrajectoryWriter};

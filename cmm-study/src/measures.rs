@@ -1,17 +1,19 @@
 //! Lines and zones.
 
-use cmm_crowd::AgentState;
 use cmm_query::internal::crosses;
 use glam::DVec2;
 
+use crate::density::Fruin;
 use crate::report::{LineReport, ZoneReport};
-use crate::scenario::Plan;
-use crate::scenario::values::{Region, area_of, bounds_of};
+use crate::scenario::measures::{Line, Zone};
+use crate::shape::area_of;
 
 #[derive(Clone, Default)]
 pub struct LineTally {
     pub count: u64,
     pub times: Option<[f64; 2]>,
+    /// Forward and backward.
+    pub directions: [u64; 2],
 }
 
 #[derive(Clone, Default)]
@@ -24,57 +26,74 @@ pub struct ZoneTally {
     pub peak: f64,
 }
 
+/// The lines that one person has been counted at.
+#[derive(Clone, Default)]
+pub struct Crossed {
+    pub lines: Vec<u32>,
+    /// Each with whether that was from its left.
+    pub sides: Vec<(u32, bool)>,
+}
+
 impl LineTally {
-    /// Counts a move that ends at `time` if it crosses the line, and says whether it does.
-    pub fn record(&mut self, line: [DVec2; 2], step: [DVec2; 2], time: f64, dt: f64) -> bool {
-        let Some(share) = crosses(step, line) else { return false };
-        let when = time - dt * (1.0 - share);
-        self.times = Some(self.times.map_or([when; 2], |[first, last]| [first.min(when), last.max(when)]));
-        self.count += 1;
-        true
+    /// Counts a move that ends at `time`, if it crosses the line with this number.
+    pub fn record(
+        &mut self,
+        (number, line): (u32, &Line),
+        crossed: &mut Crossed,
+        step: [DVec2; 2],
+        [time, dt]: [f64; 2],
+    ) {
+        let Some(share) = crosses(step, line.ends) else { return };
+        let is_from_left = (line.ends[1] - line.ends[0]).perp_dot(step[0] - line.ends[0]) >= 0.0;
+        if !crossed.sides.contains(&(number, is_from_left)) {
+            crossed.sides.push((number, is_from_left));
+            self.directions[usize::from(is_from_left != line.is_forward_from_left)] += 1;
+        }
+        if line.counts[usize::from(!is_from_left)] && !crossed.lines.contains(&number) {
+            crossed.lines.push(number);
+            let when = time - dt * (1.0 - share);
+            self.times = Some(self.times.map_or([when; 2], |[first, last]| [first.min(when), last.max(when)]));
+            self.count += 1;
+        }
     }
 
-    pub fn report(&self, (name, [a, b], _): &(String, [DVec2; 2], Option<f64>)) -> LineReport {
+    pub fn report(&self, line: &Line) -> LineReport {
         let flow = self
             .times
             .filter(|[first, last]| last > first)
             .map(|[first, last]| (self.count - 1) as f64 / (last - first));
         let [first, last] = [0, 1].map(|end| self.times.map(|times| times[end]));
         LineReport {
-            name: name.clone(),
+            name: line.name.clone(),
             count: self.count,
+            forward: self.directions[0],
+            backward: self.directions[1],
             first,
             last,
             flow,
-            specific_flow: flow.map(|flow| flow / a.distance(*b)),
-        }
-    }
-}
-
-pub fn record_zones(tallies: &mut [ZoneTally], plan: &Plan, agents: &[AgentState], time: f64) {
-    for (tally, (_, region @ Region { ring, .. }, period)) in tallies.iter_mut().zip(&plan.zones) {
-        let [min, max] = bounds_of(ring);
-        let inside = agents
-            .iter()
-            .filter(|agent| agent.position.clamp(min, max) == agent.position && region.holds(agent.place()));
-        let (count, speeds) =
-            inside.fold((0, 0.0), |(count, speeds), agent| (count + 1, speeds + agent.velocity.length()));
-        tally.now = [count as f64 / area_of(ring), speeds / count.max(1) as f64];
-        if period.contains(&time) {
-            (tally.steps, tally.presences, tally.speeds) =
-                (tally.steps + 1, tally.presences + count, tally.speeds + speeds);
-            tally.peak = tally.peak.max(tally.now[0]);
+            specific_flow: flow.map(|flow| flow / line.ends[0].distance(line.ends[1])),
         }
     }
 }
 
 impl ZoneTally {
-    pub fn report(&self, name: &str, ring: &[DVec2]) -> ZoneReport {
+    /// Takes how many are in the zone now, and the sum of their speeds.
+    pub fn record(&mut self, zone: &Zone, (count, speeds): (u64, f64), time: f64) {
+        self.now = [count as f64 / area_of(&zone.region.ring), speeds / count.max(1) as f64];
+        if zone.period.contains(&time) {
+            (self.steps, self.presences, self.speeds) = (self.steps + 1, self.presences + count, self.speeds + speeds);
+            self.peak = self.peak.max(self.now[0]);
+        }
+    }
+
+    pub fn report(&self, zone: &Zone) -> ZoneReport {
+        let density = (self.steps > 0).then(|| self.presences as f64 / self.steps as f64 / area_of(&zone.region.ring));
         ZoneReport {
-            name: name.into(),
-            density: (self.steps > 0).then(|| self.presences as f64 / self.steps as f64 / area_of(ring)),
+            name: zone.name.clone(),
+            density,
             peak_density: self.peak,
             speed: (self.presences > 0).then(|| self.speeds / self.presences as f64),
+            level_of_service: density.map(|density| Fruin::Walkway.level(density)),
         }
     }
 }

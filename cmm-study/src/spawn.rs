@@ -1,33 +1,34 @@
 //! Finds room for new agents.
 
-use std::collections::HashMap;
-
 use cmm_crowd::internal::are_level;
 use cmm_crowd::{Crowd, Position};
-use cmm_map::CorridorMap;
+use cmm_map::{CorridorMap, Location};
 use glam::DVec2;
 use rand::Rng;
 use rand_pcg::Pcg64Mcg;
+use rustc_hash::FxHashMap;
 
-use crate::scenario::values::{Region, area_of, bounds_of};
+use crate::shape::{Region, area_of, bounds_of};
+use crate::squares::BoxGrid;
+
+/// Whether a body of a radius may start at a place.
+pub type Admits<'a> = &'a dyn Fn(&Location, f64) -> bool;
 
 /// Discs, listed in each square that they reach into.
 pub struct Discs {
     side: f64,
-    squares: HashMap<[i64; 2], Vec<(Position, f64)>>,
+    squares: FxHashMap<[i64; 2], Vec<(Position, f64)>>,
 }
 
 impl Discs {
-    /// The agents that reach into a box. `radius` is about that of the discs to come.
-    pub fn of(crowd: &Crowd, [min, max]: [DVec2; 2], radius: f64) -> Self {
-        let near = Vec::from_iter(
-            crowd
-                .agents()
-                .filter(|agent| agent.position.distance(agent.position.clamp(min, max)) < agent.radius + radius),
-        );
-        let mut discs =
-            Self { side: near.iter().map(|agent| agent.radius).fold(4.0 * radius, f64::max), squares: HashMap::new() };
-        near.iter().for_each(|agent| discs.insert(agent.place(), agent.radius));
+    /// The agents that reach into some boxes. `radius` is about that of the discs to come.
+    pub fn of(crowd: &Crowd, boxes: impl IntoIterator<Item = [DVec2; 2]>, radius: f64) -> Self {
+        let largest = crowd.glances().map(|agent| agent.radius()).fold(0.0, f64::max);
+        let boxes = BoxGrid::new(boxes, largest + radius);
+        let mut discs = Self { side: largest.max(4.0 * radius), squares: FxHashMap::default() };
+        for agent in crowd.glances().filter(|agent| !boxes.near(agent.position()).is_empty()) {
+            discs.insert(agent.place(), agent.radius());
+        }
         discs
     }
 
@@ -48,34 +49,38 @@ impl Discs {
     }
 }
 
-/// The point on the region's floor, if a disc fits there.
-fn fit(map: &CorridorMap, region: &Region, point: DVec2, radius: f64) -> Option<Position> {
-    let place = Some(Position::new(point, region.height)).filter(|&place| region.holds(place))?;
-    map.locate(place).filter(|here| here.clearance() >= radius).map(|here| map.position_of(&here))
+/// Where people may start.
+#[derive(Clone, Copy)]
+pub struct Ground<'a> {
+    pub map: &'a CorridorMap,
+    pub region: &'a Region,
+    pub admits: Admits<'a>,
 }
 
-/// A random place in a ring and a box that is clear of walls and discs, if so many tries find one.
-pub fn random_place(
-    map: &CorridorMap,
-    (region, [min, max]): (&Region, [DVec2; 2]),
-    discs: &Discs,
-    radius: f64,
-    tries: u32,
-    random: &mut Pcg64Mcg,
-) -> Option<Position> {
-    let (min, max) = (min.max(map.bounds()[0]), max.min(map.bounds()[1]));
-    let mut points = (0..tries).map(|_| min + (max - min) * DVec2::new(random.random(), random.random()));
-    points.find_map(|point| fit(map, region, point, radius).filter(|&place| discs.is_free(place, radius)))
+impl Ground<'_> {
+    fn fit(&self, point: DVec2, radius: f64) -> Option<Position> {
+        let place = self.region.fit(self.map, point, radius).filter(|place| (self.admits)(place, radius))?;
+        Some(self.map.position_of(&place))
+    }
+
+    /// A random place in a box that is clear of walls and discs, if so many tries find one.
+    pub fn random_place(
+        &self,
+        [min, max]: [DVec2; 2],
+        discs: &Discs,
+        radius: f64,
+        tries: u32,
+        random: &mut Pcg64Mcg,
+    ) -> Option<Position> {
+        let (min, max) = (min.max(self.map.bounds()[0]), max.min(self.map.bounds()[1]));
+        let mut points = (0..tries).map(|_| min + (max - min) * DVec2::new(random.random(), random.random()));
+        points.find_map(|point| self.fit(point, radius).filter(|&place| discs.is_free(place, radius)))
+    }
 }
 
 /// `count` places of the loosest hexagonal lattice that has so many, each shaken within its room.
-pub fn lattice(
-    map: &CorridorMap,
-    region @ Region { ring, .. }: &Region,
-    count: usize,
-    radius: f64,
-    random: &mut Pcg64Mcg,
-) -> Option<Vec<Position>> {
+pub fn lattice(ground: Ground, count: usize, radius: f64, random: &mut Pcg64Mcg) -> Option<Vec<Position>> {
+    let (map, ring) = (ground.map, &ground.region.ring);
     let [min, max] = bounds_of(ring);
     let (min, max) = (min.max(map.bounds()[0]), max.min(map.bounds()[1]));
     let row_share = 0.75_f64.sqrt();
@@ -89,9 +94,7 @@ pub fn lattice(
             (0..counts.x).map(move |column| DVec2::new(f64::from(column) + f64::from(row % 2) / 2.0, row.into()))
         });
         let places = Vec::from_iter(
-            cells
-                .map(|cell| min + radius + cell * step)
-                .filter_map(|point| fit(map, region, point, radius * 0.999_999)),
+            cells.map(|cell| min + radius + cell * step).filter_map(|point| ground.fit(point, radius * 0.999_999)),
         );
         (places.len() >= count).then_some((spacing, places))
     })?;
@@ -100,8 +103,7 @@ pub fn lattice(
     }
     for place in &mut places {
         let shaken = **place + (DVec2::new(random.random(), random.random()) - 0.5) * (spacing - 2.0 * radius) * 0.7;
-        *place =
-            [shaken, **place + 1e-6].into_iter().find_map(|point| fit(map, region, point, radius)).unwrap_or(*place);
+        *place = [shaken, **place + 1e-6].into_iter().find_map(|point| ground.fit(point, radius)).unwrap_or(*place);
     }
     Some(places)
 }

@@ -1,5 +1,7 @@
 //! Runs a scenario for every combination of some values, on several seeds each.
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -19,6 +21,18 @@ pub struct SweepRow {
     pub values: Vec<String>,
     /// One for each of [`Report::figures`](crate::Report::figures) that any run had.
     pub figures: Vec<Estimate>,
+    /// In the order of their seeds.
+    pub runs: Vec<SweepRun>,
+}
+
+/// One run of a sweep.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SweepRun {
+    /// The scenario's `seed` in it.
+    pub seed: u64,
+    /// Its [`Report::figures`](crate::Report::figures), by name.
+    pub figures: BTreeMap<String, f64>,
 }
 
 /// A figure over several seeds.
@@ -108,9 +122,12 @@ pub fn sweep(
 
     let complete =
         cases.into_iter().zip(results.chunks(seeds as usize)).filter(|(_, runs)| runs.iter().all(Option::is_some));
-    let row = |((values, _), runs): ((Vec<String>, Scenario), &[Option<Figures>])| SweepRow {
+    let row = |((values, case), runs): ((Vec<String>, Scenario), &[Option<Figures>])| SweepRow {
         values,
         figures: Estimate::of_runs(runs.iter().flatten().flatten()),
+        runs: (runs.iter().flatten().zip(case.seed()..))
+            .map(|(figures, seed)| SweepRun { seed, figures: figures.iter().cloned().collect() })
+            .collect(),
     };
     Ok(complete.map(row).collect())
 }

@@ -3,7 +3,10 @@
 use std::io::{self, Write};
 
 use cmm_crowd::AgentState;
+use cmm_crowd::internal::Glance;
 use glam::DVec2;
+
+use crate::decimal;
 
 /// The layout of a trajectory file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +38,16 @@ pub struct TrajectoryRow {
 }
 
 impl TrajectoryRow {
+    /// The number of a run's first flyer. The others count up from it.
+    pub const FIRST_FLYER: u64 = 1_000_000_000;
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn at_a_glance(id: u64, agent: Glance) -> Self {
+        let (place, group) = (agent.place(), agent.group().map(|group| group.index() as u32));
+        Self { id, position: *place, height: place.height().unwrap_or(0.0), group }
+    }
+
     /// The row of an agent that goes by a number.
     pub fn new(id: u64, agent: &AgentState) -> Self {
         Self {
@@ -77,24 +90,40 @@ impl<W: Write> TrajectoryWriter<W> {
 
     /// Writes the rows, if this step's frame is one to be written.
     pub fn write(&mut self, step: u64, rows: impl Iterator<Item = TrajectoryRow>) -> io::Result<()> {
-        let (digits, frame) = (self.digits, step / self.every);
-        for TrajectoryRow { id, position: DVec2 { x, y }, height, group } in
-            rows.take_while(|_| step.is_multiple_of(self.every))
-        {
-            let TrajectoryFormat::Csv { heights, groups } = self.format else {
-                writeln!(self.out, "{id} {frame} {x:.digits$} {y:.digits$} {}", (height * 1e4).round() / 1e4)?;
-                continue;
-            };
-            write!(self.out, "{id},{step},{x:.digits$},{y:.digits$}")?;
-            if heights {
-                write!(self.out, ",{height:.4}")?;
+        /// So many bytes are gathered before they are written.
+        const CHUNK: usize = 1 << 16;
+        let (separator, frame) = match self.format {
+            TrajectoryFormat::Csv { .. } => (b',', step),
+            TrajectoryFormat::PedPy => (b' ', step / self.every),
+        };
+        let (frame, mut text) = (format!("{0}{frame}{0}", char::from(separator)), Vec::new());
+        for TrajectoryRow { id, position, height, group } in rows.take_while(|_| step.is_multiple_of(self.every)) {
+            decimal::push_whole(&mut text, id);
+            text.extend_from_slice(frame.as_bytes());
+            decimal::push_fixed(&mut text, position.x, self.digits);
+            text.push(separator);
+            decimal::push_fixed(&mut text, position.y, self.digits);
+            match self.format {
+                TrajectoryFormat::PedPy if height == 0.0 => text.extend_from_slice(b" 0"),
+                TrajectoryFormat::PedPy => write!(text, " {}", (height * 1e4).round() / 1e4)?,
+                TrajectoryFormat::Csv { heights, groups } => {
+                    if heights {
+                        text.push(b',');
+                        decimal::push_fixed(&mut text, height, 4);
+                    }
+                    if groups {
+                        text.push(b',');
+                        group.into_iter().for_each(|group| decimal::push_whole(&mut text, group.into()));
+                    }
+                }
             }
-            match group.filter(|_| groups) {
-                Some(group) => writeln!(self.out, ",{group}"),
-                None => writeln!(self.out, "{}", if groups { "," } else { "" }),
-            }?;
+            text.push(b'\n');
+            if text.len() > CHUNK {
+                self.out.write_all(&text)?;
+                text.clear();
+            }
         }
-        Ok(())
+        self.out.write_all(&text)
     }
 
     /// What it was writing to.

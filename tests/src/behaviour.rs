@@ -143,42 +143,18 @@ fn a_bottleneck_has_the_flow_of_the_laboratories() {
 }
 
 #[test]
-fn the_rimea_tests_for_one_floor_hold() {
-    let walk = report("rimea-01", &[]);
-    assert!((26.0..34.0).contains(&(walk.lines[1].first.unwrap() - walk.lines[0].first.unwrap())));
-
-    let mut delayed = Simulation::new(&scenario("rimea-05", &[])).unwrap();
-    let mut starts = [f64::INFINITY; 10];
-    while !delayed.is_over() {
-        delayed.step().unwrap();
-        for (number, _) in delayed.agents().filter(|agent| agent.1.goal.is_some() && agent.1.velocity != DVec2::ZERO) {
-            starts[number as usize] = starts[number as usize].min(delayed.time());
-        }
+fn the_standards_tests_hold() {
+    for test in cmm_validation::suite() {
+        let finding = (test.run)(&cmm_validation::Runs { seeds: 4 }).unwrap();
+        assert_eq!(
+            finding.holds,
+            !cmm_validation::SHORTFALLS.contains(&test.name),
+            "{}: {}",
+            test.name,
+            finding.measured
+        );
     }
-    assert!(starts.iter().zip(1..).all(|(start, turn)| (start - 10.0 * f64::from(turn)).abs() < 0.2), "{starts:?}");
-
-    assert_sound("rimea-06", &[], 3);
-    let speeds = Vec::from_iter(
-        finished(&scenario("rimea-07", &[]), 1)[0].1.crowd().agents().map(|agent| agent.velocity.length()),
-    );
-    assert!(
-        speeds.iter().all(|speed| (0.699..1.601).contains(speed))
-            && (speeds.iter().sum::<f64>() / 50.0 - 1.15).abs() < 0.1
-    );
-
-    let [four, two] =
-        ["true", "false"].map(|open| report("rimea-09", &[("door.north.open", open)]).evacuation_time.unwrap());
-    assert!((1.7..2.3).contains(&(two / four)), "{four} {two}");
-    assert_eq!(report("rimea-10", &[]).lines.iter().map(|line| line.count).collect::<Vec<_>>(), [15, 8]);
-    for (run, _) in finished(&scenario("rimea-11", &[]), 4) {
-        assert!(run.lines[0].count >= 600 && run.lines[1].count >= 200, "{:?}", run.lines);
-    }
-    let rooms = report("rimea-12", &[]).zones;
-    assert!(rooms[0].density.unwrap() > 1.5 && rooms[1].density.unwrap() < 1.0, "{rooms:?}");
-    let ways = report("rimea-15", &[]).lines;
-    assert_eq!(Vec::from_iter(ways.iter().map(|line| line.count)), [500; 3]);
-    let [short, corner, long] = [0, 1, 2].map(|way| ways[way].last.unwrap());
-    assert!(short < corner && corner < long, "{ways:?}");
+    assert_sound("../verification/corner", &[], 3);
 }
 
 #[test]

@@ -3,9 +3,25 @@
 use std::path::{Path, PathBuf};
 
 /// Each may use only those before it.
-const LAYERS: [&str; 17] = [
-    "simd", "api", "workers", "store", "routing", "world", "goals", "boids", "urges", "groups", "flight", "passages",
-    "step", "snapshot", "crowd", "saved", "bench",
+const LAYERS: [&str; 18] = [
+    "simd",
+    "api",
+    "workers",
+    "store",
+    "routing",
+    "world",
+    "goals",
+    "boids",
+    "urges",
+    "groups",
+    "flight",
+    "passages",
+    "step",
+    "snapshot",
+    "crowd",
+    "observation",
+    "saved",
+    "bench",
 ];
 
 fn sources(path: PathBuf) -> Vec<PathBuf> {

@@ -19,6 +19,8 @@ mod costs;
 #[cfg(test)]
 mod crowd;
 #[cfg(test)]
+mod demand;
+#[cfg(test)]
 mod dirty;
 #[cfg(test)]
 mod fast_routes;
@@ -33,6 +35,8 @@ mod importers;
 #[cfg(test)]
 mod influence;
 #[cfg(test)]
+mod journeys;
+#[cfg(test)]
 mod layers;
 #[cfg(test)]
 mod map_file;
@@ -44,6 +48,8 @@ mod passages;
 mod paths;
 #[cfg(test)]
 mod queries;
+#[cfg(test)]
+mod results;
 #[cfg(test)]
 mod routes;
 #[cfg(test)]

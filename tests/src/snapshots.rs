@@ -33,6 +33,19 @@ fn every_version_keeps_its_people_floors_and_groups() {
 }
 
 #[test]
+fn version_4_keeps_its_queues_rides_and_results() {
+    let scenario = Scenario::load(concat!(env!("CARGO_MANIFEST_DIR"), "/maps/journeys.toml")).unwrap();
+    let mut simulation = resumed(&scenario, include_bytes!("../maps/version-4.snapshot"));
+    let then = simulation.report();
+    assert!(
+        simulation.steps() == 450 && then.exits[0].time.is_some() && then.queues.iter().all(|queue| queue.served > 0)
+    );
+    let report = simulation.run().unwrap();
+    let served = Vec::from_iter(report.queues.iter().map(|queue| queue.served));
+    assert_eq!((report.remaining, report.exits[0].finished, &served[..2]), (0, 30, &[42, 12][..]));
+}
+
+#[test]
 fn every_version_opens_on_another_bake_of_its_level() {
     // Its walls round to other points of the grid, as a later builder's might.
     let rebaked = storeys().with("scale", "1.000001").unwrap();

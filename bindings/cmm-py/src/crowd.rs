@@ -1,6 +1,6 @@
 //! A crowd, with its state as arrays.
 
-use cmm_crowd::{Agent, AgentId, CrowdOptions, Event, Formation, Goal, Group, GroupId};
+use cmm_crowd::{Agent, AgentId, CrowdError, CrowdOptions, Event, Formation, Goal, Group, GroupId, Status};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 
@@ -22,7 +22,28 @@ fn numbers(given: Option<Given>, count: usize, name: &str) -> PyResult<Vec<Optio
     given.map_or(Ok(vec![None; count]), |given| spread(given.as_array().iter().copied().map(Some), count, name))
 }
 
+/// Sets one value for all of some agents, or one each. It stops at the first that is refused.
+pub fn control<T: Copy>(
+    crowd: &mut cmm_crowd::Crowd,
+    ids: Vec<AgentId>,
+    values: impl IntoIterator<Item = T>,
+    set: impl Fn(&mut cmm_crowd::Crowd, AgentId, T) -> Result<(), CrowdError>,
+) -> PyResult<()> {
+    let mut rows = spread(values, ids.len(), "the values")?.into_iter().zip(ids).enumerate();
+    rows.try_for_each(|(row, (value, id))| set(crowd, id, value).map_err(|cause| error(format!("row {row}: {cause}"))))
+}
+
 impl Crowd {
+    fn control<T: Copy>(
+        &mut self,
+        ids: &Given<i64>,
+        values: impl IntoIterator<Item = T>,
+        set: impl Fn(&mut cmm_crowd::Crowd, AgentId, T) -> Result<(), CrowdError>,
+    ) -> PyResult<()> {
+        let ids = self.known(ids)?;
+        control(&mut self.0, ids, values, set)
+    }
+
     /// All are checked before any is used.
     fn known(&self, ids: &Given<i64>) -> PyResult<Vec<AgentId>> {
         ids.as_array()
@@ -96,6 +117,125 @@ impl Crowd {
     /// Gives agents a new random goal whenever they arrive.
     fn roam(&mut self, ids: Given<i64>) -> PyResult<()> {
         self.known(&ids)?.into_iter().try_for_each(|id| self.0.go_to(id, Goal::roam())).map_err(error)
+    }
+
+    /// Changes their preferred speeds.
+    fn set_speed(&mut self, ids: Given<i64>, speeds: Given) -> PyResult<()> {
+        self.control(&ids, speeds.as_array().iter().copied(), cmm_crowd::Crowd::set_speed)
+    }
+
+    /// Changes their radii. Each must fit where it is.
+    fn set_radius(&mut self, ids: Given<i64>, radii: Given) -> PyResult<()> {
+        self.control(&ids, radii.as_array().iter().copied(), cmm_crowd::Crowd::set_radius)
+    }
+
+    /// Changes the most that they speed up or turn by.
+    fn set_acceleration(&mut self, ids: Given<i64>, accelerations: Given) -> PyResult<()> {
+        self.control(&ids, accelerations.as_array().iter().copied(), cmm_crowd::Crowd::set_acceleration)
+    }
+
+    /// Changes their priorities. Where there is no room to pass, the lower gives way.
+    fn set_priority(&mut self, ids: Given<i64>, priorities: Given) -> PyResult<()> {
+        self.control(&ids, priorities.as_array().iter().copied(), cmm_crowd::Crowd::set_priority)
+    }
+
+    /// Makes them arrive so far from their goals.
+    fn set_stopping_distance(&mut self, ids: Given<i64>, distances: Given) -> PyResult<()> {
+        self.control(&ids, distances.as_array().iter().copied(), cmm_crowd::Crowd::set_stopping_distance)
+    }
+
+    /// Stops them, or lets them go on.
+    #[pyo3(signature = (ids, paused = true))]
+    fn pause(&mut self, ids: Given<i64>, paused: bool) -> PyResult<()> {
+        self.control(&ids, [paused], cmm_crowd::Crowd::pause)
+    }
+
+    /// Makes them immovable, or lets them go on.
+    #[pyo3(signature = (ids, held = true))]
+    fn hold(&mut self, ids: Given<i64>, held: bool) -> PyResult<()> {
+        self.control(&ids, [held], cmm_crowd::Crowd::hold)
+    }
+
+    /// Leaves their positions to `move_to`, or takes them back.
+    #[pyo3(signature = (ids, manual = true))]
+    fn set_manual(&mut self, ids: Given<i64>, manual: bool) -> PyResult<()> {
+        self.control(&ids, [manual], cmm_crowd::Crowd::set_manual)
+    }
+
+    /// Puts them at places where they fit. They keep their goals.
+    fn teleport(&mut self, ids: Given<i64>, places: Given) -> PyResult<()> {
+        self.control(&ids, positions(&places, "places")?, |crowd, id, at| crowd.teleport(id, at))
+    }
+
+    /// Moves them straight towards places nearby, sliding along the walls.
+    fn move_to(&mut self, ids: Given<i64>, places: Given) -> PyResult<()> {
+        self.control(&ids, positions(&places, "places")?, |crowd, id, at| crowd.move_to(id, at).map(drop))
+    }
+
+    /// Knocks them back with velocities, which fade.
+    fn add_impulse(&mut self, ids: Given<i64>, velocities: Given) -> PyResult<()> {
+        self.control(&ids, positions(&velocities, "velocities")?, |crowd, id, at| crowd.add_impulse(id, at.xy()))
+    }
+
+    /// Makes them face directions.
+    fn face(&mut self, ids: Given<i64>, directions: Given) -> PyResult<()> {
+        self.control(&ids, positions(&directions, "directions")?, |crowd, id, at| crowd.face(id, Some(at.xy())))
+    }
+
+    /// Sends them to the reachable places that are nearest to points.
+    fn go_near(&mut self, ids: Given<i64>, goals: Given) -> PyResult<()> {
+        self.control(&ids, positions(&goals, "goals")?, |crowd, id, at| crowd.go_to(id, Goal::near(at)))
+    }
+
+    /// Makes them keep walking to another agent.
+    fn follow(&mut self, ids: Given<i64>, leader: i64) -> PyResult<()> {
+        self.control(&ids, [AgentId::from_bits(leader as u64)], |crowd, id, leader| {
+            crowd.go_to(id, Goal::follow(leader))
+        })
+    }
+
+    /// Sends each into whichever of some rings is quickest to reach, queues included. `step` tells when it is there.
+    fn go_to_exits(&mut self, ids: Given<i64>, rings: Vec<Given>) -> PyResult<()> {
+        let areas = rings.iter().map(|ring| positions(ring, "rings").map(Goal::area));
+        let goal = Goal::any_of(areas.collect::<PyResult<Vec<_>>>()?);
+        self.control(&ids, [&goal], |crowd, id, goal| crowd.go_to(id, goal.clone()))
+    }
+
+    /// Opens or closes the map's doors with a name.
+    fn set_door(&mut self, name: &str, open: bool) -> PyResult<()> {
+        let door = self.0.map().door(name).ok_or_else(|| error(format!("the map has no door {name:?}")))?;
+        self.0.set_door(door, open).map_err(error)
+    }
+
+    /// Goes on with a map that an `Editor` made from the crowd's. It gives how many must plan again.
+    fn set_map(&mut self, map: &Map) -> PyResult<usize> {
+        self.0.set_map(&map.0).map_err(error)
+    }
+
+    /// An agent's place, the corners of its route, and its end.
+    fn route<'py>(&self, py: Python<'py>, id: i64) -> PyResult<Table<'py>> {
+        Ok(table(py, self.0.route(AgentId::from_bits(id as u64)).map_err(error)?))
+    }
+
+    /// For each agent: "idle", "planning", "walking", "partial", "on link", "arrived" or "blocked".
+    #[getter]
+    fn statuses(&self) -> Vec<&'static str> {
+        let word = |status| match status {
+            Status::Planning => "planning",
+            Status::Walking => "walking",
+            Status::Partial => "partial",
+            Status::OnLink { .. } => "on link",
+            Status::Arrived => "arrived",
+            Status::Blocked => "blocked",
+            _ => "idle",
+        };
+        self.0.agents().flat_map(|agent| self.0.navigation(agent.id)).map(|now| word(now.status)).collect()
+    }
+
+    /// Unit vectors.
+    #[getter]
+    fn facings<'py>(&self, py: Python<'py>) -> Table<'py> {
+        table(py, self.0.agents().flat_map(|agent| self.0.navigation(agent.id)).map(|now| now.facing.into()))
     }
 
     /// Makes a group of agents, and gives its number. A coherent one may be given its `limits`: a width and an area.

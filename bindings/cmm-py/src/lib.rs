@@ -2,8 +2,11 @@
 
 mod arrays;
 mod crowd;
+mod editor;
 mod map;
 mod planner;
+mod results;
+mod simulation;
 mod study;
 
 use pyo3::exceptions::PyValueError;
@@ -37,7 +40,7 @@ fn repeat(py: Python, mut work: impl FnMut() -> PyResult<bool> + Send) -> PyResu
 mod _native {
     #[pymodule_export]
     use crate::{
-        Error, NoPath, crowd::Crowd, map::Map, map::bake_file, map::bake_rings, map::bake_triangles, planner::Planner,
-        study::Scenario, study::estimates,
+        Error, NoPath, crowd::Crowd, editor::Editor, map::Map, map::bake_file, map::bake_rings, map::bake_triangles,
+        planner::Planner, simulation::Simulation, study::Scenario, study::estimates,
     };
 }

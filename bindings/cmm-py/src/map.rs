@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use cmm_build::{FillRule, Level, Role, Scene};
-use cmm_map::CorridorMap;
+use cmm_map::{CorridorMap, Position};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 
-use crate::arrays::{Given, positions};
+use crate::arrays::{Given, Table, positions, table};
 use crate::error;
 
 type Ring = Vec<[f64; 2]>;
@@ -110,6 +110,60 @@ impl Map {
     #[getter]
     fn area(&self) -> f64 {
         self.0.summary().walkable_area
+    }
+
+    /// The walkable area as shapely geometry, which PedPy takes. A map with floors needs the index of a `layer`.
+    #[pyo3(signature = (layer = None))]
+    fn polygon<'py>(&self, py: Python<'py>, layer: Option<usize>) -> PyResult<Bound<'py, PyAny>> {
+        let layers = self.0.layers().len().max(1);
+        let layer = layer.or((layers == 1).then_some(0)).filter(|&layer| layer < layers);
+        let layer =
+            layer.ok_or_else(|| error(format!("`layer` must be the index of one of the map's {layers} layers")))?;
+        let ring = |ring: Vec<cmm_map::DVec2>| Vec::from_iter(ring.iter().map(|point| point.to_array()));
+        let polygons =
+            cmm_build::internal::polygons_with_slits(&self.0).into_iter().filter(|polygon| polygon.layer == layer);
+        let shapely = py.import("shapely")?;
+        let shape = |own: cmm_map::WalkablePolygon| {
+            shapely.call_method1("Polygon", (ring(own.exterior), Vec::from_iter(own.holes.into_iter().map(ring))))
+        };
+        let mut shapes: Vec<_> = polygons.map(shape).collect::<PyResult<_>>()?;
+        if shapes.len() == 1 { Ok(shapes.remove(0)) } else { shapely.call_method1("MultiPolygon", (shapes,)) }
+    }
+
+    /// The names of its layers. A flat map has none.
+    #[getter]
+    fn layers(&self) -> Vec<String> {
+        self.0.layers().iter().map(|layer| layer.name.clone()).collect()
+    }
+
+    /// The names of its doors.
+    #[getter]
+    fn doors(&self) -> Vec<String> {
+        self.0.doors().iter().map(|door| door.name.clone()).collect()
+    }
+
+    /// The coordinate system of its metres, as pyproj and GeoPandas take it. None unless it is geographic.
+    #[getter]
+    fn projection(&self) -> Option<String> {
+        let centre = self.0.projection()?.centre();
+        Some(format!("+proj=ortho +lon_0={} +lat_0={} +ellps=WGS84 +units=m +type=crs", centre.x, centre.y))
+    }
+
+    /// The longitude and latitude of points of the map.
+    fn to_lonlat<'py>(&self, py: Python<'py>, points: Given) -> PyResult<Table<'py>> {
+        let projection = self.0.projection().ok_or_else(|| error("the map is not geographic"))?;
+        Ok(table(
+            py,
+            positions(&points, "points")?.into_iter().map(|at| Position::new(projection.to_lonlat(*at), at.height())),
+        ))
+    }
+
+    /// Where longitudes and latitudes are on the map, and NaN for those that are far from it.
+    #[expect(clippy::wrong_self_convention, reason = "it converts the points")]
+    fn from_lonlat<'py>(&self, py: Python<'py>, points: Given) -> PyResult<Table<'py>> {
+        let projection = self.0.projection().ok_or_else(|| error("the map is not geographic"))?;
+        let project = |at: Position| Position::new(projection.to_map(*at).unwrap_or(cmm_map::DVec2::NAN), at.height());
+        Ok(table(py, positions(&points, "points")?.into_iter().map(project)))
     }
 
     /// The distance from each point to the nearest wall, and NaN off the walkable area.

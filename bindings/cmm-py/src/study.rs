@@ -2,21 +2,17 @@
 
 use std::path::PathBuf;
 
-use cmm_map::Position;
-use cmm_study::{Estimate, Simulation};
-use numpy::PyArray1;
+use cmm_study::Estimate;
 use pyo3::prelude::*;
 
-use crate::arrays::{Table, table};
 use crate::error;
 use crate::map::Map;
 
-type Figures = Vec<(String, f64)>;
-type Column<'py> = Bound<'py, PyArray1<i64>>;
+pub type Figures = Vec<(String, f64)>;
 
 /// A level with its people, doors and measurements. It pickles with its map, and needs no file after that.
 #[pyclass(module = "cmm", frozen)]
-pub struct Scenario(cmm_study::Scenario);
+pub struct Scenario(pub cmm_study::Scenario);
 
 #[pyfunction]
 pub fn estimates(runs: Vec<Figures>) -> Vec<(String, usize, f64, Option<f64>)> {
@@ -74,26 +70,9 @@ impl Scenario {
         self.0.dt()
     }
 
-    /// The report as JSON, its figures, and the ids, frames and positions of every so many steps.
-    fn _run<'py>(
-        &self,
-        py: Python<'py>,
-        every: Option<u64>,
-    ) -> PyResult<(String, Figures, Column<'py>, Column<'py>, Table<'py>)> {
-        let mut simulation = py.detach(|| Simulation::new(&self.0)).map_err(error)?;
-        let (mut ids, mut frames, mut places) = (Vec::new(), Vec::new(), Vec::<Position>::new());
-        crate::repeat(py, || {
-            if let Some(every) = every.filter(|&every| every > 0 && simulation.steps().is_multiple_of(every)) {
-                for (number, agent) in simulation.agents() {
-                    ids.push(number as i64);
-                    frames.push((simulation.steps() / every) as i64);
-                    places.push(agent.place());
-                }
-            }
-            if simulation.is_over() { Ok(false) } else { simulation.step().map(|()| true).map_err(error) }
-        })?;
-        let report = simulation.report();
-        let text = serde_json::to_string(&report).map_err(error)?;
-        Ok((text, report.figures(), PyArray1::from_vec(py, ids), PyArray1::from_vec(py, frames), table(py, places)))
+    /// What its author should know, such as a place that was moved out of a building.
+    #[getter]
+    fn notes(&self) -> Vec<String> {
+        self.0.notes().to_vec()
     }
 }

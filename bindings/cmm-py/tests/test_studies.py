@@ -63,6 +63,7 @@ def test_a_sweep_gives_the_mean_of_its_seeds_and_checks_first(scenario: cmm.Scen
         row for row in cmm.sweep(scenario, {"model": ["anticipation"]}, seeds=3) if row["figure"] == "evacuation_time"
     )
     assert (row["mean"], row["margin"]) == pytest.approx((np.mean(times), 4.303 * np.std(times, ddof=1) / 3**0.5))
+    assert row["by_seed"] == dict(enumerate(times))
     with pytest.raises(cmm.Error, match="did you mean `count`"):
         cmm.sweep(scenario, {"population.0.cont": [1]})
 

@@ -14,6 +14,7 @@ use crate::destinations::Destinations;
 use crate::interrupt;
 use crate::output::{extension, note, print, print_json, progress, write_file};
 use crate::recording::Outputs;
+use crate::results::Results;
 use crate::trajectories::Run;
 use crate::walking::{DEFAULT_DT, DEFAULT_RADIUS, Tally, count_steps, grouped_crowd, scattered_crowd, simulate};
 
@@ -81,15 +82,18 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     outputs: Outputs,
+    #[command(flatten)]
+    results: Results,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
         self.threads.install()?;
-        let outputs = Destinations::check(self.outputs.paths().chain(&self.snapshot).chain(&self.plot))?;
+        let others = || self.outputs.paths().chain(self.results.paths()).chain(&self.plot);
+        let outputs = Destinations::check(others().chain(&self.snapshot))?;
         outputs.protect([&self.input])?;
         // Only a new snapshot may replace the one that the run goes on from.
-        Destinations::check(self.outputs.paths().chain(&self.plot))?.protect(&self.resume)?;
+        Destinations::check(others())?.protect(&self.resume)?;
         if extension(&self.input) == "toml" { self.run_scenario(&outputs) } else { self.run_on_map() }
     }
 
@@ -101,6 +105,7 @@ impl Args {
         let is_plain =
             self.set.is_empty() && [&self.resume, &self.snapshot, &self.plot].iter().all(|path| path.is_none());
         ensure!(is_plain, "--set, --resume, --snapshot and --plot are for a scenario");
+        ensure!(!self.results.are_wanted(), "--report, --people and the other results are for a scenario");
         let Some((agents, seconds)) = self.agents.zip(self.seconds) else {
             clap::Error::raw(clap::error::ErrorKind::MissingRequiredArgument, "a map needs --agents and --seconds\n")
                 .exit()
@@ -119,7 +124,13 @@ impl Args {
             None => scattered_crowd(&map, options, agents, radius, &goal)?,
         };
 
-        let run = Run { coordinates: self.lonlat.of(&map)?, dt, steps, has_groups: self.group_size.is_some() };
+        let run = Run {
+            coordinates: self.lonlat.of(&map)?,
+            dt,
+            steps,
+            has_groups: self.group_size.is_some(),
+            has_flights: false,
+        };
         interrupt::defer();
         let (mut recorder, mut heat) = (self.outputs.open(&map, run)?, HeatMap::new(&map));
         let Tally { steps, step_ms, arrivals } = simulate(&mut crowd, steps, dt, |crowd, step| {
@@ -129,7 +140,7 @@ impl Args {
             recorder.frame(
                 step,
                 crowd,
-                crowd.agents().map(|agent| TrajectoryRow::new(agent.id.index() as u64, &agent)),
+                crowd.glances_by_index().map(|agent| TrajectoryRow::at_a_glance(agent.index() as u64, agent)),
             );
             Ok(())
         })?;
@@ -155,7 +166,9 @@ impl Args {
             );
         }
         ensure!(self.plot.as_ref().is_none_or(|path| extension(path) == "svg"), "a plot is a .svg file");
+        self.results.check()?;
         let scenario = self.scenario(outputs)?;
+        scenario.notes().iter().for_each(note);
         let mut simulation = Simulation::with_kernel(&scenario, self.kernel())?;
         if let Some(path) = &self.resume {
             let restored = cmm_levels::internal::read_limited(path)
@@ -169,16 +182,15 @@ impl Args {
             dt: scenario.dt(),
             steps: scenario.steps(),
             has_groups: scenario.has_groups(),
+            has_flights: scenario.has_flights(),
         };
         interrupt::defer();
         let mut recorder = self.outputs.open(map, run)?;
+        let mut collector = self.results.open(&simulation, run.coordinates, self.outputs.floor.as_deref())?;
         let bar = progress("walking", scenario.steps());
         loop {
-            recorder.frame(
-                simulation.steps(),
-                simulation.crowd(),
-                simulation.agents().map(|(number, agent)| TrajectoryRow::new(number, &agent)),
-            );
+            recorder.frame(simulation.steps(), simulation.crowd(), simulation.trajectory_rows());
+            collector.frame(&simulation);
             if simulation.is_over() || interrupt::has_come() {
                 break;
             }
@@ -191,6 +203,7 @@ impl Args {
             failures.record(write_file(path, &simulation.snapshot()));
         }
         let report = simulation.report();
+        failures.include(collector.finish(&simulation, &report, &self.input));
         if let Some(path) = &self.plot {
             failures.record(write_file(path, crate::plot::of_run(&report, simulation.samples()).as_bytes()));
         }
@@ -224,16 +237,14 @@ impl Args {
 }
 
 fn in_words(report: &Report) -> String {
-    let figures = report
-        .figures()
-        .into_iter()
-        .map(|(name, value)| format!("{:<24} {}\n", name.escape_debug().to_string(), (value * 1e4).round() / 1e4));
     let Report { agents, steps, dt, step_ms, state_hash, .. } = report;
-    format!(
-        "{:<24} {agents}\n{:<24} {steps} of {dt} s, at {step_ms:.3} ms\n{}{:<24} {state_hash}",
-        "agents",
-        "steps",
-        figures.collect::<String>(),
-        "state_hash"
-    )
+    let mut rows =
+        vec![("agents".into(), agents.to_string()), ("steps".into(), format!("{steps} of {dt} s, at {step_ms:.3} ms"))];
+    for (name, value) in report.figures() {
+        rows.push((name.escape_debug().to_string(), ((value * 1e4).round() / 1e4).to_string()));
+    }
+    rows.extend((report.no_route > 0).then(|| ("no_route".into(), report.no_route.to_string())));
+    rows.push(("state_hash".into(), state_hash.clone()));
+    let width = rows.iter().map(|row: &(String, String)| row.0.chars().count()).fold(24, usize::max);
+    Vec::from_iter(rows.iter().map(|(name, value)| format!("{name:<width$} {value}"))).join("\n")
 }

@@ -8,6 +8,7 @@ use serde_json::json;
 
 use crate::arguments::{Threads, assignment};
 use crate::destinations::{Destinations, Failures};
+use crate::escaping::csv_line;
 use crate::interrupt;
 use crate::output::{extension, note, print, print_json, progress, write_file};
 use crate::plot::{self, Chart, Series};
@@ -26,6 +27,9 @@ pub struct Args {
     /// Write the table
     #[arg(short, long, value_name = "OUT.csv")]
     output: Option<PathBuf>,
+    /// Write each run's own figures, with its seed
+    #[arg(long, value_name = "OUT.csv")]
+    runs: Option<PathBuf>,
     /// Plot each figure against the first parameter
     #[arg(long, value_name = "OUT.svg")]
     plot: Option<PathBuf>,
@@ -47,21 +51,10 @@ fn values_of(text: &str) -> Vec<String> {
     text.split(separates).map(|value| value.trim().to_owned()).collect()
 }
 
-/// A spreadsheet must not take text for a formula.
-fn csv_field(text: &str) -> String {
-    let guard =
-        if text.starts_with(['=', '+', '-', '@', '\t', '\r']) && text.parse::<f64>().is_err() { "'" } else { "" };
-    if text.contains([',', '"', '\n', '\r']) {
-        format!("\"{guard}{}\"", text.replace('"', "\"\""))
-    } else {
-        format!("{guard}{text}")
-    }
-}
-
 impl Args {
     pub fn run(self) -> Result<()> {
         self.threads.install()?;
-        let outputs = Destinations::check(self.output.iter().chain(&self.plot))?;
+        let outputs = Destinations::check(self.output.iter().chain(&self.runs).chain(&self.plot))?;
         outputs.protect([&self.scenario])?;
         ensure!(
             self.plot.as_ref().is_none_or(|path| extension(path) == "svg" && !self.set.is_empty()),
@@ -74,6 +67,7 @@ impl Args {
         for level in parameters.iter().filter(|(key, _)| key.trim() == "level").flat_map(|(_, values)| values) {
             outputs.protect(scenario.with("level", level)?.files())?;
         }
+        scenario.notes().iter().for_each(note);
         interrupt::defer();
         let bar = progress(
             "sweeping",
@@ -91,6 +85,9 @@ impl Args {
                 note(format_args!("{}: written as CSV, which is the one format of a sweep", path.display()));
             }
             failures.record(write_file(path, to_csv(&keys, &rows).as_bytes()));
+        }
+        if let Some(path) = &self.runs {
+            failures.record(write_file(path, runs_to_csv(&keys, &rows).as_bytes()));
         }
         if let Some(path) = &self.plot {
             failures.record(write_file(path, plot::to_svg(&charts(keys[0], &rows)).as_bytes()));
@@ -120,15 +117,24 @@ impl Args {
 }
 
 fn to_csv(keys: &[&str], rows: &[SweepRow]) -> String {
-    let line = |fields: Vec<&str>| Vec::from_iter(fields.into_iter().map(csv_field)).join(",") + "\n";
-    let mut text = line([keys, &["figure", "runs", "mean", "margin"]].concat());
+    let mut text = csv_line([keys, &["figure", "runs", "mean", "margin"]].concat());
     for (row, figure) in rows.iter().flat_map(|row| row.figures.iter().map(move |figure| (row, figure))) {
         let numbers = [
             figure.runs.to_string(),
             figure.mean.to_string(),
             figure.margin.map(|margin| margin.to_string()).unwrap_or_default(),
         ];
-        text += &line(row.values.iter().chain([&figure.name]).chain(&numbers).map(String::as_str).collect());
+        text += &csv_line(row.values.iter().chain([&figure.name]).chain(&numbers));
+    }
+    text
+}
+
+fn runs_to_csv(keys: &[&str], rows: &[SweepRow]) -> String {
+    let mut text = csv_line([keys, &["seed", "figure", "value"]].concat());
+    for (row, run) in rows.iter().flat_map(|row| row.runs.iter().map(move |run| (row, run))) {
+        for (name, value) in &run.figures {
+            text += &csv_line(row.values.iter().chain([&run.seed.to_string(), name, &value.to_string()]));
+        }
     }
     text
 }

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use cmm_levels::internal::{listed, quote};
-use cmm_map::{CorridorMap, Floor, Position};
+use cmm_map::{CorridorMap, Floor, Layer, Position};
 use glam::DVec2;
 
 use super::Picture;
@@ -17,6 +17,7 @@ const SLOPE: [u8; 4] = [226, 200, 150, 255];
 pub struct Storey {
     is_shown: Vec<bool>,
     heights: [f64; 2],
+    chosen_height: Option<f64>,
 }
 
 /// What there is to draw of one layer.
@@ -31,6 +32,21 @@ fn height_in(map: &CorridorMap, choice: Option<&str>) -> Option<f64> {
 }
 
 impl Storey {
+    /// One layer for each height that has a large one, from the lowest up, with that height. Stairs and landings show
+    /// with the floors that they meet.
+    pub fn main_layers(map: &CorridorMap) -> Vec<(&Layer, f64)> {
+        let area = |layer: &Layer| {
+            let edges = layer.rings.iter().flat_map(|ring| ring.iter().zip(ring.iter().cycle().skip(1)));
+            edges.map(|(from, to)| from.perp_dot(*to)).sum::<f64>()
+        };
+        let largest = map.layers().iter().map(area).fold(0.0, f64::max);
+        let large = map.layers().iter().filter(|layer| area(layer) > largest / 20.0);
+        let mut layers = Vec::from_iter(large.map(|layer| (layer, layer.heights()[0].midpoint(layer.heights()[1]))));
+        layers.sort_by(|a, b| a.1.total_cmp(&b.1));
+        layers.dedup_by(|upper, lower| upper.1 - lower.1 < 0.5);
+        layers
+    }
+
     /// The floor that a choice means, as for [`of`](Self::of).
     pub fn floor(map: &CorridorMap, choice: Option<&str>) -> Result<Floor> {
         Self::of(map, choice)?;
@@ -56,11 +72,16 @@ impl Storey {
             );
         }
         let shown = layers.iter().zip(&is_shown).filter(|entry| *entry.1).map(|entry| entry.0.heights());
-        Ok(Self { heights: shown.fold([f64::MAX, f64::MIN], |a, b| [a[0].min(b[0]), a[1].max(b[1])]), is_shown })
+        let heights = shown.fold([f64::MAX, f64::MIN], |a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        Ok(Self { heights, chosen_height: choice.map(|_| height.unwrap_or(heights[0].midpoint(heights[1]))), is_shown })
     }
 
     pub fn shows(&self, map: &CorridorMap, place: Position) -> bool {
         !self.is_shown.contains(&false) || map.locate(place).is_some_and(|here| self.is_shown[map.layer_of(&here)])
+    }
+
+    pub fn shows_height(&self, height: f64) -> bool {
+        !self.is_shown.contains(&false) || self.chosen_height.is_none_or(|chosen| (height - chosen).abs() < 1.0)
     }
 
     pub fn shows_layer(&self, layer: usize) -> bool {

@@ -138,16 +138,20 @@ impl Picture {
                 blend(HEAT.into_iter().zip((0..).map(|stop| (1.0 - (place - f64::from(stop)).abs()).max(0.0)))),
             );
         }
+        self.add_walls_again(map);
+        most
+    }
+
+    /// Over squares that reach into them.
+    pub(super) fn add_walls_again(&mut self, map: &CorridorMap) {
         if !map.layers().is_empty() {
-            return most;
+            return self.storey.outlines(map).into_iter().for_each(|outline| self.stroke(outline.walls, 1.2, SOLID));
         }
-        // The squares reach over the walls, so those are drawn again.
         let (outline, [min, max]) = (map.outline(), map.bounds());
         let (min, max) = (min - (max - min).max_element(), max + (max - min).max_element());
         let rings = outline.polygons.iter().flat_map(|polygon| [&polygon.exterior].into_iter().chain(&polygon.holes));
         self.fill(rings.cloned().chain([vec![min, min.with_x(max.x), max, min.with_y(max.y)]]), SOLID);
         self.stroke(outline.thin_walls.iter().copied(), 1.2, SOLID);
-        most
     }
 
     /// Green allures and red repels.

@@ -5,7 +5,9 @@ mod clip;
 mod crowd;
 mod floors;
 mod layers;
+mod legend;
 mod png;
+mod study;
 mod svg;
 
 use std::path::Path;
@@ -17,6 +19,7 @@ use crate::output::{extension, write_file};
 pub use animation::Animation;
 pub use crowd::Trails;
 pub use floors::Storey;
+pub use study::Quantity;
 
 /// Red, green, blue and opacity.
 type Colour = [u8; 4];
@@ -48,6 +51,8 @@ enum Shape {
         centre: Vec2,
         radius: f32,
     },
+    /// From its top left corner.
+    Text(Vec2, String),
 }
 
 pub struct Picture {
@@ -131,6 +136,10 @@ impl Picture {
         if self.shows(&[centre], radius) {
             self.shapes.push((Shape::Disc { centre, radius }, colour));
         }
+    }
+
+    pub fn to_png(&self) -> Result<Vec<u8>> {
+        png::encode(self)
     }
 
     pub fn save(&self, path: &Path, encoding: Encoding) -> Result<()> {

@@ -2,8 +2,10 @@
 
 use anyhow::{Context, Result};
 use glam::Vec2;
+use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster};
 use tiny_skia::{Color, FillRule, LineCap, LineJoin, Paint, Path, PathBuilder, Pixmap, Stroke, Transform};
 
+use super::legend::LETTER;
 use super::{Colour, Picture, Shape};
 
 fn colour_of([red, green, blue, opacity]: Colour) -> Color {
@@ -40,11 +42,16 @@ pub fn paint(picture: &Picture, pixmap: &mut Pixmap) {
             }
             continue;
         }
+        if let Shape::Text(corner, text) = shape {
+            write(pixmap, *corner, text, *colour);
+            continue;
+        }
         let mut paint = Paint::default();
         paint.set_color(colour_of(*colour));
         let path = match shape {
             Shape::Area(lines) | Shape::Lines { lines, .. } => path_of(lines),
             Shape::Disc { centre, radius } => PathBuilder::from_circle(centre.x, centre.y, *radius),
+            Shape::Text(..) => None,
         };
         let Some(path) = path else { continue };
         if let Shape::Lines { width, .. } = *shape {
@@ -52,6 +59,23 @@ pub fn paint(picture: &Picture, pixmap: &mut Pixmap) {
             pixmap.stroke_path(&path, &paint, &stroke, Transform::identity(), None);
         } else {
             pixmap.fill_path(&path, &paint, FillRule::EvenOdd, Transform::identity(), None);
+        }
+    }
+}
+
+/// A letter that the font lacks shows as a question mark. The pixmap is opaque.
+fn write(pixmap: &mut Pixmap, corner: Vec2, text: &str, colour: Colour) {
+    let raster = |letter| get_raster(letter, FontWeight::Regular, RasterHeight::Size16);
+    let (width, height, bytes) = (pixmap.width() as i32, pixmap.height() as i32, pixmap.data_mut());
+    for (letter, index) in text.chars().filter_map(|letter| raster(letter).or_else(|| raster('?'))).zip(0..) {
+        let corner = (corner + Vec2::X * LETTER.x * index as f32).as_ivec2();
+        for (row, y) in letter.raster().iter().zip(corner.y..).filter(|row| (0..height).contains(&row.1)) {
+            for (&cover, x) in row.iter().zip(corner.x..).filter(|pixel| (0..width).contains(&pixel.1)) {
+                for (byte, ink) in bytes[4 * (y * width + x) as usize..][..3].iter_mut().zip(colour) {
+                    *byte =
+                        ((u32::from(*byte) * u32::from(255 - cover) + u32::from(ink) * u32::from(cover)) / 255) as u8;
+                }
+            }
         }
     }
 }

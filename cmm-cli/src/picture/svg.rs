@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use glam::Vec2;
 
 use super::{Colour, Picture, Shape};
+use crate::escaping::markup;
 
 pub struct Svg<'a>(pub &'a Picture);
 
@@ -37,6 +38,11 @@ impl Display for Svg<'_> {
                 Shape::Area(rings) => write_path(f, &paint("fill", colour), rings)?,
                 Shape::Lines { lines, width } => {
                     write_path(f, &format!(r#"{} stroke-width="{width}""#, paint("stroke", colour)), lines)?
+                }
+                Shape::Text(corner, text) => {
+                    let (x, y, fill) = (corner.x, corner.y + 12.0, paint("fill", colour));
+                    let font = r#"font-family="monospace" font-size="11.6""#;
+                    writeln!(f, r#"<text x="{x:.1}" y="{y:.1}" {font} {fill}>{}</text>"#, markup(text))?;
                 }
                 Shape::Disc { centre, radius } => {
                     writeln!(

@@ -15,20 +15,9 @@ fn layers(map: &CorridorMap, storey: &Storey) -> Vec<Value> {
     storey.outlines(map).iter().map(|layer| json!({"rings": layer.rings, "walls": layer.walls})).collect()
 }
 
-/// One for each height that has a large layer, from the lowest up. Stairs and landings show with those that they meet.
 fn floors(map: &CorridorMap) -> Vec<Value> {
-    let area = |layer: &Layer| {
-        let edges = layer.rings.iter().flat_map(|ring| ring.iter().zip(ring.iter().cycle().skip(1)));
-        edges.map(|(from, to)| from.perp_dot(*to)).sum::<f64>()
-    };
-    let (largest, middle) = (map.layers().iter().map(area).fold(0.0, f64::max), |layer: &Layer| {
-        layer.heights()[0].midpoint(layer.heights()[1])
-    });
-    let mut layers = Vec::from_iter(map.layers().iter().filter(|layer| area(layer) > largest / 20.0));
-    layers.sort_by(|a, b| middle(a).total_cmp(&middle(b)));
-    layers.dedup_by(|upper, lower| middle(upper) - middle(lower) < 0.5);
-    let describe = |layer: &Layer| json!({"name": layer.name, "height": format!("{:.2}", middle(layer)), "heights": layer.heights()});
-    layers.into_iter().map(describe).collect()
+    let describe = |(layer, height): (&Layer, f64)| json!({"name": layer.name, "height": format!("{height:.2}"), "heights": layer.heights()});
+    Storey::main_layers(map).into_iter().map(describe).collect()
 }
 
 pub fn level(map: &CorridorMap, storey: &Storey) -> Value {

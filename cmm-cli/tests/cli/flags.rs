@@ -68,8 +68,19 @@ const EXAMPLES: &[(&str, &[&str])] = &[
     ("sim block.cmm --agents 4 --seconds 1", &["--lonlat --trajectories a.parquet --heat-map a.svg"]),
     ("sim stairs.cmm --agents 4 --seconds 1", &["--floor 5 --trails a.svg", "--floor above --animation a.gif"]),
     ("sim head-on.toml", &["--seconds 1 --dt 0.1 --seed 1 --set attraction=1 --snapshot a.bin --plot a.svg"]),
+    (
+        "sim head-on.toml --seconds 2",
+        &["--report a.html --people a.csv --series b.csv --tracks a.geojson --flows b.geojson"],
+    ),
+    (
+        "sim head-on.toml --seconds 2",
+        &["--density-map a.csv --speed-map a.png --service-map a.svg --period 0,1 --square 2 --fruin queue"],
+    ),
     ("sim head-on.toml", &["--resume start.bin"]),
-    ("sweep head-on.toml", &["--set seconds=1,2 --seeds 2 --output a.csv --plot a.svg --threads 2 --json"]),
+    (
+        "sweep head-on.toml",
+        &["--set seconds=1,2 --seeds 2 --output a.csv --runs b.csv --plot a.svg --threads 2 --json"],
+    ),
     ("bench --agents 0 --mix 0 --seconds 0", READING),
     ("bench rooms.cmm", &["--density 0.1 --radius 0.3 --mix 1 --seconds 1 --threads 2 --json"]),
     ("bench rooms.cmm --mix 1 --seconds 1", &["--agents 4"]),

@@ -75,6 +75,16 @@ impl World {
         Ok(())
     }
 
+    pub fn set_speed(&mut self, id: AgentId, speed: f64) -> Result<(), CrowdError> {
+        let index = self.roster.find(id)?;
+        self.columns.bodies[index].speed = in_range("speed", speed, 0.01..=100.0)? as f32;
+        if self.roster.slots[id.index()].activity == Activity::Walking {
+            // Its aim holds the old speed.
+            self.columns.aims[index].valid_for = 0.0;
+        }
+        Ok(())
+    }
+
     /// The radius as it will be stored, if the agent fits with that.
     pub fn check_radius(&self, id: AgentId, radius: f64) -> Result<f32, CrowdError> {
         let (index, radius) = (self.roster.find(id)?, stored_radius(radius)?);

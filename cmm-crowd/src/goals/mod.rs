@@ -198,16 +198,19 @@ impl World {
     fn rethink(&mut self) {
         let (second, Self { planning, columns, roster, .. }) = (self.clock as u64, self);
         let requests = &mut planning.requests;
+        let committed = std::mem::take(&mut planning.congestion.committed);
         planning.congestion.measure(&planning.planner, columns, |index| {
             let (body, period) =
                 (&columns.bodies[index], RETHINK_PERIODS[usize::from(columns.presses[index].mark == 0)]);
             let is_due = second > 0 && (u64::from(body.key) + second).is_multiple_of(period);
+            let is_due = is_due && committed.binary_search(&body.slot).is_err();
             if is_due && requests.has_room_for_reviews(columns.len()) && roster.slots[body.slot as usize].has_route() {
                 // A queue that grows is no sign that its route goes in circles.
                 roster.slots[body.slot as usize].route.cost = f32::INFINITY;
                 requests.add(roster, body.slot, Need::Review);
             }
         });
+        planning.congestion.committed = committed;
     }
 
     /// `is_there` says that it is at the very place, and not at the edge of others who fill that.

@@ -75,7 +75,7 @@ impl World {
     }
 
     /// The corners that it has yet to pass, and its goal if that comes next.
-    fn known_way(&self, index: usize) -> impl Iterator<Item = Position> {
+    pub(crate) fn known_way(&self, index: usize) -> impl Iterator<Item = Position> {
         let (body, here) = (&self.columns.bodies[index], self.columns.position(&self.map, index));
         let state: &Slot = &self.roster.slots[body.slot as usize];
         let (origin, is_walking) = (origin(&self.map), state.activity == Activity::Walking);

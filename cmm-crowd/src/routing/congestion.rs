@@ -20,9 +20,22 @@ pub struct Congestion {
     pub delays: Vec<f32>,
     /// The goal's mark of each agent in a queue, sorted.
     queues: Vec<u16>,
+    /// The slots, sorted, of those whom no queue turns from the shortest way. The host sets them anew for each step.
+    #[serde(skip)]
+    pub committed: Vec<u32>,
 }
 
 impl Congestion {
+    pub fn sways(&self, slot: u32) -> bool {
+        self.committed.binary_search(&slot).is_err()
+    }
+
+    /// Forgets the queues, whose gates have new numbers.
+    pub fn clear(&mut self) {
+        self.delays.clear();
+        self.queues.clear();
+    }
+
     /// Counts the queues, and calls `report` with the index of each agent in one.
     pub fn measure(&mut self, planner: &Planner, columns: &Columns, mut report: impl FnMut(usize)) {
         // Half of each gate's delay is what it was, and half is what is counted now.

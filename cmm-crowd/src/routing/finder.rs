@@ -274,8 +274,8 @@ impl Finder<'_> {
         // A search under costs is too dear to make twice.
         let is_kept_whole = is_dear || self.slot.profile.is_some() || self.slot.route.setbacks >= MOST_SETBACKS;
         let is_short = columns.len() > LARGE_CROWD && !is_kept_whole;
-        let delays =
-            Delays { at_gates: &congestion.delays, origin: Some(start.point()), is_paced: map.floors().is_some() };
+        let at_gates = if congestion.sways(self.body.slot) { &congestion.delays[..] } else { &[] };
+        let delays = Delays { at_gates, origin: Some(start.point()), is_paced: map.floors().is_some() };
         let Sketch { planner, bends, cost, is_whole } =
             self.planner.sketch(ends, query, delays, is_short.then_some(HORIZON))?;
 

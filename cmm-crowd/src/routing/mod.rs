@@ -103,7 +103,7 @@ impl Planning {
             None if self.repairs.follow(&mut self.planner, &map) => return,
             None => {}
         }
-        self.congestion = Congestion::default();
+        self.congestion.clear();
     }
 
     /// A plan for the second of two slots, from that of the first.

@@ -9,9 +9,9 @@ use cmm_map::CorridorMap;
 use glam::DVec2;
 
 use super::file::File;
-use super::values::Shape;
 use super::{LONGEST, Source};
 use crate::error::{StudyError, suggestion};
+use crate::shape::Shape;
 
 /// A shape goes by the index of the edit that adds it.
 enum Change {
@@ -74,7 +74,7 @@ pub fn schedule(source: &Source, file: &File) -> Result<Vec<Edit>, StudyError> {
 
 /// The edits so far of a run.
 pub struct Works {
-    editor: Editor,
+    pub editor: Editor,
     /// For each edit that has been made, its shape.
     shapes: Vec<ShapeId>,
 }
@@ -86,11 +86,6 @@ impl Works {
 
     pub fn made(&self) -> usize {
         self.shapes.len()
-    }
-
-    pub fn add_unscheduled(&mut self, obstacle: &[DVec2]) -> Result<&CorridorMap, BuildError> {
-        self.editor.insert(Role::Obstacle, obstacle.iter().copied());
-        self.editor.commit()
     }
 
     /// Makes the next edit, together with the others of its time.

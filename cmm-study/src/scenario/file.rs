@@ -6,7 +6,8 @@ use cmm_crowd::{Assignment, Combination, Model, Parameters, Selection};
 use serde::Deserialize;
 use serde_spanned::Spanned;
 
-use super::values::{Distribution, Place};
+use super::values::Place;
+use crate::distribution::Distribution;
 
 pub type Given<T> = Option<Spanned<T>>;
 
@@ -17,6 +18,32 @@ pub struct File {
     pub level: Given<String>,
     pub wkt: Given<String>,
     pub scale: Given<f64>,
+    pub format: Given<String>,
+    pub polygons: Option<Polygons>,
+    pub layer: Option<Names>,
+    #[serde(alias = "walkable-layer")]
+    pub walkable_layer: Option<Names>,
+    pub r#where: Given<Names>,
+    pub preset: Option<Preset>,
+    pub margin: Option<f64>,
+    #[serde(default)]
+    pub planar: bool,
+    pub smooth: Option<f64>,
+    pub threshold: Option<f64>,
+    pub levels: Option<Names>,
+    pub up: Option<Up>,
+    pub slope: Option<f64>,
+    pub step: Option<f64>,
+    pub headroom: Option<f64>,
+    #[serde(default)]
+    pub navmesh: bool,
+    pub gap: Option<f64>,
+    #[serde(default, alias = "seed-point", alias = "seed_point")]
+    pub seed_points: Vec<[f64; 3]>,
+
+    pub title: Option<String>,
+    pub lonlat: Given<bool>,
+    pub clock: Given<String>,
     pub seconds: Spanned<f64>,
     pub dt: Given<f64>,
     #[serde(default)]
@@ -47,6 +74,47 @@ pub struct File {
     pub line: Vec<Line>,
     #[serde(default)]
     pub zone: Vec<Zone>,
+    #[serde(default)]
+    pub period: Vec<Period>,
+    #[serde(default)]
+    pub exit: Vec<Exit>,
+    #[serde(default)]
+    pub gate: Vec<Gate>,
+    #[serde(default)]
+    pub counter: Vec<Counter>,
+    #[serde(default)]
+    pub lift: Vec<Lift>,
+    #[serde(default)]
+    pub escalator: Vec<Escalator>,
+    #[serde(default)]
+    pub signal: Vec<Signal>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged, expecting = "expected a text, or a list of them")]
+pub enum Names {
+    One(String),
+    Several(Vec<String>),
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Polygons {
+    Walkable,
+    Obstacles,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Preset {
+    Pedestrian,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Up {
+    Y,
+    Z,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -58,6 +126,8 @@ pub struct Population {
     pub rate: Given<f64>,
     pub from: Given<f64>,
     pub until: Given<f64>,
+    pub demand: Given<String>,
+    pub present: Given<bool>,
 
     pub area: Given<Place>,
     pub positions: Given<Vec<Vec<f64>>>,
@@ -77,12 +147,16 @@ pub struct Population {
     pub group: Given<Group>,
 
     #[serde(default)]
+    pub stages: Vec<Spanned<Stage>>,
+    #[serde(default)]
     pub waypoints: Vec<Spanned<Place>>,
     #[serde(default)]
     pub repeat: bool,
     pub goal: Given<Place>,
     #[serde(default)]
     pub exits: Vec<Spanned<Place>>,
+    pub shares: Given<Vec<f64>>,
+    pub familiarity: Given<Vec<f64>>,
     pub behaviour: Given<Behaviour>,
     pub follow: Given<String>,
     pub velocity: Given<[f64; 2]>,
@@ -207,6 +281,87 @@ pub struct Door {
     pub opens: Vec<Spanned<f64>>,
     #[serde(default)]
     pub closes: Vec<Spanned<f64>>,
+    pub flow: Given<f64>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Stage {
+    pub to: Given<Place>,
+    pub wait: Given<Distribution>,
+    pub until: Given<f64>,
+    pub signal: Given<String>,
+    pub counter: Given<String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Exit {
+    pub name: Spanned<String>,
+    pub area: Given<Place>,
+    pub flow: Given<f64>,
+    pub open: Option<bool>,
+    #[serde(default)]
+    pub opens: Vec<Spanned<f64>>,
+    #[serde(default)]
+    pub closes: Vec<Spanned<f64>>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Signal {
+    pub name: Spanned<String>,
+    #[serde(default)]
+    pub on: Vec<Spanned<f64>>,
+    #[serde(default)]
+    pub off: Vec<Spanned<f64>>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Gate {
+    pub name: Spanned<String>,
+    pub line: Spanned<[[f64; 2]; 2]>,
+    pub z: Option<f64>,
+    pub service: Spanned<Distribution>,
+    pub queue: Given<Vec<[f64; 2]>>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Counter {
+    pub name: Spanned<String>,
+    pub at: Spanned<Place>,
+    pub service: Spanned<Distribution>,
+    pub queue: Given<Vec<[f64; 2]>>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Lift {
+    pub name: Spanned<String>,
+    pub stops: Given<Vec<Vec<f64>>>,
+    pub capacity: Spanned<u32>,
+    pub travel: Spanned<f64>,
+    pub dwell: Given<f64>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Escalator {
+    pub name: Spanned<String>,
+    pub line: Given<[Vec<f64>; 2]>,
+    pub speed: Spanned<f64>,
+    pub walking: Given<Distribution>,
+    pub flow: Given<f64>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Period {
+    pub name: Spanned<String>,
+    pub from: Given<f64>,
+    pub until: Given<f64>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -215,6 +370,7 @@ pub struct Line {
     pub name: Spanned<String>,
     pub line: Spanned<[[f64; 2]; 2]>,
     pub z: Option<f64>,
+    pub direction: Given<[f64; 2]>,
 }
 
 #[derive(Clone, Debug, Deserialize)]

@@ -10,9 +10,10 @@ use serde_spanned::Spanned;
 
 use super::Source;
 use super::file::{self, File, GroupKind, UrgeKind};
-use super::population::{earlier_population, span, with_influence};
-use super::values::{Shape, bounds_of};
+use super::population::{earlier_population, with_influence};
+use super::source::span;
 use crate::error::StudyError;
+use crate::shape::{Shape, bounds_of};
 
 pub struct Grouping {
     /// Without one, the whole population is a group.

@@ -2,7 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use cmm_crowd::{Crowd, Goal, Position};
+use cmm_crowd::{Crowd, Position};
 use cmm_levels::internal::quote;
 use cmm_map::CorridorMap;
 use cmm_query::{InfluenceMap, Planner, Query};
@@ -10,30 +10,28 @@ use glam::DVec2;
 use serde_spanned::Spanned;
 
 use super::Source;
-use super::file::{self, Behaviour, File, Given, Layout};
+use super::demand::Demand;
+use super::file::{self, File, Given, Layout};
 use super::groups::Grouping;
-use super::values::{Distribution, Region, Shape, area_of};
+use super::journey::Route;
+use super::places::Places;
+use super::source::span;
+use crate::distribution::Distribution;
 use crate::error::{StudyError, suggestion};
+use crate::journeys::facilities::Facilities;
+use crate::shape::{Region, Shape, area_of};
 
 pub enum Start {
     Anywhere,
     Area(Region, Layout),
     /// Taken in turn. Agents may overlap there.
     Points(Vec<Position>),
-}
-
-/// What an agent does after its waypoints.
-pub enum Ending {
-    Goal(Goal),
-    /// It leaves the crowd on arrival.
-    Exit(Goal),
-    /// Through this point, to the other side.
-    Cross(DVec2),
-    /// The first agent of an earlier population.
-    Follow(usize),
+    Demand(Demand),
 }
 
 pub struct Population {
+    /// Its index, if it has none.
+    pub name: String,
     pub span: Range<usize>,
     pub count: u64,
     /// Agents a second, and when, for a source.
@@ -49,31 +47,10 @@ pub struct Population {
     pub boldness: Option<Distribution>,
     pub urgency: Option<Distribution>,
     pub grouping: Option<Grouping>,
-    pub waypoints: Goal,
-    pub repeats: bool,
-    pub ending: Ending,
+    /// In m/s: about the most that any of it goes at.
+    pub top_speed: f64,
+    pub route: Route,
     pub profile: Option<Query>,
-}
-
-fn goal_of(shape: Shape) -> Goal {
-    match shape {
-        Shape::Point(point) => Goal::point(point),
-        Shape::Area(Region { ring, height }) => Goal::area(ring.into_iter().map(|at| Position::new(at, height))),
-    }
-}
-
-/// Refuses more than one of some keys that exclude each other.
-fn at_most_one(source: &Source, keys: &[(&str, Option<Range<usize>>)]) -> Result<(), StudyError> {
-    match keys.iter().filter(|key| key.1.is_some()).collect::<Vec<_>>()[..] {
-        [first, second, ..] => {
-            Err(source.error(second.1.clone(), format!("`{}` and `{}` exclude each other", first.0, second.0)))
-        }
-        _ => Ok(()),
-    }
-}
-
-pub fn span<T>(value: &Given<T>) -> Option<Range<usize>> {
-    value.as_ref().map(Spanned::span)
 }
 
 impl Population {
@@ -85,20 +62,28 @@ impl Population {
             .min(self.count)
     }
 
-    pub fn new(source: &Source, file: &File, index: usize, map: &CorridorMap) -> Result<Self, StudyError> {
+    /// Whether a run could have added so many, with so many of each trip still due.
+    pub fn could_have(&self, added: u64, backlog: &std::collections::BTreeMap<u32, u64>) -> bool {
+        let Start::Demand(demand) = &self.start else { return backlog.is_empty() };
+        added + backlog.values().sum::<u64>() <= self.count
+            && backlog.keys().all(|&trip| (trip as usize) < demand.trips.len())
+    }
+
+    /// How many are placed together.
+    pub fn group_size(&self) -> usize {
+        self.grouping.as_ref().map_or(1, |grouping| grouping.size.unwrap_or(self.count as usize))
+    }
+
+    pub fn new(places: &mut Places, facilities: &Facilities, index: usize) -> Result<Self, StudyError> {
+        let Places { source, file, map, .. } = *places;
         let (own, entry) = (file.population[index].get_ref(), &file.population[index]);
         let distribution = |name: &str, value: &Given<Distribution>, allowed: RangeInclusive<f64>| {
-            let check = |value: &Spanned<Distribution>| match value.get_ref().range() {
-                [least, most] if least <= most && allowed.contains(&least) && allowed.contains(&most) => {
-                    Ok(value.get_ref().clone())
-                }
-                [least, most] if least > most => {
-                    Err(source.at(value, format!("`{name}` needs a `min` below its `max`")))
-                }
-                _ => Err(source.at(value, format!("`{name}` must stay from {} to {}", allowed.start(), allowed.end()))),
-            };
-            value.as_ref().map(check).transpose()
+            value.as_ref().map(|value| source.distribution(name, value, allowed)).transpose()
         };
+        let radius = distribution("radius", &own.radius, 0.01..=1000.0)?.unwrap_or(Distribution::Fixed(0.2));
+        let grouping = Grouping::new(source, file, index)?;
+        let mut route = places.route(index, facilities, radius.range())?;
+        route.journey.facing = grouping.as_ref().and_then(|grouping| grouping.facing);
         let rate = own
             .rate
             .as_ref()
@@ -109,9 +94,12 @@ impl Population {
                 .error(Some(span), "`from` and `until` are for a population with a `rate`; did you mean `delay`?"));
         }
 
-        at_most_one(source, &[("count", span(&own.count)), ("density", span(&own.density))])?;
+        source.at_most_one(&[("count", span(&own.count)), ("density", span(&own.density))])?;
         let mut count = own.count.as_ref().map(|count| u64::from(*count.get_ref()));
-        let start = start(source, file, own, count)?;
+        let start = start(places, index, count, &route, radius.range())?;
+        if let Start::Demand(demand) = &start {
+            count = Some(demand.departures.len() as u64);
+        }
         let area =
             if let Start::Area(region, _) = &start { area_of(&region.ring) } else { map.summary().walkable_area };
         if let Some(density) = &own.density {
@@ -120,104 +108,93 @@ impl Population {
         let listed = own.positions.as_ref().map(|positions| positions.get_ref().len() as u64);
         let count = match (count, &rate) {
             (None, Some(_)) => u64::MAX,
-            _ => count
-                .or(listed)
-                .ok_or_else(|| source.at(entry, "a population needs `count`, `density`, `positions` or `rate`"))?,
+            _ => count.or(listed).ok_or_else(|| {
+                source.at(entry, "a population needs `count`, `density`, `positions`, `rate` or `demand`")
+            })?,
         };
-        if rate.is_none() && count > Crowd::MAX_AGENTS as u64 {
+        let is_gradual = rate.is_some() || matches!(&start, Start::Demand(demand) if !demand.is_present);
+        if !is_gradual && count > Crowd::MAX_AGENTS as u64 {
             return Err(source.at(entry, format!("{count} agents are more than the limit of {}", Crowd::MAX_AGENTS)));
         }
 
-        let waypoints = own.waypoints.iter().map(|place| source.shape(file, place).map(goal_of));
+        let speed = distribution("speed", &own.speed, 0.01..=100.0)?;
+        let driven = own.velocity.as_ref().map_or(0.0, |velocity| DVec2::from(*velocity.get_ref()).length().min(100.0));
         Ok(Self {
+            top_speed: speed.as_ref().map_or(2.2, |speed| speed.range()[1]).max(driven),
+            name: own.name.clone().unwrap_or(index.to_string()),
             span: entry.span(),
             count,
             rate,
             start,
-            radius: distribution("radius", &own.radius, 0.01..=1000.0)?.unwrap_or(Distribution::Fixed(0.2)),
+            radius,
             delay: distribution("delay", &own.delay, 0.0..=1e7)?.unwrap_or(Distribution::Fixed(0.0)),
-            speed: distribution("speed", &own.speed, 0.01..=100.0)?,
+            speed,
             acceleration: distribution("acceleration", &own.acceleration, 0.01..=1000.0)?,
             lane: distribution("lane", &own.lane, -1.0..=1.0)?,
             variation: distribution("variation", &own.variation, 0.0..=1.0)?,
             priority: distribution("priority", &own.priority, -100.0..=100.0)?,
             boldness: distribution("boldness", &own.boldness, 0.0..=1.0)?,
             urgency: distribution("urgency", &own.urgency, 0.0..=1.0)?,
-            grouping: Grouping::new(source, file, index)?,
-            waypoints: waypoints.into_iter().try_fold(Goal::stand(), |goal, next| Ok(goal.then(next?)))?,
-            repeats: own.repeat,
-            ending: ending(source, file, index)?,
+            grouping,
+            route,
             profile: profile(source, own, map)?,
         })
     }
 }
 
-fn start(source: &Source, file: &File, own: &file::Population, count: Option<u64>) -> Result<Start, StudyError> {
-    at_most_one(
-        source,
-        &[("area", span(&own.area)), ("positions", span(&own.positions)), ("circle", span(&own.circle))],
-    )?;
+fn start(
+    places: &mut Places,
+    index: usize,
+    count: Option<u64>,
+    route: &Route,
+    radii: [f64; 2],
+) -> Result<Start, StudyError> {
+    let (source, own) = (places.source, places.file.population[index].get_ref());
+    let demand = ("demand", span(&own.demand));
+    let starts = [("area", span(&own.area)), ("positions", span(&own.positions)), ("circle", span(&own.circle))];
+    source.at_most_one(&[&starts[..], std::slice::from_ref(&demand)].concat())?;
+    for key in [
+        ("count", span(&own.count)),
+        ("density", span(&own.density)),
+        ("rate", span(&own.rate)),
+        ("group", span(&own.group)),
+    ] {
+        source.at_most_one(&[demand.clone(), key])?;
+    }
+    if own.demand.is_some() {
+        return places.demand(index, route.legs.first(), radii).map(Start::Demand);
+    }
+    if let Some(present) = &own.present {
+        return Err(source.at(present, "`present` is for a population with a `demand`"));
+    }
+    let (others, mut shapes) = (places.places_of(own)?, Vec::new());
     if let Some(positions) = &own.positions {
-        let point = |numbers: &Vec<f64>| match numbers[..] {
-            [x, y] => Ok([x, y].into()),
-            [x, y, z] => Ok([x, y, z].into()),
-            _ => Err(source.at(positions, "a position is two or three numbers")),
-        };
-        let points: Vec<Position> = positions.get_ref().iter().map(point).collect::<Result<_, _>>()?;
-        return if points.is_empty() {
-            Err(source.at(positions, "`positions` is empty"))
-        } else {
-            Ok(Start::Points(points))
-        };
+        for numbers in positions.get_ref() {
+            shapes.push(places.settle_at(positions, source.position(positions, numbers)?.into(), radii, &others)?);
+        }
+        shapes.first().ok_or_else(|| source.at(positions, "`positions` is empty"))?;
     }
     if let Some(circle) = &own.circle {
         let count = count
             .filter(|&count| count <= Crowd::MAX_AGENTS as u64)
             .ok_or_else(|| source.at(circle, "a circle needs a `count` within the limit"))?;
         let [x, y, radius] = *circle.get_ref();
+        let DVec2 { x, y } = source.point(circle, [x, y])?;
         let angles =
             (0..count.max(1)).map(|index| libm::sincos(std::f64::consts::TAU * index as f64 / count.max(1) as f64));
         return Ok(Start::Points(angles.map(|(sin, cos)| [x + radius * cos, y + radius * sin].into()).collect()));
     }
-    Ok(match own.area.as_ref().map(|area| source.shape(file, area)).transpose()? {
-        None => Start::Anywhere,
-        Some(Shape::Point(point)) => Start::Points(vec![point]),
-        Some(Shape::Area(region)) => Start::Area(region, own.layout),
+    if let Some(area) = &own.area {
+        shapes.push(places.on_ground(area, radii, &others)?);
+    }
+    if let Some(leg) = route.legs.first() {
+        places.check_leg(&shapes, leg, radii)?;
+    }
+    Ok(match &shapes[..] {
+        [] => Start::Anywhere,
+        [Shape::Area(region)] => Start::Area(region.clone(), own.layout),
+        points => Start::Points(points.iter().map(Shape::centre).collect()),
     })
-}
-
-fn ending(source: &Source, file: &File, index: usize) -> Result<Ending, StudyError> {
-    let own = file.population[index].get_ref();
-    let keys = [
-        ("goal", span(&own.goal)),
-        ("exits", own.exits.first().map(Spanned::span)),
-        ("behaviour", span(&own.behaviour)),
-        ("follow", span(&own.follow)),
-        ("velocity", span(&own.velocity)),
-    ];
-    at_most_one(source, &keys)?;
-    if let Some(leader) = &own.follow {
-        return earlier_population(source, file, index, leader).map(Ending::Follow);
-    }
-    if !own.exits.is_empty() {
-        let exits: Vec<Goal> =
-            own.exits.iter().map(|exit| source.shape(file, exit).map(goal_of)).collect::<Result<_, _>>()?;
-        return Ok(Ending::Exit(Goal::any_of(exits)));
-    }
-    Ok(Ending::Goal(match (&own.goal, &own.velocity, own.behaviour.as_ref().map(Spanned::get_ref)) {
-        (Some(goal), ..) => goal_of(source.shape(file, goal)?),
-        (_, Some(velocity), _) => Goal::drive(*velocity.get_ref()),
-        (.., None | Some(Behaviour::Stand)) => Goal::stand(),
-        (.., Some(Behaviour::Roam)) => Goal::roam(),
-        (.., Some(Behaviour::Wander)) => Goal::wander(),
-        (.., Some(Behaviour::Cross)) => {
-            let circle = own
-                .circle
-                .as_ref()
-                .ok_or_else(|| source.error(span(&own.behaviour), "only a population on a `circle` can cross it"))?;
-            return Ok(Ending::Cross(DVec2::from_slice(circle.get_ref())));
-        }
-    }))
 }
 
 fn profile(source: &Source, own: &file::Population, map: &CorridorMap) -> Result<Option<Query>, StudyError> {
@@ -243,9 +220,9 @@ pub fn with_influence(
     given: &Spanned<Vec<[f64; 4]>>,
     map: &CorridorMap,
 ) -> Result<Query, StudyError> {
-    let sources = Vec::from_iter(
-        given.get_ref().iter().map(|&[x, y, strength, reach]| cmm_query::Source::new([x, y], strength, reach)),
-    );
+    let on_the_map =
+        |&[x, y, strength, reach]: &[f64; 4]| Ok(cmm_query::Source::new(source.point(given, [x, y])?, strength, reach));
+    let sources: Vec<_> = given.get_ref().iter().map(on_the_map).collect::<Result<_, _>>()?;
     let spacing = (map.bounds()[1] - map.bounds()[0]).max_element() / 300.0;
     let influence =
         InfluenceMap::new(&Planner::new(map), spacing, &sources).map_err(|error| source.at(given, error))?;

@@ -1,54 +1,53 @@
 //! Runs a scenario.
 
 mod arrivals;
-mod guests;
+mod interventions;
+mod measuring;
+mod people;
 mod snapshot;
 mod stored;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
-use cmm_crowd::internal::are_level;
-use cmm_crowd::{AgentId, AgentState, Crowd, Event, Kernel, Position, Profile, Status};
+use cmm_crowd::{AgentId, AgentState, Crowd, Kernel, Profile};
+use cmm_map::CorridorMap;
 use cmm_query::internal::scramble;
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 
 use crate::error::StudyError;
 use crate::heat::HeatMap;
-use crate::measures::{LineTally, ZoneTally, record_zones};
-use crate::quality::{Bearing, QualityTally};
+use crate::journeys::Journeys;
+use crate::measures::{LineTally, ZoneTally};
+use crate::outcomes::Outcomes;
+use crate::quality::QualityTally;
+use crate::reach::Reach;
 use crate::report::{Report, Sample};
+use crate::scenario::Scenario;
 use crate::scenario::edits::Works;
-use crate::scenario::{Ending, Scenario};
-
-/// When there are this many samples, every other one is dropped.
-const MOST_SAMPLES: usize = 2000;
-
-/// What the run knows of one agent.
-#[derive(Clone, Default)]
-struct Person {
-    /// Unlike its index in the crowd, this is never reused.
-    number: u64,
-    population: usize,
-    position: Position,
-    lines_crossed: Vec<u32>,
-    bearing: Bearing,
-}
+use crate::trajectories::TrajectoryRow;
+use measuring::Instruments;
+use people::{Departure, Person, Walk};
 
 #[derive(Clone)]
 struct State {
     step: u64,
     random: Pcg64Mcg,
-    /// By index in the crowd.
+    /// These three are by index in the crowd. A number is never reused.
     people: Vec<Person>,
+    numbers: Vec<u64>,
+    walks: Vec<Walk>,
     /// For each population: how many it has added, and its first.
     added: Vec<(u64, Option<AgentId>)>,
     /// For each population, the members so far of its next group.
     forming: Vec<Vec<AgentId>>,
+    /// For each population, by trip of its demand: how many are due and have found no room.
+    backlogs: Vec<BTreeMap<u32, u64>>,
     /// The step at which each one who waits sets off.
     waiting: BTreeSet<(u64, AgentId)>,
-    door_changes_made: usize,
+    /// Of the timetable.
+    changes_made: usize,
     edits_made: usize,
     /// How many are in the crowd and have an exit to go to.
     leavers: u64,
@@ -58,6 +57,9 @@ struct State {
     no_route: u64,
     lines: Vec<LineTally>,
     zones: Vec<ZoneTally>,
+    by_population: Vec<Outcomes>,
+    by_exit: Vec<Outcomes>,
+    longest_queues: Vec<u64>,
     quality: QualityTally,
     heat: HeatMap,
     samples: Vec<Sample>,
@@ -70,6 +72,12 @@ pub struct Simulation {
     crowd: Crowd,
     kernel: Kernel,
     profiles: Vec<Option<Profile>>,
+    journeys: Journeys,
+    /// By population and, with a demand, by exit: from where people can go on, on the map that is given.
+    reaches: (CorridorMap, BTreeMap<(usize, Option<u32>), Reach>),
+    instruments: Instruments,
+    /// Those who left in the last step.
+    departures: Vec<Departure>,
     /// Made at the first edit.
     works: Option<Works>,
     state: State,
@@ -87,20 +95,30 @@ impl Simulation {
     pub fn with_kernel(scenario: &Scenario, kernel: Kernel) -> Result<Self, StudyError> {
         let (plan, mut options) = (&scenario.0, scenario.0.options.clone());
         options.kernel = kernel;
-        let mut crowd = Crowd::new(&plan.map, options).map_err(StudyError::new)?;
+        let mut crowd = Crowd::new(scenario.map(), options).map_err(StudyError::new)?;
         let profiles = plan
             .populations
             .iter()
             .map(|population| population.profile.clone().map(|query| crowd.add_profile(query)).transpose());
         let profiles = profiles.collect::<Result<_, _>>().map_err(StudyError::new)?;
+        let mut journeys = Journeys::new(&mut crowd, plan.facilities.clone())?;
+        for population in &plan.populations {
+            journeys.add(population.route.journey.clone())?;
+        }
         let state = State {
             step: 0,
             random: Pcg64Mcg::seed_from_u64(!plan.options.seed),
             people: Vec::new(),
+            numbers: Vec::new(),
+            walks: Vec::new(),
+            backlogs: vec![BTreeMap::new(); plan.populations.len()],
+            by_population: vec![Outcomes::default(); plan.populations.len()],
+            by_exit: vec![Outcomes::default(); plan.facilities.exits.len()],
+            longest_queues: vec![0; journeys.queue_figures().len()],
             added: vec![(0, None); plan.populations.len()],
             forming: vec![Vec::new(); plan.populations.len()],
             waiting: BTreeSet::new(),
-            door_changes_made: 0,
+            changes_made: 0,
             edits_made: 0,
             leavers: 0,
             last_exit: None,
@@ -110,7 +128,7 @@ impl Simulation {
             lines: vec![LineTally::default(); plan.lines.len()],
             zones: vec![ZoneTally::default(); plan.zones.len()],
             quality: QualityTally::default(),
-            heat: HeatMap::new(&plan.map),
+            heat: HeatMap::new(scenario.map()),
             samples: Vec::new(),
             steps_per_sample: (0.5 / plan.dt).ceil() as u64,
         };
@@ -119,13 +137,19 @@ impl Simulation {
             crowd,
             kernel,
             profiles,
+            journeys,
+            reaches: (scenario.map().clone(), BTreeMap::new()),
+            instruments: Instruments::new(plan),
+            departures: Vec::new(),
             works: None,
             state,
             timing: Default::default(),
         };
+        simulation.expect_doors();
         simulation.prepare_step()?;
         simulation.add_flights()?;
         simulation.measure();
+        simulation.sample();
         Ok(simulation)
     }
 
@@ -160,19 +184,11 @@ impl Simulation {
         self.crowd.step(self.scenario.dt()).map_err(StudyError::new)?;
         self.timing = (self.timing.0 + start.elapsed(), self.timing.1.saturating_add(1));
         self.state.step += 1;
-        let (time, events) = (self.time(), self.crowd.events().to_vec());
+        let time = self.time();
+        let events = self.journeys.advance_to(&mut self.crowd, time);
         self.measure();
-        for event in events {
-            self.state.no_route += u64::from(matches!(event, Event::NoRoute(_)));
-            let Event::Arrived(id) = event else { continue };
-            (self.state.arrivals, self.state.last_arrival) = (self.state.arrivals + 1, Some(time));
-            let population = self.scenario.0.populations.get(self.state.people[id.index()].population);
-            if population.is_some_and(|population| matches!(population.ending, Ending::Exit(_)))
-                && self.crowd.remove(id).is_ok()
-            {
-                (self.state.leavers, self.state.last_exit) = (self.state.leavers - 1, Some(time));
-            }
-        }
+        self.departures.clear();
+        events.into_iter().for_each(|event| self.heed(event));
         self.sample();
         self.prepare_step()
     }
@@ -192,7 +208,20 @@ impl Simulation {
 
     /// Each agent with its number, which counts from 0 in the order in which they were added.
     pub fn agents(&self) -> impl Iterator<Item = (u64, AgentState)> + '_ {
-        self.crowd.agents().map(|agent| (self.state.people[agent.id.index()].number, agent))
+        self.crowd.agents().map(|agent| (self.state.numbers[agent.id.index()], agent))
+    }
+
+    /// Where every agent is, and then every flyer. It is quicker than [`agents`](Self::agents).
+    pub fn trajectory_rows(&self) -> impl Iterator<Item = TrajectoryRow> + '_ {
+        let walkers = self.crowd.glances_by_index();
+        let walkers = walkers.map(|agent| TrajectoryRow::at_a_glance(self.state.numbers[agent.index()], agent));
+        let flyers = self.crowd.flights().flat_map(|flight| flight.1).zip(TrajectoryRow::FIRST_FLYER..);
+        walkers.chain(flyers.map(|(flyer, id)| TrajectoryRow {
+            id,
+            position: flyer.position.truncate(),
+            height: flyer.position.z,
+            group: None,
+        }))
     }
 
     /// The mean density at each place so far.
@@ -220,12 +249,14 @@ impl Simulation {
             no_route: state.no_route,
             evacuation_time: state.last_exit.filter(|_| state.leavers == 0 && !self.has_more_to_come()),
             lines: state.lines.iter().zip(&plan.lines).map(|(tally, line)| tally.report(line)).collect(),
-            zones: state
-                .zones
-                .iter()
-                .zip(&plan.zones)
-                .map(|(tally, zone)| tally.report(&zone.0, &zone.1.ring))
+            zones: state.zones.iter().zip(&plan.zones).map(|(tally, zone)| tally.report(zone)).collect(),
+            populations: (state.by_population.iter().zip(&plan.populations).zip(&state.added))
+                .map(|((outcomes, population), added)| outcomes.report(&population.name, added.0))
                 .collect(),
+            exits: (state.by_exit.iter().zip(&plan.facilities.exits))
+                .map(|(outcomes, exit)| outcomes.report(&exit.name, outcomes.count))
+                .collect(),
+            queues: self.queue_reports(),
             quality: plan.measures_quality.then(|| state.quality.report()),
             state_hash: format!("{:016x}", self.state_hash()),
         }
@@ -246,7 +277,7 @@ impl Simulation {
             let fail = |error: &dyn std::fmt::Display| plan.source.error(Some(edit.span.clone()), error);
             let works = match &mut self.works {
                 Some(works) => works,
-                none => none.insert(Works::new(&plan.map).map_err(|error| fail(&error))?),
+                none => none.insert(Works::new(&plan.level.map).map_err(|error| fail(&error))?),
             };
             self.crowd
                 .set_map(works.make_next(&plan.edits).map_err(|error| fail(&error))?)
@@ -254,55 +285,5 @@ impl Simulation {
             self.state.edits_made = works.made();
         }
         Ok(())
-    }
-
-    fn measure(&mut self) {
-        let (time, plan, state) = (self.time(), &self.scenario.0, &mut self.state);
-        let agents: Vec<AgentState> = self.crowd.agents().collect();
-        let elapsed = state.quality.look(plan.dt).filter(|_| plan.measures_quality);
-        for agent in &agents {
-            let person = &mut state.people[agent.id.index()];
-            for ((tally, line), number) in state.lines.iter_mut().zip(&plan.lines).zip(0..) {
-                if !person.lines_crossed.contains(&number)
-                    && are_level(agent.place(), Position::new(agent.position, line.2))
-                    && tally.record(line.1, [*person.position, agent.position], time, plan.dt)
-                {
-                    person.lines_crossed.push(number);
-                }
-            }
-            person.position = agent.place();
-            elapsed
-                .into_iter()
-                .for_each(|elapsed| state.quality.record_heading(&mut person.bearing, agent.velocity, elapsed));
-        }
-        record_zones(&mut state.zones, plan, &agents, time);
-        if plan.measures_quality {
-            // Those on a link are all shown at its near end.
-            let is_on_link = |id| matches!(self.crowd.navigation(id).map(|now| now.status), Ok(Status::OnLink { .. }));
-            let has_links = !self.crowd.map().links().is_empty();
-            let bodies = Vec::from_iter(agents.iter().filter(|agent| !(has_links && is_on_link(agent.id))).copied());
-            state.quality.record_bodies(self.crowd.map(), &bodies);
-        }
-        if state.step == 0 {
-            self.sample();
-        }
-    }
-
-    fn sample(&mut self) {
-        let (time, state) = (self.time(), &mut self.state);
-        if state.step.is_multiple_of((0.5 / self.scenario.dt()).ceil() as u64) {
-            state.heat.add(&self.crowd);
-        }
-        if state.step.is_multiple_of(state.steps_per_sample) {
-            let (crossings, zones) = (
-                state.lines.iter().map(|line| line.count).collect(),
-                state.zones.iter().map(|zone| zone.now).collect(),
-            );
-            state.samples.push(Sample { time, agents: self.crowd.len(), arrivals: state.arrivals, crossings, zones });
-        }
-        if state.samples.len() >= MOST_SAMPLES {
-            state.samples = state.samples.iter().step_by(2).cloned().collect();
-            state.steps_per_sample *= 2;
-        }
     }
 }

@@ -1,9 +1,12 @@
-//! The stored form of a run, by version. These types use no live type, and never change once released:
+//! The stored form of a run, by version. These types never change once released:
 //! the encoding has no names, so the order of fields is the format.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+
+use crate::journeys;
+use crate::outcomes::Outcomes;
 
 type Point = [f64; 2];
 /// A slot, and its generation.
@@ -29,6 +32,43 @@ pub struct Version3 {
     pub base: Version2,
     /// By square, and then by layer.
     pub heat_by_layer: BTreeMap<u32, BTreeMap<u32, f32>>,
+}
+
+/// Its last three fields are live types. The stored file of this version guards them.
+#[derive(Serialize, Deserialize)]
+pub struct Version4 {
+    pub base: Version3,
+    /// These three go with the run's people, lines and samples.
+    pub trips: Vec<Trip>,
+    pub directions: Vec<[u64; 2]>,
+    pub samples: Vec<MoreOfSample>,
+    pub backlogs: Vec<BTreeMap<u32, u64>>,
+    pub longest_queues: Vec<u64>,
+    pub by_population: Vec<Outcomes>,
+    pub by_exit: Vec<Outcomes>,
+    pub journeys: journeys::state::State,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Trip {
+    pub origin: Option<u32>,
+    pub appeared: f64,
+    pub start: Option<f64>,
+    pub end: Option<f64>,
+    pub sides_crossed: Vec<(u32, bool)>,
+    pub position: Point,
+    pub distance: f64,
+    pub queuing: f32,
+    pub was_riding: bool,
+    pub has_ended: bool,
+    pub is_starting: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct MoreOfSample {
+    pub directions: Vec<[u64; 2]>,
+    pub exits: Vec<u64>,
+    pub queues: Vec<u64>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._native import Crowd, Error, Scenario
+from ._native import Crowd, Error, Scenario, Simulation
 
 if TYPE_CHECKING:
     import pedpy
@@ -34,11 +35,35 @@ class Trajectories:
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """`report` is what `cmm sim --json` prints, and `figures` are its numbers by name, such as "door.flow"."""
+    """`report` is what `cmm sim --json` prints, and `figures` are its numbers by name, such as "door.flow".
+
+    The others are tables, as columns by name, which `pandas.DataFrame` takes.
+    """
 
     report: dict[str, Any]
     figures: dict[str, float]
     trajectories: Trajectories
+    people: dict[str, Any] = field(default_factory=dict)
+    series: dict[str, Any] = field(default_factory=dict)
+    squares: dict[str, Any] = field(default_factory=dict)
+    populations: dict[str, Any] = field(default_factory=dict)
+    exits: dict[str, Any] = field(default_factory=dict)
+
+
+def _cohorts(cohorts: list[dict[str, Any]]) -> dict[str, Any]:
+    columns = {key: [cohort[key] for cohort in cohorts] for key in ("name", "people", "finished")}
+    for spread, part in product(("end", "time", "distance", "queuing"), ("mean", "min", "p5", "p50", "p95", "max")):
+        columns[f"{spread}_{part}"] = [cohort[spread][part] if cohort[spread] else np.nan for cohort in cohorts]
+    return columns
+
+
+def results(simulation: Simulation) -> Run:
+    """What a simulation has measured so far."""
+    text, figures, frame_time = simulation._report()
+    report, (people, series, squares) = json.loads(text), simulation._tables()
+    trajectories = Trajectories(*simulation._frames(), 1 / frame_time)
+    populations, exits = _cohorts(report["populations"]), _cohorts(report["exits"])
+    return Run(report, dict(figures), trajectories, people, series, squares, populations, exits)
 
 
 def _check_every(every: int | None) -> None:
@@ -48,11 +73,9 @@ def _check_every(every: int | None) -> None:
 
 def run(scenario: Scenario, *, every: int | None = 1) -> Run:
     """Runs a scenario to its end. It keeps the positions of every so many steps, or with None of none."""
-    _check_every(every)
-    report, figures, ids, frames, positions = scenario._run(every)
-    return Run(
-        json.loads(report), dict(figures), Trajectories(ids, frames, positions, 1 / (scenario.dt * (every or 1)))
-    )
+    simulation = Simulation(scenario, every=every)
+    simulation.step(None)
+    return results(simulation)
 
 
 def record(crowd: Crowd, seconds: float, *, dt: float = 0.1, every: int = 1) -> Trajectories:

@@ -32,7 +32,8 @@ def sweep(
     """Runs every combination of the parameters on several seeds, here or on a Dask client's workers.
 
     Gives a row for each combination and figure, ready for `pandas.DataFrame`: the parameters, `figure`, `runs`,
-    `mean`, and `margin`, which is half of the mean's 95% confidence interval. Where it ran makes no difference.
+    `mean`, and `margin`, which is half of the mean's 95% confidence interval. `by_seed` has each run's own value.
+    Where it ran makes no difference.
     """
     lists = [[values] if isinstance(values, str) else list(values) for values in parameters.values()]
     if not 1 <= (count := seeds * math.prod(map(len, lists))) <= MOST_RUNS:
@@ -50,8 +51,11 @@ def sweep(
         # Scattered data would be lost with its worker, but a task is run again.
         shared = client.submit(pickle.loads, pickle.dumps(scenario))
         results = client.gather(client.map(_figures, runs, scenario=shared, pure=False))
-    return [
-        case | dict(zip(("figure", "runs", "mean", "margin"), estimate, strict=True))
-        for index, case in enumerate(cases)
-        for estimate in estimates(results[index * seeds : (index + 1) * seeds])
-    ]
+    rows = []
+    for index, (case, first) in enumerate(zip(cases, firsts, strict=True)):
+        own = results[index * seeds : (index + 1) * seeds]
+        by_name = [dict(figures) for figures in own]
+        for name, number, mean, margin in estimates(own):
+            by_seed = {first + offset: figures[name] for offset, figures in enumerate(by_name) if name in figures}
+            rows.append(case | {"figure": name, "runs": number, "mean": mean, "margin": margin, "by_seed": by_seed})
+    return rows

@@ -1,0 +1,94 @@
+//! Those who have no way on: they walk up to a door that will open, and try again when anything does.
+
+use cmm_crowd::internal::are_level;
+use cmm_crowd::{AgentId, Crowd, Goal, Position, Status};
+use cmm_map::Floor;
+use cmm_query::internal::crosses;
+use glam::DVec2;
+
+use super::state::Activity;
+use super::{JourneyEvent, Journeys};
+
+impl Journeys {
+    pub(super) fn find_no_route(&mut self, crowd: &mut Crowd, id: AgentId) {
+        match self.activity(id) {
+            // Its place in a queue, or the ground past a gate, is beyond a closed door.
+            Activity::Joining(_) | Activity::Queuing(_) | Activity::Called(_) => {}
+            Activity::Walking if self.walk_up_to_door(crowd, id) => {
+                self.set_party_activity(crowd, id, Activity::Blocked)
+            }
+            Activity::Walking if self.learn_all_exits(crowd, id) => self.resume(crowd, id),
+            Activity::Blocked => {}
+            _ => self.events.push(JourneyEvent::NoRoute(id)),
+        }
+    }
+
+    /// Says whether there is one.
+    fn walk_up_to_door(&mut self, crowd: &mut Crowd, id: AgentId) -> bool {
+        self.ground_before_door(crowd, id).is_some_and(|ground| self.send(crowd, id, ground).is_ok())
+    }
+
+    /// A strip before the first closed door on the way that it will have once the doors open.
+    fn ground_before_door(&self, crowd: &mut Crowd, id: AgentId) -> Option<Goal> {
+        self.state.doors_to_open.first()?;
+        let (map, agent, traveller) = (&self.map, crowd.glance(id)?, self.traveller(id)?);
+        let (start, radius) = (agent.place(), agent.radius());
+        let opening = self.state.doors_to_open.iter().filter_map(|name| map.door(name));
+        let query = opening.fold(crowd.query_of(agent).snap(radius), |query, door| query.door(door, true));
+        let ways = self.targets_of(traveller).into_iter().filter_map(|target| {
+            let goal = map.position_of(&target.samples(map, radius).next()?);
+            let path = crowd.planner().rough_path(start, goal, query.clone()).ok()?;
+            Some((path.length(), Vec::from_iter(path.positions())))
+        });
+        let (_, way) = ways.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        way.windows(2).find_map(|leg| {
+            let closed = map.doors().iter().zip(crowd.open_doors()).filter(|entry| !entry.1).map(|entry| entry.0);
+            let crossings = closed.filter_map(|door| {
+                let share = crosses([*leg[0], *leg[1]], door.ends)?;
+                let height = leg[0].height().zip(leg[1].height()).map(|(from, to)| from + (to - from) * share);
+                let is_on_its_floor = match door.floor {
+                    Floor::At(own) => are_level(Position::new(*leg[0], height), Position::new(*leg[0], Some(own))),
+                    _ => true,
+                };
+                is_on_its_floor.then_some((share, door.ends, height))
+            });
+            let (_, ends, height) = crossings.min_by(|a, b| a.0.total_cmp(&b.0))?;
+            Some(strip_before(ends, Position::new(*leg[0], height), radius))
+        })
+    }
+
+    pub(super) fn unblock(&mut self, crowd: &mut Crowd) {
+        let expects_doors = !self.state.doors_to_open.is_empty();
+        let is_cut_off = |crowd: &Crowd, id| crowd.navigation(id).is_ok_and(|now| now.status == Status::Blocked);
+        for id in self.travellers_where(crowd, |activity| matches!(activity, Activity::Blocked | Activity::Walking)) {
+            match self.activity(id) {
+                Activity::Blocked => self.resume(crowd, id),
+                // The crowd tries again by itself, but knows nothing of the doors that will open.
+                Activity::Walking if expects_doors && is_cut_off(crowd, id) && self.walk_up_to_door(crowd, id) => {
+                    self.set_party_activity(crowd, id, Activity::Blocked);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Those who may leave by an exit that has opened or closed choose again.
+    pub(super) fn reconsider_exit(&mut self, crowd: &mut Crowd, exit: u32) {
+        let is_free = |activity| matches!(activity, Activity::Walking | Activity::Blocked);
+        for id in self.travellers_where(crowd, is_free) {
+            let Some(traveller) = self.traveller(id).filter(|own| self.stage_of(own).is_none()) else { continue };
+            if traveller.exits.contains(&exit) || self.itineraries[traveller.journey as usize].exits.contains(&exit) {
+                self.resume(crowd, id);
+            }
+        }
+    }
+}
+
+/// The same for all of about one size, so that they stop at each other's edge.
+fn strip_before([a, b]: [DVec2; 2], side: Position, radius: f64) -> Goal {
+    let normal = (b - a).perp().normalize();
+    let back = normal * normal.dot(*side - a).signum();
+    let near = (2.0 * radius + 0.5).floor() / 2.0 + 0.3;
+    let corners = [a + back * near, b + back * near, b + back * (near + 0.5), a + back * (near + 0.5)];
+    Goal::area(corners.map(|corner| Position::new(corner, side.height().map(|height| (height * 4.0).round() / 4.0))))
+}

@@ -1,0 +1,147 @@
+//! Lifts, escalators, and the map's other links.
+
+use cmm_crowd::{AgentId, Crowd, Position, Status};
+use cmm_map::CorridorMap;
+
+use super::Journeys;
+use super::meters::Kind;
+use super::queues::Server;
+use super::state::{Activity, Passenger};
+
+/// In seconds, between two people who step out of a lift.
+const STEPPING_OUT: f64 = 0.8;
+
+fn gap([one, other]: [Position; 2]) -> f64 {
+    (*one - *other).extend(one.rise_to(other)).length()
+}
+
+/// The ends of the links with a tag, from the lowest up.
+pub fn stops_of(map: &CorridorMap, tag: &str) -> Vec<Position> {
+    let mut stops: Vec<Position> = Vec::new();
+    for end in map.links().iter().filter(|link| link.tag == tag).flat_map(|link| link.positions()) {
+        if !stops.contains(&end) {
+            stops.push(end);
+        }
+    }
+    stops.sort_by(|a, b| a.height().unwrap_or(0.0).total_cmp(&b.height().unwrap_or(0.0)));
+    stops
+}
+
+impl Journeys {
+    pub(super) fn board(&mut self, crowd: &mut Crowd, id: AgentId, link: usize, dt: f64) {
+        let Ok(Status::OnLink { is_reversed, .. }) = crowd.navigation(id).map(|now| now.status) else { return };
+        if self.facilities.lifts.is_empty() && self.facilities.escalators.is_empty() {
+            return;
+        }
+        let speed = self.state.slowed.get(&id).copied().or(crowd.glance(id).map(|agent| agent.speed())).unwrap_or(1.0);
+        let was_queuing = matches!(self.activity(id), Activity::Joining(_) | Activity::Queuing(_));
+        if self.leave_queue(crowd, id) && was_queuing {
+            self.resume(crowd, id);
+        }
+        self.state.activities_after_rides.insert(id, self.activity(id));
+        self.set_activity(id, Activity::Riding);
+        let link = self.map.links()[link].clone();
+        let [near_end, far_end] = [is_reversed, !is_reversed].map(|end| link.positions()[usize::from(end)]);
+        if let Some(lift) = self.facilities.lifts.iter().position(|lift| lift.name == link.tag) {
+            let [from, to] = [near_end, far_end].map(|end| self.stops[lift].iter().position(|&stop| stop == end));
+            if let Some((from, to)) = from.zip(to) {
+                return self.state.cars[lift].entering.push(Passenger { id, from: from as u32, to: to as u32 });
+            }
+        }
+        let is_its_foot =
+            |kind: &Kind| matches!(kind, Kind::Escalator(tag, foot) if *tag == link.tag && *foot == near_end);
+        let escalator = self.facilities.escalators.iter().find(|escalator| escalator.name == link.tag);
+        let Some((meter, escalator)) = self.meters.iter().position(|meter| is_its_foot(&meter.kind)).zip(escalator)
+        else {
+            return self.set_timer(id, self.state.time + link.cost / speed);
+        };
+        let state = &self.state.meters[meter];
+        let start = state.due.unwrap_or(0.0).max(self.state.time);
+        let speed = escalator.speed + speed * escalator.walking.draw(state.count, &mut self.random);
+        self.pass(meter, start, dt);
+        self.set_timer(id, start + gap([near_end, far_end]) / speed);
+    }
+
+    pub(super) fn alight(&mut self, crowd: &mut Crowd, id: AgentId) {
+        let before = self.state.activities_after_rides.remove(&id).unwrap_or_default();
+        if crowd.glance(id).is_some() {
+            // An edit may have put it off the link already.
+            drop(crowd.finish_link(id));
+            self.set_activity(id, before);
+        }
+    }
+
+    pub(super) fn run_lifts(&mut self, crowd: &mut Crowd) {
+        for lift in 0..self.state.cars.len() {
+            let (time, car) = (self.state.time, &mut self.state.cars[lift]);
+            if car.busy_until > time + 1e-9 {
+                continue;
+            }
+            if let Some(rider) = car.riders.iter().position(|rider| rider.to == car.stop) {
+                let id = car.riders.remove(rider).id;
+                (car.busy_until, car.carried) = (time + STEPPING_OUT, car.carried + 1);
+                self.alight(crowd, id);
+            } else if self.load(crowd, lift) {
+                self.depart(lift);
+            }
+        }
+    }
+
+    fn queue_at_stop(&self, index: usize, stop: u32) -> usize {
+        self.queues.iter().position(|queue| queue.server == Server::Lift { index, stop }).unwrap_or(0)
+    }
+
+    /// Takes people in, and says whether that is done.
+    fn load(&mut self, crowd: &mut Crowd, lift: usize) -> bool {
+        let (capacity, car) = (self.facilities.lifts[lift].capacity as usize, &mut self.state.cars[lift]);
+        while car.riders.len() < capacity
+            && let Some(next) = car.entering.iter().position(|passenger| passenger.from == car.stop)
+        {
+            car.riders.push(car.entering.remove(next));
+        }
+        let (room, stop) = (capacity.saturating_sub(car.riders.len()), car.stop);
+        let (queue, mut way) = (self.queue_at_stop(lift, stop), Vec::new());
+        for id in self.state.queues[queue].called.clone() {
+            let link = crowd.glance(id).and_then(|agent| agent.way_ahead(&mut way));
+            let takes_it = link.is_some_and(|link| self.map.links()[link].tag == self.facilities.lifts[lift].name);
+            let status = crowd.navigation(id).map(|now| now.status);
+            if !(status == Ok(Status::Planning) || takes_it && status != Ok(Status::Blocked)) {
+                self.leave_queue(crowd, id);
+            }
+        }
+        while self.state.queues[queue].called.len() < room
+            && let Some(id) = self.call(crowd, queue)
+        {
+            self.resume(crowd, id);
+            if self.activity(id) == Activity::Walking {
+                self.set_activity(id, Activity::Called(queue as u32));
+            } else {
+                self.state.queues[queue].called.pop();
+            }
+        }
+        room == 0 || self.state.queues[queue].called.is_empty()
+    }
+
+    /// To where its first rider is going, or else to whoever has waited longest.
+    fn depart(&mut self, lift: usize) {
+        let car = &self.state.cars[lift];
+        let calls = (0..self.stops[lift].len() as u32).filter_map(|stop| {
+            let first = self.state.queues[self.queue_at_stop(lift, stop)].members.front()?;
+            Some((first.joined_at, stop))
+        });
+        let next = (car.riders.first().map(|rider| rider.to))
+            .or(car.entering.first().map(|passenger| passenger.from))
+            .or(calls.min_by(|a, b| a.0.total_cmp(&b.0)).map(|call| call.1));
+        let Some(mut next) = next.filter(|&next| next != car.stop) else { return };
+        // It lets others out on the way.
+        for rider in &car.riders {
+            if (car.stop.min(next)..=car.stop.max(next)).contains(&rider.to) {
+                next = rider.to;
+            }
+        }
+        let own = &self.facilities.lifts[lift];
+        let seconds = own.dwell + own.travel * f64::from(next.abs_diff(car.stop));
+        let car = &mut self.state.cars[lift];
+        (car.stop, car.busy_until) = (next, self.state.time + seconds);
+    }
+}

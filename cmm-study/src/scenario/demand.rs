@@ -1,0 +1,285 @@
+//! A table of trips from origins to destinations, with times.
+
+use std::collections::BTreeMap;
+
+use cmm_levels::internal::quote;
+use cmm_map::Position;
+use csv::StringRecord;
+use glam::DVec2;
+use serde_spanned::Spanned;
+
+use super::LONGEST;
+use super::journey::Leg;
+use super::places::Places;
+use super::source::project;
+use super::spreadsheet::{Sheet, number, time_of_day};
+use super::values::Place;
+use crate::error::{StudyError, suggestion};
+use crate::reach::Reach;
+use crate::shape::{Region, Shape};
+
+const MOST_PEOPLE: f64 = 1e7;
+/// In metres: how far from a point people appear, at the least, and leave.
+const AROUND_A_POINT: f64 = 2.5;
+const DAY: f64 = 86_400.0;
+
+pub struct Origin {
+    pub name: String,
+    pub region: Region,
+}
+
+#[derive(Clone, Copy)]
+pub struct Trip {
+    pub origin: u32,
+    pub exit: u32,
+}
+
+pub struct Demand {
+    pub origins: Vec<Origin>,
+    pub trips: Vec<Trip>,
+    /// For each person, in order: its time and its trip.
+    pub departures: Vec<(f64, u32)>,
+    /// All are at their origins from the start, and set off at their times.
+    pub is_present: bool,
+}
+
+/// The columns that give one end of a trip.
+struct EndColumns {
+    role: &'static str,
+    name: Option<usize>,
+    coordinates: Option<[usize; 2]>,
+    is_lonlat: bool,
+    height: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+enum Time {
+    Seconds(f64),
+    OfDay(f64),
+}
+
+struct Row {
+    line: u64,
+    /// The name and the shape of the origin, and of the destination.
+    ends: [(String, Shape); 2],
+    count: f64,
+    times: [Time; 2],
+}
+
+fn cell(row: &StringRecord, column: Option<usize>) -> &str {
+    // The reader takes a quote after a space for text.
+    column.and_then(|column| row.get(column)).unwrap_or_default().trim_matches('"')
+}
+
+impl EndColumns {
+    fn find(sheet: &Sheet, names: &[&'static str]) -> Result<Self, String> {
+        let column = |endings: &[&str]| {
+            let joined = names.iter().flat_map(|name| endings.iter().map(move |ending| format!("{name}_{ending}")));
+            sheet.column(&Vec::from_iter(joined))
+        };
+        let lonlat = column(&["lon", "longitude", "lng"]).zip(column(&["lat", "latitude"]));
+        let coordinates = lonlat.or(column(&["x"]).zip(column(&["y"]))).map(<[usize; 2]>::from);
+        let (role, name) = (names[0], sheet.column(names).or(column(&["name"])));
+        if name.is_none() && coordinates.is_none() {
+            let found = sheet.names().iter().map(|name| quote(name)).take(12).collect::<Vec<_>>().join(", ");
+            return Err(format!(
+                "the header needs `{role}`, or `{role}_x` and `{role}_y`, or `{role}_lon` and `{role}_lat`; it has {found}"
+            ));
+        }
+        Ok(Self { role, name, coordinates, is_lonlat: lonlat.is_some(), height: column(&["z"]) })
+    }
+}
+
+impl Places<'_> {
+    fn end_of(&self, columns: &EndColumns, row: &StringRecord) -> Result<(String, Shape), String> {
+        let (role, name) = (columns.role, cell(row, columns.name));
+        let [x, y] = [0, 1].map(|axis| cell(row, columns.coordinates.map(|both| both[axis])));
+        if x.is_empty() && y.is_empty() {
+            let exits = self.file.exit.iter().map(|exit| exit.name.get_ref());
+            let known = || self.file.places.keys().chain(exits.clone()).map(String::as_str);
+            let found = known()
+                .find(|&own| own == name)
+                .or_else(|| known().find(|own| own.to_lowercase() == name.to_lowercase()));
+            let found = found
+                .ok_or_else(|| format!("the {role} {} is no place; {}", quote(name), suggestion(name, known())))?;
+            let shape = self.shape(&Spanned::new(0..0, Place::Named(found.into())));
+            return Ok((found.into(), shape.map_err(|error| error.to_string())?));
+        }
+        let read =
+            |text: &str| number(text).ok_or_else(|| format!("the {role}'s coordinate {} is no number", quote(text)));
+        let written = DVec2::new(read(x)?, read(y)?);
+        let height = Some(cell(row, columns.height)).filter(|text| !text.is_empty()).map(read).transpose()?;
+        let point = match (self.source.projection, self.map.projection()) {
+            (_, None) if columns.is_lonlat => return Err("longitude and latitude need a geographic level".into()),
+            (_, Some(&projection)) if columns.is_lonlat || self.source.projection.is_some() => {
+                project(projection, written)?
+            }
+            _ => written,
+        };
+        let label = || format!("{} {}{}", written.x, written.y, height.map(|z| format!(" {z}")).unwrap_or_default());
+        Ok((if name.is_empty() { label() } else { name.into() }, Position::new(point, height).into()))
+    }
+
+    /// An error has the line that it is about.
+    fn rows(&self, text: &str) -> Result<Vec<Row>, (u64, String)> {
+        let mut sheet = Sheet::new(text).map_err(|cause| (1, cause))?;
+        let header = sheet.header_line();
+        let origin = EndColumns::find(&sheet, &["origin", "from", "source"]).map_err(|cause| (header, cause))?;
+        let destination =
+            EndColumns::find(&sheet, &["destination", "to", "dest", "exit"]).map_err(|cause| (header, cause))?;
+        let count = sheet.column(&["count", "people", "persons", "trips", "demand", "n"]);
+        let count = count.ok_or((header, "the header needs `count`, the number of people".to_owned()))?;
+        let start = sheet.column(&["start", "start_time", "time", "departure"]);
+        let end = sheet.column(&["end", "end_time", "until"]);
+        let mut rows = Vec::new();
+        while let Some((line, row)) = sheet.next_row() {
+            let read = |row: StringRecord| {
+                let time = |column, usual| match cell(&row, column) {
+                    "" => Ok(usual),
+                    text => (time_of_day(text).map(Time::OfDay).or(sheet.amount(text).map(Time::Seconds))).ok_or_else(
+                        || format!("the time {} is neither seconds nor a time of day, such as 22:15", quote(text)),
+                    ),
+                };
+                let (first, people) = (time(start, Time::Seconds(0.0))?, cell(&row, Some(count)));
+                Ok(Row {
+                    line,
+                    ends: [self.end_of(&origin, &row)?, self.end_of(&destination, &row)?],
+                    count: sheet
+                        .amount(people)
+                        .ok_or_else(|| format!("the count {} is no number of people", quote(people)))?,
+                    times: [first, time(end, first)?],
+                })
+            };
+            rows.push(row.and_then(read).map_err(|cause| (line, cause))?);
+        }
+        Ok(rows)
+    }
+
+    /// The time of day at which the run starts: the scenario's `clock`, or else the first time after the longest pause.
+    fn clock(&self, rows: &[Row]) -> Result<f64, StudyError> {
+        if let Some(clock) = &self.file.clock {
+            let not_a_time = || self.source.at(clock, "`clock` needs a time of day, such as \"22:15\"");
+            return time_of_day(clock.get_ref()).ok_or_else(not_a_time);
+        }
+        let of_day = |row: &Row| if let Time::OfDay(time) = row.times[0] { Some(time) } else { None };
+        let mut starts = Vec::from_iter(rows.iter().filter_map(of_day));
+        starts.sort_by(f64::total_cmp);
+        let after_the_day = starts.windows(2).find(|pair| pair[1] - pair[0] > DAY / 2.0).map(|pair| pair[1]);
+        Ok(after_the_day.or(starts.first().copied()).unwrap_or(0.0))
+    }
+
+    /// `first_leg` is where everyone goes before their destinations.
+    pub fn demand(&mut self, index: usize, first_leg: Option<&Leg>, radii: [f64; 2]) -> Result<Demand, StudyError> {
+        let (source, map, own) = (self.source, self.map, self.file.population[index].get_ref());
+        let name = own.demand.as_ref().map_or("", |name| name.get_ref());
+        let at = |line: u64, cause: String| {
+            StudyError::new(format!("{}: line {line}: {cause}", source.path_of(name).display()))
+        };
+        let rows =
+            self.rows(source.tables.get(name).map_or("", |text| text)).map_err(|(line, cause)| at(line, cause))?;
+        let is_present = own.present.as_ref().is_some_and(|present| *present.get_ref());
+        let clock = self.clock(&rows)?;
+        let mut demand = Demand { origins: Vec::new(), trips: Vec::new(), departures: Vec::new(), is_present };
+
+        let (mut at_once, mut shapes) = (BTreeMap::<&str, f64>::new(), BTreeMap::new());
+        for row in &rows {
+            let is_sudden = is_present || seconds(row.times[0], clock) == seconds(row.times[1], clock);
+            *at_once.entry(&row.ends[0].0).or_default() += if is_sudden { row.count } else { 0.0 };
+            if let Some((name, _)) = row.ends.iter().find(|(name, shape)| *shapes.entry(name).or_insert(shape) != shape)
+            {
+                return Err(at(row.line, format!("{} has other coordinates in an earlier row", quote(name))));
+            }
+        }
+        let (mut origins, mut reaches, mut total) = (BTreeMap::<&str, u32>::new(), BTreeMap::new(), 0.0);
+        let first_reach = first_leg.map(|leg| Reach::to(map, &leg.places, radii));
+        for row in &rows {
+            let [(origin_name, origin), (exit_name, destination)] = &row.ends;
+            let settled = |places: &mut Self, name: &str, outcome: Result<(Shape, Option<String>), String>| {
+                let (shape, note) = outcome.map_err(|cause| at(row.line, format!("{}: {cause}", quote(name))))?;
+                places.notes.extend(note.map(|note| at(row.line, format!("{}: {note}", quote(name))).to_string()));
+                Ok(shape)
+            };
+            let exit = match self.exit_named(exit_name) {
+                Some(exit) => exit,
+                None => {
+                    let outcome = self.settle(destination.clone(), radii, std::slice::from_ref(origin));
+                    let place = match settled(self, exit_name, outcome)? {
+                        Shape::Point(point) => self.around(point, AROUND_A_POINT),
+                        area => area,
+                    };
+                    self.add_exit(exit_name.clone(), place)?
+                }
+            };
+            let exit_reach = &*reaches.entry(exit).or_insert_with(|| Reach::to(map, [&self.exits[exit].place], radii));
+            let leads_to =
+                |reach: &Reach, from: &Shape| from.samples(map, radii[0]).any(|at| reach.admits(map, &at, radii[0]));
+            if !origins.contains_key(origin_name.as_str()) {
+                let goals = first_leg.map_or(std::slice::from_ref(&self.exits[exit].place), |leg| &leg.places);
+                let outcome = self.settle(origin.clone(), radii, goals);
+                let mut place = settled(self, origin_name, outcome)?;
+                let reach = first_reach.as_ref().unwrap_or(exit_reach);
+                let anchor = reach.places().first().filter(|anchor| self.is_on_mainland(anchor, radii[1]));
+                if anchor.is_some() && !leads_to(reach, &place) && self.has_all_its_ground() {
+                    let outcome = self.move_near(&place, radii[1], anchor, "is closed in");
+                    place = settled(self, origin_name, outcome)?;
+                }
+                let region = match place {
+                    // There is a square metre for each, if half of the ground round it is free.
+                    Shape::Point(point) => {
+                        self.around(point, (at_once[origin_name.as_str()] / 1.5).sqrt().max(AROUND_A_POINT))
+                    }
+                    area => area,
+                };
+                let Shape::Area(region) = region else {
+                    return Err(at(row.line, format!("the origin {} is not on walkable ground", quote(origin_name))));
+                };
+                origins.insert(origin_name, demand.origins.len() as u32);
+                demand.origins.push(Origin { name: origin_name.clone(), region });
+            }
+            let origin = origins[origin_name.as_str()];
+            let area = Shape::Area(demand.origins[origin as usize].region.clone());
+            let has_way = match first_reach.as_ref() {
+                Some(first_reach) => leads_to(first_reach, &area),
+                None => leads_to(exit_reach, &area),
+            };
+            if !has_way && self.has_all_its_ground() {
+                let [from, to] = [origin_name, exit_name].map(|name| quote(name));
+                return Err(at(
+                    row.line,
+                    format!("no way leads from {from} to {to} for a body of radius {}", radii[0]),
+                ));
+            }
+
+            let [start, end] = row.times.map(|time| seconds(time, clock));
+            if start < 0.0 {
+                return Err(at(row.line, "the trip starts before the scenario's `clock`".into()));
+            }
+            if !(start <= end && end <= LONGEST) {
+                return Err(at(
+                    row.line,
+                    format!("a trip needs an end that is not before its start, and within {LONGEST} s"),
+                ));
+            }
+            if total + row.count > MOST_PEOPLE {
+                return Err(at(row.line, format!("the table has more than the limit of {MOST_PEOPLE} people")));
+            }
+            // Fractions of a person are carried to the next row, so that the sum is right.
+            let count = (total + row.count).round() - f64::round(total);
+            total += row.count;
+            let times = (0..count as u32).map(|turn| start + (end - start) * (f64::from(turn) + 0.5) / count);
+            demand.departures.extend(times.map(|time| (time, demand.trips.len() as u32)));
+            demand.trips.push(Trip { origin, exit: exit as u32 });
+        }
+        demand.departures.sort_by(|a, b| a.0.total_cmp(&b.0));
+        Ok(demand)
+    }
+}
+
+/// A time of day long before the clock's is on the next day.
+fn seconds(time: Time, clock: f64) -> f64 {
+    match time {
+        Time::Seconds(seconds) => seconds,
+        Time::OfDay(time) if time < clock - DAY / 2.0 => time + DAY - clock,
+        Time::OfDay(time) => time - clock,
+    }
+}

@@ -1,0 +1,108 @@
+//! Tables, numbers and times as spreadsheets save them.
+
+use csv::{Reader, ReaderBuilder, StringRecord, Trim};
+
+pub struct Sheet<'a> {
+    reader: Reader<&'a [u8]>,
+    /// In lower case, with `_` between their words, and without a unit in brackets.
+    names: Vec<String>,
+    /// The lines before the header.
+    skipped: u64,
+    delimiter: u8,
+}
+
+fn is_blank(line: &str) -> bool {
+    line.chars().all(|letter| letter.is_whitespace() || ",;\"".contains(letter))
+}
+
+impl<'a> Sheet<'a> {
+    /// The text ends with a line break.
+    pub fn new(text: &'a str) -> Result<Self, String> {
+        let is_preamble =
+            |line: &&str| is_blank(line) || line.starts_with('#') || line.trim_matches('"').starts_with("sep=");
+        let preamble = Vec::from_iter(text.split_inclusive('\n').take_while(is_preamble));
+        let table = &text[preamble.iter().map(|line| line.len()).sum()..];
+        let header = table.lines().next().ok_or("the table is empty")?;
+        let count = |delimiter: &u8| header.bytes().filter(|byte| byte == delimiter).count();
+        let delimiter = [b',', b'\t', b';'].into_iter().max_by_key(count).unwrap_or(b',');
+        let mut reader =
+            ReaderBuilder::new().delimiter(delimiter).flexible(true).trim(Trim::All).from_reader(table.as_bytes());
+        let tidy = |name: &str| {
+            let name = name.split(['(', '[']).next().unwrap_or_default().to_lowercase();
+            Vec::from_iter(name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()))
+                .join("_")
+        };
+        let names = reader.headers().map_err(|error| error.to_string())?.iter().map(tidy).collect();
+        Ok(Self { reader, names, skipped: preamble.len() as u64, delimiter })
+    }
+
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    pub fn header_line(&self) -> u64 {
+        self.skipped + 1
+    }
+
+    /// The column that has one of some names.
+    pub fn column(&self, names: &[impl AsRef<str>]) -> Option<usize> {
+        names.iter().find_map(|name| self.names.iter().position(|own| own == name.as_ref()))
+    }
+
+    /// The next row that is not empty, and its line.
+    pub fn next_row(&mut self) -> Option<(u64, Result<StringRecord, String>)> {
+        let mut row = StringRecord::new();
+        loop {
+            let outcome = self.reader.read_record(&mut row);
+            let table = self.reader.position();
+            let breaks: usize = row.iter().map(|cell| cell.matches('\n').count()).sum();
+            // The reader is at the start of the next line.
+            let line = self.skipped + table.line() - breaks as u64 - 1;
+            let is_comment = row.len() < self.names.len() && row.get(0).is_some_and(|cell| cell.starts_with('#'));
+            match outcome {
+                Err(error) => return Some((line, Err(error.to_string()))),
+                Ok(false) => return None,
+                Ok(true) if is_comment || row.iter().all(str::is_empty) => {}
+                Ok(true) if row.iter().skip(self.names.len()).any(|cell| !cell.is_empty()) => {
+                    return Some((line, Err(format!("there are more cells than the header's {}", self.names.len()))));
+                }
+                Ok(true) => return Some((line, Ok(row))),
+            }
+        }
+    }
+
+    /// A number of people or of seconds, whose thousands may be set apart.
+    pub fn amount(&self, cell: &str) -> Option<f64> {
+        let digits = cell.replace([' ', '\u{a0}', '\u{202f}', '\'', '’'], "");
+        let [separator, point] = if self.delimiter == b';' { ['.', ','] } else { [',', '.'] };
+        let mut groups = digits.split(point).next()?.split(separator);
+        let is_grouped = groups.next().is_some_and(|first| (1..=3).contains(&first.len()) && !first.starts_with('0'))
+            && groups.all(|group| group.len() == 3);
+        number(&if is_grouped { digits.replace(separator, "") } else { digits }).filter(|&amount| amount >= 0.0)
+    }
+}
+
+/// A finite number, which may have a decimal comma or a typographic minus.
+pub fn number(cell: &str) -> Option<f64> {
+    cell.replace(',', ".").replace('−', "-").parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+/// The seconds since midnight of `22:15`, `22:15:30` or `10:15 PM`. The hours may go past 24.
+pub fn time_of_day(cell: &str) -> Option<f64> {
+    let text = cell.to_lowercase();
+    let (digits, half) = text.split_at(text.find(['a', 'p']).unwrap_or(text.len()));
+    let parts: Vec<f64> = digits.split(':').map(|part| number(part.trim())).collect::<Option<_>>()?;
+    let (hours, minutes, seconds) = match parts[..] {
+        [hours, minutes] => (hours, minutes, 0.0),
+        [hours, minutes, seconds] => (hours, minutes, seconds),
+        _ => return None,
+    };
+    let hours = match half.replace('.', "").trim() {
+        "" => hours,
+        "am" if hours <= 12.0 => hours % 12.0,
+        "pm" if hours <= 12.0 => hours % 12.0 + 12.0,
+        _ => return None,
+    };
+    let is_valid = hours >= 0.0 && [minutes, seconds].iter().all(|part| (0.0..60.0).contains(part));
+    is_valid.then_some(hours * 3600.0 + minutes * 60.0 + seconds)
+}
