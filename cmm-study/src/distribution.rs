@@ -89,7 +89,7 @@ fn normal_within(is_within: impl Fn(f64) -> bool, random: &mut Pcg64Mcg) -> Opti
 }
 
 /// The index of a weight, picked in proportion to it.
-fn pick(weights: impl Iterator<Item = f64> + Clone, random: &mut Pcg64Mcg) -> usize {
+pub fn pick(weights: impl Iterator<Item = f64> + Clone, random: &mut Pcg64Mcg) -> usize {
     let mut rest = random.random::<f64>() * weights.clone().sum::<f64>();
     let mut picked = 0;
     for (index, weight) in weights.enumerate().filter(|entry| entry.1 > 0.0) {

@@ -49,6 +49,8 @@ fn a_table_as_spreadsheets_save_it_gives_the_same_run() {
     let tables = [
         format!("\u{feff}{}\r\n,,,,\r\n", CLEAN.replace('\n', "\r\n")).into_bytes(),
         "sep=;\nFrom;To;People;Start (hh:mm);End time;Remark\nsäle;Bus, east;20;23:59;0:00:00;\"two\nlines\"\n Säle ; tram ;10,5;00:01\n\nSäle;tram;9,5;0:01:30;0:02:30".into(),
+        "origin;destination;count;start;end\nSäle;Bus, east;20;22.00;22.01\nSäle;tram;10,5;22.02\nSäle;tram;9,5;22.02.30;22.03.30".into(),
+        "origin;destination;count;start;end\nSäle;Bus, east;20;2024-02-29 23:59;2024-03-01 00:00\nSäle;tram;10,5;2024-03-01T00:01\nSäle;tram;9,5;150;210".into(),
         utf16("count\tdestination\torigin\tstart\tend\r\n20\tBus, east\tSäle\t9:00 PM\t9:01 PM\r\n10.5\ttram\tSäle\t9:02 PM\t\r\n9.5\ttram\tSäle\t9:02:30 PM\t9:03:30 PM\r\n"),
     ];
     let clean = rows_of(CLEAN, "");

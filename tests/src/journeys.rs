@@ -119,6 +119,58 @@ fn a_gate_serves_both_sides_and_groups() {
 }
 
 #[test]
+fn each_is_served_once_when_the_ground_past_a_gate_is_full() {
+    let people = "seconds = 600\n[[population]]\ncount = 40\narea = [0, 0, 15, 4]\nexits = [[39, 0, 40, 4]]\n";
+    let gate = |name: &str, x: u32, service: f64| {
+        format!("[[gate]]\nname = '{name}'\nline = [[{x}, 0], [{x}, 4]]\nservice = {service}\n")
+    };
+    let beyond = [
+        gate("next", 23, 5.0),
+        gate("next", 30, 5.0),
+        "[[door]]\nname = 'd'\nline = [[22, 0], [22, 4]]\nopen = false\nopens = [150]\n".into(),
+        "stages = [{ to = [21, 0, 23, 4], until = 150 }]\n".into(),
+        "stages = [{ counter = 'c' }]\n[[counter]]\nname = 'c'\nat = [23, 0.3]\nservice = 6\n".into(),
+    ];
+    for (beyond, service) in beyond.iter().flat_map(|beyond| [(beyond, 1.0), (beyond, 1.5)]) {
+        let text = [people, beyond, &gate("first", 20, service)].concat();
+        let (report, times) = crossings(&parsed(&[[0.0, 0.0, 40.0, 4.0]], &text));
+        let are_all_served = report.queues.iter().all(|queue| queue.served == 40);
+        assert!(
+            (report.remaining, times.len()) == (0, 40) && are_all_served,
+            "{beyond} {service}: {:?}",
+            report.queues
+        );
+    }
+}
+
+#[test]
+fn people_leave_the_queue_of_a_limited_exit_for_a_quicker_one() {
+    for more in ["", "group = { size = 2 }"] {
+        let rest = format!("seconds = 900\n[[population]]\ncount = 100\narea = [2, 0, 12, 10]\nexits = ['near', [39, 0, 40, 10]]\n{more}
+            [[exit]]\nname = 'near'\narea = [0, 4, 1, 6]\nflow = 0.1");
+        let (report, _) = run(&[[0.0, 0.0, 40.0, 10.0]], &rest);
+        assert!(report.evacuation_time.unwrap() < 120.0 && report.exits[0].finished > 2, "{more} {:?}", report.exits);
+    }
+}
+
+#[test]
+fn those_whom_a_waiting_area_cannot_hold_stand_round_it() {
+    let rest = "seconds = 300\n[[population]]\ncount = 100\narea = [0, 0, 10, 20]\nexits = [[39, 0, 40, 20]]
+        stages = [{ to = [19, 9, 21, 11], until = 100 }]";
+    let mut speeds = Vec::new();
+    let (report, _) = watch(&parsed(&[[0.0, 0.0, 40.0, 20.0]], rest), |simulation| {
+        if simulation.steps() == 990 {
+            assert!(simulation.agents().all(|(_, agent)| agent.position.distance([20.0, 10.0].into()) < 7.0));
+            speeds.extend(simulation.agents().map(|(_, agent)| agent.velocity.length()));
+        }
+    });
+    assert!(
+        speeds.len() == 100 && speeds.iter().sum::<f64>() < 5.0 && report.evacuation_time.unwrap() < 145.0,
+        "{speeds:?}"
+    );
+}
+
+#[test]
 fn a_door_or_an_exit_passes_its_limit_and_no_more() {
     for (width, flow, count) in [(1.0, 0.5, 40), (2.0, 1.5, 150), (10.0, 8.0, 900)] {
         let corners = [[0.0, 0.0, 20.0, 20.0], [20.0, 5.0, 24.0, 5.0 + width]];

@@ -155,7 +155,7 @@ impl Results {
             periods: periods.into_iter().map(|(name, times)| new_period(&name, times)).collect::<Result<_>>()?,
             busiest: has_report.then(|| BusiestMinute::new(map, self.square)).transpose()?,
             failures: Failures::default(),
-            coordinates,
+            coordinates: Coordinates::of(map, coordinates.projection.or(scenario.projection())),
             floor,
         })
     }

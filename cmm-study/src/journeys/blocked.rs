@@ -17,7 +17,7 @@ impl Journeys {
             Activity::Walking if self.walk_up_to_door(crowd, id) => {
                 self.set_party_activity(crowd, id, Activity::Blocked)
             }
-            Activity::Walking if self.learn_all_exits(crowd, id) => self.resume(crowd, id),
+            Activity::Walking if self.learn_more_exits(crowd, id) => self.resume(crowd, id),
             Activity::Blocked => {}
             _ => self.events.push(JourneyEvent::NoRoute(id)),
         }
@@ -78,6 +78,7 @@ impl Journeys {
         for id in self.travellers_where(crowd, is_free) {
             let Some(traveller) = self.traveller(id).filter(|own| self.stage_of(own).is_none()) else { continue };
             if traveller.exits.contains(&exit) || self.itineraries[traveller.journey as usize].exits.contains(&exit) {
+                self.traveller_mut(id).into_iter().for_each(|traveller| traveller.chosen_exit = None);
                 self.resume(crowd, id);
             }
         }

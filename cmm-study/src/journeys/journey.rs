@@ -30,7 +30,7 @@ pub enum ExitChoice {
     Quickest,
     /// So many take each, in any unit.
     Shares(Vec<f64>),
-    /// The chance that a person knows each. It takes the quickest that it knows, or of all if it knows none.
+    /// The chance that a person knows each. It takes the quickest that it knows. All know at least one.
     Familiarity(Vec<f64>),
 }
 

@@ -10,6 +10,7 @@ use cmm_query::internal::crosses;
 use glam::DVec2;
 
 use super::facilities::Facilities;
+use super::queues::Server;
 use super::stages::is_in_group;
 use super::state::Activity;
 use super::{JourneyEvent, Journeys};
@@ -70,7 +71,15 @@ impl Threshold {
         None
     }
 
-    pub fn has_on_its_left(&self, point: DVec2) -> bool {
+    /// A place, moved off the line if it is so near that rounding could put it on the other side.
+    fn just_clear(&self, place: Position) -> Position {
+        const HAIR: f64 = 0.005;
+        let left = (self.ends[1] - self.ends[0]).perp().normalize();
+        let away = if self.has_on_its_left(*place) { left } else { -left };
+        Position::new(*place + away * (HAIR - away.dot(*place - self.ends[0])).max(0.0), place.height())
+    }
+
+    fn has_on_its_left(&self, point: DVec2) -> bool {
         (self.ends[1] - self.ends[0]).perp_dot(point - self.ends[0]) >= 0.0
     }
 }
@@ -166,6 +175,18 @@ impl Journeys {
         (state.last, state.count) = (Some(last), state.count + 1);
     }
 
+    /// The gate whose queue someone is in, or has been called from.
+    fn gate_of(&self, activity: Activity) -> Option<usize> {
+        let (Activity::Joining(queue) | Activity::Queuing(queue) | Activity::Called(queue)) = activity else {
+            return None;
+        };
+        if let Server::Gate { index, .. } = self.queues[queue as usize].server { Some(index) } else { None }
+    }
+
+    fn is_called_by(&self, activity: Activity, meter: usize) -> bool {
+        matches!(activity, Activity::Called(_)) && self.gate_of(activity) == Some(meter)
+    }
+
     fn is_open_at(&self, meter: usize, time: f64) -> bool {
         let is_gate = matches!(self.meters[meter].kind, Kind::Gate(..));
         self.state.meters[meter].due.map_or(!is_gate, |due| due <= time + 1e-9)
@@ -181,27 +202,33 @@ impl Journeys {
         }
     }
 
-    pub(super) fn count_crossings(&mut self, crowd: &mut Crowd, dt: f64) {
+    /// Returns those whom it has sent on or put back. What the crowd says of their arrival no longer holds.
+    pub(super) fn count_crossings(&mut self, crowd: &mut Crowd, dt: f64) -> Vec<AgentId> {
+        let mut moved = Vec::new();
         for meter in 0..self.meters.len() {
             let Some(&line) = self.meters[meter].threshold() else { continue };
             let before = std::mem::take(&mut self.state.meters[meter].near);
-            let mut crossings = Vec::from_iter(before.into_iter().filter_map(|(id, from)| {
+            let mut crossings = Vec::from_iter(before.into_iter().filter_map(|(id, (from, is_meant))| {
                 let to = crowd.glance(id)?.place();
                 let share = crosses([*from, *to], line.ends).filter(|_| line.is_level_with(to))?;
-                Some((self.state.time - dt * (1.0 - share), id, from))
+                Some((self.state.time - dt * (1.0 - share), id, from, is_meant))
             }));
             crossings.sort_by(|a, b| a.0.total_cmp(&b.0));
-            for (time, id, from) in crossings {
-                if !self.is_open_at(meter, time) {
-                    drop(crowd.move_to(id, from));
+            for (time, id, from, is_meant) in crossings {
+                if !(is_meant && self.is_open_at(meter, time)) {
+                    drop(crowd.move_to(id, line.just_clear(from)));
+                    moved.push(id);
                     continue;
                 }
                 self.pass(meter, time, dt);
-                if self.leave_queue(crowd, id) {
+                if self.is_called_by(self.activity(id), meter) {
+                    self.leave_queue(crowd, id);
                     self.resume(crowd, id);
+                    moved.push(id);
                 }
             }
         }
+        moved
     }
 
     pub(super) fn slow_for_meters(&mut self, crowd: &mut Crowd, dt: f64) {
@@ -250,17 +277,18 @@ impl Journeys {
         for agent in crowd.glances() {
             for &index in self.meter_grid.near(agent.position()) {
                 let (meter, activity) = (&self.meters[index as usize], self.activity_at(agent.index()));
-                if activity == Activity::Riding || meter.distance_from(agent.place()) > REACH {
+                if matches!(activity, Activity::Riding | Activity::Leaving)
+                    || meter.distance_from(agent.place()) > REACH
+                {
                     continue;
                 }
+                let awaits_its_call =
+                    self.gate_of(activity) == Some(index as usize) && !matches!(activity, Activity::Called(_));
+                let distance =
+                    meter.distance_ahead(crowd, agent, &mut way).filter(|&own| own <= REACH && !awaits_its_call);
+                coming[index as usize].extend(distance.map(|distance| (distance, agent.id())));
                 if meter.threshold().is_some() {
-                    self.state.meters[index as usize].near.insert(agent.id(), agent.place());
-                }
-                if matches!(activity, Activity::Idle | Activity::Walking | Activity::Blocked | Activity::Called(_))
-                    || matches!(meter.kind, Kind::Door(_))
-                {
-                    let distance = meter.distance_ahead(crowd, agent, &mut way).filter(|&distance| distance <= REACH);
-                    coming[index as usize].extend(distance.map(|distance| (distance, agent.id())));
+                    self.state.meters[index as usize].near.insert(agent.id(), (agent.place(), distance.is_some()));
                 }
             }
         }

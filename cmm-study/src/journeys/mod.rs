@@ -1,6 +1,7 @@
 //! Takes the agents of a crowd through their journeys.
 
 mod blocked;
+mod exits;
 pub(crate) mod facilities;
 pub(crate) mod journey;
 mod meters;
@@ -9,10 +10,11 @@ mod queues;
 mod rides;
 mod stages;
 pub(crate) mod state;
+mod waits;
 
 use std::collections::BTreeMap;
 
-use cmm_crowd::internal::generator_state;
+use cmm_crowd::internal::{Glance, generator_state};
 use cmm_crowd::{AgentId, Crowd, CrowdError, Event, Goal};
 use cmm_levels::internal::quote;
 use cmm_map::CorridorMap;
@@ -20,9 +22,10 @@ use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 
 use crate::error::{StudyError, suggestion};
+use crate::shape::{Region, Shape};
 use crate::squares::BoxGrid;
 use facilities::Facilities;
-use journey::Journey;
+use journey::{Journey, Stage, Wait};
 use meters::Meter;
 use queues::Queue;
 pub(crate) use stages::party;
@@ -84,6 +87,8 @@ pub struct Journeys {
     facilities: Facilities,
     exit_indices: BTreeMap<String, u32>,
     itineraries: Vec<Itinerary>,
+    /// Those in which their stages wait.
+    areas: Vec<Region>,
     /// The queues' lines are laid out on this map.
     map: CorridorMap,
     queues: Vec<Queue>,
@@ -124,7 +129,7 @@ impl Journeys {
             closed_exits: Default::default(),
             doors_to_open: Default::default(),
             exits_given: Vec::new(),
-            spots_given: Vec::new(),
+            spots: Vec::new(),
             waits_begun: Vec::new(),
             queues: vec![Default::default(); queues.len()],
             meters: vec![Default::default(); meters.len()],
@@ -136,6 +141,7 @@ impl Journeys {
             meter_grid: meters::grid_of(&meters),
             random: Pcg64Mcg::seed_from_u64(crowd.options().seed.rotate_left(32) ^ 1),
             itineraries: Vec::new(),
+            areas: Vec::new(),
             events: Vec::new(),
             facilities,
             exit_indices,
@@ -152,7 +158,14 @@ impl Journeys {
         journey.check(&self.facilities)?;
         let exits: Vec<u32> = journey.exit_names.iter().map(|name| self.exit_named(name)).collect::<Result<_, _>>()?;
         self.state.exits_given.push(vec![0; exits.len()]);
-        self.state.spots_given.push(vec![0; journey.stages.len()]);
+        for stage in &journey.stages {
+            if let Stage::Wait(Some(Shape::Area(region)), _) = stage
+                && !self.areas.contains(region)
+            {
+                self.areas.push(region.clone());
+                self.state.spots.push([0; 2]);
+            }
+        }
         self.state.waits_begun.push(vec![0; journey.stages.len()]);
         self.itineraries.push(Itinerary { any_exit: self.any_of(&exits), journey, exits });
         Ok(JourneyId(self.itineraries.len() as u32 - 1))
@@ -176,6 +189,7 @@ impl Journeys {
     pub fn cancel(&mut self, crowd: &mut Crowd, id: AgentId) {
         if self.traveller(id).is_some() {
             self.leave_queue(crowd, id);
+            self.stop_waiting(id);
             self.state.travellers[id.index()] = None;
             if self.activity(id) != Activity::Riding {
                 self.set_activity(id, Activity::Idle);
@@ -195,10 +209,9 @@ impl Journeys {
 
     /// Turns a signal on or off. While it is on, nobody waits for it.
     pub fn set_signal(&mut self, crowd: &mut Crowd, name: &str, is_on: bool) {
-        if !is_on {
-            self.state.signals.remove(name);
-        } else if self.state.signals.insert(name.into()) {
-            self.end_waits_for(crowd, name);
+        let signals = &mut self.state.signals;
+        if if is_on { signals.insert(name.into()) } else { signals.remove(name) } {
+            self.review_waits(crowd, |wait| matches!(wait, Wait::Signal(own) if own == name), is_on);
         }
     }
 
@@ -242,10 +255,17 @@ impl Journeys {
             self.lay_out(crowd);
             self.unblock(crowd);
         }
-        self.count_crossings(crowd, dt);
+        let moved = self.count_crossings(crowd, dt);
         for event in crowd.events().to_vec() {
-            self.heed(crowd, event, dt);
+            match event {
+                Event::Arrived(id) if moved.contains(&id) && self.activity(id) == Activity::Walking => {
+                    self.resume(crowd, id)
+                }
+                _ => self.heed(crowd, event, dt),
+            }
         }
+        self.end_waits_that_are_due(crowd, dt);
+        self.balance_exits(crowd, dt);
         self.fire_timers(crowd);
         self.let_out(crowd, dt);
         self.run_lifts(crowd);
@@ -300,6 +320,17 @@ impl Journeys {
         }
     }
 
+    /// Whether the last step has passed a multiple of some seconds.
+    fn has_ticked(&self, period: f64, dt: f64) -> bool {
+        let time = self.state.time + 1e-9;
+        (time / period).floor() != ((time - dt) / period).floor()
+    }
+
+    /// Its preferred speed, as it would be if no meter slowed it.
+    fn own_speed(&self, agent: Glance) -> f64 {
+        self.state.slowed.get(&agent.id()).copied().unwrap_or(agent.speed())
+    }
+
     fn set_timer(&mut self, id: AgentId, time: f64) {
         self.state.timers.insert((microseconds(time), id));
     }
@@ -308,8 +339,17 @@ impl Journeys {
     pub(crate) fn enrol(&mut self, id: AgentId, journey: JourneyId, exits: Vec<u32>) {
         let travellers = &mut self.state.travellers;
         travellers.resize(travellers.len().max(id.index() + 1), None);
-        travellers[id.index()] =
-            Some(Traveller { id, journey: journey.0, stage: 0, passed: [0; 2], exits, own_goal: None, spot: None });
+        travellers[id.index()] = Some(Traveller {
+            id,
+            journey: journey.0,
+            stage: 0,
+            passed: [0; 2],
+            exits,
+            chosen_exit: None,
+            own_goal: None,
+            spot: None,
+            wait_ends: None,
+        });
         self.set_activity(id, Activity::Idle);
     }
 

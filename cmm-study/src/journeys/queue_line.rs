@@ -64,6 +64,10 @@ impl QueueLine {
         ways.into_iter().fold(off_the_wall, |best, way| if run(way) > run(best) { way } else { best })
     }
 
+    pub fn is_straight(&self) -> bool {
+        self.points.len() <= 2
+    }
+
     pub fn head(&self) -> Position {
         self.at(0.0)
     }

@@ -131,8 +131,7 @@ impl Journeys {
     pub(super) fn run_queues(&mut self, crowd: &mut Crowd, dt: f64) {
         /// In seconds.
         const LOOKS_EVERY: f64 = 0.3;
-        let time = self.state.time + 1e-9;
-        if !self.queues.is_empty() && (time / LOOKS_EVERY).floor() != ((time - dt) / LOOKS_EVERY).floor() {
+        if !self.queues.is_empty() && self.has_ticked(LOOKS_EVERY, dt) {
             self.let_people_join(crowd);
         }
         for index in 0..self.queues.len() {
@@ -178,7 +177,9 @@ impl Journeys {
             };
             let alternatives = self.queues[nearest].alternatives.iter().copied();
             let queue = alternatives.min_by(|a, b| time_by(a).total_cmp(&time_by(b))).unwrap_or(nearest);
-            let (joined_at, distance_at_joining) = (self.state.time, Some(distance_to(queue)));
+            // A line that was laid out by hand may wind, and people walk to its tail wherever that is.
+            let distance_at_joining = self.queues[queue].line.is_straight().then(|| distance_to(queue));
+            let joined_at = self.state.time;
             let member = Member { id, joined_at, distance_at_joining, sent_to: None, is_paused: false };
             self.state.queues[queue].members.push_back(member);
             self.set_activity(id, Activity::Joining(queue as u32));
@@ -195,7 +196,7 @@ impl Journeys {
             let is_its_own = match queue.server {
                 Server::Gate { index: gate, is_left } => {
                     let (distance, is_from_left) = self.meters[gate].threshold()?.along(way)?;
-                    return (is_from_left == is_left && queue.service >= QUICKEST_SERVICE).then_some((distance, index));
+                    return (is_from_left == is_left).then_some((distance, index));
                 }
                 Server::Counter(counter) => {
                     matches!(stage, Some(Stage::Counter(name)) if *name == self.facilities.counters[counter].name)
@@ -204,7 +205,9 @@ impl Journeys {
             };
             (is_its_own && ends_there()).then(|| (length_of(way) + end.distance(*queue.line.head()), index))
         });
-        distances.min_by(|a, b| a.0.total_cmp(&b.0))
+        let has_a_file =
+            |queue: &Queue| !matches!(queue.server, Server::Gate { .. }) || queue.service >= QUICKEST_SERVICE;
+        distances.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|first| has_a_file(&self.queues[first.1]))
     }
 
     /// Says whether it was in one.

@@ -33,7 +33,7 @@ impl Journeys {
         if self.facilities.lifts.is_empty() && self.facilities.escalators.is_empty() {
             return;
         }
-        let speed = self.state.slowed.get(&id).copied().or(crowd.glance(id).map(|agent| agent.speed())).unwrap_or(1.0);
+        let speed = crowd.glance(id).map_or(1.0, |agent| self.own_speed(agent));
         let was_queuing = matches!(self.activity(id), Activity::Joining(_) | Activity::Queuing(_));
         if self.leave_queue(crowd, id) && was_queuing {
             self.resume(crowd, id);
@@ -81,10 +81,31 @@ impl Journeys {
                 let id = car.riders.remove(rider).id;
                 (car.busy_until, car.carried) = (time + STEPPING_OUT, car.carried + 1);
                 self.alight(crowd, id);
+            } else if let Some(stop) = self.overdue_stop(lift) {
+                self.send_car(lift, stop);
             } else if self.load(crowd, lift) {
                 self.depart(lift);
             }
         }
+    }
+
+    /// An empty car serves the stops in turn: this is the one with people that it has left alone for longest, unless
+    /// that is where it is.
+    fn overdue_stop(&self, lift: usize) -> Option<u32> {
+        let car = &self.state.cars[lift];
+        let queue_at = |stop| &self.state.queues[self.queue_at_stop(lift, stop)];
+        if !car.riders.is_empty() || !queue_at(car.stop).called.is_empty() {
+            return None;
+        }
+        let has_people =
+            |&stop: &u32| !queue_at(stop).members.is_empty() || car.entering.iter().any(|own| own.from == stop);
+        let turn = |&stop: &u32| (car.served_at.get(&stop).map(|time| time.to_bits()), stop.abs_diff(car.stop));
+        (0..self.stops[lift].len() as u32).filter(has_people).min_by_key(turn).filter(|&stop| stop != car.stop)
+    }
+
+    /// Whether it has stepped on to a lift's link, and the car has yet to take it.
+    pub(crate) fn is_waiting_for_a_car(&self, id: AgentId) -> bool {
+        self.state.cars.iter().flat_map(|car| &car.entering).any(|passenger| passenger.id == id)
     }
 
     fn queue_at_stop(&self, index: usize, stop: u32) -> usize {
@@ -122,26 +143,24 @@ impl Journeys {
         room == 0 || self.state.queues[queue].called.is_empty()
     }
 
-    /// To where its first rider is going, or else to whoever has waited longest.
+    /// Towards where its first rider is going. It lets others out on the way.
     fn depart(&mut self, lift: usize) {
-        let car = &self.state.cars[lift];
-        let calls = (0..self.stops[lift].len() as u32).filter_map(|stop| {
-            let first = self.state.queues[self.queue_at_stop(lift, stop)].members.front()?;
-            Some((first.joined_at, stop))
-        });
-        let next = (car.riders.first().map(|rider| rider.to))
-            .or(car.entering.first().map(|passenger| passenger.from))
-            .or(calls.min_by(|a, b| a.0.total_cmp(&b.0)).map(|call| call.1));
-        let Some(mut next) = next.filter(|&next| next != car.stop) else { return };
-        // It lets others out on the way.
+        let car = &mut self.state.cars[lift];
+        let Some(mut next) = car.riders.first().map(|rider| rider.to) else { return };
         for rider in &car.riders {
             if (car.stop.min(next)..=car.stop.max(next)).contains(&rider.to) {
                 next = rider.to;
             }
         }
-        let own = &self.facilities.lifts[lift];
-        let seconds = own.dwell + own.travel * f64::from(next.abs_diff(car.stop));
-        let car = &mut self.state.cars[lift];
-        (car.stop, car.busy_until) = (next, self.state.time + seconds);
+        if car.riders.iter().any(|rider| rider.from == car.stop) {
+            car.served_at.insert(car.stop, self.state.time);
+        }
+        self.send_car(lift, next);
+    }
+
+    fn send_car(&mut self, lift: usize, stop: u32) {
+        let (own, car) = (&self.facilities.lifts[lift], &mut self.state.cars[lift]);
+        let seconds = own.dwell + own.travel * f64::from(stop.abs_diff(car.stop));
+        (car.stop, car.busy_until) = (stop, self.state.time + seconds);
     }
 }

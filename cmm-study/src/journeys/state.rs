@@ -37,10 +37,13 @@ pub struct Traveller {
     pub passed: [u32; 2],
     /// Those that it knows, or has been given. Empty if it has all of its journey's.
     pub exits: Vec<u32>,
+    /// The one of those that it has settled on, for the sake of a queue.
+    pub chosen_exit: Option<u32>,
     /// It takes the place of the journey's ending.
     pub own_goal: Option<Goal>,
     /// Where it will wait in this stage.
     pub spot: Option<Position>,
+    pub wait_ends: Option<f64>,
 }
 
 /// One who has a place in a queue.
@@ -73,8 +76,8 @@ pub struct MeterState {
     /// When the last one was due, or passed if that was much later.
     pub last: Option<f64>,
     pub count: u64,
-    /// Where those near a line were after the last step.
-    pub near: BTreeMap<AgentId, Position>,
+    /// Where those near a line were after the last step, and whether they were on their way over it.
+    pub near: BTreeMap<AgentId, (Position, bool)>,
     /// Those who have got to an exit before their time.
     pub early: VecDeque<AgentId>,
 }
@@ -96,6 +99,8 @@ pub struct Car {
     pub riders: Vec<Passenger>,
     pub entering: Vec<Passenger>,
     pub carried: u64,
+    /// By stop: when it last left with people from there.
+    pub served_at: BTreeMap<u32, f64>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -113,8 +118,9 @@ pub struct State {
     pub doors_to_open: BTreeSet<String>,
     /// By journey, and then by exit or by stage.
     pub exits_given: Vec<Vec<u64>>,
-    pub spots_given: Vec<Vec<u64>>,
     pub waits_begun: Vec<Vec<u64>>,
+    /// For each waiting area: how many spots have been tried, and how many are held.
+    pub spots: Vec<[u64; 2]>,
     pub queues: Vec<QueueState>,
     pub meters: Vec<MeterState>,
     pub cars: Vec<Car>,
@@ -127,8 +133,8 @@ impl State {
     /// Whether both are for the same facilities and journeys.
     pub fn is_like(&self, other: &Self) -> bool {
         let shape = |state: &Self| {
-            let lists = state.exits_given.iter().chain(&state.spots_given).map(Vec::len);
-            Vec::from_iter(lists.chain([state.queues.len(), state.meters.len(), state.cars.len()]))
+            let lists = state.exits_given.iter().chain(&state.waits_begun).map(Vec::len);
+            Vec::from_iter(lists.chain([state.spots.len(), state.queues.len(), state.meters.len(), state.cars.len()]))
         };
         shape(self) == shape(other)
     }

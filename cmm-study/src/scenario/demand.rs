@@ -12,7 +12,7 @@ use super::LONGEST;
 use super::journey::Leg;
 use super::places::Places;
 use super::source::project;
-use super::spreadsheet::{Sheet, number, time_of_day};
+use super::spreadsheet::{DAY, Sheet, number, time_of_day};
 use super::values::Place;
 use crate::error::{StudyError, suggestion};
 use crate::reach::Reach;
@@ -21,7 +21,6 @@ use crate::shape::{Region, Shape};
 const MOST_PEOPLE: f64 = 1e7;
 /// In metres: how far from a point people appear, at the least, and leave.
 const AROUND_A_POINT: f64 = 2.5;
-const DAY: f64 = 86_400.0;
 
 pub struct Origin {
     pub name: String,
@@ -56,6 +55,15 @@ struct EndColumns {
 enum Time {
     Seconds(f64),
     OfDay(f64),
+    Dated(f64),
+}
+
+/// When the run starts.
+#[derive(Clone, Copy)]
+struct Clock {
+    /// Of its date, if the table has dates.
+    midnight: f64,
+    of_day: f64,
 }
 
 struct Row {
@@ -100,8 +108,11 @@ impl Places<'_> {
             let found = known()
                 .find(|&own| own == name)
                 .or_else(|| known().find(|own| own.to_lowercase() == name.to_lowercase()));
-            let found = found
-                .ok_or_else(|| format!("the {role} {} is no place; {}", quote(name), suggestion(name, known())))?;
+            let hint = || match name.contains(char::REPLACEMENT_CHARACTER) {
+                true => "the file is not UTF-8, so save it as \"CSV UTF-8\"".into(),
+                false => suggestion(name, known()),
+            };
+            let found = found.ok_or_else(|| format!("the {role} {} is no place; {}", quote(name), hint()))?;
             let shape = self.shape(&Spanned::new(0..0, Place::Named(found.into())));
             return Ok((found.into(), shape.map_err(|error| error.to_string())?));
         }
@@ -136,9 +147,12 @@ impl Places<'_> {
             let read = |row: StringRecord| {
                 let time = |column, usual| match cell(&row, column) {
                     "" => Ok(usual),
-                    text => (time_of_day(text).map(Time::OfDay).or(sheet.amount(text).map(Time::Seconds))).ok_or_else(
-                        || format!("the time {} is neither seconds nor a time of day, such as 22:15", quote(text)),
-                    ),
+                    text => ((sheet.time_of_day(text).map(Time::OfDay))
+                        .or(sheet.date_and_time(text).map(Time::Dated))
+                        .or(sheet.amount(text).map(Time::Seconds)))
+                    .ok_or_else(|| {
+                        format!("the time {} is neither seconds nor a time of day, such as 22:15", quote(text))
+                    }),
                 };
                 let (first, people) = (time(start, Time::Seconds(0.0))?, cell(&row, Some(count)));
                 Ok(Row {
@@ -155,17 +169,21 @@ impl Places<'_> {
         Ok(rows)
     }
 
-    /// The time of day at which the run starts: the scenario's `clock`, or else the first time after the longest pause.
-    fn clock(&self, rows: &[Row]) -> Result<f64, StudyError> {
+    /// When the run starts: at the scenario's `clock`, or else at the first time after the longest pause.
+    fn clock(&self, rows: &[Row]) -> Result<Clock, StudyError> {
+        let dated = rows.iter().filter_map(|row| if let Time::Dated(time) = row.times[0] { Some(time) } else { None });
+        let first_dated = dated.reduce(f64::min);
+        let midnight = first_dated.map_or(0.0, |time| time - time % DAY);
         if let Some(clock) = &self.file.clock {
             let not_a_time = || self.source.at(clock, "`clock` needs a time of day, such as \"22:15\"");
-            return time_of_day(clock.get_ref()).ok_or_else(not_a_time);
+            return Ok(Clock { midnight, of_day: time_of_day(clock.get_ref()).ok_or_else(not_a_time)? });
         }
         let of_day = |row: &Row| if let Time::OfDay(time) = row.times[0] { Some(time) } else { None };
         let mut starts = Vec::from_iter(rows.iter().filter_map(of_day));
         starts.sort_by(f64::total_cmp);
         let after_the_day = starts.windows(2).find(|pair| pair[1] - pair[0] > DAY / 2.0).map(|pair| pair[1]);
-        Ok(after_the_day.or(starts.first().copied()).unwrap_or(0.0))
+        let of_day = first_dated.map(|time| time % DAY).or(after_the_day).or(starts.first().copied());
+        Ok(Clock { midnight, of_day: of_day.unwrap_or(0.0) })
     }
 
     /// `first_leg` is where everyone goes before their destinations.
@@ -276,10 +294,11 @@ impl Places<'_> {
 }
 
 /// A time of day long before the clock's is on the next day.
-fn seconds(time: Time, clock: f64) -> f64 {
+fn seconds(time: Time, Clock { midnight, of_day }: Clock) -> f64 {
     match time {
         Time::Seconds(seconds) => seconds,
-        Time::OfDay(time) if time < clock - DAY / 2.0 => time + DAY - clock,
-        Time::OfDay(time) => time - clock,
+        Time::OfDay(time) if time < of_day - DAY / 2.0 => time + DAY - of_day,
+        Time::OfDay(time) => time - of_day,
+        Time::Dated(time) => time - midnight - of_day,
     }
 }

@@ -130,8 +130,16 @@ impl Places<'_> {
         let Some(from) = from.iter().find(|from| !leads_there(from)).filter(|_| self.has_all_its_ground()) else {
             return Ok(());
         };
-        let [from, goal] = [from, &to.places[0]].map(|place| self.show(place.centre()));
-        let cause = format!("no way leads from {from} to {goal} for a body of radius {}", radii[0]);
+        let is_closed_in =
+            |place: &&Shape| !place.samples(self.map, radii[0]).any(|at| self.is_on_mainland(&at, radii[0]));
+        let ends = [from, &to.places[0]];
+        let hint = match ends.map(|end| is_closed_in(&end)) {
+            [true, false] => ": the first is closed in, as in a courtyard",
+            [false, true] => ": the second is closed in, as in a courtyard",
+            _ => "",
+        };
+        let [from, goal] = ends.map(|place| self.show(place.centre()));
+        let cause = format!("no way leads from {from} to {goal} for a body of radius {}{hint}", radii[0]);
         Err(self.source.error(Some(to.span.clone()), cause))
     }
 

@@ -258,6 +258,12 @@ impl Scenario {
         self.0.title.as_deref()
     }
 
+    /// If its places are longitude and latitude.
+    #[doc(hidden)]
+    pub fn projection(&self) -> Option<cmm_map::Projection> {
+        self.0.source.projection
+    }
+
     /// How its level was read.
     #[doc(hidden)]
     pub fn level_notes(&self) -> &[String] {

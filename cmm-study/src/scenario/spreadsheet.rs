@@ -2,6 +2,9 @@
 
 use csv::{Reader, ReaderBuilder, StringRecord, Trim};
 
+/// In seconds.
+pub const DAY: f64 = 86_400.0;
+
 pub struct Sheet<'a> {
     reader: Reader<&'a [u8]>,
     /// In lower case, with `_` between their words, and without a unit in brackets.
@@ -69,6 +72,23 @@ impl<'a> Sheet<'a> {
                 Ok(true) => return Some((line, Ok(row))),
             }
         }
+    }
+
+    /// Where the decimal mark is a comma, `22.15` is a time of day too.
+    pub fn time_of_day(&self, cell: &str) -> Option<f64> {
+        let has_dots = self.delimiter == b';' && cell.split('.').skip(1).all(|part| part.len() == 2);
+        time_of_day(&if has_dots { cell.replace('.', ":") } else { cell.into() })
+    }
+
+    /// The seconds since the year 0 of a time such as `2026-06-01 22:00`.
+    pub fn date_and_time(&self, cell: &str) -> Option<f64> {
+        let (date, time) = cell.split_once([' ', 'T'])?;
+        let parts: Vec<u32> = date.split('-').map(|part| part.parse().ok()).collect::<Option<_>>()?;
+        let [year @ 1000..=9999, month @ 1..=12, day @ 1..=31] = parts[..] else { return None };
+        // The year is taken to start in March, so that a leap day is its last.
+        let (year, month) = if month < 3 { (year - 1, month + 9) } else { (year, month - 3) };
+        let days = 365 * year + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + day;
+        Some(f64::from(days) * DAY + self.time_of_day(time.trim())?)
     }
 
     /// A number of people or of seconds, whose thousands may be set apart.

@@ -180,9 +180,11 @@ impl Simulation {
 
     /// Takes one step.
     pub fn step(&mut self) -> Result<(), StudyError> {
-        let start = Instant::now();
+        // Bare WebAssembly has no clock.
+        let start = (!cfg!(target_family = "wasm")).then(Instant::now);
         self.crowd.step(self.scenario.dt()).map_err(StudyError::new)?;
-        self.timing = (self.timing.0 + start.elapsed(), self.timing.1.saturating_add(1));
+        self.timing =
+            (self.timing.0 + start.map_or(Duration::ZERO, |start| start.elapsed()), self.timing.1.saturating_add(1));
         self.state.step += 1;
         let time = self.time();
         let events = self.journeys.advance_to(&mut self.crowd, time);

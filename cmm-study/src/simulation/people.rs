@@ -139,7 +139,8 @@ impl Simulation {
                 !std::mem::replace(&mut walk.is_starting, matches!(activity, Activity::Idle | Activity::Waiting));
             let is_queuing = match activity {
                 Activity::Queuing(_) | Activity::Leaving => true,
-                Activity::Idle | Activity::Waiting | Activity::Riding => false,
+                Activity::Idle | Activity::Waiting => false,
+                Activity::Riding => self.journeys.is_waiting_for_a_car(agent.id()),
                 Activity::Called(_) | Activity::Joining(_) | Activity::Blocked => is_slow,
                 Activity::Walking => is_slow && was_under_way && agent.is_walking(),
             };
