@@ -8,6 +8,7 @@ use crate::api::ids::{AgentId, GroupId};
 use crate::crowd::Crowd;
 use crate::store::columns::Columns;
 use crate::store::intent::Mode;
+use crate::store::roster::Activity;
 
 /// One agent, by its row in the crowd's columns. Nothing is read until it is asked for.
 #[derive(Clone, Copy)]
@@ -80,6 +81,11 @@ impl Glance<'_> {
         self.columns().presses[self.row].mode == Mode::Walking
     }
 
+    /// It has a goal, and no way to it.
+    pub fn is_cut_off(self) -> bool {
+        self.crowd.world.roster.slots[self.index()].activity == Activity::Barred
+    }
+
     #[inline]
     pub fn is_on_link(self) -> bool {
         let world = &self.crowd.world;
@@ -94,7 +100,8 @@ impl Glance<'_> {
         way.clear();
         way.push(here);
         way.extend(world.known_way(self.row));
-        if way.len() == 1 {
+        let awaits_a_route = world.roster.slots[self.index()].activity == Activity::Waiting;
+        if way.len() == 1 && world.columns.presses[self.row].mode != Mode::Standing && !awaits_a_route {
             let heading = world.columns.aims[self.row].heading().as_dvec2();
             way.push(Position::new(*here + heading * STRAIGHT_ON, here.height()));
         }

@@ -125,6 +125,7 @@ fn each_is_served_once_when_the_ground_past_a_gate_is_full() {
         format!("[[gate]]\nname = '{name}'\nline = [[{x}, 0], [{x}, 4]]\nservice = {service}\n")
     };
     let beyond = [
+        gate("next", 21, 5.0),
         gate("next", 23, 5.0),
         gate("next", 30, 5.0),
         "[[door]]\nname = 'd'\nline = [[22, 0], [22, 4]]\nopen = false\nopens = [150]\n".into(),

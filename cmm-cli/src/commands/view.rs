@@ -28,7 +28,6 @@ impl Args {
         print(format_args!("http://127.0.0.1:{port}/"))?;
         note("Open that in a browser. Ctrl-C ends the viewer.");
         std::thread::spawn(move || serve(&listener, port, &errands));
-        world.run(&inbox);
-        Ok(())
+        world.run(&inbox)
     }
 }

@@ -22,7 +22,7 @@ pub struct Storey {
 
 /// What there is to draw of one layer.
 pub struct LayerOutline {
-    layer: usize,
+    pub layer: usize,
     pub rings: Vec<Vec<DVec2>>,
     pub walls: Vec<[DVec2; 2]>,
 }
@@ -78,6 +78,11 @@ impl Storey {
 
     pub fn shows(&self, map: &CorridorMap, place: Position) -> bool {
         !self.is_shown.contains(&false) || map.locate(place).is_some_and(|here| self.is_shown[map.layer_of(&here)])
+    }
+
+    /// Of the chosen floor.
+    pub fn height(&self) -> Option<f64> {
+        self.chosen_height
     }
 
     pub fn shows_height(&self, height: f64) -> bool {

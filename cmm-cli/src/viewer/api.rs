@@ -4,13 +4,15 @@ use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
 use anyhow::{Result, ensure};
-use cmm_crowd::{Agent, Crowd, Formation, Goal, Group, Model};
+use cmm_crowd::{Agent, AgentState, Crowd, Formation, Goal, Group, Model};
+use cmm_map::{CorridorMap, Position};
+use cmm_query::Planner;
 use glam::DVec2;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::world::World;
-use super::{frame, scenery};
+use super::{frame, scenery, trip};
 use crate::picture::Storey;
 
 const MOST_AGENTS: usize = 1_000_000;
@@ -25,31 +27,48 @@ pub enum Request {
     Level {
         floor: Option<String>,
     },
-    Heat,
-    Path {
-        from: DVec2,
-        to: DVec2,
+    Ground {
+        floor: Option<String>,
         radius: f64,
-        floors: [Option<String>; 2],
+    },
+    Heat {
+        floor: Option<String>,
+    },
+    Path {
+        ends: [Click; 2],
+        radius: f64,
     },
     Spawn {
         count: usize,
         radius: f64,
         kind: Company,
     },
-    Obstacle {
-        at: DVec2,
+    AddBlock {
+        click: Click,
         side: f64,
     },
+    MoveBlock {
+        id: u32,
+        to: DVec2,
+    },
+    /// Without an id, all are removed.
+    RemoveBlock {
+        id: Option<u32>,
+    },
+    Undo,
+    /// These two answer with a file.
+    SaveMap,
+    SaveScenario,
+    /// Without a click, it closes the inspector.
     Inspect {
-        at: DVec2,
-        floor: Option<String>,
+        click: Option<Click>,
     },
     Model {
         model: Model,
     },
+    /// Without `on`, it changes over.
     Pause {
-        on: bool,
+        on: Option<bool>,
     },
     Speed {
         factor: f64,
@@ -67,6 +86,24 @@ pub enum Company {
     Friends,
     Wedge,
     Flock,
+}
+
+/// In the 3D view it has a height. In plan it means the highest ground that is shown there.
+#[derive(Deserialize)]
+pub struct Click {
+    at: DVec2,
+    height: Option<f64>,
+    floor: Option<String>,
+}
+
+impl Click {
+    fn position(&self, map: &CorridorMap) -> Result<Position> {
+        let (storey, height) =
+            (Storey::of(map, self.floor.as_deref())?, self.height.filter(|_| !map.layers().is_empty()));
+        let top = storey.top(map, self.at);
+        // Off the chosen floor's ground, it must not fall through to another's.
+        Ok(Position::new(self.at, height.or(top.height()).or(storey.height())))
+    }
 }
 
 pub struct Errand {
@@ -104,32 +141,60 @@ impl World {
         let json = |value: Value| Ok(value.to_string().into_bytes().into());
         match request {
             Request::Frame { seen } => return Ok(frame::since(self, seen)),
-            Request::Level { floor } => return json(scenery::level(&map, &storey(floor)?)),
-            Request::Heat => return json(scenery::heat(self.simulation.heat_map())),
-            Request::Path { from, to, radius, floors: [first, last] } => {
-                let ends = [storey(first)?.top(&map, from), storey(last)?.top(&map, to)];
-                return json(scenery::trip(self.planner(), ends, radius));
+            Request::Level { floor } => return json(scenery::level(&map, self.simulation.scenario(), &storey(floor)?)),
+            Request::Ground { floor, radius } => {
+                ensure!(radius >= 0.0, "the radius must be at least 0");
+                return json(scenery::ground(&map, &storey(floor)?, radius));
+            }
+            Request::Heat { floor } => return json(scenery::heat(self.simulation.heat_map(), &storey(floor)?)),
+            Request::Path { ends: [from, to], radius } => {
+                let (planner, ends) = (
+                    self.planner.get_or_insert_with(|| Planner::new(&map)),
+                    [from.position(&map)?, to.position(&map)?],
+                );
+                return json(trip::plan(planner, self.simulation.crowd(), ends, radius));
             }
             Request::Spawn { count, radius, kind } => {
                 self.has_guests = true;
                 self.simulation.intervene(|crowd| spawn(crowd, count, radius, kind))?;
             }
-            Request::Obstacle { at, side } => {
-                let corners = [[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]];
-                self.simulation.add_obstacle(&corners.map(|corner| at + DVec2::from(corner) * side))?;
+            Request::AddBlock { click, side } => {
+                let place = click.position(&map)?;
+                ensure!(map.locate(place).is_some(), "a block needs walkable ground under its middle");
+                self.blocks.add(&mut self.simulation, *place, side, place.height())?;
             }
-            Request::Inspect { at, floor } => {
-                let storey = storey(floor)?;
+            Request::MoveBlock { id, to } => self.blocks.move_to(&mut self.simulation, id, to)?,
+            Request::RemoveBlock { id } => self.blocks.remove(&mut self.simulation, id)?,
+            Request::Undo => self.blocks.undo(&mut self.simulation)?,
+            Request::SaveMap | Request::SaveScenario => {
+                let file = if matches!(request, Request::SaveMap) {
+                    map.to_bytes()
+                } else {
+                    self.scenario_text().into_bytes()
+                };
+                self.blocks.mark_saved();
+                self.note_change();
+                return Ok(file.into());
+            }
+            Request::Inspect { click: None } => self.inspected = None,
+            Request::Inspect { click: Some(click) } => {
+                let (place, storey) = (click.position(&map)?, storey(click.floor)?);
+                let distance = |agent: &AgentState| agent.position.distance(*place) + agent.place().rise_to(place);
                 let shown = self.simulation.crowd().agents().filter(|agent| storey.shows(&map, agent.place()));
-                self.inspected = shown
-                    .min_by(|a, b| a.position.distance(at).total_cmp(&b.position.distance(at)))
-                    .map(|agent| agent.id);
+                self.inspected = shown.min_by(|a, b| distance(a).total_cmp(&distance(b))).map(|agent| agent.id);
             }
-            Request::Model { model } => self.simulation.intervene(|crowd| crowd.set_model(model)),
-            Request::Pause { on } => self.is_paused = on,
+            Request::Model { model } => {
+                self.chosen_model = Some(model);
+                self.simulation.crowd_mut().set_model(model);
+            }
+            Request::Pause { on } => self.is_paused = on.unwrap_or(!self.is_paused),
             Request::Speed { factor } => self.speed = factor.clamp(0.01, 1000.0),
-            Request::Step => self.step(),
-            Request::Restart => self.reload(),
+            Request::Step if self.can_go_on() => self.step(),
+            Request::Step => {}
+            Request::Restart => {
+                self.faults.clear();
+                self.reload();
+            }
         }
         self.note_change();
         json(Value::Null)

@@ -14,14 +14,25 @@ const PATIENCE: Duration = Duration::from_secs(30);
 const SCRIPT: &str = "text/javascript";
 
 /// All that is ever served. No path is looked for on disk.
-const PAGE: [(&str, &str, &str); 7] = [
+const PAGE: [(&str, &str, &str); 18] = [
     ("/", "text/html; charset=utf-8", include_str!("../../viewer/page/index.html")),
     ("/style.css", "text/css", include_str!("../../viewer/page/style.css")),
     ("/main.js", SCRIPT, include_str!("../../viewer/page/main.js")),
     ("/agents.js", SCRIPT, include_str!("../../viewer/page/agents.js")),
     ("/camera.js", SCRIPT, include_str!("../../viewer/page/camera.js")),
+    ("/colours.js", SCRIPT, include_str!("../../viewer/page/colours.js")),
+    ("/gestures.js", SCRIPT, include_str!("../../viewer/page/gestures.js")),
+    ("/gl.js", SCRIPT, include_str!("../../viewer/page/gl.js")),
+    ("/ground.js", SCRIPT, include_str!("../../viewer/page/ground.js")),
+    ("/key.js", SCRIPT, include_str!("../../viewer/page/key.js")),
+    ("/messages.js", SCRIPT, include_str!("../../viewer/page/messages.js")),
+    ("/orbit.js", SCRIPT, include_str!("../../viewer/page/orbit.js")),
+    ("/overlay.js", SCRIPT, include_str!("../../viewer/page/overlay.js")),
+    ("/page.js", SCRIPT, include_str!("../../viewer/page/page.js")),
+    ("/panel.js", SCRIPT, include_str!("../../viewer/page/panel.js")),
     ("/scenery.js", SCRIPT, include_str!("../../viewer/page/scenery.js")),
     ("/server.js", SCRIPT, include_str!("../../viewer/page/server.js")),
+    ("/tools.js", SCRIPT, include_str!("../../viewer/page/tools.js")),
 ];
 
 struct Response {

@@ -2,9 +2,11 @@
 //! alone waits for the browser, so a slow tab only gets fewer frames.
 
 mod api;
+mod blocks;
 mod frame;
 mod http;
 mod scenery;
+mod trip;
 mod watch;
 mod world;
 

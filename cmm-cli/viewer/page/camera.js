@@ -1,106 +1,69 @@
-// The part of the level that is in view, and the gestures that move it.
+// The part of the level that is in view, in plan.
 
-/** @import { Point } from "./server.js" */
+import { element } from "./page.js";
 
-/** In pixels. A press that moves further is a drag, and not a click. */
-const DRAG = 4;
+/** @import { Place, Point } from "./server.js" */
+
+export const stageSize = () => /** @type {Point} */ ([element("stage").clientWidth, element("stage").clientHeight]);
 
 export class Camera {
   /** @type {Point} */
   centre = [0, 0];
-  /** Pixels for each unit. */
+  /** Pixels for each metre. */
   scale = 1;
   /** −1 where the level's y axis points up. */
   flip = -1;
   fittedScale = 1;
-
-  /**
-   * @param {HTMLElement} stage
-   * @param {() => void} onMove
-   * @param {(at: Point) => void} onClick
-   */
-  constructor(stage, onMove, onClick) {
-    this.stage = stage;
-    this.onMove = onMove;
-    /** @type {{grip: Point, pixel: Point, isDrag: boolean} | null} */
-    let press = null;
-    stage.addEventListener("pointerdown", (event) => {
-      if (event.button !== 0) return;
-      stage.setPointerCapture(event.pointerId);
-      press = { grip: this.pointAt(event), pixel: [event.x, event.y], isDrag: false };
-    });
-    stage.addEventListener("pointermove", (event) => {
-      if (!press) return;
-      press.isDrag ||= Math.hypot(event.x - press.pixel[0], event.y - press.pixel[1]) > DRAG;
-      if (press.isDrag) this.keepUnder(event, press.grip);
-    });
-    stage.addEventListener("pointerup", () => {
-      if (press && !press.isDrag) onClick(press.grip);
-      press = null;
-    });
-    stage.addEventListener("pointercancel", () => (press = null));
-    stage.addEventListener("wheel", (event) => this.zoom(event), { passive: false });
-    new ResizeObserver(onMove).observe(stage);
-  }
-
-  /** @param {WheelEvent} event */
-  zoom(event) {
-    event.preventDefault();
-    const grip = this.pointAt(event);
-    const wanted = this.scale * Math.exp(-event.deltaY * (event.deltaMode ? 0.04 : 0.0015));
-    this.scale = Math.min(Math.max(wanted, this.fittedScale / 4), this.fittedScale * 2000);
-    this.keepUnder(event, grip);
-  }
-
-  /**
-   * @param {MouseEvent} pointer
-   * @param {Point} grip
-   */
-  keepUnder(pointer, grip) {
-    const now = this.pointAt(pointer);
-    this.centre = [this.centre[0] + grip[0] - now[0], this.centre[1] + grip[1] - now[1]];
-    this.onMove();
-  }
+  size = stageSize();
 
   /** @param {[Point, Point]} bounds */
   fit([[left, bottom], [right, top]]) {
     this.centre = [(left + right) / 2, (bottom + top) / 2];
-    this.scale = 0.92 * Math.min(this.stage.clientWidth / (right - left), this.stage.clientHeight / (top - bottom));
-    this.fittedScale = this.scale;
-    this.onMove();
+    this.scale = this.fittedScale = 0.92 * Math.min(this.size[0] / (right - left), this.size[1] / (top - bottom));
   }
 
   /**
-   * @param {MouseEvent} pointer
-   * @returns {Point}
+   * @param {Point} pixel It stays over the same point.
+   * @param {number} factor
    */
-  pointAt(pointer) {
-    const { left, top, width, height } = this.stage.getBoundingClientRect();
+  zoom(pixel, factor) {
+    const grip = this.pointAt(pixel);
+    this.scale = Math.min(Math.max(this.scale * factor, this.fittedScale / 4), this.fittedScale * 2000);
+    this.drag(this.pixelOf(grip), pixel);
+  }
+
+  /**
+   * @param {Point} from
+   * @param {Point} to
+   */
+  drag(from, to) {
+    const [before, after] = [this.pointAt(from), this.pointAt(to)];
+    this.centre = [this.centre[0] + before[0] - after[0], this.centre[1] + before[1] - after[1]];
+  }
+
+  /** @type {(pixel: Point) => Point} */
+  pointAt([x, y]) {
     return [
-      this.centre[0] + (pointer.x - left - width / 2) / this.scale,
-      this.centre[1] + ((pointer.y - top - height / 2) / this.scale) * this.flip,
+      this.centre[0] + (x - this.size[0] / 2) / this.scale,
+      this.centre[1] + ((y - this.size[1] / 2) / this.scale) * this.flip,
     ];
   }
 
-  /**
-   * @param {Point} point
-   * @returns {Point}
-   */
+  /** @type {(point: Point | Place) => Point} */
   pixelOf([x, y]) {
     return [
-      this.stage.clientWidth / 2 + (x - this.centre[0]) * this.scale,
-      this.stage.clientHeight / 2 + (y - this.centre[1]) * this.scale * this.flip,
+      this.size[0] / 2 + (x - this.centre[0]) * this.scale,
+      this.size[1] / 2 + (y - this.centre[1]) * this.scale * this.flip,
     ];
   }
 
   /**
-   * Gives a canvas one pixel for each of the screen's.
-   * @param {HTMLCanvasElement} canvas
+   * From a place, counted from `origin`, to WebGL's coordinates. It is by columns.
+   * @param {Point} origin
    */
-  size(canvas) {
-    const [width, height] = [this.stage.clientWidth, this.stage.clientHeight].map((side) =>
-      Math.round(side * devicePixelRatio),
-    );
-    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  matrix(origin) {
+    const [across, up] = [(2 * this.scale) / this.size[0], (-2 * this.scale * this.flip) / this.size[1]];
+    const [x, y] = [origin[0] - this.centre[0], origin[1] - this.centre[1]];
+    return [across, 0, 0, 0, 0, up, 0, 0, 0, 0, 0, 0, across * x, up * y, 0, 1];
   }
 }

@@ -1,20 +1,20 @@
-// Draws what stands still: the level, its axis, the heat map and a corridor.
+// Draws what lies on the ground in plan: the level, its islands, its axis, the heat map and a corridor.
 
-/** @import { Disc, Level, Point, Trip } from "./server.js" */
+import { COLOURS, RAMPS, areaColour, islandColour } from "./colours.js";
+import { penOf, shows } from "./page.js";
+
+/** @import { Disc, Ground, Level, Trip } from "./server.js" */
 /** @import { Camera } from "./camera.js" */
 
 const SHADES = 16;
 
-/** @param {number} shade from narrow to wide */
-const hueOf = (shade) => 10 + (225 * shade) / (SHADES - 1);
-
 export class Scenery {
-  /** @type {Trip | null} */
-  trip = null;
-  /** @type {Point[]} */
-  ends = [];
   /** @type {Path2D[]} */
   heat = [];
+  /** The density that has the last shade. */
+  greatestHeat = 0;
+  /** @type {Map<string, Path2D>} by colour */
+  islands = new Map();
   /** @type {Path2D[] | undefined} made when first shown */
   clearance;
 
@@ -24,6 +24,7 @@ export class Scenery {
     // A canvas keeps only 32 bits, so all is drawn relative to a corner.
     this.origin = level.bounds[0];
     this.layers = level.layers.map(({ rings, walls }) => ({ ground: this.lines(rings), walls: this.lines(walls) }));
+    this.tags = [...new Set(level.areas.map(([tag]) => tag))];
     this.spokes = this.lines(level.spokes);
     /** @type {[Disc, Disc][][]} */
     this.pieces = Array.from({ length: SHADES }, () => []);
@@ -52,8 +53,7 @@ export class Scenery {
   }
 
   /** @param {number[][]} discs */
-  discs(discs) {
-    const path = new Path2D();
+  discs(discs, path = new Path2D()) {
     for (const [x, y, radius] of discs) {
       path.moveTo(x - this.origin[0] + radius, y - this.origin[1]);
       path.arc(x - this.origin[0], y - this.origin[1], radius, 0, 2 * Math.PI);
@@ -63,7 +63,7 @@ export class Scenery {
 
   /** @param {number[][]} squares x, y, side and density */
   setHeat(squares) {
-    const most = squares.reduce((most, square) => Math.max(most, square[3]), 0);
+    const most = (this.greatestHeat = squares.reduce((most, square) => Math.max(most, square[3]), 0));
     this.heat = Array.from({ length: SHADES }, () => new Path2D());
     for (const [x, y, side, density] of squares) {
       this.heat[Math.round(Math.sqrt(density / most) * (SHADES - 1))].rect(
@@ -75,60 +75,47 @@ export class Scenery {
     }
   }
 
+  /** @param {Ground | undefined} ground */
+  setIslands(ground) {
+    /** @type {Map<string, number[][][]>} */
+    const byColour = new Map();
+    ground?.islands.forEach((rank, index) => {
+      const triangles = byColour.get(islandColour(rank)) ?? [];
+      triangles.push(ground.corners.slice(3 * index, 3 * index + 3));
+      byColour.set(islandColour(rank), triangles);
+    });
+    this.islands = new Map([...byColour].map(([colour, triangles]) => [colour, this.lines(triangles)]));
+  }
+
   /**
-   * @param {HTMLCanvasElement} canvas
    * @param {Camera} camera
-   * @param {(layer: string) => boolean} shows
-   * @param {number} radius
+   * @param {Trip | undefined} trip
    */
-  draw(canvas, camera, shows, radius) {
-    camera.size(canvas);
-    const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-    pen.reset();
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    pen.save();
+  draw(camera, trip) {
+    const pen = penOf("scenery");
     pen.transform(camera.scale, 0, 0, camera.scale * camera.flip, ...camera.pixelOf(this.origin));
-    pen.lineJoin = "round";
-    /** @type {(path: Path2D, colour: string, pixels: number) => void} */
-    const stroke = (path, colour, pixels) =>
-      Object.assign(pen, { strokeStyle: colour, lineWidth: pixels / camera.scale }).stroke(path);
-    /** @type {(path: Path2D, colour: string) => void} */
-    const fill = (path, colour) => Object.assign(pen, { fillStyle: colour }).fill(path);
+    /** @type {(path: Path2D, colour: string, pixels: number, globalAlpha?: number) => void} */
+    const stroke = (path, colour, pixels, globalAlpha = 1) =>
+      Object.assign(pen, { strokeStyle: colour, lineWidth: pixels / camera.scale, globalAlpha }).stroke(path);
+    /** @type {(path: Path2D, colour: string, globalAlpha?: number) => void} */
+    const fill = (path, colour, globalAlpha = 1) => Object.assign(pen, { fillStyle: colour, globalAlpha }).fill(path);
 
     if (shows("level")) {
-      this.layers.forEach(({ ground, walls }, index) => {
-        fill(ground, `hsl(220 28% ${17 + (9 * index) / this.layers.length}%)`);
-        stroke(walls, "#6c7fa3", 1);
-      });
-      for (const [, rings] of this.level.areas) fill(this.lines(rings), "#c9a25a33");
-      stroke(this.lines(this.level.marks.map((mark) => mark[1])), "#ffd166", 2);
+      for (const { ground, walls } of this.layers) {
+        fill(ground, COLOURS.ground);
+        stroke(walls, COLOURS.wall, 1);
+      }
+      for (const [tag, rings] of this.level.areas) fill(this.lines(rings), areaColour(this.tags.indexOf(tag)));
     }
+    if (shows("islands")) this.islands.forEach((path, colour) => fill(path, colour));
     if (shows("clearance")) {
       this.clearance ??= this.pieces.map((pieces) => this.discs(pieces.map((piece) => piece[0])));
-      this.clearance.forEach((path, shade) => fill(path, `hsl(${hueOf(shade)} 75% 50% / 0.2)`));
+      this.clearance.forEach((path, shade) => fill(path, RAMPS.clearance(shade / (SHADES - 1)), 0.2));
     }
-    if (shows("heat"))
-      this.heat.forEach((path, shade) => fill(path, `hsl(${265 + 10 * shade} 90% 58% / ${0.2 + shade / 20})`));
-    if (shows("cells")) stroke(this.spokes, "#8fa3c855", 0.7);
+    if (shows("heat")) this.heat.forEach((path, shade) => fill(path, RAMPS.heat(shade / (SHADES - 1))));
+    if (shows("cells")) stroke(this.spokes, COLOURS.wall, 0.7, 0.5);
     if (shows("axis"))
-      this.axis.forEach((path, shade) => stroke(path, `hsl(${hueOf(shade)} 80% 60% / ${this.trip ? 0.4 : 0.8})`, 1));
-    if (this.trip) {
-      fill(this.discs(this.trip.discs), "#5ec8ff38");
-      stroke(this.lines(this.trip.varied), "#4be3c199", 1);
-      stroke(this.lines([this.trip.shortest]), "#ff5c7a44", 2 * radius * camera.scale + 1e-6);
-      stroke(this.lines([this.trip.shortest]), "#ff5c7a", 2.2);
-      stroke(this.lines([this.trip.smooth]), "#fff", 2.2);
-    }
-    this.ends.forEach((end, index) => {
-      const disc = this.discs([[...end, Math.max(radius, 6 / camera.scale)]]);
-      fill(disc, index ? "#ff5c7a" : "#4be3c1");
-      stroke(disc, "#fff", 1.5);
-    });
-    pen.restore();
-    Object.assign(pen, { fillStyle: "#ffd166", font: "12px system-ui, sans-serif" });
-    for (const [name, [from]] of shows("level") && camera.scale > 4 ? this.level.marks : []) {
-      const [x, y] = camera.pixelOf(from);
-      pen.fillText(name, x + 6, y - 6);
-    }
+      this.axis.forEach((path, shade) => stroke(path, RAMPS.clearance(shade / (SHADES - 1)), 1, trip ? 0.4 : 0.8));
+    if (trip) fill(this.discs(trip.discs, this.lines(trip.triangles)), COLOURS.corridor);
   }
 }

@@ -2,15 +2,27 @@
 
 /** @typedef {[number, number]} Point */
 /** @typedef {[number, number, number]} Disc x, y and radius */
+/** @typedef {[number, number, number]} Place x, y and height */
+/** @typedef {{at: Point, height?: number, floor: string | null}} Click */
+/** @typedef {{name: string, points: Place[]}} Mark */
+/** @typedef {{id: number, centre: Point, side: number, height: number | null}} Block */
+/**
+ * @typedef {object} Ground
+ * @property {Place[]} corners three for each triangle
+ * @property {number[]} islands for each triangle, the index of its island
+ * @property {number[]} areas of the islands, the largest first
+ * @property {Place[]} walls two for each
+ */
 /**
  * @typedef {object} Level
  * @property {[Point, Point]} bounds
  * @property {boolean} yDown
+ * @property {Point} heights the lowest and the highest
  * @property {{rings: Point[][], walls: Point[][]}[]} layers
  * @property {{name: string, height: string, heights: Point}[]} floors
  * @property {[Disc, Disc][]} axis
  * @property {Point[][]} spokes
- * @property {[string, [Point, Point]][]} marks doors and links
+ * @property {Record<"exits" | "lines" | "doors" | "gates" | "counters" | "links", Mark[]>} marks
  * @property {[string, Point[][]][]} areas
  * @property {number} maxClearance
  * @property {number} area
@@ -22,13 +34,17 @@
  * @property {number} micros
  * @property {number} narrowest
  * @property {Disc[]} discs
- * @property {Point[]} shortest
- * @property {Point[]} smooth
- * @property {Point[][]} varied
+ * @property {Point[][]} triangles with the discs, they are the corridor
+ * @property {Point} moved how far the start and the goal were moved
+ * @property {Place[]} shortest
+ * @property {Place[]} smooth
+ * @property {Place[][]} varied
  */
 /**
  * @typedef {object} Inspected
- * @property {number} number
+ * @property {number | null} number
+ * @property {string} population
+ * @property {string | null} trapped why
  * @property {Point} position
  * @property {Point} velocity
  * @property {number} radius
@@ -47,17 +63,26 @@
  * @property {number} speed
  * @property {boolean} paused
  * @property {boolean} running
- * @property {number} agents
+ * @property {number} left
+ * @property {number | null} leavers
+ * @property {number | null} endedAt
+ * @property {[number, boolean][]} exits how many have left by each, and whether it is open
+ * @property {number[]} lines
+ * @property {boolean[]} doors whether each is open
+ * @property {string | null} whyTrapped
+ * @property {Block[]} blocks
+ * @property {boolean} canUndo
+ * @property {boolean} unsaved
  * @property {number} groups
  * @property {number} stepMs
  * @property {string} model
- * @property {string | null} fault
+ * @property {string[]} faults
  * @property {Inspected | null} inspected
  * @property {Point} origin of the agents' coordinates
  */
 
 /** @param {object} request */
-async function post(request) {
+export async function post(request) {
   const response = await fetch("api", { method: "POST", body: JSON.stringify(request) });
   if (!response.ok) throw new Error(await response.text());
   return response;

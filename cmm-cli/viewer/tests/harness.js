@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdtempSync, rmSync } from "node:fs";
+import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { after } from "node:test";
@@ -79,3 +79,37 @@ export function pixels(page, id) {
 /** @type {(page: Page, name: string) => Promise<unknown>} */
 export const shoot = async (page, name) =>
   process.env.SHOTS && page.screenshot({ path: join(process.env.SHOTS, `${name}.png`) });
+
+/** @type {(name: string, text: string) => void} */
+export const write = (name, text) => writeFileSync(join(folder, name), text);
+
+/**
+ * Where a point is on the page, while a level with these bounds is fitted in plan.
+ * @type {(bounds: number[]) => (x: number, y: number) => [number, number]}
+ */
+export function fitted([left, bottom, right, top]) {
+  const scale = 0.92 * Math.min(1000 / (right - left), 800 / (top - bottom));
+  return (x, y) => [800 + (x - (left + right) / 2) * scale, 400 - (y - (bottom + top) / 2) * scale];
+}
+
+/**
+ * The red, green, blue and opacity of a canvas at some pixels of the page.
+ * @type {(page: Page, id: string, points: [number, number][]) => Promise<number[][]>}
+ */
+export function coloursAt(page, id, points) {
+  const read = async ([id, points]) => {
+    await new Promise(requestAnimationFrame);
+    await new Promise(requestAnimationFrame);
+    const pen = document.getElementById(id).getContext("2d");
+    return points.map(([x, y]) => [...pen.getImageData(x - 300, y, 1, 1).data]);
+  };
+  return page.evaluate(read, [id, points]);
+}
+
+/**
+ * Waits until something holds.
+ * @param {() => Promise<boolean>} holds
+ */
+export async function until(holds) {
+  for (const start = Date.now(); !(await holds());) assert.ok(Date.now() - start < 60_000, String(holds));
+}

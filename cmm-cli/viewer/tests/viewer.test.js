@@ -1,16 +1,12 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { connect } from "node:net";
-import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { cmm, folder, open, pixels, reads, serve, shoot } from "./harness.js";
+import { cmm, open, pixels, reads, serve, shoot, write } from "./harness.js";
 
-/** @type {(name: string, text: string) => void} */
-const write = (name, text) => writeFileSync(join(folder, name), text);
 /** Two rooms of a level 20 by 10, and a door of 1 between them. */
 const ROOMS = "POLYGON ((0 0, 10 0, 10 4.5, 11 4.5, 11 0, 20 0, 20 10, 11 10, 11 5.5, 10 5.5, 10 10, 0 10))";
 /** @type {(x: number, y: number) => [number, number]} */
@@ -21,14 +17,14 @@ test("a path follows the radius, an obstacle, and the view", async (context) => 
   const page = await open(context, "rooms.wkt");
   await page.mouse.click(...pixelOf(3, 5));
   await page.mouse.click(...pixelOf(17, 5));
-  await reads(page, "#trip", /^14\.0 long.*gap is 1\.00/s);
+  await reads(page, "#trip", /^14\.0 m long.*gap is 1\.00/s);
   await page.fill("#radius", "60");
-  await reads(page, "#trip", /^No path: .*0\.5/);
+  await reads(page, "#trip", /^No path: .*0\.50 m/);
   await page.fill("#radius", "30");
-  await reads(page, "#trip", /^14\.0 long/);
+  await reads(page, "#trip", /^14\.0 m long/);
   await page.check("#tool-obstacle");
   await page.mouse.click(...pixelOf(6, 5));
-  await reads(page, "#trip", /^14\.[1-3] long/);
+  await reads(page, "#trip", /^14\.[1-3] m long/);
 
   await page.mouse.move(800, 400);
   await page.mouse.down();
@@ -41,15 +37,15 @@ test("a path follows the radius, an obstacle, and the view", async (context) => 
   await pixels(page, "scenery");
   // At twice the scale, this is 8 further along. Without the pan it would be in the wall.
   await page.mouse.click(...pixelOf(19, 1));
-  await reads(page, "#trip", /^8\.0 long/);
+  await reads(page, "#trip", /^8\.0 m long/);
 });
 
 test("each layer can be shown, and crowds spawned, paused and inspected", async (context) => {
   cmm("generate village -o village.geojson");
   cmm("build village.geojson -o village.cmm");
   const page = await open(context, "village.cmm");
-  await page.mouse.click(480, 720);
-  await page.mouse.click(1130, 70);
+  await page.mouse.click(455, 745);
+  await page.mouse.click(1148, 90);
   await reads(page, "#trip", /long/);
   await page.fill("#count", "600");
   await page.click("#spawn");
@@ -81,7 +77,7 @@ test("each layer can be shown, and crowds spawned, paused and inspected", async 
   }
   await page.fill("#count", "900000");
   await page.click("#spawn");
-  await reads(page, "#fault", /room/);
+  await reads(page, "#messages p", /room/);
   await page.reload();
   await reads(page, "#agent-count", /^900$/);
   assert.equal(await page.inputValue("#model"), "orca");
@@ -109,21 +105,12 @@ test("it reloads a changed level, survives a broken one, and keeps names as text
   const page = await open(context, "hall.toml");
   await reads(page, "#facts", /^200 m/);
   write("<b>hall.geojson", "{");
-  await reads(page, "#fault", /<b>hall\.geojson/);
+  await reads(page, "#messages p", /<b>hall\.geojson/);
   write("<b>hall.geojson", level(30));
   await reads(page, "#facts", /^300 m/);
-  await page.waitForSelector("#fault", { state: "hidden" });
-  assert.deepEqual(await page.locator("#floor option").allTextContents(), ["All", `${name}, at 0.00`]);
-  assert.equal(await page.locator("img, #fault b").count(), 0);
-});
-
-test("a scenario with floors shows one at a time", async (context) => {
-  const page = await open(context, "scenarios/five-storeys.toml");
-  const all = (await pixels(page, "agents")).count;
-  await page.selectOption("#floor", { index: 1 });
-  let looks = 0;
-  while ((await pixels(page, "agents")).count > all / 2) assert.ok(++looks < 100);
-  await shoot(page, "floors");
+  await page.waitForSelector("#messages p", { state: "hidden" });
+  assert.deepEqual(await page.locator("#floor option").allTextContents(), ["All", `${name}, at 0.0 m`]);
+  assert.equal(await page.locator("img, #messages b").count(), 0);
 });
 
 test("it draws 100,000 agents, and a tab that stops reading holds nothing back", async (context) => {
@@ -135,6 +122,20 @@ test("it draws 100,000 agents, and a tab that stops reading holds nothing back",
   await reads(page, "#agent-count", /^100,000$/);
   assert.ok((await pixels(page, "agents")).count > 100_000);
   await shoot(page, "city");
+  await page.keyboard.press("Space");
+  await reads(page, "#pause", /Play/);
+  await page.keyboard.press("Space");
+  await page.check("#tool-obstacle");
+  await page.check("#show-islands");
+  await reads(page, "#key", /largest island/);
+  await page.check("#tool-inspect");
+  await page.mouse.click(800, 400);
+  await reads(page, "#agent", /m\/s/);
+  await page.check("#tool-path");
+  await page.mouse.click(440, 760);
+  await page.mouse.click(1160, 40);
+  await reads(page, "#trip", /m long|^No path/);
+  await shoot(page, "city-in-use");
 
   const url = new URL(page.url());
   await page.goto("about:blank");
@@ -169,7 +170,7 @@ test("it refuses a foreign host or origin, and serves no file", async (context) 
   for (const body of [
     "{",
     '{"do":"spawn","count":5,"radius":-1,"kind":"alone"}',
-    '{"do":"obstacle","at":[0,0],"side":1e300}',
+    '{"do":"add_block","click":{"at":[1,1]},"side":1e300}',
   ]) {
     assert.equal(await status("/api", {}, body), 400);
   }

@@ -2,8 +2,10 @@
 
 use cmm_crowd::internal::are_level;
 use cmm_crowd::{AgentId, Crowd, Goal, Position, Status};
-use cmm_map::Floor;
-use cmm_query::internal::crosses;
+use cmm_levels::internal::quote;
+use cmm_map::{Door, Floor};
+use cmm_query::QueryError;
+use cmm_query::internal::{check_way, crosses};
 use glam::DVec2;
 
 use super::state::Activity;
@@ -31,9 +33,20 @@ impl Journeys {
     /// A strip before the first closed door on the way that it will have once the doors open.
     fn ground_before_door(&self, crowd: &mut Crowd, id: AgentId) -> Option<Goal> {
         self.state.doors_to_open.first()?;
+        let (door, side) = self.door_in_the_way(crowd, id, |name| self.state.doors_to_open.contains(name))?;
+        Some(strip_before(door.ends, side, crowd.glance(id)?.radius()))
+    }
+
+    /// The first closed door on the way that it would have if some were open, and a point on its own side of that.
+    fn door_in_the_way(
+        &self,
+        crowd: &mut Crowd,
+        id: AgentId,
+        opens: impl Fn(&str) -> bool,
+    ) -> Option<(&Door, Position)> {
         let (map, agent, traveller) = (&self.map, crowd.glance(id)?, self.traveller(id)?);
         let (start, radius) = (agent.place(), agent.radius());
-        let opening = self.state.doors_to_open.iter().filter_map(|name| map.door(name));
+        let opening = map.doors().iter().filter(|door| opens(&door.name)).filter_map(|door| map.door(&door.name));
         let query = opening.fold(crowd.query_of(agent).snap(radius), |query, door| query.door(door, true));
         let ways = self.targets_of(traveller).into_iter().filter_map(|target| {
             let goal = map.position_of(&target.samples(map, radius).next()?);
@@ -50,10 +63,34 @@ impl Journeys {
                     Floor::At(own) => are_level(Position::new(*leg[0], height), Position::new(*leg[0], Some(own))),
                     _ => true,
                 };
-                is_on_its_floor.then_some((share, door.ends, height))
+                is_on_its_floor.then_some((share, door, height))
             });
-            let (_, ends, height) = crossings.min_by(|a, b| a.0.total_cmp(&b.0))?;
-            Some(strip_before(ends, Position::new(*leg[0], height), radius))
+            let (_, door, height) = crossings.min_by(|a, b| a.0.total_cmp(&b.0))?;
+            Some((door, Position::new(*leg[0], height)))
+        })
+    }
+
+    /// In words, for one who has no way on.
+    pub(crate) fn why_blocked(&self, crowd: &mut Crowd, id: AgentId) -> String {
+        if let Some((door, _)) = self.door_in_the_way(crowd, id, |_| true) {
+            let when = if self.state.doors_to_open.contains(&door.name) { ", and will open" } else { "" };
+            return format!("the door {} is closed{when}", quote(&door.name));
+        }
+        let exits = self.traveller(id).filter(|own| self.stage_of(own).is_none()).map(|own| self.exits_of(own));
+        if let Some(&exit) = exits.iter().flatten().find(|&&exit| !self.is_exit_open(exit as usize)) {
+            return format!("the exit {} is closed", quote(&self.facilities.exits[exit as usize].name));
+        }
+        let targets = self.traveller(id).map(|own| self.targets_of(own)).unwrap_or_default();
+        let start = crowd.glance(id).and_then(|agent| self.map.locate(agent.place()));
+        let widest =
+            targets.iter().flat_map(|target| target.samples(&self.map, 0.0)).filter_map(|goal| {
+                match check_way(&self.map, &start?, &goal, crowd.glance(id)?.radius()) {
+                    Err(QueryError::TooWide { widest, .. }) => Some(widest),
+                    _ => None,
+                }
+            });
+        widest.reduce(f64::max).map_or("walls, blocks or excluded ground cut its goal off".into(), |widest| {
+            format!("the widest way to its goal is only {:.2} m wide", 2.0 * widest)
         })
     }
 
@@ -89,7 +126,7 @@ impl Journeys {
 fn strip_before([a, b]: [DVec2; 2], side: Position, radius: f64) -> Goal {
     let normal = (b - a).perp().normalize();
     let back = normal * normal.dot(*side - a).signum();
-    let near = (2.0 * radius + 0.5).floor() / 2.0 + 0.3;
-    let corners = [a + back * near, b + back * near, b + back * (near + 0.5), a + back * (near + 0.5)];
+    let depth = (2.0 * radius + 0.5).floor() / 2.0 + 0.8;
+    let corners = [a, b, b + back * depth, a + back * depth];
     Goal::area(corners.map(|corner| Position::new(corner, side.height().map(|height| (height * 4.0).round() / 4.0))))
 }

@@ -3,12 +3,14 @@
 use std::collections::BTreeSet;
 
 use cmm_build::{BuildError, Editor};
+use cmm_crowd::internal::Glance;
 use cmm_crowd::{AgentId, Crowd, Goal};
 use cmm_levels::internal::quote;
-use glam::DVec2;
 
 use super::Simulation;
 use crate::error::{StudyError, suggestion};
+use crate::journeys::state::Activity;
+use crate::scenario::Ending;
 use crate::scenario::edits::Works;
 
 impl Simulation {
@@ -79,15 +81,31 @@ impl Simulation {
         Ok(result)
     }
 
-    pub fn add_obstacle(&mut self, ring: &[DVec2]) -> Result<(), StudyError> {
-        self.edit(|editor| Ok(editor.insert(cmm_build::Role::Obstacle, ring.iter().copied()))).map(drop)
-    }
-
     pub fn scenario(&self) -> &crate::Scenario {
         &self.scenario
     }
 
-    pub fn is_exit_open(&self, exit: usize) -> bool {
-        self.journeys.is_exit_open(exit)
+    /// For each exit: how many have left by it, and whether it is open.
+    pub fn exits_now(&self) -> impl Iterator<Item = (u64, bool)> {
+        self.state.by_exit.iter().enumerate().map(|(exit, outcomes)| (outcomes.count, self.journeys.is_exit_open(exit)))
+    }
+
+    pub fn line_counts(&self) -> impl Iterator<Item = u64> {
+        self.state.lines.iter().map(|line| line.count)
+    }
+
+    /// How many of its people have an exit to go to, those to come included. None if a source has no end.
+    pub fn leavers_in_all(&self) -> Option<u64> {
+        let leavers = self.scenario.0.populations.iter().filter(|population| population.route.ending == Ending::Exit);
+        leavers.map(|population| Some(population.total()).filter(|&total| total < u64::MAX)).sum()
+    }
+
+    /// Whether it has no way on for now.
+    pub fn is_trapped(&self, agent: Glance) -> bool {
+        self.journeys.activity_at(agent.index()) == Activity::Blocked || agent.is_cut_off()
+    }
+
+    pub fn why_trapped(&mut self, id: AgentId) -> String {
+        self.journeys.why_blocked(&mut self.crowd, id)
     }
 }
