@@ -1,10 +1,11 @@
 //! How many people pass along each street. A street is a short stretch of the medial axis between two walls.
 
-use cmm_crowd::internal::are_level;
+use cmm_crowd::internal::{Glance, are_level};
 use cmm_crowd::{AgentId, Crowd, Position};
 use cmm_map::{AxisPoint, CorridorMap};
 use cmm_query::internal::crosses;
 use glam::DVec2;
+use rayon::prelude::*;
 
 use crate::shape::bounds_of;
 use crate::squares::BoxGrid;
@@ -34,6 +35,7 @@ pub struct Street {
 /// Counts a crowd's agents on every street of a map.
 pub struct StreetFlows {
     streets: Vec<Street>,
+    /// Finds the sections that a move may have crossed, from its midpoint.
     grid: BoxGrid,
     /// By index in the crowd: who it was, where, and the last section that it crossed, with the direction.
     last_seen: Vec<Option<Sighting>>,
@@ -43,7 +45,14 @@ pub struct StreetFlows {
 struct Sighting {
     id: AgentId,
     position: DVec2,
-    last_crossed: Option<(u32, usize)>,
+    last_crossed: Option<Crossing>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Crossing {
+    street: u32,
+    /// An index into the street's counts.
+    direction: u8,
 }
 
 /// Splits a line of the axis into equal stretches, with points at most a few metres apart.
@@ -93,42 +102,58 @@ impl StreetFlows {
     pub fn new(map: &CorridorMap) -> Self {
         let stretches = map.axis_lines().into_iter().flat_map(|line| stretches(&line));
         let streets = Vec::from_iter(stretches.filter_map(|line| street(map, &line)));
-        let grid = BoxGrid::new(streets.iter().map(|street| bounds_of(&street.section)), LONGEST_MOVE);
+        let grid = BoxGrid::new(streets.iter().map(|street| bounds_of(&street.section)), LONGEST_MOVE / 2.0);
         Self { streets, grid, last_seen: Vec::new() }
     }
 
     /// Counts the moves since the last call, which should be about a second ago. `time` is in seconds.
     pub fn add(&mut self, crowd: &Crowd, time: f64) {
-        let minute = (time / 60.0) as u64;
-        for agent in crowd.glances() {
-            let (id, position, near) = (agent.id(), agent.position(), self.grid.near(agent.position()));
-            self.last_seen.resize(self.last_seen.len().max(id.index() + 1), None);
-            let before = self.last_seen[id.index()].filter(|seen| seen.id == id);
-            let before = before.unwrap_or(Sighting { id, position, last_crossed: None });
-            let (step, mut last_crossed) = ([before.position, position], before.last_crossed);
-            for &index in near.iter().filter(|_| step[0].distance_squared(step[1]) < LONGEST_MOVE * LONGEST_MOVE) {
-                let street = &mut self.streets[index as usize];
-                let mut halves = street.section.windows(2).map(|half| [half[0], half[1]]);
-                let Some([from, to]) = halves.find(|&half| crosses(step, half).is_some()) else { continue };
-                if !are_level(agent.place(), Position::new(position, street.height)) {
-                    continue;
-                }
-                let direction = usize::from((to - from).perp_dot(step[1] - step[0]) < 0.0);
-                if last_crossed == Some((index, 1 - direction)) && agent.velocity().length() < 0.5 {
-                    // It was only jostled back over the section.
-                    street.counts[1 - direction] -= 1;
-                    street.this_minute.1 = street.this_minute.1.saturating_sub(1);
-                    last_crossed = None;
-                    continue;
-                }
-                last_crossed = Some((index, direction));
-                street.counts[direction] += 1;
-                street.this_minute =
-                    (minute, if street.this_minute.0 == minute { street.this_minute.1 + 1 } else { 1 });
-                street.busiest_minute = street.busiest_minute.max(street.this_minute.1);
-            }
-            self.last_seen[id.index()] = Some(Sighting { id, position, last_crossed });
+        let moves = Vec::from_iter(crowd.glances().map(|agent| (agent, self.note_position(agent))));
+        let crossings: Vec<_> = (moves.par_iter().with_min_len(2048))
+            .flat_map_iter(|&(agent, step)| self.crossings(agent, step).map(move |crossing| (agent, crossing)))
+            .collect();
+        for (agent, crossing) in crossings {
+            self.count(agent, crossing, (time / 60.0) as u64);
         }
+    }
+
+    /// Returns its move since it was last seen.
+    fn note_position(&mut self, agent: Glance) -> [DVec2; 2] {
+        let (id, position) = (agent.id(), agent.position());
+        self.last_seen.resize(self.last_seen.len().max(id.index() + 1), None);
+        let seen = &mut self.last_seen[id.index()];
+        let before = seen.filter(|seen| seen.id == id).unwrap_or(Sighting { id, position, last_crossed: None });
+        *seen = Some(Sighting { position, ..before });
+        [before.position, position]
+    }
+
+    fn crossings<'a>(&'a self, agent: Glance<'a>, step: [DVec2; 2]) -> impl Iterator<Item = Crossing> + 'a {
+        let is_a_walk = step[0].distance_squared(step[1]) < LONGEST_MOVE * LONGEST_MOVE;
+        let near = if is_a_walk { self.grid.near(step[0].midpoint(step[1])) } else { &[] };
+        near.iter().filter_map(move |&index| {
+            let Street { section: [left, middle, right], height, .. } = self.streets[index as usize];
+            let [from, to] =
+                [[left, middle], [middle, right]].into_iter().find(|&half| crosses(step, half).is_some())?;
+            let direction = u8::from((to - from).perp_dot(step[1] - step[0]) < 0.0);
+            are_level(agent.place(), Position::new(step[1], height)).then_some(Crossing { street: index, direction })
+        })
+    }
+
+    fn count(&mut self, agent: Glance, crossing: Crossing, minute: u64) {
+        let Some(seen) = &mut self.last_seen[agent.index()] else { return };
+        let street = &mut self.streets[crossing.street as usize];
+        let opposite = Crossing { direction: 1 - crossing.direction, ..crossing };
+        if seen.last_crossed == Some(opposite) && agent.velocity().length() < 0.5 {
+            // It was only jostled back over the section.
+            street.counts[usize::from(opposite.direction)] -= 1;
+            street.this_minute.1 = street.this_minute.1.saturating_sub(1);
+            seen.last_crossed = None;
+            return;
+        }
+        seen.last_crossed = Some(crossing);
+        street.counts[usize::from(crossing.direction)] += 1;
+        street.this_minute = (minute, if street.this_minute.0 == minute { street.this_minute.1 + 1 } else { 1 });
+        street.busiest_minute = street.busiest_minute.max(street.this_minute.1);
     }
 
     /// Those that anyone has passed along.

@@ -168,12 +168,17 @@ impl Collector<'_> {
         let is_due = simulation.steps().is_multiple_of((1.0 / simulation.scenario().dt()).round().max(1.0) as u64);
         self.failures.attempt(&mut self.people, |people| people.add(simulation.departures()));
         self.failures.attempt(&mut self.tracks, |tracks| tracks.add_departures(simulation));
-        if is_due {
-            self.failures.attempt(&mut self.tracks, |tracks| tracks.sample(simulation));
-            self.flows.iter_mut().for_each(|flows| flows.add(crowd, time));
-            self.period.iter_mut().chain(&mut self.periods).for_each(|period| period.add(crowd, time));
-            self.busiest.iter_mut().for_each(|busiest| busiest.add(crowd, time));
+        if !is_due {
+            return;
         }
+        rayon::in_place_scope(|scope| {
+            for period in self.period.iter_mut().chain(&mut self.periods) {
+                scope.spawn(move |_| period.add(crowd, time));
+            }
+            self.busiest.iter_mut().for_each(|busiest| scope.spawn(move |_| busiest.add(crowd, time)));
+            self.flows.iter_mut().for_each(|flows| scope.spawn(move |_| flows.add(crowd, time)));
+            self.failures.attempt(&mut self.tracks, |tracks| tracks.sample(simulation));
+        });
     }
 
     pub fn finish(mut self, simulation: &Simulation, report: &Report, name: &Path) -> Failures {
