@@ -280,3 +280,37 @@ fn a_map_whose_y_points_down_is_the_right_way_up_in_2d() {
     assert!(navigation.map().locate([10.5, 2.5]).is_none() && navigation.map().locate([10.5, 3.5]).is_some());
     assert!((area_facing(&navigation.mesh(0.0).unwrap(), Vec3::Z) - 118.0).abs() < 0.1);
 }
+
+/// Runs statements, and checks that the manual has them word for word.
+macro_rules! as_in_the_manual {
+    ($($code:tt)*) => {
+        let without_spaces = |text: &str| String::from_iter(text.split_whitespace());
+        assert!(without_spaces(include_str!("../../../docs/bevy.md")).contains(&without_spaces(stringify!($($code)*))));
+        $($code)*
+    };
+}
+
+#[test]
+fn the_manuals_snippet_moves_an_agent() {
+    use MinimalPlugins as DefaultPlugins;
+
+    let (mut app, folder, goal) = (App::new(), tempfile::tempdir().unwrap(), EAST);
+    save_hall(&folder, 20.0);
+    std::fs::rename(folder.path().join("hall.cmm"), folder.path().join("courtyard.cmm")).unwrap();
+    let assets = AssetPlugin { file_path: folder.path().display().to_string(), ..default() };
+    app.add_plugins((assets, MeshPlugin, GizmoPlugin)).init_resource::<Heard>();
+    app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(100)));
+    as_in_the_manual! { app.add_plugins((DefaultPlugins, NavPlugin::new(Plane::XZ), NavGizmosPlugin)); }
+    app.add_systems(Startup, move |mut commands: Commands, asset_server: Res<AssetServer>| {
+        as_in_the_manual! {
+            commands.insert_resource(ActiveMap(asset_server.load("courtyard.cmm")));
+            commands.spawn((NavAgent::new(0.4), NavGoal::Point(goal), Transform::from_xyz(1.0, 0.0, 1.0)));
+            commands.spawn((NavObstacle::rectangle(2.0, 1.0), Transform::from_xyz(15.0, 0.0, 3.0)));
+        }
+    });
+    let mut game = Game { app, folder };
+    game.wait_for_length(20.0);
+    game.run(300);
+    let mut agents = game.app.world_mut().query_filtered::<&Transform, With<NavAgent>>();
+    assert!(agents.single(game.app.world()).unwrap().translation.distance(goal) < 0.5);
+}

@@ -35,7 +35,9 @@ const crowd = new Crowd(bakeTriangles(trianglesOf(level)), { seed: 1 });
 // One bake serves every radius.
 const bodies = [];
 const enlist = (at, radius, colour) => bodies.push({ radius, colour }) && crowd.add(at, { radius });
-const members = Array.from({ length: 9 }, (_, index) => enlist([-28 + (index % 3), 0, Math.floor(index / 3)], 0.3, 0xd63031));
+const members = Array.from({ length: 9 }, (_, index) =>
+  enlist([-28 + (index % 3), 0, Math.floor(index / 3)], 0.3, 0xd63031),
+);
 const squad = crowd.addGroup(members, "wedge");
 crowd.sendGroup(squad, { x: 0, y: 3, z: 0 });
 for (const [count, radius, colour] of [

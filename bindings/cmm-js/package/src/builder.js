@@ -38,7 +38,8 @@ function ownNativeOf(map) {
  */
 export function bakePolygons(level) {
   const { walkable, obstacles = [], walls = [] } = only(level, ["walkable", "obstacles", "walls"]);
-  if (![walkable, obstacles, walls].every(Array.isArray)) throw invalid("`walkable`, `obstacles` and `walls` are lists");
+  if (![walkable, obstacles, walls].every(Array.isArray))
+    throw invalid("`walkable`, `obstacles` and `walls` are lists");
   const native = building(() => new glue.Level());
   try {
     walkable.forEach((own, index) => native.add_ring(true, ring(own, `walkable[${index}]`)));
@@ -73,7 +74,8 @@ export function bakeTriangles(positions, indices, options = {}) {
     : Uint32Array.from({ length: positions.length / 3 }, (_, index) => index);
   if (corners.length % 3 !== 0) throw invalid("there must be three corners for each triangle");
   const settings = Object.entries({ slope, step, headroom, gap }).map(([name, value]) => optional(value, name) ?? NaN);
-  const bake = () => glue.bake_triangles(Float64Array.from(positions), corners, Float64Array.from(settings), Boolean(navMesh));
+  const bake = () =>
+    glue.bake_triangles(Float64Array.from(positions), corners, Float64Array.from(settings), Boolean(navMesh));
   return new NavMap(building(bake));
 }
 
@@ -143,7 +145,9 @@ export class Editor {
    */
   addLink(tag, from, to, options = {}) {
     const { oneWay, cost } = only(options, ["oneWay", "cost"]);
-    return guarded(() => this.#native.add_link(text(tag, "tag"), ends(from, to), Boolean(oneWay), optional(cost, "cost")));
+    return guarded(() =>
+      this.#native.add_link(text(tag, "tag"), ends(from, to), Boolean(oneWay), optional(cost, "cost")),
+    );
   }
 
   /**

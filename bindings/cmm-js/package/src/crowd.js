@@ -69,7 +69,9 @@ export class Crowd {
    */
   add(at, options = {}) {
     only(options, [...SETTINGS]);
-    const settings = Float64Array.from(SETTINGS, (name) => (options[name] === undefined ? NaN : setting(name, options[name])));
+    const settings = Float64Array.from(SETTINGS, (name) =>
+      options[name] === undefined ? NaN : setting(name, options[name]),
+    );
     return guarded(() => this.#native.add(...point(at, "at"), settings));
   }
 
@@ -78,7 +80,9 @@ export class Crowd {
    * @param {number} count
    */
   freePlaces(count, radius = 0.25) {
-    const numbers = guarded(() => this.#native.free_places(whole(count, "count", MOST_AGENTS), number(radius, "radius")));
+    const numbers = guarded(() =>
+      this.#native.free_places(whole(count, "count", MOST_AGENTS), number(radius, "radius")),
+    );
     return Array.from({ length: count }, (_, index) => vector(numbers, 3 * index));
   }
 
@@ -134,7 +138,10 @@ export class Crowd {
    */
   step(dt) {
     const numbers = guarded(() => this.#native.step(number(dt, "dt")));
-    return Array.from({ length: numbers.length / 2 }, (_, index) => ({ type: EVENTS[numbers[2 * index]], id: numbers[2 * index + 1] }));
+    return Array.from({ length: numbers.length / 2 }, (_, index) => ({
+      type: EVENTS[numbers[2 * index]],
+      id: numbers[2 * index + 1],
+    }));
   }
 
   /** How many agents there are. */
@@ -164,7 +171,14 @@ export class Crowd {
   agent(id) {
     const numbers = guarded(() => this.#native.agent(whole(id, "id")));
     const [position, velocity, facing] = [0, 3, 6].map((first) => vector(numbers, first));
-    return { position, velocity, facing, radius: numbers[9], remainingDistance: numbers[10], status: STATUSES[numbers[11]] };
+    return {
+      position,
+      velocity,
+      facing,
+      radius: numbers[9],
+      remainingDistance: numbers[10],
+      status: STATUSES[numbers[11]],
+    };
   }
 
   /**
