@@ -262,9 +262,24 @@ impl Journeys {
         }
     }
 
+    /// If the first in a gate's queue has got ahead of the one who was called, they change turns. In a narrow gate the
+    /// first would block the other for good.
+    fn recall_the_overtaken(&mut self, crowd: &mut Crowd, queue: usize) {
+        let (state, head) = (&self.state.queues[queue], *self.queues[queue].line.head());
+        let Some((&Member { id: first, joined_at, .. }, &id)) = state.members.front().zip(state.called.first()) else { return };
+        let Some((first, called)) = crowd.glance(first).zip(crowd.glance(id)) else { return };
+        if first.position().distance(head) + first.radius() < called.position().distance(head) {
+            self.leave_queue(crowd, id);
+            let member = Member { id, joined_at, distance_at_joining: None, sent_to: None, is_paused: false };
+            self.state.queues[queue].members.insert(1, member);
+            self.set_activity(id, Activity::Queuing(queue as u32));
+        }
+    }
+
     fn serve_at_gate(&mut self, crowd: &mut Crowd, queue: usize, gate: usize, dt: f64) {
         /// In metres past the line.
         const BEYOND: f64 = 1.2;
+        self.recall_the_overtaken(crowd, queue);
         let Some(gap) = self.gap_of_the_first(crowd, queue) else { return };
         let [own, opposite] = [queue, queue ^ 1].map(|side| &self.state.queues[side]);
         let came_later = opposite.members.front().zip(own.members.front()).is_some_and(|(other, first)| {
