@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""What measuring and writing add to the step of 100,000 agents. Usage: results.py CMM, a release build of the command."""
+"""What measuring and writing add to the step of 100,000 agents. Usage: results.py CMM, a release build."""
 
 import json
 import subprocess

@@ -1,4 +1,5 @@
-// cmm beside recast-navigation-js, in one run. Usage: node bench.js MAP.cmm, a flat map with room for 10,000 agents.
+// cmm beside recast-navigation-js, in one run. Usage: node bench.js MAP.cmm [TILE]
+// The map is flat, with room for 10,000 agents. TILE is the side of Recast's tiles, in cells.
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
@@ -9,6 +10,7 @@ import { generateTiledNavMesh } from "@recast-navigation/generators";
 import { Crowd, NavMap, Planner, init, triangles } from "./package/src/builder.js";
 
 const [RADIUS, CELL, TRIPS, AGENTS, DT] = [0.25, 0.125, 5000, 10_000, 0.1];
+const TILE = Number(process.argv[3] ?? 512);
 /** Steps that are not timed, and then those that are. */
 const STEPS = [20, 60];
 
@@ -36,9 +38,9 @@ const settings = {
   cs: CELL,
   ch: 0.2,
   walkableRadius: RADIUS / CELL,
-  tileSize: 512,
-  maxEdgeLen: 0,
-  detailSampleDist: 0,
+  tileSize: TILE,
+  maxEdgeLen: 12 / CELL,
+  detailSampleDist: 24,
 };
 const indices = Uint32Array.from({ length: ground.length / 3 }, (_, index) => index);
 const { navMesh, error } = generateTiledNavMesh(ground, indices, settings);
@@ -54,6 +56,8 @@ const centre = planner.nearest(
 const place = (seed) => planner.randomPoint(seed, { radius: 2 * RADIUS, around: centre });
 console.log("| | cmm | recast-navigation-js | ratio | checks |\n|---|---|---|---|---|");
 
+row("set-up: load a map, and make a planner, ms", ourSetUp, theirSetUp, "");
+
 function comparePaths(name, trips) {
   const options = { maxPathPolys: 2048, maxStraightPathPoints: 512 };
   const [ours, ourTime] = least(() => trips.map(([from, to]) => planner.path(from, to, RADIUS)));
@@ -67,22 +71,19 @@ function comparePaths(name, trips) {
   );
   const longer = mean(whole.map((index) => lengthOf(theirs[index]) / lengthOf(pointsOf(ours[index]))));
   const each = (time, setUp) => ((time + setUp) / trips.length) * 1e3;
-  row(
-    name,
-    each(ourTime, ourSetUp),
-    each(theirTime, theirSetUp),
-    `its paths are ${(100 * (longer - 1)).toFixed(1)}% longer`,
-  );
+  const note = `its paths are ${(100 * (longer - 1)).toFixed(1)}% longer`;
+  row(`${name}, µs`, each(ourTime, 0), each(theirTime, 0), note);
+  row(`the same, with set-up shared by ${TRIPS} paths`, each(ourTime, ourSetUp), each(theirTime, theirSetUp), "");
 }
 
 const starts = Array.from({ length: TRIPS }, (_, trip) => place(2 * trip));
 comparePaths(
-  "a path between random points, µs",
+  "a path between random points",
   starts.map((from, trip) => [from, place(2 * trip + 1)]),
 );
 const within = (from, seed) => planner.randomPoint(seed, { radius: 2 * RADIUS, around: from, within: 35 });
 comparePaths(
-  "a path within 35 m, µs",
+  "a path within 35 m",
   starts.map((from, trip) => [from, within(from, trip)]),
 );
 

@@ -72,8 +72,15 @@ pub fn nearest_admitted(
     let point = min + (point - min).clamp(DVec2::splat(-1e15), DVec2::splat(1e15));
     let whole_map = (point - min).abs().max((point - max).abs()).length();
     let mut reach = point.distance(point.clamp(min, max)) + radius + buckets.layout.side();
+    // From a point in the air, the nearest place may be straight below or above it, and on no border.
+    let plumb = (map.floors().into_iter().flat_map(|_| map.locate_on_each_floor(point)))
+        .map(|place| (position.rise_to(map.position_of(&place)), place))
+        .filter(|(rise, place)| *rise > CorridorMap::HEIGHT_TOLERANCE && place.clearance() >= needed)
+        .filter(|(_, place)| admits(place.half(), point))
+        .map(|(rise, place)| (rise, place.half(), point))
+        .min_by(|a, b| a.0.total_cmp(&b.0));
     loop {
-        let mut best: Option<(f64, HalfId, DVec2)> = None;
+        let mut best = plumb;
         for id in buckets.cells_within(point, reach.min(limit)).map(HalfId::along) {
             let cell = axis.cell(id);
             if cell.from.clearance.max(cell.to.clearance) < needed {
@@ -81,7 +88,7 @@ pub fn nearest_admitted(
             }
             for half in [id, id.twin()] {
                 let at_least = axis.half(half).nearest(point).distance(point) - radius;
-                if at_least <= best.map_or(reach.min(limit), |best| best.0) {
+                if at_least <= best.map_or(reach, |best| best.0).min(limit) {
                     let at = nearest_on_border(map, half, point, radius);
                     let rise = position.rise_to(map.position_at(half, at));
                     let distance = at.distance(point) + if rise > CorridorMap::HEIGHT_TOLERANCE { rise } else { 0.0 };

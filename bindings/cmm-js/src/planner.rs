@@ -73,6 +73,13 @@ impl Planner {
     pub fn cast(&self, ends: &[f64], radius: f64) -> Result<Option<Vec<f64>>> {
         let [from, to] = self.ends(ends);
         let hit = self.planner.cast(from, to, radius).map_err(of_query)?;
+        if let (None, Some(wanted)) = (&hit, to.height()) {
+            let end = self.planner.slide(from, to, radius).map_err(of_query)?;
+            let rise = wanted - end.height().unwrap_or(wanted);
+            if rise.abs() > CorridorMap::HEIGHT_TOLERANCE {
+                return Ok(Some([&numbers(end)[..], &[0.0, -rise.signum(), 0.0, from.distance(*end)]].concat()));
+            }
+        }
         Ok(hit.map(|hit| [&numbers(hit.point)[..], &numbers(hit.normal.into()), &[hit.distance]].concat()))
     }
 

@@ -116,6 +116,28 @@ test("crowds and groups arrive, and a snapshot goes on to the same hash", () => 
   fails(() => crowd.agent(ids[5]), "invalid", /agent/);
 });
 
+test("a point's height picks its floor, from the air too", () => {
+  const quad = (width, y) => [0, y, 0, 0, y, 10, width, y, 10, 0, y, 0, width, y, 10, width, y, 0];
+  const map = bakeTriangles([...quad(20, 0), ...quad(8, 3)]);
+  const planner = new Planner(map);
+  for (const [from, height] of [
+    [[4, 6, 5], 3],
+    [[4, -2, 5], 0],
+    [[14, 2, 5], 0],
+  ]) {
+    const { x, y, z } = planner.nearest(from, 0.3);
+    assert.ok(Math.hypot(x - from[0], y - height, z - from[2]) < 1e-3, String([from, x, y, z]));
+  }
+  assert.equal(planner.raycast([18, 0, 8], [2, 0, 8], 0.3), null);
+  assert.equal(planner.raycast([18, 0, 8], [2, 3, 8], 0.3).normal.y, -1);
+  const editor = new Editor(map);
+  editor.addObstacle(box(5, 4, 7, 6).map(([x, z]) => [x, 3, z]));
+  const edited = editor.commit();
+  assert.ok(edited.clearance([6, 3, 5]) === null && edited.clearance([6, 0, 5]) > 1);
+  edited.free();
+  edited.free();
+});
+
 test("bad input is an exception, after which all still works", () => {
   const map = rooms();
   const [planner, crowd] = [new Planner(map), new Crowd(map)];
@@ -133,6 +155,11 @@ test("bad input is an exception, after which all still works", () => {
     [() => crowd.restore(new Uint8Array(9)), /snapshot/],
     [() => NavMap.load(map.toBytes().slice(0, 99)), /./],
     [() => new Crowd({}), /NavMap/],
+    [() => new NavMap(map.toBytes()), /NavMap.load/],
+    [() => crowd.setDoor("door", "false"), /true or false, not the string/],
+    [() => planner.path([1, 0, 1], [2, 0, 1], "0.4"), /`radius`/],
+    [() => planner.path([1, 0, 1], [2, 0, 1], { costs: new Map([["mud", 2]]) }), /mud/],
+    [() => bakeTriangles([0, 0, 0, 0, 0, 9, 9, 0, 0], { count: 3 }), /`indices`/],
     [() => bakePolygons({ walkable: [[[0, 0]]] }), /walkable\[0\]/],
   ]) {
     fails(call, "invalid", message);

@@ -4,11 +4,12 @@ import re
 from pathlib import Path
 
 import distributed
+import pytest
 
 ROOT = Path(__file__).resolve().parents[3]
 
 
-def test_the_snippets_run_one_after_another(monkeypatch):
+def test_the_snippets_run_one_after_another(monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.chdir(ROOT)
     text = "".join(page.read_text() for page in sorted(ROOT.glob("docs/*.md")))
     snippets = re.findall(r"^```python\n(.*?)^```", text, re.DOTALL | re.MULTILINE)

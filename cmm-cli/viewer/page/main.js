@@ -85,7 +85,8 @@ const loadGround = coalesced(async () => {
 function offerFloors(level) {
   const chosen = floor() ?? "";
   const options = level.floors.map(
-    ({ name, height }) => new Option(`${name}, at ${figure(Number(height), 1)} m`, height),
+    ({ name, height, heights }) =>
+      new Option(`${name}, at ${[...new Set(heights.map((own) => figure(own, 1)))].join(" to ")} m`, height),
   );
   element("floor").replaceChildren(new Option("All", ""), ...options);
   input("floor").value = level.floors.some(({ height }) => height === chosen) ? chosen : "";

@@ -101,7 +101,7 @@ export class Overlay {
     if (!shows("level")) return;
     status.exits.slice(0, marks.exits.length).forEach(([count, isOpen], index) => {
       const [colour, fill] = isOpen ? [COLOURS.open, COLOURS.exit] : [COLOURS.closed, COLOURS.closedExit];
-      this.mark(marks.exits[index], colour, `: ${figure(count)} left${isOpen ? "" : ", closed"}`, fill);
+      this.mark(marks.exits[index], colour, `: ${figure(count)} out${isOpen ? "" : ", closed"}`, fill);
     });
     marks.lines.forEach((line, index) =>
       this.mark(line, COLOURS.line, `: ${figure(status.lines[index] ?? 0)} crossed`),

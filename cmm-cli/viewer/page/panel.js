@@ -64,7 +64,7 @@ export function showStatus(now, { walkers, flyers, trapped }, isPart) {
  */
 export function showBlocks({ blocks, unsaved, canUndo }, selected) {
   element("blocks").hidden = !(input("tool-obstacle").checked || blocks.length || canUndo);
-  const warning = unsaved ? ", not saved. They last only as long as cmm view runs" : "";
+  const warning = unsaved ? ", not saved. Unsaved blocks are lost when cmm view stops" : "";
   say(
     "block-count",
     blocks.length ? `${counted(blocks.length, "block")}${warning}.` : "Click to drop one, and drag it to move it.",

@@ -266,7 +266,9 @@ impl Journeys {
     /// first would block the other for good.
     fn recall_the_overtaken(&mut self, crowd: &mut Crowd, queue: usize) {
         let (state, head) = (&self.state.queues[queue], *self.queues[queue].line.head());
-        let Some((&Member { id: first, joined_at, .. }, &id)) = state.members.front().zip(state.called.first()) else { return };
+        let Some((&Member { id: first, joined_at, .. }, &id)) = state.members.front().zip(state.called.first()) else {
+            return;
+        };
         let Some((first, called)) = crowd.glance(first).zip(crowd.glance(id)) else { return };
         if first.position().distance(head) + first.radius() < called.position().distance(head) {
             self.leave_queue(crowd, id);

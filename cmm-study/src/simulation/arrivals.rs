@@ -31,6 +31,9 @@ struct Newcomer {
 }
 
 fn no_room(placed: u64, count: u64) -> String {
+    if placed == 0 {
+        return "the area has no room for an agent, or no place from which it could reach its goal".into();
+    }
     format!("there is room for only about {placed} of {count} agents; try a larger area, or `layout = \"lattice\"`")
 }
 

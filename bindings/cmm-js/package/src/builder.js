@@ -3,7 +3,20 @@
 import * as glue from "../wasm/builder.js";
 import { load, runtime } from "./loading.js";
 import { NavMap, nativeOf } from "./map.js";
-import { ends, guarded, invalid, number, only, optional, point, ring, text, whole } from "./values.js";
+import {
+  boolean,
+  ends,
+  guarded,
+  invalid,
+  number,
+  only,
+  optional,
+  point,
+  release,
+  ring,
+  text,
+  whole,
+} from "./values.js";
 
 /** @import { Point, Ring } from "./values.js" */
 
@@ -67,15 +80,27 @@ export function bakePolygons(level) {
  * @param {SceneOptions} [options]
  */
 export function bakeTriangles(positions, indices, options = {}) {
-  const { slope, step, headroom, gap, navMesh } = only(options, ["slope", "step", "headroom", "gap", "navMesh"]);
+  const {
+    slope,
+    step,
+    headroom,
+    gap,
+    navMesh = false,
+  } = only(options, ["slope", "step", "headroom", "gap", "navMesh"]);
   if (positions?.length % 3 !== 0) throw invalid("`positions` must have three numbers for each vertex");
+  if (indices && indices.length === undefined) throw invalid("`indices` must be an array, or null");
   const corners = indices
     ? Uint32Array.from(indices, (index) => whole(index, "an index", 2 ** 32 - 1))
     : Uint32Array.from({ length: positions.length / 3 }, (_, index) => index);
   if (corners.length % 3 !== 0) throw invalid("there must be three corners for each triangle");
   const settings = Object.entries({ slope, step, headroom, gap }).map(([name, value]) => optional(value, name) ?? NaN);
   const bake = () =>
-    glue.bake_triangles(Float64Array.from(positions), corners, Float64Array.from(settings), Boolean(navMesh));
+    glue.bake_triangles(
+      Float64Array.from(positions),
+      corners,
+      Float64Array.from(settings),
+      boolean(navMesh, "navMesh"),
+    );
   return new NavMap(building(bake));
 }
 
@@ -91,6 +116,10 @@ export function triangles(map, radius = 0) {
 /** @param {unknown} shape */
 const shapeOf = (shape) => whole(shape, "shape", 2 ** 32 - 1);
 
+/** @type {(corners: any, y: unknown) => number | undefined} */
+const floorOf = (corners, y) =>
+  optional(y, "y") ?? (corners[0].length === 2 ? undefined : point(corners[0], "corner")[1]);
+
 /** Adds, moves and removes shapes on a map. Each call that adds one returns its number. */
 export class Editor {
   #native;
@@ -102,10 +131,10 @@ export class Editor {
 
   /**
    * @param {Ring} corners
-   * @param {number} [y] The height of its floor. Without it, it is on every floor.
+   * @param {number} [y] The height of its floor. By default it is the first corner's y, and corners `[x, z]` mean every floor.
    */
   addObstacle(corners, y) {
-    return guarded(() => this.#native.add_ring(false, ring(corners, "corners"), optional(y, "y")));
+    return guarded(() => this.#native.add_ring(false, ring(corners, "corners"), floorOf(corners, y)));
   }
 
   /**
@@ -113,7 +142,7 @@ export class Editor {
    * @param {number} [y]
    */
   addGround(corners, y) {
-    return guarded(() => this.#native.add_ring(true, ring(corners, "corners"), optional(y, "y")));
+    return guarded(() => this.#native.add_ring(true, ring(corners, "corners"), floorOf(corners, y)));
   }
 
   /**
@@ -123,7 +152,7 @@ export class Editor {
    * @param {number} [y]
    */
   addArea(tag, corners, y) {
-    return guarded(() => this.#native.add_area(text(tag, "tag"), ring(corners, "corners"), optional(y, "y")));
+    return guarded(() => this.#native.add_area(text(tag, "tag"), ring(corners, "corners"), floorOf(corners, y)));
   }
 
   /**
@@ -144,9 +173,9 @@ export class Editor {
    * @param {{oneWay?: boolean, cost?: number}} [options] The cost is in metres of walking, and its length by default.
    */
   addLink(tag, from, to, options = {}) {
-    const { oneWay, cost } = only(options, ["oneWay", "cost"]);
+    const { oneWay = false, cost } = only(options, ["oneWay", "cost"]);
     return guarded(() =>
-      this.#native.add_link(text(tag, "tag"), ends(from, to), Boolean(oneWay), optional(cost, "cost")),
+      this.#native.add_link(text(tag, "tag"), ends(from, to), boolean(oneWay, "oneWay"), optional(cost, "cost")),
     );
   }
 
@@ -171,6 +200,6 @@ export class Editor {
 
   /** Frees it now, and not when it is collected. */
   free() {
-    guarded(() => this.#native.free());
+    release(this.#native);
   }
 }

@@ -1,5 +1,18 @@
 import { filled, nativeOf } from "./map.js";
-import { bytes, guarded, invalid, number, only, optional, point, text, vector, whole } from "./values.js";
+import {
+  boolean,
+  bytes,
+  guarded,
+  invalid,
+  number,
+  only,
+  optional,
+  point,
+  release,
+  text,
+  vector,
+  whole,
+} from "./values.js";
 
 /** @import { NavMap, RuleOptions } from "./map.js" */
 /** @import { Point } from "./values.js" */
@@ -46,7 +59,7 @@ function encoded(goal) {
 /** @type {(name: string, value: unknown) => number} */
 function setting(name, value) {
   if (name === "profile") return whole(value, name, 65535);
-  return name === "paused" || name === "held" ? Number(Boolean(value)) : number(value, name);
+  return name === "paused" || name === "held" ? Number(boolean(value, name)) : number(value, name);
 }
 
 /** Agents that walk to their goals on one map, and avoid each other. The same calls give the same result everywhere. */
@@ -63,7 +76,7 @@ export class Crowd {
   }
 
   /**
-   * Adds an agent that stands, and returns its id. No id is used twice.
+   * Adds an agent that stands, and returns its id. A removed agent's id is not used again, unless `restore` goes back in time.
    * @param {Point} at
    * @param {AgentOptions} [options]
    */
@@ -101,7 +114,8 @@ export class Crowd {
   }
 
   /**
-   * Changes an agent. One that is `paused` stands and steps aside, and one that is `held` cannot be moved.
+   * Changes an agent. One that is `paused` stands and steps aside, and one that is `held` cannot be moved. The settings
+   * are applied in turn, so those before a refused one stay.
    * @param {number} id
    * @param {AgentOptions & Controls} settings
    */
@@ -202,7 +216,7 @@ export class Crowd {
    * @param {boolean} isOpen
    */
   setDoor(name, isOpen) {
-    guarded(() => this.#native.set_door(text(name, "name"), Boolean(isOpen)));
+    guarded(() => this.#native.set_door(text(name, "name"), boolean(isOpen, "isOpen")));
   }
 
   /**
@@ -214,7 +228,8 @@ export class Crowd {
   }
 
   /**
-   * Makes agents a group, and returns its id. They give up their own goals.
+   * Makes agents a group, and returns its id. They give up their own goals, and `goTo` refuses them until `disband`.
+   * A flock never stands still, so it moves on after it has arrived.
    * @param {ArrayLike<number>} ids
    * @param {GroupKind} [kind]
    * @param {{spacing?: number}} [options] The metres between the members of a formation.
@@ -261,6 +276,6 @@ export class Crowd {
 
   /** Frees it now, and not when it is collected. */
   free() {
-    guarded(() => this.#native.free());
+    release(this.#native);
   }
 }

@@ -23,6 +23,10 @@ export async function load(glue, source, isBuilder) {
   const files = "node:fs/promises";
   const isFile = source instanceof URL && source.protocol === "file:";
   const read = async () => (await import(/* @vite-ignore */ /* webpackIgnore: true */ files)).readFile(source);
-  await glue.default({ module_or_path: isFile ? await read() : source });
+  try {
+    await glue.default({ module_or_path: isFile ? await read() : source });
+  } catch (error) {
+    throw invalid(`the WebAssembly could not be loaded: ${String(error)}`);
+  }
   if (isBuilder || !current) current = glue;
 }

@@ -1,5 +1,5 @@
 import { runtime } from "./loading.js";
-import { bytes, guarded, invalid, number, point, vector } from "./values.js";
+import { boolean, bytes, entries, guarded, invalid, number, point, release, vector } from "./values.js";
 
 /** @import { Point } from "./values.js" */
 /** @import * as Native from "../wasm/runtime.js" */
@@ -17,6 +17,7 @@ export class NavMap {
    * @param {Native.NavMap} native
    */
   constructor(native) {
+    if (typeof native?.to_bytes !== "function") throw invalid("use `NavMap.load` to open a map");
     /** The package's own handle. */
     this.native = native;
   }
@@ -55,7 +56,7 @@ export class NavMap {
 
   /** Frees it now, and not when it is collected. Planners and crowds on it go on working. */
   free() {
-    guarded(() => this.native.free());
+    release(this.native);
   }
 }
 
@@ -70,7 +71,7 @@ export function nativeOf(map) {
  * @param {RuleOptions} options
  */
 export function filled(rules, { costs = {}, doors = {} }) {
-  for (const [tag, factor] of Object.entries(costs)) rules.cost(tag, number(factor, tag));
-  for (const [name, isOpen] of Object.entries(doors)) rules.door(name, Boolean(isOpen));
+  for (const [tag, factor] of entries(costs, "costs")) rules.cost(tag, number(factor, tag));
+  for (const [name, isOpen] of entries(doors, "doors")) rules.door(name, boolean(isOpen, name));
   return rules;
 }

@@ -1,5 +1,5 @@
 import { filled, nativeOf } from "./map.js";
-import { ends, guarded, number, only, point, vector, whole } from "./values.js";
+import { boolean, ends, guarded, invalid, number, only, point, release, vector, whole } from "./values.js";
 
 /** @import { NavMap, RuleOptions } from "./map.js" */
 /** @import { Point } from "./values.js" */
@@ -36,7 +36,7 @@ export class Planner {
   path(from, to, options = 0) {
     const [start, goal] = [point(from, "from"), point(to, "to")];
     return guarded(() => {
-      const isPlain = typeof options === "number";
+      const isPlain = typeof options !== "object";
       if (!(isPlain && this.#isPlain)) this.#configure(isPlain ? {} : only(options, PATH_OPTIONS));
       this.#isPlain = isPlain;
       const radius = number(isPlain ? options : (options.radius ?? 0), "radius");
@@ -46,10 +46,16 @@ export class Planner {
 
   /** @param {PathOptions} options */
   #configure(options) {
-    const { snap = 0, partial, optimal, smooth, seed, costs, doors } = options;
-    const variation = seed === undefined ? (smooth ? -1 : undefined) : whole(seed, "seed");
+    const { snap = 0, partial = false, optimal = false, smooth = false, seed, costs, doors } = options;
+    const variation = seed === undefined ? (boolean(smooth, "smooth") ? -1 : undefined) : whole(seed, "seed");
     const rules = costs || doors ? filled(this.#native.rules(), options) : undefined;
-    this.#native.configure(rules, number(snap, "snap"), Boolean(partial), Boolean(optimal), variation);
+    this.#native.configure(
+      rules,
+      number(snap, "snap"),
+      boolean(partial, "partial"),
+      boolean(optimal, "optimal"),
+      variation,
+    );
   }
 
   /**
@@ -62,7 +68,8 @@ export class Planner {
   }
 
   /**
-   * Where a character that goes straight along the ground first touches a wall, or null if it gets there.
+   * Where a character that goes straight along the ground first touches a wall, or null if it gets there. If it ends
+   * under or over the target, on another floor, that is a hit whose normal is vertical.
    * @param {Point} from
    * @param {Point} to
    */
@@ -87,6 +94,7 @@ export class Planner {
    */
   randomPoint(seed, options = {}) {
     const { radius = 0, around, within = 1e9 } = only(options, ["radius", "around", "within"]);
+    if (!around && options.within !== undefined) throw invalid("`within` needs `around`");
     const circle = Float64Array.from(around ? [...point(around, "around"), number(within, "within")] : []);
     const found = guarded(() => this.#native.random_point(number(radius, "radius"), whole(seed, "seed"), circle));
     return found ? vector(found) : null;
@@ -102,6 +110,6 @@ export class Planner {
 
   /** Frees it now, and not when it is collected. */
   free() {
-    guarded(() => this.#native.free());
+    release(this.#native);
   }
 }

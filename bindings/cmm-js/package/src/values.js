@@ -23,6 +23,9 @@ export class CmmError extends Error {
 /** @param {string} message */
 export const invalid = (message) => new CmmError("invalid", message);
 
+/** @param {unknown} error */
+const isFreed = (error) => error instanceof Error && error.message.includes("null pointer");
+
 /**
  * Makes a call into WebAssembly, whose errors start with their code.
  * @template T
@@ -34,20 +37,51 @@ export function guarded(call) {
   } catch (error) {
     const parts = error instanceof Error && /^(invalid|outside|unreachable): (.*)/s.exec(error.message);
     if (parts) throw new CmmError(/** @type {ErrorCode} */ (parts[1]), parts[2]);
-    throw error instanceof Error && error.message.includes("null pointer") ? invalid("it has been freed") : error;
+    if (error instanceof Error && error.message.startsWith("expected instance of")) {
+      throw invalid("this object was made before the builder was loaded; make it again");
+    }
+    throw isFreed(error) ? invalid("it has been freed") : error;
+  }
+}
+
+/** @param {unknown} value */
+const shown = (value) => (typeof value === "string" ? `the string "${value}"` : String(value));
+
+/** @type {(value: unknown, name: string) => boolean} */
+export function boolean(value, name) {
+  if (typeof value === "boolean") return value;
+  throw invalid(`\`${name}\` must be true or false, not ${shown(value)}`);
+}
+
+/** @type {(value: unknown, name: string) => [string, unknown][]} */
+export function entries(value, name) {
+  if (value instanceof Map) return [...value].map(([key, own]) => [text(key, `a key of ${name}`), own]);
+  if (typeof value === "object" && value && !Array.isArray(value)) return Object.entries(value);
+  throw invalid(`\`${name}\` must be an object or a Map`);
+}
+
+/**
+ * Freeing twice does nothing.
+ * @param {{free(): void}} native
+ */
+export function release(native) {
+  try {
+    native.free();
+  } catch (error) {
+    if (!isFreed(error)) throw error;
   }
 }
 
 /** @type {(value: unknown, name: string) => number} */
 export function number(value, name) {
   if (typeof value === "number" && !Number.isNaN(value)) return value;
-  throw invalid(`\`${name}\` must be a number, not ${String(value)}`);
+  throw invalid(`\`${name}\` must be a number, not ${shown(value)}`);
 }
 
 /** @type {(value: unknown, name: string, limit?: number) => number} */
 export function whole(value, name, limit = Number.MAX_SAFE_INTEGER) {
   if (typeof value === "number" && Number.isInteger(value) && value >= 0 && value <= limit) return value;
-  throw invalid(`\`${name}\` must be a whole number from 0 to ${limit}, not ${String(value)}`);
+  throw invalid(`\`${name}\` must be a whole number from 0 to ${limit}, not ${shown(value)}`);
 }
 
 /** @type {(value: unknown, name: string) => number | undefined} */
