@@ -240,7 +240,8 @@ mod tests {
             // The cut at 300 s leaves 1 / 1.00808 of the day's, and 1 / 1.01875 of the night's.
             ("delay = 'imo-day'", [9.31, 30.90, 100.2]),
             ("delay = 'imo-night'", [417.5, 450.9, 541.4]),
-            ("speed = 'imo-crew'", [1.085, 1.350, 1.702]),
+            // The slowest tenth are a fifth of the women: 0.93 + 0.2 × 0.62.
+            ("speed = 'imo-crew'", [1.054, 1.350, 1.702]),
         ] {
             for (found, expected) in quantiles(text).into_iter().zip(expected) {
                 assert!((found / expected - 1.0).abs() < 0.02, "{text}: {found} for {expected}");
