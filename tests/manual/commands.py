@@ -33,7 +33,7 @@ RUN_BY_CI = {
 CHANGES = {
     "cargo run --release -- ": "cmm ",
     "cargo run --release -p rts -- ": "rts ",
-    "cargo run --release -p cmm-validation --bin verify -- 10": "verify 1",
+    "cargo run --release -p cmm-validation --bin verify -- ": "verify ",
     "compatibility/check.py --record": "compatibility/check.py --record --only c",
     "bindings/cmm-capi/install ": "CARGO_PROFILE_DEV_OPT_LEVEL=0 PROFILE=dev bindings/cmm-capi/install ",
     "~/.local": "$PWD/local",

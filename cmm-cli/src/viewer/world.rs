@@ -204,6 +204,6 @@ impl World {
             let edits = self.blocks.to_toml(self.simulation.scenario());
             note(format_args!("The blocks were not saved. Add them to a scenario with these lines:\n\n{edits}"));
         }
-        interrupt::check()
+        std::process::exit(interrupt::EXIT_STATUS.into())
     }
 }
