@@ -211,7 +211,7 @@ fn a_bad_scenario_gets_its_line_and_a_suggestion() {
         ("count = -3", "line 4: "),
         ("count = 3\ndensity = 1", "line 5: `count` and `density` exclude each other"),
         ("count = 900\narea = [0, 0, 3, 3]", "line 3: there is room for only about"),
-        ("positions = [[50, 50]]", "line 3: the start 50,50 is inside a wall"),
+        ("positions = [[50, 50]]", "line 4: 50.00, 50.00 is outside the level"),
     ] {
         let text = format!("wkt = \"POLYGON ((0 0, 9 0, 9 9, 0 9))\"\nseconds = 1\n[[population]]\n{lines}");
         let message = Scenario::parse(&text).and_then(|scenario| Simulation::new(&scenario)).err().unwrap().to_string();
