@@ -1,6 +1,7 @@
 //! The rows of a table that a spreadsheet saved or a person typed.
 
 use anyhow::{Result, ensure};
+pub use cmm_study::internal::number;
 use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 
 /// In order of preference. Beside the first two, a comma is a decimal one.
@@ -85,11 +86,6 @@ fn cells(reader: &mut Reader, line: &str) -> Vec<String> {
             ReadFieldResult::OutputFull | ReadFieldResult::End => return cells,
         }
     }
-}
-
-/// A finite number, which may have a decimal comma or a typographic minus.
-pub fn number(cell: &str) -> Option<f64> {
-    cell.replace(',', ".").replace('−', "-").parse().ok().filter(|number: &f64| number.is_finite())
 }
 
 /// Whether a line goes on at `offset` with what a spreadsheet writes for a failed formula, such as

@@ -73,7 +73,8 @@ pub fn nearest_admitted(
     let whole_map = (point - min).abs().max((point - max).abs()).length();
     let mut reach = point.distance(point.clamp(min, max)) + radius + buckets.layout.side();
     // From a point in the air, the nearest place may be straight below or above it, and on no border.
-    let plumb = (map.floors().into_iter().flat_map(|_| map.locate_on_each_floor(point)))
+    let floors = map.floors().filter(|_| position.height().is_some() && limit > CorridorMap::HEIGHT_TOLERANCE);
+    let plumb = (floors.into_iter().flat_map(|_| map.locate_on_each_floor(point)))
         .map(|place| (position.rise_to(map.position_of(&place)), place))
         .filter(|(rise, place)| *rise > CorridorMap::HEIGHT_TOLERANCE && place.clearance() >= needed)
         .filter(|(_, place)| admits(place.half(), point))

@@ -55,3 +55,10 @@ pub use simulation::Simulation;
 pub use streets::{Street, StreetFlows};
 pub use sweep::{Estimate, SweepRow, SweepRun, sweep};
 pub use trajectories::{TrajectoryFormat, TrajectoryRow, TrajectoryWriter};
+
+/// For the command line. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::scenario::spreadsheet::number;
+    pub use crate::shape::height_of;
+}

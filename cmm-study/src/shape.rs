@@ -2,7 +2,7 @@
 
 use cmm_crowd::internal::{are_level, distance_outside};
 use cmm_crowd::{Goal, Position};
-use cmm_map::{CorridorMap, Location};
+use cmm_map::{CorridorMap, Floor, Location};
 use cmm_query::internal::nearest_fit;
 use glam::DVec2;
 
@@ -32,6 +32,15 @@ impl<P: Into<Position>> From<P> for Shape {
 pub fn area_of(ring: &[DVec2]) -> f64 {
     ring.iter().zip(ring.iter().cycle().skip(1)).map(|(&a, &b)| (a - ring[0]).perp_dot(b - ring[0])).sum::<f64>().abs()
         / 2.0
+}
+
+/// The height of a floor, or the lowest of a layer that it names. There is none for every floor.
+pub fn height_of(map: &CorridorMap, floor: &Floor) -> Option<f64> {
+    match floor {
+        Floor::At(height) => Some(*height),
+        Floor::Named(name) => map.layers().iter().find(|layer| layer.name == *name).map(|layer| layer.heights()[0]),
+        _ => None,
+    }
 }
 
 pub fn bounds_of(ring: &[DVec2]) -> [DVec2; 2] {

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use cmm_map::internal::HalfId;
-use cmm_map::{CorridorMap, Floor, Layer, Position};
+use cmm_map::{CorridorMap, Layer, Position};
 use cmm_query::internal::{nearest_fit, region_of};
+use cmm_study::internal::height_of;
 use cmm_study::{HeatMap, Scenario};
 use glam::{DVec2, DVec3};
 use serde_json::{Value, json};
@@ -23,16 +24,11 @@ fn marks(map: &CorridorMap, scenario: &Scenario) -> Value {
         let z = height.or_else(lowest).unwrap_or(0.0);
         json!({"name": name, "points": Vec::from_iter(points.iter().map(|point| point.extend(z)))})
     };
-    let height_of = |floor: &Floor| match floor {
-        Floor::At(height) => Some(*height),
-        Floor::Named(name) => map.layers().iter().find(|layer| layer.name == *name).map(|layer| layer.heights()[0]),
-        _ => None,
-    };
     let facilities = scenario.facilities();
     json!({
         "exits": Vec::from_iter(facilities.exits.iter().map(|exit| mark(&exit.name, exit.place.points(), exit.place.centre().height()))),
         "lines": Vec::from_iter(scenario.lines().map(|(name, ends, height)| mark(name, &ends, height))),
-        "doors": Vec::from_iter(map.doors().iter().map(|door| mark(&door.name, &door.ends, height_of(&door.floor)))),
+        "doors": Vec::from_iter(map.doors().iter().map(|door| mark(&door.name, &door.ends, height_of(map, &door.floor)))),
         "gates": Vec::from_iter(facilities.gates.iter().map(|gate| mark(&gate.name, &gate.line, gate.height))),
         "counters": Vec::from_iter(facilities.counters.iter().map(|own| mark(&own.name, &[*own.place], own.place.height()))),
         "links": Vec::from_iter(map.links().iter().map(|link| json!({"name": link.tag, "points": link.positions().map(in_space)}))),

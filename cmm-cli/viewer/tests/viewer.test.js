@@ -134,7 +134,7 @@ test("it draws 100,000 agents, and a tab that stops reading holds nothing back",
   await page.check("#tool-path");
   await page.mouse.click(440, 760);
   await page.mouse.click(1160, 40);
-  await reads(page, "#trip", /m long|^No path/);
+  await reads(page, "#trip", /m long/);
   await shoot(page, "city-in-use");
 
   const url = new URL(page.url());

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use cmm_crowd::internal::{Glance, are_level};
 use cmm_crowd::{AgentId, Crowd, Position};
-use cmm_map::{CorridorMap, Floor};
+use cmm_map::CorridorMap;
 use cmm_query::internal::crosses;
 use glam::DVec2;
 
@@ -14,7 +14,7 @@ use super::queues::Server;
 use super::stages::is_in_group;
 use super::state::Activity;
 use super::{JourneyEvent, Journeys};
-use crate::shape::{Shape, bounds_of, nearest_on};
+use crate::shape::{Shape, bounds_of, height_of, nearest_on};
 use crate::squares::BoxGrid;
 
 /// In metres: from how far away people are slowed.
@@ -96,11 +96,7 @@ pub fn of(facilities: &Facilities, map: &CorridorMap) -> Vec<Meter> {
     }
     for (name, flow) in &facilities.door_flows {
         for door in map.doors().iter().filter(|door| door.name == *name) {
-            let height = match &door.floor {
-                Floor::At(height) => Some(*height),
-                Floor::Named(name) => map.layers().iter().find(|own| own.name == *name).map(|own| own.heights()[0]),
-                _ => None,
-            };
+            let height = height_of(map, &door.floor);
             meters.push(Meter { kind: Kind::Door(Threshold { ends: door.ends, height }), interval: 1.0 / flow });
         }
     }

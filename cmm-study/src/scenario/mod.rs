@@ -12,7 +12,7 @@ mod places;
 mod population;
 mod reading;
 mod source;
-mod spreadsheet;
+pub(crate) mod spreadsheet;
 pub mod timetable;
 mod values;
 
