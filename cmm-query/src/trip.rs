@@ -273,7 +273,7 @@ impl Trip {
         std::mem::swap(bends, &mut self.router.bends);
         let cost = terrain.map_or(length, |terrain| price(terrain, bends, length, budget));
         (self.best, self.length) = (cost.is_finite().then_some((goal, cost)), length);
-        if conditions.delays.are_any() {
+        if conditions.delays.are_any() && !self.router.has_misjudged_a_link {
             // It is longer than it need be on purpose.
             self.least_length = length + terrain.map_or(0.0, |terrain| cost_of_links(terrain, bends));
         }

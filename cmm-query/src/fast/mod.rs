@@ -53,6 +53,8 @@ pub struct Router {
     goal_rooms: Vec<RoomId>,
     doors_by_ends: Vec<u32>,
     best: Option<Way>,
+    /// The search's way has a link, and is far longer than the search took it to be.
+    pub has_misjudged_a_link: bool,
     /// How much the gates' points can overstate the way from the ends.
     end_errors: [f32; 2],
     weights: Weights,
@@ -106,6 +108,7 @@ impl Router {
     pub fn begin(&mut self, net: Network, tolls: &Tolls, start: &Location, goals: &[Location], least_rate: f64) {
         let graph = net.graph;
         (self.start, self.best, self.end_errors) = (Some(*start), None, [0.0; 2]);
+        self.has_misjudged_a_link = false;
         self.goals.clear();
         self.goals.extend(goals);
         self.goal_rooms.clear();
@@ -197,6 +200,11 @@ impl Router {
         // The graph's cost has the links and the delays, which the length has not.
         let extra: f64 = self.crossings.iter().map(|crossing| f64::from(tolls.of(net.graph, crossing.edge))).sum();
         self.doors_by_ends = doors;
+        // Within a room, the search takes a link's end to be as near as it is in a straight line. It may be behind a wall,
+        // or on another floor.
+        let expected = f64::from(arrival.cost) * MOST_STRETCH + self.end_error();
+        self.has_misjudged_a_link = self.crossings.iter().any(|crossing| net.graph.is_link(crossing.edge))
+            && length.is_none_or(|length| length + extra > expected);
         match length.filter(|length| length + extra < self.direct_length()) {
             Some(length) => {
                 std::mem::swap(&mut self.bends, &mut self.candidate);
