@@ -59,6 +59,7 @@ pub use trajectories::{TrajectoryFormat, TrajectoryRow, TrajectoryWriter};
 /// For the command line. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::journeys::blocked::first_closed_door;
     pub use crate::scenario::spreadsheet::number;
     pub use crate::shape::height_of;
 }

@@ -145,6 +145,20 @@ fn each_is_served_once_when_the_ground_past_a_gate_is_full() {
 }
 
 #[test]
+fn nobody_who_is_pushed_about_between_two_gates_goes_back_through_the_first() {
+    let people = "seconds = 400\n[[population]]\ncount = 30\narea = [0, 0, 19, 1]\nexits = [[39, 0, 40, 1]]\n";
+    let gate =
+        |x: f64, service: f64| format!("[[gate]]\nname = '{x}'\nline = [[{x}, 0], [{x}, 1]]\nservice = {service}\n");
+    for (second, service) in [20.8, 21.2, 21.6].into_iter().flat_map(|x| [1.0, 1.5, 3.0].map(|service| (x, service))) {
+        for model in ["anticipation", "social-force", "orca"] {
+            let text = format!("model = '{model}'\n{people}{}{}", gate(20.0, service), gate(second, 5.0));
+            let (report, times) = crossings(&parsed(&[[0.0, 0.0, 40.0, 1.0]], &text));
+            assert_eq!((report.remaining, times.len(), report.queues[0].served), (0, 30, 30), "{text}");
+        }
+    }
+}
+
+#[test]
 fn people_leave_the_queue_of_a_limited_exit_for_a_quicker_one() {
     for more in ["", "group = { size = 2 }"] {
         let rest = format!("seconds = 900\n[[population]]\ncount = 100\narea = [2, 0, 12, 10]\nexits = ['near', [39, 0, 40, 10]]\n{more}
@@ -280,6 +294,83 @@ fn a_lift_serves_every_floor_and_an_escalator_keeps_its_flow() {
     let (report, rows) = watch(&Scenario::parse(&(level + &people(60, [0.0, 3.5]) + escalator)).unwrap(), |_| {});
     let times = ends(&rows);
     assert!(report.remaining == 0 && (46.0..54.0).contains(&(times[55] - times[5])), "{times:?}");
+}
+
+/// Two floors with stairs between them, and people who go up.
+fn beside_stairs(count: u32, rest: &str) -> Scenario {
+    let level = format!("{}/../data/verification/three-stairs.geojson", env!("CARGO_MANIFEST_DIR"));
+    let people = "area = { at = [0, 0, 8, 10], z = 0 }\nexits = [{ at = [22, 0, 23, 10], z = 5 }]";
+    Scenario::parse(&format!("level = '{level}'\nseconds = 900\n[[population]]\ncount = {count}\n{people}\n{rest}"))
+        .unwrap()
+}
+
+#[test]
+fn people_leave_the_queue_for_a_ride_when_another_way_is_quicker() {
+    let lift = |name: &str, y: f64| {
+        format!(
+            "[[lift]]\nname = '{name}'\nstops = [[9.5, {y}, 0], [20, {y}, 5]]\ncapacity = 4\ntravel = 1\ndwell = 0.5\n"
+        )
+    };
+    let finish = |scenario: &Scenario| {
+        let (report, _) = watch(scenario, |_| {});
+        assert_eq!((report.remaining, report.no_route), (0, 0));
+        (report.evacuation_time.unwrap(), Vec::from_iter(report.queues.iter().map(|queue| queue.served)))
+    };
+    let (by_stairs, _) = finish(&beside_stairs(80, ""));
+    assert_eq!(finish(&beside_stairs(3, &lift("a", 3.0))).1, [3]);
+
+    let one_lift = beside_stairs(80, &lift("a", 3.0));
+    let (time, served) = finish(&one_lift);
+    assert!(time < by_stairs && (8..50).contains(&served[0]), "{time} {by_stairs} {served:?}");
+    let (without_choice, served) = finish(&one_lift.with("rerouting", "false").unwrap());
+    assert!(without_choice > 1.5 * time && served == [80], "{without_choice} {served:?}");
+
+    let (_, served) = finish(&beside_stairs(80, &[lift("a", 0.6), lift("b", 2.2), lift("c", 3.8)].concat()));
+    assert!(served.iter().all(|&count| count >= 8), "{served:?}");
+
+    let escalator = "[[escalator]]\nname = 'e'\nline = [[9, 3, 0], [20, 3, 5]]\nspeed = 2\nflow = 0.3";
+    let (time, _) = finish(&beside_stairs(80, escalator));
+    assert!(time < by_stairs, "{time} {by_stairs}");
+}
+
+#[test]
+fn a_lift_is_taken_from_the_right_end_when_one_room_holds_both() {
+    // Two open floors and a stair that turns back: the medial axis has no fork, and so no gate, between them.
+    let layer = |name: &str, [x0, y0, x1, y1]: [f64; 4], [z0, z1]: [f64; 2]| {
+        let ring = [[x0, y0, z0], [x1, y0, z1], [x1, y1, z1], [x0, y1, z0], [x0, y0, z0]];
+        serde_json::json!({"type": "Feature", "properties": {"floor": name}, "geometry": {"type": "Polygon", "coordinates": [ring]}})
+    };
+    let features = [
+        layer("below", [0.0, 0.0, 24.0, 14.0], [0.0; 2]),
+        layer("up", [24.0, 5.0, 27.0, 6.6], [0.0, 1.6]),
+        layer("landing", [27.0, 5.0, 29.0, 8.4], [1.6; 2]),
+        layer("back", [24.0, 6.8, 27.0, 8.4], [3.2, 1.6]),
+        layer("above", [0.0, 0.0, 24.0, 14.0], [3.2; 2]),
+    ];
+    let level = serde_json::json!({"type": "FeatureCollection", "features": features}).to_string();
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("tower.geojson");
+    std::fs::write(&path, level).unwrap();
+    let scenario = |text: &str| Scenario::parse(&format!("level = '{}'\n{text}", path.display())).unwrap();
+    for ([from, to], upper_x) in [[0.0, 3.2], [3.2, 0.0]].into_iter().flat_map(|ends| [4, 5, 6].map(|x| (ends, x))) {
+        let text = format!(
+            "seconds = 60\n[[population]]\npositions = [[2, 2, {from}]]\nspeed = 1.3\nexits = [{{ at = [8, 0, 9, 4], z = {to} }}]
+            [[lift]]\nname = 'l'\nstops = [[5, 2, 0], [{upper_x}, 2, 3.2]]\ncapacity = 4\ntravel = 2"
+        );
+        let (report, _) = watch(&scenario(&text), |_| {});
+        assert!(report.queues[0].served == 1 && report.evacuation_time.unwrap() < 15.0, "{text}");
+    }
+
+    // The queue for the nearest of three reaches past the others, which are nearer to those at its back.
+    let lift =
+        |y: u32| format!("[[lift]]\nname = '{y}'\nstops = [[12, {y}, 0], [12, {y}, 3.2]]\ncapacity = 4\ntravel = 5\n");
+    let people = "seconds = 400\n[[population]]\ncount = 150\narea = { at = [1, 1, 11, 13], z = 3.2 }\nexits = [[10, 0, 13, 1]]\n";
+    let (report, _) = watch(&scenario(&(people.to_owned() + &[2, 5, 8].map(lift).concat())), |_| {});
+    assert!(
+        report.remaining == 0 && report.queues.iter().all(|queue| (4..40).contains(&queue.served)),
+        "{:?}",
+        report.queues
+    );
 }
 
 #[test]

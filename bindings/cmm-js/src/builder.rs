@@ -48,7 +48,13 @@ impl Level {
 
 /// `settings` are the slope, step, headroom and gap. One that is not a number keeps its default.
 #[wasm_bindgen]
-pub fn bake_triangles(positions: &[f64], indices: &[u32], settings: &[f64], is_nav_mesh: bool) -> Result<NavMap> {
+pub fn bake_triangles(
+    positions: &[f64],
+    indices: &[u32],
+    settings: &[f64],
+    seeds: &[f64],
+    is_nav_mesh: bool,
+) -> Result<NavMap> {
     let (vertices, mut scene) = (positions.as_chunks().0, Scene::new());
     let corner = |&index: &u32| {
         let corner = vertices.get(index as usize).map(|&vertex| DVec3::from(vertex));
@@ -57,6 +63,7 @@ pub fn bake_triangles(positions: &[f64], indices: &[u32], settings: &[f64], is_n
     };
     scene.add_triangles(indices.iter().map(corner).collect::<Result<Vec<_>>>()?.as_chunks().0.iter().copied());
     (scene.y_up, scene.is_nav_mesh) = (true, is_nav_mesh);
+    scene.seeds.extend(seeds.as_chunks().0.iter().map(|&seed| DVec3::from(seed)));
     for (setting, &value) in
         [&mut scene.slope, &mut scene.step, &mut scene.headroom, &mut scene.gap].into_iter().zip(settings)
     {

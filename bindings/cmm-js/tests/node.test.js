@@ -119,6 +119,8 @@ test("crowds and groups arrive, and a snapshot goes on to the same hash", () => 
 test("a point's height picks its floor, from the air too", () => {
   const quad = (width, y) => [0, y, 0, 0, y, 10, width, y, 10, 0, y, 0, width, y, 10, width, y, 0];
   const map = bakeTriangles([...quad(20, 0), ...quad(8, 3)]);
+  const seeded = bakeTriangles([...quad(20, 0), ...quad(8, 3)], null, { seedPoints: [[4, 3, 5]] });
+  assert.deepEqual([map.area, seeded.area].map(Math.round), [280, 80]);
   const planner = new Planner(map);
   for (const [from, height] of [
     [[4, 6, 5], 3],

@@ -9,6 +9,7 @@ export const COLOURS = {
   varied: "#4be3c199",
   start: "#4be3c1",
   goal: "#ff5c7a",
+  gap: "#f5f53d",
   open: "#3ddc84",
   closed: "#ff4545",
   exit: "#3ddc8455",

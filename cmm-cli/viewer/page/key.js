@@ -41,9 +41,9 @@ function ofAgents({ walkers, stuck, trapped, flyers }, { groups }, yDown) {
 let listed = "";
 
 /**
- * @param {{scenery: Scenery, status: Status, census: Census, islands?: Ground, heights: Point, clicks: number, hasTrip: boolean}} picture
+ * @param {{scenery: Scenery, status: Status, census: Census, islands?: Ground, heights: Point, clicks: number, hasTrip: boolean, hasGap: boolean}} picture
  */
-export function showKey({ scenery, status, census, islands, heights, clicks, hasTrip }) {
+export function showKey({ scenery, status, census, islands, heights, clicks, hasTrip, hasGap }) {
   const { marks, maxClearance, yDown } = scenery.level;
   const [hasLevel, isSolid] = [shows("level"), shows("3d")];
   const openings = [...status.doors, ...status.exits.map(([, isOpen]) => isOpen)];
@@ -64,6 +64,7 @@ export function showKey({ scenery, status, census, islands, heights, clicks, has
     [status.blocks.length, COLOURS.block, "block"],
     [clicks > 0, COLOURS.start, "start"],
     [clicks > 1, COLOURS.goal, hasTrip ? "goal, and shortest path" : "goal"],
+    [hasGap, COLOURS.gap, "gap that is too narrow"],
     [hasTrip, COLOURS.smooth, "smooth path"],
     [hasTrip, COLOURS.varied, "varied paths"],
     [hasTrip && !isSolid, COLOURS.corridor, "corridor"],

@@ -2,6 +2,7 @@
 
 import { AgentPainter, count } from "./agents.js";
 import { Camera, stageSize } from "./camera.js";
+import { COLOURS } from "./colours.js";
 import { listen } from "./gestures.js";
 import { GroundPainter } from "./ground.js";
 import { showKey } from "./key.js";
@@ -15,7 +16,7 @@ import { ask, coalesced, frameAfter } from "./server.js";
 import { BlockTool, save } from "./tools.js";
 
 /** @import { Grip } from "./gestures.js" */
-/** @import { Click, Ground, Level, Place, Point, Status, Trip } from "./server.js" */
+/** @import { Click, Ground, Level, Mark, Place, Point, Status, Trip } from "./server.js" */
 
 /** In pixels. */
 const BLOCK_SIDE = 36;
@@ -31,7 +32,7 @@ let frame;
 let ground = {};
 /** @type {Click[]} */
 let ends = [];
-/** @type {{clicks: Place[], trip?: Trip}} */
+/** @type {{clicks: Place[], trip?: Trip, gap?: Mark}} */
 let route = { clicks: [] };
 let [radius, frameTime, heatTime] = [0.25, 0, 0];
 const stale = { scenery: true, agents: true };
@@ -65,7 +66,7 @@ const plan = coalesced(async () => {
   /** @type {(click: Click) => Place} */
   const placeOf = ({ at, height, floor }) => [...at, height ?? Number(floor ?? levelHeights()[1])];
   const answer = ends.length === 2 ? await ask({ do: "path", ends, radius }) : { clicks: ends.map(placeOf) };
-  route = { clicks: answer.clicks, trip: answer.shortest && answer };
+  route = { clicks: answer.clicks, trip: answer.shortest && answer, gap: answer.gap };
   const prompt = `Click a ${ends.length ? "goal" : "start"}.`;
   say("trip", route.trip ? describeTrip(route.trip) : answer.reason ? `No path: ${answer.reason}.` : prompt);
   redraw();
@@ -224,6 +225,7 @@ function paint() {
     const overlay = new Overlay(view(), heights);
     overlay.marks(scenery.level, status);
     overlay.blocks(blockTool.asShown(status.blocks), blockTool.selected);
+    if (route.gap) overlay.mark(route.gap, COLOURS.gap);
     overlay.trip(route.clicks, route.trip, radius);
     if (status.inspected) overlay.ring(status.inspected, ahead);
   }
@@ -231,7 +233,8 @@ function paint() {
     const [census, clicks, hasTrip] = [count(agents, heights), route.clicks.length, Boolean(route.trip)];
     showStatus(status, census, floor() !== null || heights[1] < levelHeights()[1]);
     showBlocks(status, blockTool.selected);
-    showKey({ scenery, status, census, islands: ground.islands, heights: levelHeights(), clicks, hasTrip });
+    const [heightRange, hasGap] = [levelHeights(), Boolean(route.gap)];
+    showKey({ scenery, status, census, islands: ground.islands, heights: heightRange, clicks, hasTrip, hasGap });
   }
   stale.scenery = stale.agents = false;
 }

@@ -46,6 +46,20 @@ test("a radius that does not fit has no path, and a moved end is shown", async (
   await shoot(page, "moved");
 });
 
+test("the gap that is too narrow for a radius is marked", async (context) => {
+  const rooms = "POLYGON ((0 0, 9 0, 9 10, 0 10)) POLYGON ((11 0, 20 0, 20 10, 11 10))";
+  write("gaps.wkt", `${rooms} POLYGON ((9 1, 11 1, 11 1.2, 9 1.2)) POLYGON ((9 7, 11 7, 11 8, 10 7.4, 9 8))`);
+  const page = await open(context, "gaps.wkt");
+  await page.fill("#radius", "60");
+  await page.mouse.click(...inHall(4, 3));
+  await page.mouse.click(...inHall(16, 3));
+  await reads(page, "#trip", /^No path: the widest way to the goal takes a radius of 0\.20 m/);
+  await reads(page, "#key", /gap that is too narrow/);
+  const [[red, green, blue]] = await coloursAt(page, "overlay", [inHall(10, 7.2)]);
+  assert.ok(red > 2 * blue && green > 2 * blue, String([red, green, blue]));
+  await shoot(page, "gap");
+});
+
 test("a corridor is one shape, of one shade", async (context) => {
   write("passage.wkt", "POLYGON ((0 0, 20 0, 20 2, 2 2, 2 10, 0 10))");
   const page = await open(context, "passage.wkt");
@@ -128,7 +142,7 @@ test("a scenario shows its exits, lines and doors, who is trapped and why, and i
   await reads(page, "#left", /^0 of 12 have left$/);
   await page.mouse.click(...inHall(2, 5));
   await page.mouse.click(...inHall(13, 5));
-  await reads(page, "#trip", /^No path: closed doors/);
+  await reads(page, "#trip", /^No path: the door “\w+” is closed/);
   const marks = () => coloursAt(page, "overlay", [inHall(10, 2), inHall(15, 2), inHall(19.5, 2)]);
   const [closed, line, exit] = await marks();
   assert.ok(closed[0] > 2 * closed[1] && line[2] === 255 && exit[1] > exit[0], String([closed, line, exit]));

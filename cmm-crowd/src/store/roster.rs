@@ -190,6 +190,7 @@ impl Roster {
         AgentId { slot, generation: self.slots[slot as usize].generation }
     }
 
+    #[inline]
     pub fn index(&self, slot: u32) -> Option<usize> {
         self.indices.get(slot as usize).filter(|&&index| index != VACANT).map(|&index| index as usize)
     }

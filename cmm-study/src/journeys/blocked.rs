@@ -3,7 +3,7 @@
 use cmm_crowd::internal::are_level;
 use cmm_crowd::{AgentId, Crowd, Goal, Position, Status};
 use cmm_levels::internal::quote;
-use cmm_map::{Door, Floor};
+use cmm_map::{CorridorMap, Door, Floor};
 use cmm_query::QueryError;
 use cmm_query::internal::{check_way, crosses};
 use glam::DVec2;
@@ -16,6 +16,8 @@ impl Journeys {
         match self.activity(id) {
             // Its place in a queue, or the ground past a gate, is beyond a closed door.
             Activity::Joining(_) | Activity::Queuing(_) | Activity::Called(_) => {}
+            // The way for which it had left a ride has closed.
+            Activity::Walking if self.ride_profiles.reset(crowd, id) => self.resume(crowd, id),
             Activity::Walking if self.walk_up_to_door(crowd, id) => {
                 self.set_party_activity(crowd, id, Activity::Blocked)
             }
@@ -54,20 +56,7 @@ impl Journeys {
             Some((path.length(), Vec::from_iter(path.positions())))
         });
         let (_, way) = ways.min_by(|a, b| a.0.total_cmp(&b.0))?;
-        way.windows(2).find_map(|leg| {
-            let closed = map.doors().iter().zip(crowd.open_doors()).filter(|entry| !entry.1).map(|entry| entry.0);
-            let crossings = closed.filter_map(|door| {
-                let share = crosses([*leg[0], *leg[1]], door.ends)?;
-                let height = leg[0].height().zip(leg[1].height()).map(|(from, to)| from + (to - from) * share);
-                let is_on_its_floor = match door.floor {
-                    Floor::At(own) => are_level(Position::new(*leg[0], height), Position::new(*leg[0], Some(own))),
-                    _ => true,
-                };
-                is_on_its_floor.then_some((share, door, height))
-            });
-            let (_, door, height) = crossings.min_by(|a, b| a.0.total_cmp(&b.0))?;
-            Some((door, Position::new(*leg[0], height)))
-        })
+        first_closed_door(map, crowd.open_doors(), &way)
     }
 
     /// In words, for one who has no way on.
@@ -120,6 +109,28 @@ impl Journeys {
             }
         }
     }
+}
+
+/// The first closed door that a way crosses, and a point on the near side of it.
+pub fn first_closed_door<'a>(
+    map: &'a CorridorMap,
+    are_open: &[bool],
+    way: &[Position],
+) -> Option<(&'a Door, Position)> {
+    way.windows(2).find_map(|leg| {
+        let closed = map.doors().iter().zip(are_open).filter(|entry| !entry.1).map(|entry| entry.0);
+        let crossings = closed.filter_map(|door| {
+            let share = crosses([*leg[0], *leg[1]], door.ends)?;
+            let height = leg[0].height().zip(leg[1].height()).map(|(from, to)| from + (to - from) * share);
+            let is_on_its_floor = match door.floor {
+                Floor::At(own) => are_level(Position::new(*leg[0], height), Position::new(*leg[0], Some(own))),
+                _ => true,
+            };
+            is_on_its_floor.then_some((share, door, height))
+        });
+        let (_, door, height) = crossings.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        Some((door, Position::new(*leg[0], height)))
+    })
 }
 
 /// The same for all of about one size, so that they stop at each other's edge.

@@ -1,12 +1,13 @@
 //! Takes the agents of a crowd through their journeys.
 
-mod blocked;
+pub(crate) mod blocked;
 mod exits;
 pub(crate) mod facilities;
 pub(crate) mod journey;
 mod meters;
 pub(crate) mod queue_line;
 mod queues;
+mod ride_choice;
 mod rides;
 mod stages;
 pub(crate) mod state;
@@ -28,6 +29,7 @@ use facilities::Facilities;
 use journey::{Journey, Stage, Wait};
 use meters::Meter;
 use queues::Queue;
+use ride_choice::RideProfiles;
 pub(crate) use stages::party;
 use state::{Activity, State, Traveller};
 
@@ -96,6 +98,7 @@ pub struct Journeys {
     meter_grid: BoxGrid,
     /// For each lift, from the lowest up.
     stops: Vec<Vec<cmm_crowd::Position>>,
+    ride_profiles: RideProfiles,
     random: Pcg64Mcg,
     state: State,
     events: Vec<JourneyEvent>,
@@ -103,7 +106,8 @@ pub struct Journeys {
 
 impl Journeys {
     /// With lifts or escalators, the crowd needs [`manual_links`](cmm_crowd::CrowdOptions::manual_links). The journeys
-    /// then take agents over its other links too.
+    /// then take agents over its other links too. Add the crowd's [profiles](Crowd::add_profile) first: an agent with a
+    /// later one stays in the queue for its ride, however long that is.
     pub fn new(crowd: &mut Crowd, facilities: Facilities) -> Result<Self, StudyError> {
         let map = crowd.map().clone();
         facilities.check(&map)?;
@@ -140,6 +144,7 @@ impl Journeys {
         Ok(Self {
             meter_grid: meters::grid_of(&meters),
             random: Pcg64Mcg::seed_from_u64(crowd.options().seed.rotate_left(32) ^ 1),
+            ride_profiles: RideProfiles::new(crowd, &facilities).map_err(StudyError::new)?,
             itineraries: Vec::new(),
             areas: Vec::new(),
             events: Vec::new(),
@@ -171,11 +176,16 @@ impl Journeys {
         Ok(JourneyId(self.itineraries.len() as u32 - 1))
     }
 
-    /// Sends an agent on a journey, and its group with it. It gives up any that it was on.
+    /// Sends an agent on a journey, and its group with it. It gives up any that it was on. A group cannot
+    /// start a journey that has a counter.
     pub fn start(&mut self, crowd: &mut Crowd, id: AgentId, journey: JourneyId) -> Result<(), StudyError> {
         crowd.agent(id).map_err(StudyError::new)?;
         if journey.0 as usize >= self.itineraries.len() {
             return Err(StudyError::new("that journey was added to other journeys"));
+        }
+        let stages = &self.itineraries[journey.0 as usize].journey.stages;
+        if stages::is_in_group(crowd, id) && stages.iter().any(|stage| matches!(stage, Stage::Counter(_))) {
+            return Err(StudyError::new("a group cannot queue at a counter"));
         }
         let exits = self.choose_exits(journey);
         for member in party(crowd, id) {
@@ -190,6 +200,7 @@ impl Journeys {
         if self.traveller(id).is_some() {
             self.leave_queue(crowd, id);
             self.stop_waiting(id);
+            self.ride_profiles.reset(crowd, id);
             self.state.travellers[id.index()] = None;
             if self.activity(id) != Activity::Riding {
                 self.set_activity(id, Activity::Idle);
@@ -266,6 +277,7 @@ impl Journeys {
         }
         self.end_waits_that_are_due(crowd, dt);
         self.balance_exits(crowd, dt);
+        self.balance_rides(crowd, dt);
         self.fire_timers(crowd);
         self.let_out(crowd, dt);
         self.run_lifts(crowd);

@@ -6,12 +6,13 @@ use cmm_map::CorridorMap;
 use super::Journeys;
 use super::meters::Kind;
 use super::queues::Server;
-use super::state::{Activity, Passenger};
+use super::state::{Activity, Car, Passenger};
 
 /// In seconds, between two people who step out of a lift.
-const STEPPING_OUT: f64 = 0.8;
+pub const STEPPING_OUT: f64 = 0.8;
 
-fn gap([one, other]: [Position; 2]) -> f64 {
+/// In space.
+pub fn gap([one, other]: [Position; 2]) -> f64 {
     (*one - *other).extend(one.rise_to(other)).length()
 }
 
@@ -25,6 +26,13 @@ pub fn stops_of(map: &CorridorMap, tag: &str) -> Vec<Position> {
     }
     stops.sort_by(|a, b| a.height().unwrap_or(0.0).total_cmp(&b.height().unwrap_or(0.0)));
     stops
+}
+
+impl Car {
+    /// The stop with the least of this is served next: the one that it left longest ago, or else the nearest.
+    pub(super) fn turn_of(&self, stop: u32) -> (Option<u64>, u32) {
+        (self.served_at.get(&stop).map(|time| time.to_bits()), stop.abs_diff(self.stop))
+    }
 }
 
 impl Journeys {
@@ -68,6 +76,7 @@ impl Journeys {
             // An edit may have put it off the link already.
             drop(crowd.finish_link(id));
             self.set_activity(id, before);
+            self.ride_profiles.reset(crowd, id);
         }
     }
 
@@ -99,8 +108,10 @@ impl Journeys {
         }
         let has_people =
             |&stop: &u32| !queue_at(stop).members.is_empty() || car.entering.iter().any(|own| own.from == stop);
-        let turn = |&stop: &u32| (car.served_at.get(&stop).map(|time| time.to_bits()), stop.abs_diff(car.stop));
-        (0..self.stops[lift].len() as u32).filter(has_people).min_by_key(turn).filter(|&stop| stop != car.stop)
+        (0..self.stops[lift].len() as u32)
+            .filter(has_people)
+            .min_by_key(|&stop| car.turn_of(stop))
+            .filter(|&stop| stop != car.stop)
     }
 
     /// Whether it has stepped on to a lift's link, and the car has yet to take it.

@@ -129,6 +129,7 @@ impl Journeys {
         for member in party(crowd, id) {
             self.leave_queue(crowd, member);
             self.stop_waiting(member);
+            self.ride_profiles.reset(crowd, member);
             let Some(own) = self.traveller(member) else { continue };
             let journey = &self.itineraries[own.journey as usize].journey;
             let (stage, passed) = (journey.stages.len() as u32, [journey.waypoints.len() as u32; 2]);
@@ -143,6 +144,7 @@ impl Journeys {
     pub(super) fn next_stage(&mut self, crowd: &mut Crowd, id: AgentId) {
         for member in party(crowd, id) {
             self.stop_waiting(member);
+            self.ride_profiles.reset(crowd, member);
             self.traveller_mut(member).into_iter().for_each(|traveller| traveller.stage += 1);
         }
         let has_end = self.traveller(id).is_some_and(|own| self.stage_of(own).is_some())

@@ -30,7 +30,9 @@ function trianglesOf(object) {
 
 await init();
 const level = buildLevel();
-const crowd = new Crowd(bakeTriangles(trianglesOf(level)), { seed: 1 });
+// The seed point keeps the ground that is connected to it, and leaves out the roofs.
+const map = bakeTriangles(trianglesOf(level), null, { seedPoints: [[-28, 0, 0]] });
+const crowd = new Crowd(map, { seed: 1 });
 
 // One bake serves every radius.
 const bodies = [];

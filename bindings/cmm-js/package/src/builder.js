@@ -70,6 +70,7 @@ export function bakePolygons(level) {
  * @property {number} [step] The highest, in metres. The default is 0.4.
  * @property {number} [headroom] The least free height. The default is 1.8.
  * @property {number} [gap] The widest that a foot steps across. The default is 0.2.
+ * @property {Point[]} [seedPoints] Keeps only the ground that can be reached from one of these, and so leaves out roofs.
  * @property {boolean} [navMesh] The triangles are a navigation mesh already.
  */
 
@@ -85,8 +86,10 @@ export function bakeTriangles(positions, indices, options = {}) {
     step,
     headroom,
     gap,
+    seedPoints = [],
     navMesh = false,
-  } = only(options, ["slope", "step", "headroom", "gap", "navMesh"]);
+  } = only(options, ["slope", "step", "headroom", "gap", "seedPoints", "navMesh"]);
+  if (!Array.isArray(seedPoints)) throw invalid("`seedPoints` must be a list of points");
   if (positions?.length % 3 !== 0) throw invalid("`positions` must have three numbers for each vertex");
   if (indices && indices.length === undefined) throw invalid("`indices` must be an array, or null");
   const corners = indices
@@ -99,6 +102,7 @@ export function bakeTriangles(positions, indices, options = {}) {
       Float64Array.from(positions),
       corners,
       Float64Array.from(settings),
+      Float64Array.from(seedPoints.flatMap((seed) => point(seed, "seedPoints"))),
       boolean(navMesh, "navMesh"),
     );
   return new NavMap(building(bake));
