@@ -48,6 +48,8 @@ fn a_table_as_spreadsheets_save_it_gives_the_same_run() {
         |text: &str| Vec::from_iter("\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes));
     let tables = [
         format!("\u{feff}{}\r\n,,,,\r\n", CLEAN.replace('\n', "\r\n")).into_bytes(),
+        format!("\"Trips; Friday, late\",,,,\nfrom the survey\n,,,,\n{CLEAN}Total,,40,,\n").into_bytes(),
+        "Event:,Cup final, evening\norigin,destination,count,from,to\nSäle,\"Bus, east\",20,0,60\nbus,,20\nSäle,tram,10.5,120\nSäle,tram,9.5,150,210\ntrams,,20\n,,40".into(),
         "sep=;\nFrom;To;People;Start (hh:mm);End time;Remark\nsäle;Bus, east;20;23:59;0:00:00;\"two\nlines\"\n Säle ; tram ;10,5;00:01\n\nSäle;tram;9,5;0:01:30;0:02:30".into(),
         "origin;destination;count;start;end\nSäle;Bus, east;20;22.00;22.01\nSäle;tram;10,5;22.02\nSäle;tram;9,5;22.02.30;22.03.30".into(),
         "origin;destination;count;start;end\nSäle;Bus, east;20;2024-02-29 23:59;2024-03-01 00:00\nSäle;tram;10,5;2024-03-01T00:01\nSäle;tram;9,5;150;210".into(),
@@ -80,6 +82,11 @@ fn a_bad_row_gets_its_line_and_its_cause() {
         (format!("{header}Säle,tram,1,9,3"), "line 4: a trip needs an end"),
         (format!("{header}Säle,tram,1,2,3,4"), "line 4: there are more cells"),
         (format!("{header}Säle,tram,1e12"), "line 4: the table has more than the limit"),
+        (format!("{header}Total,,3"), "line 4: the destination is empty, and this is no total"),
+        (format!("{header},tram,1"), "line 4: the origin is empty"),
+        ("origin,destination,count,count\n".into(), "line 1: the header has two columns `count`"),
+        (format!("Trips\n{header}Säle,tram,x"), "line 5: the count `x`"),
+        ("origin destination count\n".into(), "line 1: the table is empty, or has no commas"),
         ("origin,count\n".into(), "line 1: the header needs `destination`"),
         ("origin_x,origin_y,to,count\n500,5,tram,1".into(), "line 2: `500 5`: 500.00, 5.00 is outside the level"),
         (String::new(), "line 1: the table is empty"),

@@ -19,6 +19,8 @@ use crate::reach::Reach;
 use crate::shape::{Region, Shape};
 
 const MOST_PEOPLE: f64 = 1e7;
+/// The names that the column of counts may have.
+const COUNT: [&str; 6] = ["count", "people", "persons", "trips", "demand", "n"];
 /// In metres: how far from a point people appear, at the least, and leave.
 const AROUND_A_POINT: f64 = 2.5;
 
@@ -96,6 +98,10 @@ impl EndColumns {
         }
         Ok(Self { role, name, coordinates, is_lonlat: lonlat.is_some(), height: column(&["z"]) })
     }
+
+    fn is_empty_in(&self, row: &StringRecord) -> bool {
+        self.coordinates.into_iter().flatten().chain(self.name).all(|column| cell(row, Some(column)).is_empty())
+    }
 }
 
 impl Places<'_> {
@@ -133,17 +139,39 @@ impl Places<'_> {
 
     /// An error has the line that it is about.
     fn rows(&self, text: &str) -> Result<Vec<Row>, (u64, String)> {
-        let mut sheet = Sheet::new(text).map_err(|cause| (1, cause))?;
+        let mut sheet = Sheet::new(text, &COUNT).map_err(|cause| (1, cause))?;
         let header = sheet.header_line();
         let origin = EndColumns::find(&sheet, &["origin", "from", "source"]).map_err(|cause| (header, cause))?;
         let destination =
             EndColumns::find(&sheet, &["destination", "to", "dest", "exit"]).map_err(|cause| (header, cause))?;
-        let count = sheet.column(&["count", "people", "persons", "trips", "demand", "n"]);
+        let count = sheet.column(&COUNT);
         let count = count.ok_or((header, "the header needs `count`, the number of people".to_owned()))?;
-        let start = sheet.column(&["start", "start_time", "time", "departure"]);
-        let end = sheet.column(&["end", "end_time", "until"]);
-        let mut rows = Vec::new();
+        // `from` and `to` are times, unless they are the places.
+        let time_column = |names: &[&str], or_else: &str, end: &EndColumns| {
+            sheet.column(names).or(sheet.column(&[or_else]).filter(|&column| end.name != Some(column)))
+        };
+        let start = time_column(&["start", "start_time", "time", "departure"], "from", &origin);
+        let end = time_column(&["end", "end_time", "until"], "to", &destination);
+        for column in [origin.name, destination.name, Some(count), start, end].into_iter().flatten() {
+            let name = &sheet.names()[column];
+            if sheet.names().iter().filter(|other| *other == name).count() > 1 {
+                return Err((header, format!("the header has two columns {}", quote(name))));
+            }
+        }
+        // The people in all rows so far, and in those since the last total.
+        let (mut rows, mut sums) = (Vec::<Row>::new(), [0.0; 2]);
         while let Some((line, row)) = sheet.next_row() {
+            // A row of totals is known by its sum, in any language.
+            let is_a_total = |row: &StringRecord| {
+                let is_a_sum = |total: f64| sums.iter().any(|sum| (total - sum).abs() <= 0.5);
+                [&origin, &destination].iter().any(|end| end.is_empty_in(row))
+                    && [&origin, &destination].iter().all(|end| self.end_of(end, row).is_err())
+                    && sheet.amount(cell(row, Some(count))).is_some_and(is_a_sum)
+            };
+            if row.as_ref().is_ok_and(is_a_total) {
+                sums[1] = 0.0;
+                continue;
+            }
             let read = |row: StringRecord| {
                 let time = |column, usual| match cell(&row, column) {
                     "" => Ok(usual),
@@ -155,6 +183,9 @@ impl Places<'_> {
                     }),
                 };
                 let (first, people) = (time(start, Time::Seconds(0.0))?, cell(&row, Some(count)));
+                if let Some(end) = [&origin, &destination].into_iter().find(|end| end.is_empty_in(&row)) {
+                    return Err(format!("the {} is empty, and this is no total of the rows above", end.role));
+                }
                 Ok(Row {
                     line,
                     ends: [self.end_of(&origin, &row)?, self.end_of(&destination, &row)?],
@@ -164,7 +195,9 @@ impl Places<'_> {
                     times: [first, time(end, first)?],
                 })
             };
-            rows.push(row.and_then(read).map_err(|cause| (line, cause))?);
+            let row = row.and_then(read).map_err(|cause| (line, cause))?;
+            sums = sums.map(|sum| sum + row.count);
+            rows.push(row);
         }
         Ok(rows)
     }

@@ -181,7 +181,8 @@ impl Scenario {
         Source::new(decode(text.as_bytes()).into(), None).plan(|_| None)
     }
 
-    /// Reads the text of a scenario for a map that is already baked. It need not name a level.
+    /// Reads the text of a scenario for a map that is already baked. It need not name a level. Nothing is added to the
+    /// map, so it must have the scenario's doors, and the links of its lifts and escalators.
     pub fn on_map(map: &CorridorMap, text: &str) -> Result<Self, StudyError> {
         Source::new(decode(text.as_bytes()).into(), None).plan(|_| Some(map.clone().into()))
     }

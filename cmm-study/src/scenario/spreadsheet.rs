@@ -14,29 +14,43 @@ pub struct Sheet<'a> {
     delimiter: u8,
 }
 
-fn is_blank(line: &str) -> bool {
-    line.chars().all(|letter| letter.is_whitespace() || ",;\"".contains(letter))
+fn reader_of(table: &str) -> Reader<&[u8]> {
+    let delimiter = delimiter_of(table.lines().next().unwrap_or_default());
+    ReaderBuilder::new().delimiter(delimiter).flexible(true).trim(Trim::All).from_reader(table.as_bytes())
+}
+
+fn names_in(reader: &mut Reader<&[u8]>) -> Result<Vec<String>, String> {
+    let tidy = |name: &str| {
+        let name = name.split(['(', '[']).next().unwrap_or_default().to_lowercase();
+        Vec::from_iter(name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty())).join("_")
+    };
+    Ok(reader.headers().map_err(|error| error.to_string())?.iter().map(tidy).collect())
+}
+
+fn delimiter_of(line: &str) -> u8 {
+    let outside_quotes = || line.split('"').step_by(2).flat_map(str::bytes);
+    let count = |delimiter: &u8| outside_quotes().filter(|byte| byte == delimiter).count();
+    [b',', b'\t', b';'].into_iter().max_by_key(count).unwrap_or(b',')
 }
 
 impl<'a> Sheet<'a> {
-    /// The text ends with a line break.
-    pub fn new(text: &'a str) -> Result<Self, String> {
-        let is_preamble =
-            |line: &&str| is_blank(line) || line.starts_with('#') || line.trim_matches('"').starts_with("sep=");
-        let preamble = Vec::from_iter(text.split_inclusive('\n').take_while(is_preamble));
-        let table = &text[preamble.iter().map(|line| line.len()).sum()..];
-        let header = table.lines().next().ok_or("the table is empty")?;
-        let count = |delimiter: &u8| header.bytes().filter(|byte| byte == delimiter).count();
-        let delimiter = [b',', b'\t', b';'].into_iter().max_by_key(count).unwrap_or(b',');
-        let mut reader =
-            ReaderBuilder::new().delimiter(delimiter).flexible(true).trim(Trim::All).from_reader(table.as_bytes());
-        let tidy = |name: &str| {
-            let name = name.split(['(', '[']).next().unwrap_or_default().to_lowercase();
-            Vec::from_iter(name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()))
-                .join("_")
+    /// The header is the first line with three cells or more, of which one has a `known` name. Any titles before it
+    /// are passed over. The text ends with a line break.
+    pub fn new(text: &'a str, known: &[&str]) -> Result<Self, String> {
+        const MOST_TITLES: usize = 100;
+        let lines = Vec::from_iter(text.split_inclusive('\n').take(MOST_TITLES));
+        let names_on = |line: &str| {
+            let names = names_in(&mut reader_of(line)).unwrap_or_default().into_iter();
+            Vec::from_iter(names.filter(|name| !name.is_empty() && !line.starts_with('#')))
         };
-        let names = reader.headers().map_err(|error| error.to_string())?.iter().map(tidy).collect();
-        Ok(Self { reader, names, skipped: preamble.len() as u64, delimiter })
+        let is_the_header = |names: &[String]| names.len() >= 3 && names.iter().any(|name| known.contains(&&**name));
+        let header = lines.iter().position(|line| is_the_header(&names_on(line)));
+        // If there is none, the first line with several cells shows best what is missing.
+        let skipped = header.or_else(|| lines.iter().position(|line| names_on(line).len() > 1));
+        let skipped = skipped.ok_or("the table is empty, or has no commas, semicolons or tabs between its columns")?;
+        let mut reader = reader_of(&text[lines[..skipped].iter().map(|line| line.len()).sum()..]);
+        let names = names_in(&mut reader)?;
+        Ok(Self { reader, names, skipped: skipped as u64, delimiter: delimiter_of(lines[skipped]) })
     }
 
     pub fn names(&self) -> &[String] {
