@@ -1,8 +1,9 @@
 //! Writes trajectories on a thread of their own, so that the crowd need not wait for the disk.
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::sync::mpsc::{Receiver, Sender, SyncSender, channel, sync_channel};
 use std::thread::JoinHandle;
 
 use anyhow::{Result, anyhow, ensure};
@@ -18,10 +19,21 @@ use crate::coordinates::Coordinates;
 use crate::output::{extension, note};
 
 /// Small frames are sent together, until there are this many rows. That is also a Parquet row group.
-const BATCH: usize = 1 << 17;
+const BATCH: usize = 1 << 16;
 
-/// Each row with its step.
-type Batch = Vec<(u64, TrajectoryRow)>;
+#[derive(Default)]
+struct Batch {
+    /// Each frame's step, and its rows.
+    frames: Vec<(u64, Range<usize>)>,
+    rows: Vec<TrajectoryRow>,
+}
+
+/// The writer's ends of the channels.
+struct Inbox {
+    full: Receiver<Option<Batch>>,
+    emptied: Sender<Batch>,
+    run: Run,
+}
 
 /// What is known of a run before it starts.
 #[derive(Clone, Copy)]
@@ -44,6 +56,8 @@ pub struct Trajectories {
     batch: Batch,
     /// The writer finishes the file when it gets nothing, and abandons it if the channel closes first.
     sender: Option<SyncSender<Option<Batch>>>,
+    /// Batches are used again, since fresh memory costs more than filling it does.
+    emptied: Receiver<Batch>,
     writer: Option<JoinHandle<Result<()>>>,
 }
 
@@ -65,23 +79,26 @@ impl Trajectories {
         );
         // PedPy's x and y are the plan, whichever axis of the scene points up.
         run.coordinates.y_up &= format != Some(TrajectoryFormat::PedPy);
-        let (file, (sender, receiver)) = (AtomicFile::create(path)?, sync_channel(1));
+        let file = AtomicFile::create(path)?;
+        let ((sender, full), (returner, emptied)) = (sync_channel(1), channel());
+        let inbox = Inbox { full, emptied: returner, run };
         let writer = std::thread::spawn(move || match format {
-            Some(format) => write_text(TrajectoryWriter::new(file, format, run.dt, every)?, run, receiver),
-            None => write_parquet(file, run, receiver),
+            Some(format) => write_text(TrajectoryWriter::new(file, format, run.dt, every)?, inbox),
+            None => write_parquet(file, inbox),
         });
-        Ok(Self { every, batch: Vec::new(), sender: Some(sender), writer: Some(writer) })
+        Ok(Self { every, batch: Batch::default(), sender: Some(sender), emptied, writer: Some(writer) })
     }
 
     pub fn add(&mut self, step: u64, rows: impl Iterator<Item = TrajectoryRow>) -> Result<()> {
         if step.is_multiple_of(self.every) {
-            self.batch.extend(rows.map(|row| (step, row)));
+            let first = self.batch.rows.len();
+            rows.for_each(|row| self.batch.rows.push(row));
+            self.batch.frames.extend((self.batch.rows.len() > first).then_some((step, first..self.batch.rows.len())));
         }
-        if self.batch.len() < BATCH {
+        if self.batch.rows.len() < BATCH {
             return Ok(());
         }
-        let empty = Vec::with_capacity(self.batch.len());
-        let batch = std::mem::replace(&mut self.batch, empty);
+        let batch = std::mem::replace(&mut self.batch, self.emptied.try_recv().unwrap_or_default());
         self.send(Some(batch))
     }
 
@@ -110,28 +127,39 @@ impl Drop for Trajectories {
     }
 }
 
-fn next_batch(receiver: &Receiver<Option<Batch>>, run: Run) -> Result<Option<Batch>> {
-    let mut batch = receiver.recv()?;
-    for (_, row) in batch.iter_mut().flatten() {
-        row.position = run.coordinates.write_in_plan(row.position).into();
-        if run.coordinates.y_up {
-            std::mem::swap(&mut row.position.y, &mut row.height);
+impl Inbox {
+    /// Passes on each batch, in the coordinates of the file, until the run ends.
+    fn for_each(&self, mut write: impl FnMut(&Batch) -> Result<()>) -> Result<()> {
+        let coordinates = self.run.coordinates;
+        while let Some(mut batch) = self.full.recv()? {
+            if coordinates.projection.is_some() {
+                batch.rows.iter_mut().for_each(|row| row.position = coordinates.write_in_plan(row.position).into());
+            }
+            if coordinates.y_up {
+                batch.rows.iter_mut().for_each(|row| std::mem::swap(&mut row.position.y, &mut row.height));
+            }
+            write(&batch)?;
+            batch.frames.clear();
+            batch.rows.clear();
+            drop(self.emptied.send(batch));
         }
+        Ok(())
     }
-    Ok(batch)
 }
 
-fn write_text(writer: TrajectoryWriter<AtomicFile>, run: Run, receiver: Receiver<Option<Batch>>) -> Result<()> {
-    let mut writer = writer.digits(if run.coordinates.projection.is_some() { 9 } else { 4 });
-    while let Some(batch) = next_batch(&receiver, run)? {
-        batch
-            .chunk_by(|a, b| a.0 == b.0)
-            .try_for_each(|frame| writer.write(frame[0].0, frame.iter().map(|entry| entry.1)))?;
-    }
+fn write_text(writer: TrajectoryWriter<AtomicFile>, inbox: Inbox) -> Result<()> {
+    let mut writer = writer.digits(if inbox.run.coordinates.projection.is_some() { 9 } else { 4 });
+    inbox.for_each(|batch| {
+        for (step, rows) in batch.frames.iter().cloned() {
+            writer.write(step, batch.rows[rows].iter().copied())?;
+        }
+        Ok(())
+    })?;
     Ok(writer.into_inner().commit()?)
 }
 
-fn write_parquet(file: AtomicFile, run: Run, receiver: Receiver<Option<Batch>>) -> Result<()> {
+fn write_parquet(file: AtomicFile, inbox: Inbox) -> Result<()> {
+    let run = inbox.run;
     let height = if run.has_heights() { "required double z;" } else { "" };
     let group = if run.has_groups { "optional int64 group;" } else { "" };
     let schema = format!(
@@ -144,10 +172,11 @@ fn write_parquet(file: AtomicFile, run: Run, receiver: Receiver<Option<Batch>>) 
     }
     let mut writer =
         SerializedFileWriter::new(file, Arc::new(parse_message_type(&schema)?), Arc::new(settings.build()))?;
-    while let Some(batch) = next_batch(&receiver, run)? {
-        let (mut columns, rows) = (writer.next_row_group()?, || batch.iter().map(|entry| entry.1));
+    inbox.for_each(|batch| {
+        let (mut columns, rows) = (writer.next_row_group()?, || batch.rows.iter());
+        let steps = batch.frames.iter().flat_map(|(step, rows)| std::iter::repeat_n(*step as i64, rows.len()));
         write_column::<Int64Type>(&mut columns, rows().map(|row| row.id as i64), None)?;
-        write_column::<Int64Type>(&mut columns, batch.iter().map(|entry| entry.0 as i64), None)?;
+        write_column::<Int64Type>(&mut columns, steps, None)?;
         write_column::<DoubleType>(&mut columns, rows().map(|row| row.position.x), None)?;
         write_column::<DoubleType>(&mut columns, rows().map(|row| row.position.y), None)?;
         if run.has_heights() {
@@ -162,7 +191,8 @@ fn write_parquet(file: AtomicFile, run: Run, receiver: Receiver<Option<Batch>>) 
             )?;
         }
         columns.close()?;
-    }
+        Ok(())
+    })?;
     Ok(writer.into_inner()?.commit()?)
 }
 

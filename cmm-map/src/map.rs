@@ -137,16 +137,24 @@ impl CorridorMap {
     /// The whole axis, as polylines whose vertices are exact and whose chords stay within a
     /// hundredth of the clearance.
     pub fn axis_lines(&self) -> Vec<Vec<AxisPoint>> {
-        let mut lines: Vec<Vec<AxisPoint>> = Vec::new();
+        self.axis_lines_with(|_, point| point)
+    }
+
+    /// The same, with what `make` gives for each vertex and the half that leads to it. That half is of the map
+    /// [`in_order`](Self::in_order).
+    #[doc(hidden)]
+    pub fn axis_lines_with<T>(&self, make: impl Fn(HalfId, AxisPoint) -> T) -> Vec<Vec<T>> {
+        let (mut lines, mut points): (Vec<Vec<T>>, _) = (Vec::new(), Vec::new());
         let (map, mut line_end) = (self.in_order(), None);
         for index in 0..map.axis().cell_count() {
             // Twigs are stored from the core outwards, so their cells join up when reversed.
             let along = HalfId::along(index);
-            let on_core = (index as usize) < map.skeleton().core_cells;
-            let cell = map.axis().cell(if on_core { along } else { along.twin() });
-            let mut line =
-                lines.pop_if(|_| line_end == Some(cell.right.origin)).unwrap_or_else(|| vec![cell.sample(0.0)]);
-            cell.flatten(0.0, 1.0, &|clearance| clearance / 100.0 + self.tolerance(), &mut line);
+            let half = if (index as usize) < map.skeleton().core_cells { along } else { along.twin() };
+            let cell = map.axis().cell(half);
+            let earlier = lines.pop_if(|_| line_end == Some(cell.right.origin));
+            let mut line = earlier.unwrap_or_else(|| vec![make(half, cell.sample(0.0))]);
+            cell.flatten(0.0, 1.0, &|clearance| clearance / 100.0 + self.tolerance(), &mut points);
+            line.extend(points.drain(..).map(|point| make(half, point)));
             lines.push(line);
             line_end = Some(cell.left.origin);
         }

@@ -1,8 +1,9 @@
 //! Mean density and speed by square, and Fruin's levels of service.
 
 use cmm_crowd::Crowd;
-use cmm_map::CorridorMap;
+use cmm_map::{CorridorMap, Location};
 use glam::{DVec2, UVec2};
+use rayon::prelude::*;
 
 use crate::error::StudyError;
 
@@ -133,30 +134,43 @@ impl DensityMap {
 
     /// Each square that anyone has been in.
     pub fn squares(&self) -> impl Iterator<Item = DensitySquare> + '_ {
-        self.layers.iter().enumerate().flat_map(move |(layer, patch)| {
-            (0..).zip(&patch.sums).filter(|entry| entry.1.presences > 0).map(move |(index, sums)| {
-                let square = patch.first + UVec2::new(index % patch.size.x, index / patch.size.x);
-                let (corner, presences) =
-                    (self.map.bounds()[0] + square.as_dvec2() * self.side, f64::from(sums.presences));
+        let of_layer = move |(layer, patch): (usize, &Patch)| {
+            let used = patch.sums.par_iter().enumerate().filter(|entry| entry.1.presences > 0);
+            let squares = used.map(|(index, sums)| {
+                let square = patch.first + UVec2::new(index as u32 % patch.size.x, index as u32 / patch.size.x);
+                let corner = self.map.bounds()[0] + square.as_dvec2() * self.side;
+                let presences = f64::from(sums.presences);
                 DensitySquare {
                     corners: [corner, corner + self.side],
                     layer,
                     density: presences / f64::from(self.frames) / self.walkable_area(corner, layer),
                     speed: sums.speeds / presences,
                 }
-            })
-        })
+            });
+            squares.collect::<Vec<_>>()
+        };
+        self.layers.iter().enumerate().flat_map(of_layer)
     }
 
     /// Of a square. It is taken to be at least a quarter, as a sliver would show a density that no crowd has.
     fn walkable_area(&self, corner: DVec2, layer: usize) -> f64 {
         const SAMPLES: u32 = 8;
-        let on_layer = |point| self.map.locate_on_each_floor(point).find(|place| self.map.layer_of(place) == layer);
-        let is_open = self.map.floors().is_none()
-            && on_layer(corner + self.side / 2.0).is_some_and(|place| place.clearance() > 0.71 * self.side);
-        let points = (0..SAMPLES * SAMPLES).map(|index| UVec2::new(index % SAMPLES, index / SAMPLES).as_dvec2() + 0.5);
-        let on_ground = points.filter_map(|point| on_layer(corner + point * self.side / f64::from(SAMPLES)));
-        let share = if is_open { 1.0 } else { on_ground.count() as f64 / f64::from(SAMPLES * SAMPLES) };
-        share.max(0.25) * self.side * self.side
+        let (middle, is_flat) = (corner + self.side / 2.0, self.map.floors().is_none());
+        // On a flat map, all within a point's clearance is walkable, and needs no look.
+        let mut known = Vec::from_iter(self.map.locate(middle).filter(|_| is_flat));
+        if known.first().is_some_and(|place| place.clearance() > 0.71 * self.side) {
+            return self.side * self.side;
+        }
+        let mut is_walkable = |point: DVec2| {
+            if !is_flat {
+                return self.map.locate_on_each_floor(point).any(|place| self.map.layer_of(&place) == layer);
+            }
+            let covers =
+                |place: &Location| place.point().distance_squared(point) < place.clearance() * place.clearance();
+            known.iter().any(covers) || self.map.locate(point).inspect(|&place| known.push(place)).is_some()
+        };
+        let offsets = (0..SAMPLES * SAMPLES).map(|index| UVec2::new(index % SAMPLES, index / SAMPLES).as_dvec2() + 0.5);
+        let on_ground = offsets.filter(|offset| is_walkable(corner + offset * self.side / f64::from(SAMPLES))).count();
+        (on_ground as f64 / f64::from(SAMPLES * SAMPLES)).max(0.25) * self.side * self.side
     }
 }

@@ -49,6 +49,9 @@ pub struct Report {
 pub struct PersonRecord<'a> {
     /// Its number, as in trajectories.
     pub id: u64,
+    /// Its index in the crowd, which another may get once it has left.
+    #[doc(hidden)]
+    pub index: usize,
     /// The population's name, or else its index.
     pub population: &'a str,
     /// Its origin in a table of demand.

@@ -2,10 +2,10 @@
 
 use cmm_crowd::internal::{Glance, are_level};
 use cmm_crowd::{AgentId, Crowd, Position};
+use cmm_map::internal::HalfId;
 use cmm_map::{AxisPoint, CorridorMap};
 use cmm_query::internal::crosses;
 use glam::DVec2;
-use rayon::prelude::*;
 
 use crate::shape::bounds_of;
 use crate::squares::BoxGrid;
@@ -19,6 +19,8 @@ const LONGEST_MOVE: f64 = 4.0;
 pub struct Street {
     /// Along its middle.
     pub line: Vec<DVec2>,
+    /// Of each of those points, on a map with floors. Otherwise it is empty.
+    pub heights: Vec<f64>,
     /// Of the section, on a map with floors.
     pub height: Option<f64>,
     /// At its narrowest, in metres.
@@ -55,52 +57,58 @@ struct Crossing {
     direction: u8,
 }
 
+/// A point of the axis, and a half that it is in, which tells its floor.
+type Vertex = (AxisPoint, HalfId);
+
 /// Splits a line of the axis into equal stretches, with points at most a few metres apart.
-fn stretches(line: &[AxisPoint]) -> Vec<Vec<AxisPoint>> {
+fn stretches(line: &[Vertex]) -> Vec<Vec<Vertex>> {
     /// In metres.
     const LONGEST: f64 = 30.0;
-    let length: f64 = line.windows(2).map(|pair| pair[0].point.distance(pair[1].point)).sum();
+    let length: f64 = line.windows(2).map(|pair| pair[0].0.point.distance(pair[1].0.point)).sum();
     let each = length / (length / LONGEST).ceil().max(1.0);
     let (mut stretches, mut walked) = (vec![vec![line[0]]], 0.0);
     for pair in line.windows(2) {
-        let parts = (8.0 * pair[0].point.distance(pair[1].point) / each).ceil().max(1.0);
+        let [(start, _), (end, half)] = [pair[0], pair[1]];
+        let parts = (8.0 * start.point.distance(end.point) / each).ceil().max(1.0);
         for part in 1..=parts as u32 {
-            let (mut at, share) = (pair[1], f64::from(part) / parts);
+            let (mut at, share) = (end, f64::from(part) / parts);
             [at.point, at.left, at.right] =
-                [(pair[0].point, at.point), (pair[0].left, at.left), (pair[0].right, at.right)]
+                [(start.point, end.point), (start.left, end.left), (start.right, end.right)]
                     .map(|(from, to)| from.lerp(to, share));
             at.clearance = at.point.distance(at.left);
-            walked += pair[0].point.distance(pair[1].point) / parts;
+            walked += start.point.distance(end.point) / parts;
             let count = stretches.len();
-            stretches[count - 1].push(at);
-            stretches.extend((walked >= each * count as f64).then(|| vec![at]));
+            stretches[count - 1].push((at, half));
+            stretches.extend((walked >= each * count as f64).then(|| vec![(at, half)]));
         }
     }
     stretches
 }
 
-fn street(map: &CorridorMap, line: &[AxisPoint]) -> Option<Street> {
+fn street(map: &CorridorMap, line: &[Vertex]) -> Option<Street> {
     // The axis also runs into every corner, where the walls are not across from each other.
     let is_between_walls =
-        |at: &&AxisPoint| (at.left - at.point).dot(at.right - at.point) < -0.5 * at.clearance * at.clearance;
+        |(at, _): &&Vertex| (at.left - at.point).dot(at.right - at.point) < -0.5 * at.clearance * at.clearance;
     let inner = line.get(1..line.len() - 1)?.iter().filter(is_between_walls);
-    let narrowest = inner.min_by(|a, b| a.clearance.total_cmp(&b.clearance))?;
-    let section = [narrowest.left, narrowest.point, narrowest.right];
-    // A point of the axis has no height, but its clearance tells its floor.
-    let misfit = |place: &cmm_map::Location| (place.clearance() - narrowest.clearance).abs();
-    let floors = Vec::from_iter(map.locate_on_each_floor(narrowest.point));
-    let least_misfit = floors.iter().map(misfit).reduce(f64::min)?;
-    let alike = Vec::from_iter(floors.iter().filter(|place| misfit(place) <= least_misfit + 1e-6));
-    // Where floors are alike, so that it cannot be told, the street counts for all of them.
-    let height = map.position_of(alike[0]).height().filter(|_| alike.len() == 1);
-    let (line, width) = (line.iter().map(|at| at.point).collect(), 2.0 * narrowest.clearance);
-    Some(Street { line, height, width, counts: [0; 2], busiest_minute: 0, section, this_minute: (0, 0) })
+    let narrowest = inner.min_by(|a, b| a.0.clearance.total_cmp(&b.0.clearance))?;
+    let height_of = |(at, half): &Vertex| map.position_at(*half, at.point).height();
+    Some(Street {
+        line: line.iter().map(|(at, _)| at.point).collect(),
+        heights: line.iter().filter_map(height_of).collect(),
+        height: height_of(narrowest),
+        width: 2.0 * narrowest.0.clearance,
+        counts: [0; 2],
+        busiest_minute: 0,
+        section: [narrowest.0.left, narrowest.0.point, narrowest.0.right],
+        this_minute: (0, 0),
+    })
 }
 
 impl StreetFlows {
     /// With no counts yet.
     pub fn new(map: &CorridorMap) -> Self {
-        let stretches = map.axis_lines().into_iter().flat_map(|line| stretches(&line));
+        let map = &map.in_order();
+        let stretches = map.axis_lines_with(|half, point| (point, half)).into_iter().flat_map(|line| stretches(&line));
         let streets = Vec::from_iter(stretches.filter_map(|line| street(map, &line)));
         let grid = BoxGrid::new(streets.iter().map(|street| bounds_of(&street.section)), LONGEST_MOVE / 2.0);
         Self { streets, grid, last_seen: Vec::new() }
@@ -108,26 +116,21 @@ impl StreetFlows {
 
     /// Counts the moves since the last call, which should be about a second ago. `time` is in seconds.
     pub fn add(&mut self, crowd: &Crowd, time: f64) {
-        let moves = Vec::from_iter(crowd.glances().map(|agent| (agent, self.note_position(agent))));
-        let crossings: Vec<_> = (moves.par_iter().with_min_len(2048))
-            .flat_map_iter(|&(agent, step)| self.crossings(agent, step).map(move |crossing| (agent, crossing)))
-            .collect();
+        let mut last_seen = std::mem::take(&mut self.last_seen);
+        last_seen.resize(crowd.index_limit().max(last_seen.len()), None);
+        let read = |agent: Glance| (agent.id(), agent.position());
+        let crossings = crowd.update_by_index(&mut last_seen, read, |agent, (id, position), seen, crossings| {
+            let before = seen.filter(|seen| seen.id == id).unwrap_or(Sighting { id, position, last_crossed: None });
+            *seen = Some(Sighting { position, ..before });
+            crossings.extend(self.crossings(agent, [before.position, position]).map(|crossing| (agent, crossing)));
+        });
+        self.last_seen = last_seen;
         for (agent, crossing) in crossings {
             self.count(agent, crossing, (time / 60.0) as u64);
         }
     }
 
-    /// Returns its move since it was last seen.
-    fn note_position(&mut self, agent: Glance) -> [DVec2; 2] {
-        let (id, position) = (agent.id(), agent.position());
-        self.last_seen.resize(self.last_seen.len().max(id.index() + 1), None);
-        let seen = &mut self.last_seen[id.index()];
-        let before = seen.filter(|seen| seen.id == id).unwrap_or(Sighting { id, position, last_crossed: None });
-        *seen = Some(Sighting { position, ..before });
-        [before.position, position]
-    }
-
-    fn crossings<'a>(&'a self, agent: Glance<'a>, step: [DVec2; 2]) -> impl Iterator<Item = Crossing> + 'a {
+    fn crossings(&self, agent: Glance, step: [DVec2; 2]) -> impl Iterator<Item = Crossing> {
         let is_a_walk = step[0].distance_squared(step[1]) < LONGEST_MOVE * LONGEST_MOVE;
         let near = if is_a_walk { self.grid.near(step[0].midpoint(step[1])) } else { &[] };
         near.iter().filter_map(move |&index| {

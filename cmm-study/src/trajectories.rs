@@ -42,7 +42,7 @@ impl TrajectoryRow {
     pub const FIRST_FLYER: u64 = 1_000_000_000;
 
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
     pub fn at_a_glance(id: u64, agent: Glance) -> Self {
         let (place, group) = (agent.place(), agent.group().map(|group| group.index() as u32));
         Self { id, position: *place, height: place.height().unwrap_or(0.0), group }

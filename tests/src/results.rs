@@ -62,6 +62,30 @@ fn lines_and_streets_count_by_direction() {
 }
 
 #[test]
+fn flights_of_stairs_over_each_other_have_counts_of_their_own() {
+    let level = format!("level = '{}/../data/five-storeys.geojson'\nseconds = 300\n", env!("CARGO_MANIFEST_DIR"));
+    let people = |z: f64| {
+        format!("[[population]]\ncount = 10\narea = {{ at = [40, 0, 58, 16], z = {z} }}\nexits = [[46, -4, 50, -3]]\n")
+    };
+    let scenario = Scenario::parse(&(level + &[3.2, 6.4, 9.6, 12.8].map(people).concat())).unwrap();
+    let mut flows = StreetFlows::new(scenario.map());
+    watch(&scenario, |simulation| {
+        if simulation.steps() % 10 == 0 {
+            flows.add(simulation.crowd(), simulation.time());
+        }
+    });
+    let mut flights = Vec::from_iter(flows.streets().filter(|street| street.width < 3.0));
+    let top = |flight: &Street| flight.heights.iter().copied().fold(0.0, f64::max);
+    flights.sort_by(|a, b| top(b).total_cmp(&top(a)));
+    assert_eq!(flights.len(), 4);
+    for (flight, expected) in flights.into_iter().zip([10, 20, 30, 40]) {
+        // Between two looks, one may cut the corner of a landing.
+        assert!(flight.counts.iter().sum::<u64>().abs_diff(expected) <= 1, "{flight:?}");
+        assert!(((flight.heights[0] - flight.heights[flight.line.len() - 1]).abs() - 3.2).abs() < 0.01, "{flight:?}");
+    }
+}
+
+#[test]
 fn a_density_is_of_the_walkable_part_of_its_square() {
     let text =
         boxes(&[[0.0, 0.0, 8.0, 3.0]]) + "seconds = 1\n[[population]]\npositions = [[1, 1], [1.5, 0.5], [5, 2.5]]";

@@ -6,9 +6,17 @@ use std::path::Path;
 use cmm_map::internal::AtomicFile;
 use cmm_map::{CorridorMap, Position, Projection};
 use cmm_study::{DensitySquare, Fruin, Street};
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::json;
 
 use super::tables::to_digits;
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Coordinates {
+    Flat([f64; 2]),
+    Raised([f64; 3]),
+}
 
 pub struct Features {
     file: AtomicFile,
@@ -31,23 +39,32 @@ impl Features {
     }
 
     /// To a centimetre.
-    fn line(&self, points: impl IntoIterator<Item = Position>) -> Value {
+    fn line(&self, points: impl IntoIterator<Item = Position>) -> Vec<Coordinates> {
         let numbers = |at: Position| {
-            let plan = match self.projection {
+            let [x, y] = match self.projection {
                 Some(projection) => projection.to_lonlat(*at).to_array().map(|degrees| to_digits(degrees, 7)),
                 None => at.to_array().map(|metres| to_digits(metres, 2)),
             };
-            Value::from_iter(plan.into_iter().chain(at.height().map(|height| to_digits(height, 2))))
+            at.height().map_or(Coordinates::Flat([x, y]), |height| Coordinates::Raised([x, y, to_digits(height, 2)]))
         };
         points.into_iter().map(numbers).collect()
     }
 
-    fn add(&mut self, kind: &str, coordinates: Value, properties: Value) -> io::Result<()> {
-        self.file.write_all(if std::mem::take(&mut self.is_empty) { b"\n" } else { b",\n" })?;
-        Ok(serde_json::to_writer(&mut self.file, &crate::geojson::feature(kind, coordinates, properties))?)
+    /// It makes no tree of JSON values, which would take most of the time.
+    fn add(&mut self, kind: &str, coordinates: impl Serialize, properties: impl Serialize) -> io::Result<()> {
+        let separator = if std::mem::take(&mut self.is_empty) { "" } else { "," };
+        write!(self.file, "{separator}\n{{\"type\":\"Feature\",\"properties\":")?;
+        serde_json::to_writer(&mut self.file, &properties)?;
+        write!(self.file, r#","geometry":{{"type":"{kind}","coordinates":"#)?;
+        serde_json::to_writer(&mut self.file, &coordinates)?;
+        self.file.write_all(b"}}")
     }
 
-    pub fn add_line(&mut self, points: impl IntoIterator<Item = Position>, properties: Value) -> io::Result<()> {
+    pub fn add_line(
+        &mut self,
+        points: impl IntoIterator<Item = Position>,
+        properties: impl Serialize,
+    ) -> io::Result<()> {
         self.add("LineString", self.line(points), properties)
     }
 
@@ -65,7 +82,8 @@ pub fn write_flows<'a>(path: &Path, map: &CorridorMap, streets: impl Iterator<It
             "count": forward + backward, "forward": forward, "backward": backward,
             "busiest_minute": street.busiest_minute, "width": to_digits(street.width, 2),
         });
-        features.add_line(street.line.iter().map(|&point| Position::new(point, street.height)), properties)?;
+        let position = |(index, &point)| Position::new(point, street.heights.get(index).copied());
+        features.add_line(street.line.iter().enumerate().map(position), properties)?;
     }
     features.finish()
 }
@@ -78,7 +96,7 @@ pub fn write_squares(path: &Path, map: &CorridorMap, squares: &[DensitySquare], 
         let [density, speed] = [square.density, square.speed].map(|value| to_digits(value, 5));
         let properties =
             json!({"density": density, "speed": speed, "level": fruin.level(square.density), "floor": floor});
-        features.add("Polygon", json!([ring]), properties)?;
+        features.add("Polygon", [ring], properties)?;
     }
     features.finish()
 }

@@ -3,6 +3,7 @@
 mod gis;
 mod periods;
 mod report;
+mod simplification;
 mod tables;
 mod tracks;
 

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use cmm_study::{Cohort, DensitySquare, Fruin, Report, Simulation, Spread, StreetFlows};
+use rayon::prelude::*;
 
 use super::periods::Period;
 use super::tables::rounded;
@@ -51,6 +52,16 @@ impl Page {
     fn add_picture(&mut self, description: &str, picture: &Picture) -> Result<()> {
         let data = BASE64_STANDARD.encode(picture.to_png()?);
         self.0 += &format!("<img alt=\"{}\" src=\"data:image/png;base64,{data}\">\n", markup(description));
+        Ok(())
+    }
+
+    /// Makes a part of the page for each item, in parallel.
+    fn add_parts<T: Sync>(&mut self, items: &[T], make: impl Fn(&mut Page, &T) -> Result<()> + Sync) -> Result<()> {
+        let part = |item| {
+            let mut part = Page::default();
+            make(&mut part, item).map(|()| part.0)
+        };
+        self.0 += &items.par_iter().map(part).collect::<Result<String>>()?;
         Ok(())
     }
 }
@@ -247,16 +258,18 @@ impl Study<'_> {
         page.add_table("", &header, periods.iter().map(|(period, squares)| self.areas_by_level(period, squares)));
         let side = self.periods.first().map_or(1.0, |period| period.densities.side());
         page.add("p class=\"method\"", &format!("Means over squares of {side} m, from one look a second."));
-        for (period, squares) in periods.iter().filter(|entry| !entry.0.is_empty()) {
+        let quantities = [Quantity::Density, Quantity::Speed, Quantity::Service(self.fruin)];
+        let seen = Vec::from_iter(periods.iter().filter(|entry| !entry.0.is_empty()));
+        page.add_parts(&seen, |page, (period, squares)| {
             page.add("h3", &format!("{}, {}", period.name, period.in_words()));
-            for (caption, storey) in &storeys {
+            page.add_parts(&storeys, |page, (caption, storey)| {
                 (!caption.is_empty()).then(|| page.add("h4", caption));
-                for quantity in [Quantity::Density, Quantity::Speed, Quantity::Service(self.fruin)] {
+                page.add_parts(&quantities, |page, &quantity| {
                     let picture = Picture::of_squares(map, storey.clone(), squares, quantity, &period.in_words())?;
-                    page.add_picture(&quantity.title(), &picture)?;
-                }
-            }
-        }
+                    page.add_picture(&quantity.title(), &picture)
+                })
+            })
+        })?;
         if let Some(flows) = &self.flows {
             page.add("h2", "Flows by street");
             let picture = Picture::of_flows(map, Storey::of(map, self.floor)?, &Vec::from_iter(flows.streets()))?;

@@ -2,6 +2,7 @@
 
 use cmm_crowd::Position;
 use cmm_crowd::internal::are_level;
+use rayon::prelude::*;
 
 use super::Simulation;
 use crate::report::{QueueReport, Sample};
@@ -52,11 +53,11 @@ impl Simulation {
     fn measure_lines_and_zones(&mut self) {
         let (time, plan, state) = (self.time(), &self.scenario.0, &mut self.state);
         let mut presences = vec![(0, 0.0); plan.zones.len()];
-        for agent in self.crowd.glances() {
-            let near = self.instruments.grid.near(agent.position());
-            if near.is_empty() {
-                continue;
-            }
+        let grid = &self.instruments.grid;
+        let in_reach: Vec<_> =
+            self.crowd.par_glances().filter(|agent| !grid.near(agent.position()).is_empty()).collect();
+        for agent in in_reach {
+            let near = grid.near(agent.position());
             let (lines, zones) = near.split_at(near.partition_point(|&item| (item as usize) < plan.lines.len()));
             let place = agent.place();
             for zone in zones.iter().map(|&item| item as usize - plan.lines.len()) {

@@ -5,8 +5,8 @@ use cmm_crowd::{AgentId, Position};
 use glam::DVec2;
 
 use super::Simulation;
-use crate::journeys::JourneyEvent;
 use crate::journeys::state::Activity;
+use crate::journeys::{JourneyEvent, Journeys};
 use crate::measures::Crossed;
 use crate::quality::Bearing;
 use crate::report::PersonRecord;
@@ -49,6 +49,7 @@ pub struct Walk {
 
 pub struct Departure {
     number: u64,
+    index: usize,
     place: Position,
     population: usize,
     times: Times,
@@ -65,6 +66,7 @@ impl Departure {
         });
         PersonRecord {
             id: self.number,
+            index: self.index,
             population: population.map_or("", |population| &population.name),
             origin: origin.map(|origin| origin.name.as_str()),
             appeared: self.times.appeared,
@@ -78,12 +80,35 @@ impl Departure {
     }
 }
 
+/// What a walk is brought up to date with.
+#[derive(Clone, Copy)]
+struct Motion {
+    position: DVec2,
+    is_slow: bool,
+    is_walking: bool,
+}
+
 impl Walk {
     #[inline]
-    fn move_to(&mut self, agent: Glance) {
-        let from = std::mem::replace(&mut self.position, agent.position());
-        let was_riding = std::mem::replace(&mut self.was_riding, agent.is_on_link());
-        self.distance += if was_riding { 0.0 } else { from.distance(agent.position()) };
+    fn move_to(&mut self, position: DVec2, is_on_link: bool) {
+        let from = std::mem::replace(&mut self.position, position);
+        let was_riding = std::mem::replace(&mut self.was_riding, is_on_link);
+        self.distance += if was_riding { 0.0 } else { from.distance(position) };
+    }
+
+    fn update(&mut self, agent: Glance, motion: Motion, journeys: &Journeys, elapsed: f32) {
+        self.move_to(motion.position, agent.is_on_link());
+        let activity = journeys.activity_at(agent.index());
+        let was_under_way =
+            !std::mem::replace(&mut self.is_starting, matches!(activity, Activity::Idle | Activity::Waiting));
+        let is_queuing = match activity {
+            Activity::Queuing(_) | Activity::Leaving => true,
+            Activity::Idle | Activity::Waiting => false,
+            Activity::Riding => journeys.is_waiting_for_a_car(agent.id()),
+            Activity::Called(_) | Activity::Joining(_) | Activity::Blocked => motion.is_slow,
+            Activity::Walking => motion.is_slow & was_under_way & motion.is_walking,
+        };
+        self.queuing += if is_queuing { elapsed } else { 0.0 };
     }
 }
 
@@ -103,6 +128,7 @@ impl Simulation {
         let Person { population, times, .. } = state.people[index];
         Departure {
             number: state.numbers[index],
+            index,
             place: agent.place(),
             population,
             times,
@@ -126,26 +152,17 @@ impl Simulation {
     }
 
     pub(super) fn measure_walks(&mut self) {
-        let elapsed = (self.steps_per_look() as f64 * self.scenario.dt()) as f32;
-        for agent in self.crowd.glances() {
-            let (index, is_slow) = (agent.index(), agent.velocity().length_squared() < HELD_UP * HELD_UP);
-            let walk = &mut self.state.walks[index];
-            if walk.has_ended {
-                continue;
+        let (elapsed, journeys) = ((self.steps_per_look() as f64 * self.scenario.dt()) as f32, &self.journeys);
+        let motion_of = |agent: Glance| Motion {
+            position: agent.position(),
+            is_slow: agent.velocity().length_squared() < HELD_UP * HELD_UP,
+            is_walking: agent.is_walking(),
+        };
+        self.crowd.update_by_index(&mut self.state.walks, motion_of, |agent, motion, walk, _: &mut Vec<()>| {
+            if !walk.has_ended {
+                walk.update(agent, motion, journeys, elapsed);
             }
-            walk.move_to(agent);
-            let activity = self.journeys.activity_at(index);
-            let was_under_way =
-                !std::mem::replace(&mut walk.is_starting, matches!(activity, Activity::Idle | Activity::Waiting));
-            let is_queuing = match activity {
-                Activity::Queuing(_) | Activity::Leaving => true,
-                Activity::Idle | Activity::Waiting => false,
-                Activity::Riding => self.journeys.is_waiting_for_a_car(agent.id()),
-                Activity::Called(_) | Activity::Joining(_) | Activity::Blocked => is_slow,
-                Activity::Walking => is_slow && was_under_way && agent.is_walking(),
-            };
-            walk.queuing += if is_queuing { elapsed } else { 0.0 };
-        }
+        });
     }
 
     pub(super) fn heed(&mut self, event: JourneyEvent) {
@@ -163,7 +180,7 @@ impl Simulation {
         if exit.is_none() && !is_its_end {
             return;
         }
-        walk.move_to(agent);
+        walk.move_to(agent.position(), agent.is_on_link());
         person.times.end = Some(time);
         let is_its_first_end = !std::mem::replace(&mut walk.has_ended, true);
         let departure = self.departure_of(agent, exit);
