@@ -4,6 +4,7 @@
 Snippets in a programming language are run by that language's tests, which OTHER_TESTS names.
 """
 
+import functools
 import os
 import re
 import shutil
@@ -39,6 +40,8 @@ CHANGES = {
     "~/.local": "$PWD/local",
     "data/studies/square.toml": "data/studies/square.toml --seconds 20",
 }
+# Flags in the prose that belong to other programs.
+OTHER_FLAGS = {"--release"}
 
 
 def check_viewer(command: str, folder: Path) -> None:
@@ -87,6 +90,23 @@ def check_demand(block: str, folder: Path) -> None:
     run_commands("cmm sim studies/square.toml --seconds 1", folder)
 
 
+@functools.cache
+def flags_of(*command: str) -> frozenset[str]:
+    """With those of its subcommands."""
+    text = subprocess.run(["cmm", *command, "--help"], check=True, capture_output=True, text=True).stdout
+    listed = re.search(r"^Commands:\n(.*?)\n\n", text, re.DOTALL | re.MULTILINE)
+    subcommands = re.findall(r"^  (?!help)(\w+)", listed[1], re.MULTILINE) if listed else []
+    return frozenset(re.findall(r"--[\w-]+", text)).union(*(flags_of(*command, name) for name in subcommands))
+
+
+def check_mentions(page: Path, prose: str) -> None:
+    """Each subcommand and flag of `cmm` that the prose names must exist."""
+    for mention, subcommand in re.findall(r"`((?:cmm ([a-z]+)|--)[^`]*)`", prose):
+        known = flags_of(subcommand) if subcommand else flags_of() | OTHER_FLAGS
+        unknown = set(re.findall(r"--[\w-]+", mention)) - known
+        assert not unknown, f"{page.name} names {unknown}, in {mention}"
+
+
 def check_page(page: Path, folder: Path) -> None:
     text = page.read_text()
     checks = {"sh": run_commands, "toml": check_toml, "csv": check_demand}
@@ -95,6 +115,7 @@ def check_page(page: Path, folder: Path) -> None:
             checks[language](block, folder)
         elif language != "text":
             assert (ROOT / OTHER_TESTS[language]).exists()
+    check_mentions(page, re.sub(r"^```.*?^```", "", text, flags=re.DOTALL | re.MULTILINE))
     for example in re.findall(r"`cargo run --example (\w+)`", text):
         run_commands(f"{BUILT}/examples/{example}", folder)
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
