@@ -2,6 +2,7 @@
 """What measuring and writing add to the step of 100,000 agents. Usage: results.py CMM, a release build."""
 
 import json
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -42,21 +43,27 @@ def main() -> None:
         run("build", "city.geojson", "-o", "city.cmm")
         (Path(folder) / "city.toml").write_text(scenario())
         command, set_ups, steps = ["sim", "city.toml", "--json"], [], []
-        times: dict[str, list[float]] = {name: [] for name in CASES}
+        # Each run's seconds, and the milliseconds of its crowd's step.
+        times: dict[str, list[tuple[float, float]]] = {name: [] for name in CASES}
         hashes = set()
         for _ in range(REPEATS):
             set_ups.append(run(*command, "--seconds=0")[0])
             for name, flags in CASES.items():
                 seconds, output = run(*command, *flags)
                 report = json.loads(output)
-                times[name].append(seconds)
+                times[name].append((seconds, report["step_ms"]))
                 hashes.add(report["state_hash"])
                 steps += [] if flags else [report["step_ms"]]
     assert len(hashes) == 1, "an output changed the run"
     print(f"The crowd's step alone takes {min(steps):.1f} ms.\n\n| | added |\n|---|---|")
     for name, own in times.items():
-        each = (min(own) - min(set_ups)) / report["steps"] * 1e3
-        print(f"| {name} | {each / min(steps) - 1:.0%} |")
+        # A run's own step is the steadier measure, but the thread that writes trajectories slows that step too.
+        has_writer = any(flag.startswith("--trajectories") for flag in CASES[name])
+        ratios = [
+            (seconds - min(set_ups)) / report["steps"] * 1e3 / (min(steps) if has_writer else step)
+            for seconds, step in own
+        ]
+        print(f"| {name} | {(min(ratios) if has_writer else statistics.median(ratios)) - 1:.0%} |")
 
 
 if __name__ == "__main__":
